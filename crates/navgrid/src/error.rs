@@ -1,0 +1,83 @@
+use std::fmt::Display;
+
+use glam::Vec3;
+use thiserror::Error;
+
+/// A value that cannot be used, with the field that held it.
+#[derive(Clone, Debug, Error, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[error("`{field}` {problem}")]
+#[non_exhaustive]
+pub struct InputError {
+    /// The field's path, such as `profiles[1].radius`.
+    pub field: String,
+    /// What is wrong and what would be right, worded to follow the field's name.
+    pub problem: String,
+}
+
+impl InputError {
+    /// An error about `field`.
+    pub fn new(field: impl Into<String>, problem: impl Into<String>) -> Self {
+        Self { field: field.into(), problem: problem.into() }
+    }
+
+    /// The same error, seen from the struct that holds this one as `parent`.
+    pub fn inside(self, parent: impl Display) -> Self {
+        Self::new(format!("{parent}.{}", self.field), self.problem)
+    }
+
+    /// Checks that `value` lies from `least` to `most`, which NaN never does.
+    pub fn check_range<T: PartialOrd + Display>(
+        field: &str,
+        value: T,
+        least: T,
+        most: T,
+    ) -> Result<(), Self> {
+        if value >= least && value <= most {
+            return Ok(());
+        }
+        Err(Self::new(field, format!("is {value}, but must be from {least} to {most}")))
+    }
+
+    /// Checks that `point` is finite.
+    pub fn check_point(field: &str, point: Vec3) -> Result<(), Self> {
+        if point.is_finite() {
+            return Ok(());
+        }
+        Err(Self::new(field, format!("is {point}, but must be finite")))
+    }
+}
+
+/// Why there is no path.
+#[derive(Clone, Debug, Error, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub enum PathError {
+    /// Both ends have a floor, but nothing joins them.
+    #[error("no route joins the start to the goal")]
+    NoPath,
+    /// The start is further from a walkable floor than the snap settings allow.
+    #[error("there is no walkable floor near the start")]
+    InvalidStart,
+    /// The goal is further from a walkable floor than the snap settings allow.
+    #[error("there is no walkable floor near the goal")]
+    InvalidGoal,
+    /// The search expanded as many nodes as it was allowed.
+    #[error("the search stopped at its limit of expanded nodes")]
+    LimitReached,
+    /// The query holds a value that cannot be used.
+    #[error(transparent)]
+    BadInput(#[from] InputError),
+    /// The level has not been scanned yet.
+    #[error("the grid is not ready")]
+    NotReady,
+    /// A request waited for longer than its timeout.
+    #[error("the request waited too long; raise `requests.timeout` if that is expected")]
+    TimedOut,
+    /// The level changed under a request's answer on every try.
+    #[error("the level changed under every answer; raise `requests.max_retries` to try longer")]
+    KeptChanging,
+    /// Too many requests were waiting already.
+    #[error("too many requests are waiting; ask less often or raise `requests.max_waiting`")]
+    QueueFull,
+}

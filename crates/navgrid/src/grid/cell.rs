@@ -1,0 +1,90 @@
+//! The public read API: enough to write a search of one's own.
+
+use glam::{IVec2, Vec3, Vec3Swizzles};
+
+use super::{
+    lattice::{CellRect, column_at, directions_in},
+    place::{Key, Place},
+};
+use crate::{Area, Bounds, GridView};
+
+/// A handle to one walkable floor of one column.
+///
+/// After an edit it may name another floor of that column or none, but is always safe to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Cell(pub(crate) Key);
+
+impl Cell {
+    /// The column: `(i, j)` covers x from `i` to `i + 1` cells and z from `j` to `j + 1`.
+    pub fn column(self) -> IVec2 {
+        self.0.column
+    }
+}
+
+/// Equal for cells of one grid and profile that are joined by walking. Links do not count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct RegionId(pub(crate) u64);
+
+/// What is known of a [`Cell`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct CellInfo {
+    /// The cell itself.
+    pub cell: Cell,
+    /// Its centre, on the ground.
+    pub position: Vec3,
+    /// Its kind of ground.
+    pub area: Area,
+    /// Its multiplier, with zones.
+    pub cost: f32,
+    /// Its region.
+    pub region: RegionId,
+}
+
+impl<'g> GridView<'g> {
+    /// The highest walkable cell in the point's own column that is no more than a step above it
+    /// and within the vertical snap distance below it.
+    pub fn cell_at(&self, point: Vec3) -> Option<Cell> {
+        let heights =
+            point.y - self.grid.settings.search.snap_vertical..=point.y + self.profile().step;
+        let floors = self.graph.column(column_at(point.xz(), self.cell_size));
+        let place = floors.filter(|place| heights.contains(&place.height())).last()?;
+        point.is_finite().then(|| Cell(place.key()))
+    }
+
+    /// What is known of a cell, if it is still walkable.
+    pub fn cell_info(&self, cell: Cell) -> Option<CellInfo> {
+        self.graph.find(cell.0).map(|place| self.describe(place))
+    }
+
+    /// The cells one step or one link away, each with the cost of getting there.
+    pub fn neighbors(&self, cell: Cell) -> impl Iterator<Item = (Cell, f32)> + use<'g> {
+        let (graph, cell_size) = (self.graph, f64::from(self.cell_size));
+        graph.find(cell.0).into_iter().flat_map(move |from| {
+            let steps = directions_in(from.moves() & graph.metric.allowed).map(move |direction| {
+                let to = graph.step(from, direction);
+                (to.key(), graph.metric.step_cost(direction, from, to))
+            });
+            let hops = graph.links.leaving(cell.0).map(|(_, hop)| (hop.to, hop.cost));
+            steps.chain(hops).map(move |(key, cost)| (Cell(key), (cost * cell_size) as f32))
+        })
+    }
+
+    /// The walkable cells whose centres lie in `bounds`, in an order fixed by their coordinates.
+    pub fn cells_in(&self, bounds: Bounds) -> impl Iterator<Item = CellInfo> + use<'g> {
+        let view = *self;
+        (self.graph.places_in(CellRect::centered_in(bounds, self.cell_size)))
+            .filter(move |place| (bounds.min.y..=bounds.max.y).contains(&place.height()))
+            .map(move |place| view.describe(place))
+    }
+
+    fn describe(&self, place: Place) -> CellInfo {
+        CellInfo {
+            cell: Cell(place.key()),
+            position: self.center(place),
+            area: place.tile.floors.areas.get(place.node),
+            cost: place.cost(),
+            region: RegionId(self.graph.region(place)),
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Follows a straight line through tested space, for its cost and its heights.
+
+use glam::{I64Vec2, IVec2, Vec2};
+
+use super::{
+    graph::Graph,
+    lattice::{Direction, direction_of, opposite},
+    place::Place,
+    spot::{ONE, Spot},
+    tile::flag,
+};
+
+/// One quad on a line's way. Coordinates are mirrored so that the line runs towards +x and +z.
+pub struct Crossing<'g> {
+    /// The quad's corner that the line leaves behind.
+    pub corner: Place<'g>,
+    /// The line's start, from that corner.
+    origin: I64Vec2,
+    span: I64Vec2,
+    /// The real directions of mirrored x and z, and of both.
+    directions: [Direction; 3],
+}
+
+impl<'g> Crossing<'g> {
+    /// The shares of the line at which it reaches `cells` from the corner, along each axis.
+    #[inline]
+    fn reaches(&self, cells: f32) -> Vec2 {
+        let shares = (cells * ONE as f32 - self.origin.as_vec2()) / self.span.as_vec2();
+        // A line along an axis has either always been there or never gets there.
+        Vec2::select(shares.is_nan_mask(), Vec2::NEG_INFINITY, shares)
+    }
+
+    /// The share of the line at which it enters the quad, and the height there.
+    pub fn entry(&self, graph: &'g Graph) -> (f32, f32) {
+        let reaches = self.reaches(0.0);
+        let (share, axis) = if reaches.x >= reaches.y { (reaches.x, 1) } else { (reaches.y, 0) };
+        let along = (self.origin[axis] as f32 + share * self.span[axis] as f32) / ONE as f32;
+        let height = self.corner.height();
+        if along <= 0.0 || share <= 0.0 {
+            return (share, height);
+        }
+        let beside = graph.step(self.corner, self.directions[axis]).height();
+        (share, height + (beside - height) * along.min(1.0))
+    }
+
+    /// The sum of multiplier times share over the cells that the line crosses in this quad.
+    fn excess_over(&self, graph: &'g Graph, base: f32) -> f32 {
+        let (enter, leave) =
+            (self.reaches(0.0).max_element().max(0.0), self.reaches(1.0).min_element().min(1.0));
+        let middle = self.reaches(0.5).max(Vec2::splat(enter)).min(Vec2::splat(leave));
+        let (first, second) = (middle.min_element(), middle.max_element());
+        let between = self.directions[usize::from(middle.x > middle.y)];
+        let over = |direction: Direction, share: f32| match graph.try_step(self.corner, direction) {
+            Some(place) if share > 0.0 => (place.cost() - base) * share,
+            _ => 0.0,
+        };
+        over(between, second - first) + over(self.directions[2], leave - second)
+    }
+}
+
+impl Graph {
+    /// Walks from `from` as far as `delta`, and returns the floor that the line ends on.
+    #[inline(always)]
+    pub fn trace<'g>(
+        &'g self,
+        from: Spot<'g>,
+        delta: I64Vec2,
+        mut visit: impl FnMut(&Crossing<'g>),
+    ) -> Option<Place<'g>> {
+        if delta == I64Vec2::ZERO {
+            return Some(from.place);
+        }
+        let one = i64::from(ONE);
+        // A line along an axis needs the quads on the side that it lies on, or only the edges.
+        let heading = IVec2::select(
+            delta.cmpeq(I64Vec2::ZERO),
+            from.offset.signum(),
+            delta.signum().as_ivec2(),
+        );
+        let needed = 1_u16 << direction_of(heading);
+        let sign = IVec2::select(heading.cmplt(IVec2::ZERO), IVec2::NEG_ONE, IVec2::ONE);
+        let directions = [sign.with_y(0), sign.with_x(0), sign].map(direction_of);
+        let mut at = Crossing {
+            corner: from.place,
+            origin: (from.offset * sign).as_i64vec2(),
+            span: delta.abs(),
+            directions,
+        };
+        for (axis, direction) in directions[..2].iter().enumerate() {
+            if at.origin[axis] < 0 {
+                at.corner = self.try_step(at.corner, opposite(*direction))?;
+                at.origin[axis] += one;
+            }
+        }
+
+        let lines = (at.origin + at.span - 1).max(I64Vec2::ZERO) / one;
+        let mut left = lines.element_sum();
+        let mut lead = (one - at.origin.x) * at.span.y - (one - at.origin.y) * at.span.x;
+        loop {
+            if at.corner.word() & needed == 0 {
+                return None;
+            }
+            visit(&at);
+            if left <= 0 {
+                break;
+            }
+            let (across_x, across_z) = (i64::from(lead <= 0), i64::from(lead >= 0));
+            at.corner = self.step(at.corner, directions[(across_x + 2 * across_z - 1) as usize]);
+            at.origin -= I64Vec2::new(across_x, across_z) * one;
+            lead += (across_x * at.span.y - across_z * at.span.x) * one;
+            left -= across_x + across_z;
+        }
+
+        // A point halfway between two centres belongs to the cell on its positive side.
+        let end = (at.origin + at.span).as_ivec2() + (sign + 1) / 2;
+        for (axis, direction) in directions[..2].iter().enumerate() {
+            if end[axis] > ONE / 2 {
+                at.corner = self.try_step(at.corner, *direction)?;
+            }
+        }
+        Some(at.corner)
+    }
+
+    /// Whether the straight line between two spots stays in tested space.
+    #[inline]
+    pub fn sees<'g>(&'g self, from: Spot<'g>, to: Spot<'g>) -> bool {
+        self.trace(from, to.fixed() - from.fixed(), |_| {}).is_some_and(|end| self.ends_at(end, to))
+    }
+
+    /// The cost of that line in cell lengths, if it can be walked.
+    pub fn line_cost<'g>(&'g self, from: Spot<'g>, to: Spot<'g>) -> Option<f32> {
+        let delta = to.fixed() - from.fixed();
+        let length = self.metric.line_length(delta.as_vec2() / ONE as f32);
+        if self.has_one_cost() {
+            return self.sees(from, to).then(|| length * from.place.cost());
+        }
+        // The mean multiplier, as if the latest corner's cost held to the end of the line.
+        let (mut mean, mut current) = (from.place.cost(), from.place.cost());
+        let mut was_mixed = true;
+        let end = self.trace(from, delta, |quad| {
+            let mixed = quad.corner.word() & flag::MIXED_COST != 0;
+            if mixed || was_mixed {
+                let (cost, entered) =
+                    (quad.corner.cost(), quad.reaches(0.0).max_element().max(0.0));
+                mean += (cost - current) * (1.0 - entered);
+                current = cost;
+                if mixed {
+                    mean += quad.excess_over(self, cost);
+                }
+            }
+            was_mixed = mixed;
+        })?;
+        self.ends_at(end, to).then_some(length * mean)
+    }
+
+    /// Whether a line that ended on `end` is on the storey of `to`, which may lie on a cell's rim.
+    #[inline]
+    fn ends_at<'g>(&'g self, end: Place<'g>, to: Spot<'g>) -> bool {
+        let apart = to.place.column() - end.column();
+        end == to.place
+            || apart != IVec2::ZERO && self.try_step(end, direction_of(apart)) == Some(to.place)
+    }
+}

@@ -1,0 +1,199 @@
+//! What lies between two columns: slopes, steps and cracks.
+
+use glam::{Vec2, Vec3Swizzles};
+
+use super::{
+    columns::{merit, tidy},
+    ground::{Ground, Tread},
+    judge::Judge,
+};
+use crate::{
+    DownRay, Surface,
+    grid::lattice::{STEPS, center_of},
+};
+
+/// How many times the span between two columns is halved in search of a step.
+const HALVINGS: u32 = 4;
+/// Metres by which the ground may differ from a smooth slope without being looked into.
+const SMOOTH: f32 = 0.01;
+const SLACK: f32 = 1e-3;
+
+/// The ground between two floors, from worst to best.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Footing {
+    Broken,
+    /// Along a crack: not a ledge, but not a way either.
+    Crack,
+    /// Across a crack or a steep strip, which a path may cross square on but not follow.
+    Seam,
+    Firm,
+}
+
+/// The ground at some share of the way between two columns.
+#[derive(Clone, Copy)]
+struct Sample {
+    share: f32,
+    height: f32,
+    /// The rise over a whole cell at this slope.
+    rise: f32,
+}
+
+pub fn gradient_of(surface: &Surface) -> Vec2 {
+    -surface.normal.xz() / surface.normal.y
+}
+
+impl Judge<'_> {
+    /// The top surface between two heights, if it can be stood on.
+    fn ground_at(&self, position: Vec2, bottom: f32, top: f32) -> Option<Surface> {
+        let mut surfaces = Vec::new();
+        self.geometry.cast_down(&DownRay { position, top, bottom }, &mut surfaces);
+        surfaces.retain_mut(|surface| {
+            tidy(*surface, self.settings).inspect(|tidied| *surface = *tidied).is_some()
+                && surface.height >= bottom
+                && surface.underside.min(surface.height) <= top
+        });
+        let highest = surfaces.iter().map(|surface| surface.height).fold(f32::MIN, f32::max);
+        let best = surfaces
+            .into_iter()
+            .filter(|surface| surface.height >= highest - 2.0 * SLACK)
+            .max_by_key(merit)?;
+        (best.height <= top && self.refusal_of(&best).is_none()).then_some(best)
+    }
+
+    #[inline]
+    pub fn footing(&self, near: &Tread, far: &Tread, axis: usize) -> Footing {
+        if near.bridges.is_some() || far.bridges.is_some() {
+            let across = near.bridges.xor(far.bridges) == Some(axis as u8);
+            return match (far.height - near.height).abs() <= self.profile.step + SLACK {
+                true if across => Footing::Seam,
+                true => Footing::Crack,
+                false => Footing::Broken,
+            };
+        }
+        let sample = |share: f32, tread: &Tread| Sample {
+            share,
+            height: tread.height,
+            rise: tread.gradient[axis] * self.settings.cell_size,
+        };
+        let ends = [sample(0.0, near), sample(1.0, far)];
+        if self.is_smooth(ends) {
+            Footing::Firm
+        } else {
+            self.footing_between(near, axis, ends, ends, HALVINGS)
+        }
+    }
+
+    /// Whether one slope, or two with a shallow crease, explain both samples.
+    #[inline]
+    fn is_smooth(&self, [near, far]: [Sample; 2]) -> bool {
+        let (span, rise) = (far.share - near.share, far.height - near.height);
+        let (least, most) = (near.rise.min(far.rise) * span, near.rise.max(far.rise) * span);
+        (least - SMOOTH..=most + SMOOTH).contains(&rise)
+            && (most - least) / 4.0 <= self.profile.step + SLACK
+    }
+
+    fn footing_between(
+        &self,
+        origin: &Tread,
+        axis: usize,
+        whole: [Sample; 2],
+        [near, far]: [Sample; 2],
+        halvings: u32,
+    ) -> Footing {
+        let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
+        let (span, rise) = (far.share - near.share, far.height - near.height);
+        if self.is_smooth([near, far]) {
+            return Footing::Firm;
+        }
+        if halvings == 0 {
+            let jump = rise - (near.rise + far.rise) / 2.0 * span;
+            return if jump.abs() <= step { Footing::Firm } else { Footing::Broken };
+        }
+        let sample_at = |part: f32| {
+            let share = near.share + span * part;
+            let position =
+                center_of(origin.column, cell_size) + STEPS[axis].as_vec2() * (share * cell_size);
+            let surface = self.ground_at(
+                position,
+                near.height.min(far.height) - step,
+                near.height.max(far.height) + step,
+            )?;
+            // A path runs straight from centre to centre, and must stay within a step of the ground.
+            let chord = whole[0].height + (whole[1].height - whole[0].height) * share;
+            let sample = Sample {
+                share,
+                height: surface.height,
+                rise: gradient_of(&surface)[axis] * cell_size,
+            };
+            ((surface.height - chord).abs() <= step).then_some(sample)
+        };
+        let (middle, at_best) = match sample_at(0.5) {
+            Some(middle) => (middle, Footing::Firm),
+            None if rise.abs() <= step => return Footing::Seam,
+            None => match sample_at(0.25).or_else(|| sample_at(0.75)) {
+                Some(aside) => (aside, Footing::Seam),
+                None => return Footing::Broken,
+            },
+        };
+        match self.footing_between(origin, axis, whole, [near, middle], halvings - 1) {
+            Footing::Broken => Footing::Broken,
+            first => first.min(at_best).min(self.footing_between(
+                origin,
+                axis,
+                whole,
+                [middle, far],
+                halvings - 1,
+            )),
+        }
+    }
+
+    /// Adds a floor wherever a ray fell into a crack, or onto a stair's bevel, under a cell wide.
+    pub fn bridge_cracks(&self, ground: Ground) -> Ground {
+        let mut bridges: Vec<Tread> = Vec::new();
+        for axis in 0..2 {
+            bridges.extend(
+                ground.treads.iter().filter_map(|near| self.bridge_from(&ground, near, axis)),
+            );
+        }
+        if bridges.is_empty() {
+            return ground;
+        }
+        bridges.sort_by_key(|bridge| ground.cells.index(bridge.column));
+        let mut bridges = bridges.into_iter().peekable();
+        Ground::new(ground.cells, |column, treads| {
+            let first = treads.len();
+            treads.extend_from_slice(&ground.treads[ground.column(column)]);
+            while let Some(bridge) = bridges.next_if(|bridge| bridge.column == column) {
+                if treads[first..]
+                    .iter()
+                    .all(|other| (other.height - bridge.height).abs() > self.profile.step)
+                {
+                    let at = treads[first..].partition_point(|other| other.height < bridge.height);
+                    treads.insert(first + at, bridge);
+                }
+            }
+        })
+    }
+
+    #[inline]
+    fn bridge_from(&self, ground: &Ground, near: &Tread, axis: usize) -> Option<Tread> {
+        let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
+        let column = near.column + STEPS[axis];
+        if ground.nearest(column, near.height + near.gradient[axis] * cell_size, step).is_some() {
+            return None;
+        }
+        let far = &ground.treads[ground.nearest(column + STEPS[axis], near.height, 2.0 * step)?];
+        let height = near.height.midpoint(far.height);
+        if self.columns.occupant(column, height + step, height + self.profile.height).is_some() {
+            return None;
+        }
+        let (center, half) =
+            (center_of(column, cell_size), STEPS[axis].as_vec2() * (cell_size / 2.0));
+        let before = self.ground_at(center - half, near.height - step, near.height + step)?;
+        let after = self.ground_at(center + half, far.height - step, far.height + step)?;
+        let bridge =
+            Tread::new(column, before.height.midpoint(after.height), Vec2::ZERO, near.area);
+        ((before.height - after.height).abs() <= step)
+            .then_some(Tread { bridges: Some(axis as u8), ..bridge })
+    }
+}

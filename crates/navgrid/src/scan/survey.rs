@@ -1,0 +1,271 @@
+//! Decides which parts of the world are scanned, and which are due again.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::{IVec2, Vec3, Vec3Swizzles};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+
+use crate::{
+    Bounds, Geometry, Grid, GridEdit, GridSettings, InputError,
+    grid::lattice::{CellRect, MAX_COLUMN, TILE_AREA, TILE_SIDE},
+    setters,
+};
+
+/// Names a claim to its owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClaimId(pub u64);
+
+/// A reason to scan some of the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Claim {
+    /// Everything under this box is scanned.
+    Area(Bounds),
+    /// The box of a collider that may be stood on. It is scanned whole unless it is vast, like a
+    /// half-space. Vast ground is scanned only within the padding of other claims.
+    Ground(Bounds),
+    /// Vast ground is scanned around this box.
+    Presence(Bounds),
+    /// Vast ground is scanned along the line between these points.
+    Journey(Vec3, Vec3),
+}
+
+/// The tiles of a claim.
+#[derive(Clone, Default, PartialEq)]
+struct Stake {
+    solid: Option<CellRect>,
+    vast: Option<CellRect>,
+    near: SmallVec<[CellRect; 1]>,
+}
+
+type Counts = FxHashMap<IVec2, u32>;
+
+/// Keeps a grid's scanned area in step with a changing set of [`Claim`]s, and collects the boxes
+/// in which the geometry has changed. One survey serves one grid and the grids edited from it.
+pub struct Survey {
+    /// Metres around other claims within which vast ground is scanned.
+    pub padding: f32,
+    /// Ground that is longer than this many metres is vast.
+    pub vast_size: f32,
+    /// Floors outside this box are left out.
+    pub clip: Bounds,
+    cell_size: f32,
+    influence: i32,
+    max_columns: u64,
+    stakes: FxHashMap<ClaimId, Stake>,
+    vast: BTreeMap<ClaimId, CellRect>,
+    solid: Counts,
+    /// Kept only while there is vast ground, since most levels have none.
+    near: Counts,
+    scanned: FxHashSet<IVec2>,
+    /// Tiles that may have become wanted or unwanted.
+    doubtful: FxHashSet<IVec2>,
+    stale: Vec<CellRect>,
+}
+
+impl Survey {
+    /// A survey for an empty grid with these settings.
+    pub fn new(grid: &Grid) -> Self {
+        let settings: &GridSettings = grid.settings();
+        Self {
+            padding: 16.0,
+            vast_size: 1500.0,
+            clip: Bounds::EVERYWHERE,
+            cell_size: settings.cell_size,
+            influence: settings.influence(),
+            max_columns: settings.max_columns,
+            stakes: FxHashMap::default(),
+            vast: BTreeMap::new(),
+            solid: Counts::default(),
+            near: Counts::default(),
+            scanned: FxHashSet::default(),
+            doubtful: FxHashSet::default(),
+            stale: Vec::new(),
+        }
+    }
+
+    setters! { with_padding(padding: f32), with_vast_size(vast_size: f32), with_clip(clip: Bounds) }
+
+    /// Makes a claim, or replaces the one with this id. One that is refused changes nothing.
+    pub fn claim(&mut self, id: ClaimId, claim: Claim) -> Result<(), InputError> {
+        let stake = self.stake_of(claim)?;
+        if self.stakes.get(&id) == Some(&stake) {
+            return Ok(());
+        }
+        self.check_room(&stake)?;
+        if let Some(tiles) = stake.vast {
+            if self.vast.is_empty() {
+                for tiles in self.stakes.values().flat_map(|stake| &stake.near) {
+                    count(&mut self.near, &mut self.doubtful, *tiles, 1);
+                }
+            }
+            self.vast.insert(id, tiles);
+            self.doubtful.extend(self.near.keys());
+        }
+        self.count(&stake, 1);
+        let still_vast = stake.vast.is_some();
+        if let Some(old) = self.stakes.insert(id, stake) {
+            self.withdraw(id, &old, still_vast);
+        }
+        Ok(())
+    }
+
+    /// Withdraws a claim, if there is one with this id.
+    pub fn release(&mut self, id: ClaimId) {
+        if let Some(old) = self.stakes.remove(&id) {
+            self.withdraw(id, &old, false);
+        }
+    }
+
+    /// Notes that the geometry in this box has changed.
+    pub fn touch(&mut self, bounds: Bounds) {
+        if !self.scanned.is_empty() && !bounds.min.is_nan() && !bounds.max.is_nan() {
+            self.stale.push(CellRect::touching(bounds, self.cell_size).grown(self.influence));
+        }
+    }
+
+    /// Adds to `edit` whatever brings its grid in line with the claims and with `geometry`.
+    pub fn plan(&mut self, edit: &mut GridEdit, geometry: Arc<dyn Geometry>) {
+        (edit.next.geometry, edit.clip) = (Some(geometry), self.clip);
+        for columns in self.stale.drain(..) {
+            let tiles = columns.tiles();
+            let add = |tile: IVec2| edit.windows.add(tile, columns);
+            if tiles.area() <= self.scanned.len() as u64 {
+                tiles.cells().filter(|tile| self.scanned.contains(tile)).for_each(add);
+            } else {
+                self.scanned.iter().copied().filter(|tile| tiles.contains(*tile)).for_each(add);
+            }
+        }
+        for tile in std::mem::take(&mut self.doubtful) {
+            let wanted = self.solid.contains_key(&tile)
+                || self.near.contains_key(&tile)
+                    && self.vast.values().any(|vast| vast.contains(tile));
+            if wanted && self.scanned.insert(tile) {
+                edit.windows.add(tile, CellRect::of_tile(tile));
+            } else if !wanted && self.scanned.remove(&tile) {
+                edit.drop_tile(tile);
+            }
+        }
+    }
+
+    fn withdraw(&mut self, id: ClaimId, old: &Stake, still_vast: bool) {
+        self.count(old, -1);
+        if old.vast.is_some() && !still_vast {
+            self.vast.remove(&id);
+            self.doubtful.extend(self.near.keys());
+            if self.vast.is_empty() {
+                self.near = Counts::default();
+            }
+        }
+    }
+
+    fn count(&mut self, stake: &Stake, change: i32) {
+        if let Some(tiles) = stake.solid {
+            count(&mut self.solid, &mut self.doubtful, tiles, change);
+        }
+        for tiles in stake.near.iter().filter(|_| !self.vast.is_empty()) {
+            count(&mut self.near, &mut self.doubtful, *tiles, change);
+        }
+    }
+
+    fn stake_of(&self, claim: Claim) -> Result<Stake, InputError> {
+        let bounds = match claim {
+            Claim::Area(bounds) | Claim::Ground(bounds) | Claim::Presence(bounds) => bounds,
+            Claim::Journey(from, to) => {
+                InputError::check_point("journey", from + to)?;
+                Bounds::new(from.min(to), from.max(to))
+            }
+        };
+        if !bounds.is_valid() {
+            return Err(InputError::new(
+                "bounds",
+                format!("is {} to {}, but must be finite and in order", bounds.min, bounds.max),
+            ));
+        }
+        let tiles = |bounds: Bounds| CellRect::touching(bounds, self.cell_size).tiles();
+        let near = |bounds: Bounds| tiles(bounds.grown(self.padding.max(0.0)));
+        let size = bounds.size().xz().max_element();
+        if matches!(claim, Claim::Ground(_)) && size > self.vast_size {
+            return Ok(Stake { vast: Some(tiles(bounds)), ..Stake::default() });
+        }
+        let range = MAX_COLUMN as f32 * self.cell_size;
+        InputError::check_range("position", bounds.min.xz().min_element(), -range, range)?;
+        InputError::check_range("position", bounds.max.xz().max_element(), -range, range)?;
+        Ok(match claim {
+            Claim::Area(_) => Stake { solid: Some(tiles(bounds)), ..Stake::default() },
+            Claim::Ground(_) => {
+                Stake { solid: Some(tiles(bounds)), vast: None, near: smallvec![near(bounds)] }
+            }
+            Claim::Presence(_) => Stake { near: smallvec![near(bounds)], ..Stake::default() },
+            Claim::Journey(from, to) => {
+                let legs =
+                    (size / (4.0 * TILE_SIDE as f32 * self.cell_size)).ceil().clamp(1.0, 4096.0);
+                let leg = |nth: u32| {
+                    Bounds::of_points([nth, nth + 1].map(|end| from.lerp(to, end as f32 / legs)))
+                };
+                Stake {
+                    near: (0..legs as u32).filter_map(leg).map(near).collect(),
+                    ..Stake::default()
+                }
+            }
+        })
+    }
+
+    /// Refuses, before anything is allocated, a stake that would take the grid past its limit.
+    fn check_room(&self, stake: &Stake) -> Result<(), InputError> {
+        let most = self.max_columns / TILE_AREA as u64;
+        let total = |counts: &Counts, rects: &[CellRect]| {
+            let claimed: u64 = rects.iter().map(|tiles| tiles.area()).sum();
+            if claimed > most || counts.len() as u64 + claimed <= most {
+                return claimed;
+            }
+            let new = rects
+                .iter()
+                .flat_map(|tiles| tiles.cells())
+                .filter(|tile| !counts.contains_key(tile));
+            (counts.len() + new.count()) as u64
+        };
+        let near = if self.vast.is_empty() && stake.solid.is_some() {
+            0
+        } else {
+            total(&self.near, &stake.near)
+        };
+        let needed = total(&self.solid, stake.solid.as_slice()).max(near);
+        if needed <= most {
+            return Ok(());
+        }
+        let (limit, needed) = (self.max_columns, needed.saturating_mul(TILE_AREA as u64));
+        let problem = format!(
+            "is {limit}, but {needed} columns are needed; raise it, use larger cells or scan a smaller area"
+        );
+        Err(InputError::new("max_columns", problem))
+    }
+}
+
+fn count(counts: &mut Counts, doubtful: &mut FxHashSet<IVec2>, tiles: CellRect, change: i32) {
+    for tile in tiles.cells() {
+        let count = counts.entry(tile).or_default();
+        let before = std::mem::replace(count, count.saturating_add_signed(change));
+        if before == 0 || *count == 0 {
+            doubtful.insert(tile);
+        }
+        if *count == 0 {
+            counts.remove(&tile);
+        }
+    }
+}
+
+impl Grid {
+    /// Scans all of the geometry's [extents](Geometry::extents) now, on this thread. Use a
+    /// [`Survey`] to keep a grid current.
+    pub fn scan(settings: GridSettings, geometry: Arc<dyn Geometry>) -> Result<Self, InputError> {
+        let grid = Self::new(settings)?;
+        let (mut survey, mut edit) = (Survey::new(&grid), grid.edit());
+        for (id, bounds) in (0..).zip(geometry.extents()) {
+            survey.claim(ClaimId(id), Claim::Ground(bounds))?;
+        }
+        survey.plan(&mut edit, geometry);
+        Ok(edit.into_work().finish().grid)
+    }
+}

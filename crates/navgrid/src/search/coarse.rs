@@ -1,0 +1,298 @@
+//! A* over the portals between tiles, refined from each tile's cached routes.
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::{
+    frontier::{Corner, NONE, Queue},
+    goal::{Guide, Outcome},
+    marks::Marks,
+    tile_routes::TileSearch,
+};
+use crate::grid::{
+    graph::Graph,
+    lattice::{STEPS, opposite},
+    place::{Key, Place},
+    tile::{LINK_ENDS, Tile},
+};
+
+/// Overstating the distance left keeps the search from widening around every obstacle.
+const EAGERNESS: f32 = 1.1;
+
+/// A tile that the search has entered.
+#[derive(Clone, Copy)]
+struct Page {
+    coord: IVec2,
+    /// The first gate of each group of portals. Two tiles share the gates of their border.
+    first_gates: [u32; 5],
+    /// Where this tile's portals begin in `gate_of`.
+    first_portal: u32,
+    /// Where its portals' costs to the goal begin in `finishes`, once they are known.
+    first_finish: u32,
+}
+
+#[derive(Clone, Copy)]
+enum Arrival {
+    FromStart,
+    FromPortal(u32),
+    ByHop(u32),
+}
+
+/// A crossing between two tiles, or the end of a link.
+#[derive(Clone, Copy)]
+struct Gate {
+    cost: f32,
+    parent: u32,
+    /// The tile in which it was reached, and which portal it is there.
+    page: u32,
+    portal: u32,
+    arrival: Arrival,
+    closed: bool,
+}
+
+const UNSEEN: Gate = Gate {
+    cost: f32::INFINITY,
+    parent: NONE,
+    page: NONE,
+    portal: NONE,
+    arrival: Arrival::FromStart,
+    closed: false,
+};
+
+#[derive(Default)]
+pub struct CoarseSearch {
+    pages: Vec<Page>,
+    page_of: FxHashMap<IVec2, u32>,
+    gate_of: Vec<u32>,
+    gates: Vec<Gate>,
+    finishes: Vec<f32>,
+    queue: Queue,
+    from_start: TileSearch,
+    from_goal: TileSearch,
+    /// The page that `from_goal` last searched.
+    goal_page: u32,
+    pub expanded: u32,
+}
+
+/// Where the best path so far enters the goal's tile.
+#[derive(Clone, Copy)]
+struct Finish {
+    cost: f32,
+    gate: u32,
+    page: u32,
+    portal: u32,
+}
+
+impl CoarseSearch {
+    /// Fills `corners` from the end back. The start's own tile must hold no goal.
+    pub fn run(
+        &mut self,
+        graph: &Graph,
+        start: Place,
+        goals: &Marks,
+        guide: &Guide,
+        limit: u32,
+        corners: &mut Vec<Corner>,
+    ) -> Outcome {
+        self.reset();
+        let page = self.page(start.tile);
+        self.from_start.run(graph, start.tile, std::iter::once(start.node), 0);
+        self.expanded = self.from_start.frontier.expanded;
+        for portal in 0..start.tile.portals.len() {
+            if let Some(cost) = self.from_start.cost_to(start.tile, portal) {
+                self.offer(start.tile, guide, Gate { cost, page, portal: portal as u32, ..UNSEEN });
+            }
+        }
+
+        let mut best: Option<Finish> = None;
+        while let Some((priority, index)) = self.queue.pop() {
+            if best.is_some_and(|best| best.cost <= priority) {
+                break;
+            }
+            if self.gates[index as usize].closed {
+                continue;
+            }
+            if self.expanded >= limit {
+                if best.is_some() {
+                    break;
+                }
+                let nearest = self.closed_keys(graph).min_by_key(|(_, key)| {
+                    goals.columns.gap_to(key.column).as_i64vec2().length_squared()
+                });
+                match nearest {
+                    Some((gate, _)) => self.unwind(graph, gate, corners),
+                    None => corners.push(Corner::walked(start.key())),
+                }
+                return Outcome::Limit;
+            }
+            let finish = self.expand(graph, index, goals, guide);
+            if finish.is_some_and(|finish| best.is_none_or(|best| finish.cost < best.cost)) {
+                best = finish;
+            }
+        }
+
+        let Some(best) = best else { return Outcome::Exhausted };
+        let tile = self.tile(graph, best.page);
+        if self.goal_page != best.page {
+            self.from_goal.run(graph, tile, goals.nodes_in(tile.coord), 0);
+        }
+        self.from_goal.corners_back_from(graph, tile, best.portal as usize, corners);
+        corners.reverse();
+        self.unwind(graph, best.gate, corners);
+        Outcome::Found
+    }
+
+    /// The gates that were expanded.
+    pub fn closed_keys<'a>(&'a self, graph: &'a Graph) -> impl Iterator<Item = (u32, Key)> {
+        (0..)
+            .zip(&self.gates)
+            .filter(|(_, gate)| gate.closed)
+            .map(|(index, gate)| (index, self.place(graph, gate).key()))
+    }
+
+    fn reset(&mut self) {
+        self.pages.clear();
+        self.page_of.clear();
+        self.gate_of.clear();
+        self.gates.clear();
+        self.finishes.clear();
+        self.queue.clear();
+        self.goal_page = NONE;
+    }
+
+    fn tile<'g>(&self, graph: &'g Graph, page: u32) -> &'g Tile {
+        graph.tile(self.pages[page as usize].coord).expect("pages are made from this graph's tiles")
+    }
+
+    fn place<'g>(&self, graph: &'g Graph, gate: &Gate) -> Place<'g> {
+        let tile = self.tile(graph, gate.page);
+        Place { tile, node: tile.portals[gate.portal as usize].node }
+    }
+
+    fn page(&mut self, tile: &Tile) -> u32 {
+        if let Some(page) = self.page_of.get(&tile.coord) {
+            return *page;
+        }
+        let mut page = Page {
+            coord: tile.coord,
+            first_gates: [0; 5],
+            first_portal: self.gate_of.len() as u32,
+            first_finish: NONE,
+        };
+        for (group, first) in page.first_gates.iter_mut().enumerate() {
+            let count = tile.group(group).len();
+            let shared = (group < LINK_ENDS && count > 0)
+                .then(|| self.page_of.get(&(tile.coord + STEPS[group])))
+                .flatten();
+            *first = shared.map_or(self.gates.len() as u32, |other| {
+                self.pages[*other as usize].first_gates[opposite(group)]
+            });
+            if shared.is_none() {
+                self.gates.resize(self.gates.len() + count, UNSEEN);
+            }
+            self.gate_of.extend(*first..*first + count as u32);
+        }
+        self.page_of.insert(tile.coord, self.pages.len() as u32);
+        self.pages.push(page);
+        self.pages.len() as u32 - 1
+    }
+
+    #[inline]
+    fn offer(&mut self, tile: &Tile, guide: &Guide, gate: Gate) {
+        let index =
+            self.gate_of[(self.pages[gate.page as usize].first_portal + gate.portal) as usize];
+        let known = &mut self.gates[index as usize];
+        if gate.cost < known.cost && !known.closed {
+            *known = gate;
+            let left = guide.estimate(tile.column_of(tile.portals[gate.portal as usize].node));
+            self.queue.push(gate.cost + left as f32 * EAGERNESS, index);
+        }
+    }
+
+    /// Goes through a gate and across the tile behind it.
+    fn expand(
+        &mut self,
+        graph: &Graph,
+        index: u32,
+        goals: &Marks,
+        guide: &Guide,
+    ) -> Option<Finish> {
+        self.gates[index as usize].closed = true;
+        self.expanded += 1;
+        let gate = self.gates[index as usize];
+        let near = self.tile(graph, gate.page);
+        let group = near.groups[1..].iter().filter(|end| **end <= gate.portal).count();
+        let (tile, page, entry) = if group == LINK_ENDS {
+            self.follow_links(graph, index, guide);
+            (near, gate.page, gate.portal)
+        } else {
+            let far = graph.neighbor(near, STEPS[group]);
+            (far, self.page(far), far.groups[opposite(group)] + gate.portal - near.groups[group])
+        };
+        for route in tile.routes(graph).leaving(entry) {
+            let (cost, arrival) = (gate.cost + route.cost, Arrival::FromPortal(entry));
+            self.offer(
+                tile,
+                guide,
+                Gate { cost, parent: index, page, portal: route.to, arrival, closed: false },
+            );
+        }
+
+        if !goals.may_be_in(tile.coord) {
+            return None;
+        }
+        if self.pages[page as usize].first_finish == NONE {
+            self.pages[page as usize].first_finish = self.finishes.len() as u32;
+            self.from_goal.run(graph, tile, goals.nodes_in(tile.coord), 0);
+            self.goal_page = page;
+            self.expanded += self.from_goal.frontier.expanded;
+            let costs = (0..tile.portals.len())
+                .map(|portal| self.from_goal.cost_to(tile, portal).unwrap_or(f32::INFINITY));
+            self.finishes.extend(costs);
+        }
+        let cost =
+            gate.cost + self.finishes[(self.pages[page as usize].first_finish + entry) as usize];
+        cost.is_finite().then_some(Finish { cost, gate: index, page, portal: entry })
+    }
+
+    fn follow_links(&mut self, graph: &Graph, index: u32, guide: &Guide) {
+        let gate = self.gates[index as usize];
+        for (hop_index, hop) in graph.links.leaving(self.place(graph, &gate).key()) {
+            let Place { tile, node } = graph.place(hop.to);
+            let portal = tile.groups[LINK_ENDS]
+                + tile.group(LINK_ENDS).partition_point(|end| end.node < node) as u32;
+            let (cost, page) = (gate.cost + hop.cost as f32, self.page(tile));
+            self.offer(
+                tile,
+                guide,
+                Gate {
+                    cost,
+                    parent: index,
+                    page,
+                    portal,
+                    arrival: Arrival::ByHop(hop_index),
+                    closed: false,
+                },
+            );
+        }
+    }
+
+    /// Adds the corners from a gate back to the start.
+    fn unwind(&mut self, graph: &Graph, mut index: u32, corners: &mut Vec<Corner>) {
+        while let Some(&gate) = self.gates.get(index as usize) {
+            let tile = self.tile(graph, gate.page);
+            match gate.arrival {
+                Arrival::FromStart => {
+                    self.from_start.corners_back_from(graph, tile, gate.portal as usize, corners)
+                }
+                Arrival::FromPortal(entry) => {
+                    tile.routes(graph).corners_back(tile, entry, gate.portal, corners)
+                }
+                Arrival::ByHop(hop) => {
+                    corners.push(Corner { key: self.place(graph, &gate).key(), hop })
+                }
+            }
+            index = gate.parent;
+        }
+    }
+}

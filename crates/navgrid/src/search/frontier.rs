@@ -1,0 +1,188 @@
+//! The open and closed nodes of a search, in memory that is kept for the next.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use crate::grid::{
+    graph::Graph,
+    lattice::direction_of,
+    place::{Key, Place},
+};
+
+pub const NONE: u32 = u32::MAX;
+/// The arrival of a node that has to look in every direction.
+pub const FROM_ANYWHERE: u8 = 8;
+/// After a search that needed more slots than this, the memory is given back.
+const KEPT_SLOTS: usize = 1 << 22;
+
+#[derive(Clone, Copy)]
+pub struct State {
+    pub cost: f64,
+    pub key: Key,
+    slot: u32,
+    pub parent: u32,
+    /// The index of the link hop that led here, if one did.
+    pub hop: u32,
+    pub arrival: u8,
+    pub closed: bool,
+}
+
+/// A corner of a route, with the link hop that leads to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Corner {
+    pub key: Key,
+    pub hop: u32,
+}
+
+impl Corner {
+    pub fn walked(key: Key) -> Self {
+        Self { key, hop: NONE }
+    }
+}
+
+/// Cheapest first, and among equals the latest, which is usually the nearest to the goal.
+#[derive(Default)]
+pub struct Queue(BinaryHeap<Reverse<u64>>);
+
+impl Queue {
+    #[inline]
+    pub fn push(&mut self, priority: f32, index: u32) {
+        self.0.push(Reverse(u64::from(priority.to_bits()) << 32 | u64::from(!index)));
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<(f32, u32)> {
+        self.0.pop().map(|Reverse(entry)| (f32::from_bits((entry >> 32) as u32), !(entry as u32)))
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+#[derive(Default)]
+pub struct Frontier {
+    pub states: Vec<State>,
+    queue: Queue,
+    /// Where each visited tile's slots begin.
+    pages: FxHashMap<IVec2, u32>,
+    last_page: Option<(IVec2, u32)>,
+    /// Each node's state. An entry counts only if that state points back, so none is ever cleared.
+    slots: Vec<u32>,
+    used: usize,
+    pub expanded: u32,
+}
+
+impl Frontier {
+    pub fn reset(&mut self) {
+        self.states.clear();
+        self.queue.clear();
+        self.pages.clear();
+        (self.last_page, self.used, self.expanded) = (None, 0, 0);
+    }
+
+    pub fn release_excess(&mut self) {
+        if self.slots.len() > KEPT_SLOTS {
+            *self = Self::default();
+        }
+    }
+
+    #[inline]
+    fn slot_of(&mut self, place: Place) -> u32 {
+        match self.last_page {
+            Some((coord, first)) if coord == place.tile.coord => first + place.node,
+            _ => self.open_page(place) + place.node,
+        }
+    }
+
+    fn open_page(&mut self, place: Place) -> u32 {
+        let first = *self.pages.entry(place.tile.coord).or_insert_with(|| {
+            self.used += place.tile.words.len();
+            (self.used - place.tile.words.len()) as u32
+        });
+        if self.slots.len() < self.used {
+            self.slots.resize(self.used, NONE);
+        }
+        self.last_page = Some((place.tile.coord, first));
+        first
+    }
+
+    /// The index of a floor's state, if the search has been there.
+    pub fn index_of(&mut self, place: Place) -> Option<u32> {
+        let slot = self.slot_of(place);
+        let index = self.slots[slot as usize];
+        self.states.get(index as usize).is_some_and(|state| state.slot == slot).then_some(index)
+    }
+
+    /// Records a way to `place`, if it is the cheapest so far.
+    #[inline]
+    pub fn offer(
+        &mut self,
+        place: Place,
+        cost: f64,
+        (parent, arrival, hop): (u32, u8, u32),
+        estimate: impl FnOnce(IVec2) -> f64,
+    ) {
+        let slot = self.slot_of(place);
+        let mut index = self.slots[slot as usize];
+        let state = || State { cost, key: place.key(), slot, parent, hop, arrival, closed: false };
+        match self.states.get_mut(index as usize).filter(|known| known.slot == slot) {
+            // Equal ways differ by rounding, and must not reopen a node.
+            Some(known) if cost >= known.cost * (1.0 - 1e-11) => return,
+            Some(known) => *known = state(),
+            None => {
+                index = self.states.len() as u32;
+                self.slots[slot as usize] = index;
+                self.states.push(state());
+            }
+        }
+        self.queue.push((cost + estimate(place.column())) as f32, index);
+    }
+
+    /// Closes the most promising open node.
+    #[inline]
+    pub fn pop(&mut self) -> Option<u32> {
+        loop {
+            let (_, index) = self.queue.pop()?;
+            if !std::mem::replace(&mut self.states[index as usize].closed, true) {
+                return Some(index);
+            }
+        }
+    }
+
+    /// Adds the corners from the state `index` back to its source, in that order.
+    pub fn corners_back_from<'g>(
+        &self,
+        graph: &'g Graph,
+        mut index: u32,
+        place_of: impl Fn(Key) -> Place<'g>,
+        corners: &mut Vec<Corner>,
+    ) {
+        while let Some(state) = self.states.get(index as usize) {
+            corners.push(Corner { key: state.key, hop: state.hop });
+            index = state.parent;
+            let Some(parent) = self.states.get(index as usize).filter(|_| state.hop == NONE) else {
+                continue;
+            };
+            // A jump runs diagonally first, and leaves no state where it turns.
+            let delta = state.key.column - parent.key.column;
+            let diagonals = delta.abs().min_element();
+            if diagonals > 0 && diagonals < delta.abs().max_element() {
+                let column = parent.key.column + delta.signum() * diagonals;
+                let key = Key { column, layer: 0 };
+                let walk = || {
+                    (0..diagonals)
+                        .fold(place_of(parent.key), |at, _| graph.step(at, direction_of(delta)))
+                        .key()
+                };
+                corners.push(Corner::walked(if place_of(key).tile.floors.layers == 1 {
+                    key
+                } else {
+                    walk()
+                }));
+            }
+        }
+    }
+}

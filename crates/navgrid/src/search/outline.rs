@@ -1,0 +1,80 @@
+//! Turns waypoints into points that follow the ground.
+
+use glam::Vec3;
+
+use super::{frontier::NONE, smooth::Waypoint};
+use crate::{GridView, Path, PathLink, grid::spot::Spot};
+
+/// Buffers for a path under construction, so that the result is allocated once, at its size.
+#[derive(Default)]
+pub struct Outline {
+    points: Vec<Vec3>,
+    between: Vec<u32>,
+}
+
+impl Outline {
+    pub fn path(&mut self, view: &GridView, route: &[Waypoint], partial: bool) -> Path {
+        self.points.clear();
+        self.between.clear();
+        let (mut links, mut last) = (Vec::new(), None);
+        for waypoint in route {
+            let spot = waypoint.spot(view.graph);
+            let point = view.position(spot);
+            match last.replace((spot, point)) {
+                Some(_) if waypoint.hop != NONE => {
+                    links.push(PathLink {
+                        point: self.points.len() - 1,
+                        id: view.graph.links.hops[waypoint.hop as usize].id,
+                    });
+                }
+                Some(from) if !view.graph.is_flat() => {
+                    self.follow_ground(view, from, (spot, point))
+                }
+                _ => {}
+            }
+            self.points.push(point);
+        }
+        Path {
+            points: self.points.clone(),
+            between: self.between.clone(),
+            links,
+            cost: (route.iter().map(|waypoint| f64::from(waypoint.cost)).sum::<f64>()
+                * f64::from(view.cell_size)) as f32,
+            partial,
+            revision: view.revision(),
+        }
+    }
+
+    /// Adds the points between two corners at which the slope changes.
+    fn follow_ground<'g>(
+        &mut self,
+        view: &GridView<'g>,
+        (from, start): (Spot<'g>, Vec3),
+        (to, end): (Spot<'g>, Vec3),
+    ) {
+        let tolerance = view.profile().height_tolerance();
+        let (mut anchor, mut last) = ((0.0, start.y), (0.0, start.y));
+        // The slopes from the anchor that pass near enough to every height since.
+        let (mut least, mut most) = (f32::MIN, f32::MAX);
+        let mut add = |(share, height): (f32, f32)| {
+            if share <= last.0 {
+                return;
+            }
+            let (mut span, mut rise) = (share - anchor.0, height - anchor.1);
+            if rise < least * span || rise > most * span {
+                self.between.push(self.points.len() as u32);
+                self.points.push((start + (end - start) * last.0).with_y(last.1));
+                (anchor, least, most) = (last, f32::MIN, f32::MAX);
+                (span, rise) = (share - anchor.0, height - anchor.1);
+            }
+            let per_share = span.recip();
+            (least, most) = (
+                least.max((rise - tolerance) * per_share),
+                most.min((rise + tolerance) * per_share),
+            );
+            last = (share, height);
+        };
+        view.graph.trace(from, to.fixed() - from.fixed(), |quad| add(quad.entry(view.graph)));
+        add((1.0, end.y));
+    }
+}

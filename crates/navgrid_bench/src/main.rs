@@ -1,0 +1,158 @@
+//! Runs navgrid's public API on benchmark maps and levels.
+
+mod answers;
+mod baseline;
+mod level;
+mod map;
+mod scenario;
+mod solver;
+
+use std::{alloc::System, path::PathBuf, time::Instant};
+
+use anyhow::Result;
+use clap::{Args, Parser};
+use navgrid::{GridSettings, PathQuery, Profile};
+use serde_json::json;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
+
+use crate::{
+    answers::Answers,
+    map::Map,
+    scenario::{Command, Scenario},
+    solver::{Mode, Solver},
+};
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
+
+/// Runs navgrid on benchmark maps and levels.
+#[derive(Parser)]
+enum Cli {
+    /// Answers a Moving AI scenario on its map.
+    Grid {
+        map: PathBuf,
+        scen: PathBuf,
+        #[command(flatten)]
+        run: Run,
+    },
+    /// Answers a scenario that edits the map between queries.
+    Replay {
+        scen: PathBuf,
+        #[command(flatten)]
+        run: Run,
+    },
+    /// Scans an OBJ mesh and answers queries on it.
+    Level(LevelRun),
+}
+
+#[derive(Args)]
+struct Run {
+    #[arg(long)]
+    mode: Mode,
+    /// Pull the paths straight.
+    #[arg(long)]
+    smooth: bool,
+    /// Answer only every Nth query.
+    #[arg(long, default_value = "1")]
+    every: std::num::NonZeroUsize,
+    /// Gets one JSON line a query.
+    #[arg(long)]
+    out: PathBuf,
+}
+
+#[derive(Args)]
+struct LevelRun {
+    obj: PathBuf,
+    queries: PathBuf,
+    #[arg(long, default_value_t = 1.0)]
+    scale: f32,
+    #[arg(long, default_value_t = GridSettings::default().cell_size)]
+    cell: f32,
+    #[arg(long, default_value_t = Profile::default().radius)]
+    radius: f32,
+    #[arg(long, default_value_t = Profile::default().height)]
+    height: f32,
+    #[arg(long, default_value_t = Profile::default().step)]
+    step: f32,
+    /// In degrees.
+    #[arg(long, default_value_t = Profile::default().slope)]
+    slope: f32,
+    /// Gets one JSON line a query.
+    #[arg(long)]
+    out: PathBuf,
+}
+
+/// Runs `work`, and returns its result with the seconds that it took.
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = Instant::now();
+    (work(), start.elapsed().as_secs_f64())
+}
+
+fn heap_bytes() -> usize {
+    let stats = ALLOCATOR.stats();
+    stats.bytes_allocated - stats.bytes_deallocated
+}
+
+fn run_scenario(map: Map, scenario: &Scenario, run: &Run, edits: bool) -> Result<()> {
+    let before = heap_bytes();
+    let (solver, build) = timed(|| Solver::new(&map, run.mode, run.smooth));
+    let mut solver = solver?;
+    let mut summary = json!({ "build_ms": build * 1e3, "bytes": heap_bytes() - before, "walkable_cells": solver.walkable_cells() });
+    let (mut answers, mut index, mut editing) = (Answers::create(&run.out)?, 0, 0.0);
+    for command in &scenario.commands {
+        let (edited, seconds) = timed(|| match command {
+            Command::Paste { patch, at } => solver.paste(&scenario.patches[*patch], *at),
+            Command::Query(_) => {
+                solver.commit();
+                Ok(())
+            }
+        });
+        edited?;
+        editing += seconds;
+        if let Command::Query(query) = command {
+            if index % run.every == 0 {
+                let (answer, seconds) = timed(|| solver.solve(*query));
+                answers.write(index, &answer, seconds)?;
+            }
+            index += 1;
+        }
+    }
+    if edits {
+        let ((), seconds) = timed(|| solver.commit());
+        summary["edit_ms"] = json!((editing + seconds) * 1e3);
+    }
+    answers.finish(&summary)
+}
+
+fn run_level(run: &LevelRun) -> Result<()> {
+    let body = Profile::default()
+        .with_radius(run.radius)
+        .with_height(run.height)
+        .with_step(run.step)
+        .with_slope(run.slope);
+    let settings = GridSettings::default().with_cell_size(run.cell).with_profiles([body]);
+    let geometry = level::Mesh::read(&run.obj, run.scale)?.geometry()?;
+    let before = heap_bytes();
+    let (grid, build) = timed(|| navgrid::Grid::scan(settings, geometry.clone()));
+    let grid = grid?;
+    let summary = json!({ "build_ms": build * 1e3, "bytes": heap_bytes() - before, "walkable_cells": grid.default_view().walkable_cells() });
+    let mut answers = Answers::create(&run.out)?;
+    for (index, [start, goal]) in level::read_queries(&run.queries)?.into_iter().enumerate() {
+        let (path, seconds) = timed(|| grid.find_path(&PathQuery::new(start, goal)));
+        answers.write(index, &path.map(solver::Found::Path), seconds)?;
+    }
+    answers.finish(&summary)
+}
+
+fn main() -> Result<()> {
+    match Cli::parse() {
+        Cli::Grid { map, scen, run } => {
+            run_scenario(Map::read(&map)?, &Scenario::read_static(&scen)?, &run, false)
+        }
+        Cli::Replay { scen, run } => {
+            let (map, scenario) = Scenario::read_replay(&scen)?;
+            run_scenario(map, &scenario, &run, true)
+        }
+        Cli::Level(run) => run_level(&run),
+    }
+}

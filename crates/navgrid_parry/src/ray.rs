@@ -1,0 +1,131 @@
+//! Where a vertical line meets a piece. In `f64`, so that shared edges and distant levels work.
+
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use navgrid::{Bounds, Surface};
+use parry3d::{math::Pose, query::Ray, shape::Shape};
+use smallvec::SmallVec;
+
+use crate::{
+    form::Plane,
+    piece::{Convex, Piece, faces_of},
+};
+
+/// Metres by which a line may miss an edge and still hit.
+const GRACE: f64 = 1e-5;
+/// A face whose normal rises less than this is a wall, which a vertical line never meets.
+const UPRIGHT: f32 = 1e-4;
+
+/// A face in world space.
+struct Face {
+    normal: DVec3,
+    offset: f64,
+}
+
+impl Face {
+    /// How far inside the face the line is at height zero.
+    #[inline]
+    fn depth(&self, position: DVec2) -> f64 {
+        self.offset - self.normal.xz().dot(position)
+    }
+}
+
+impl Piece<'_> {
+    /// Casts each of `rays`, and gives those that hit to `hit`.
+    #[inline]
+    pub fn cast<T>(&self, rays: impl Iterator<Item = (T, Vec2)>, mut hit: impl FnMut(T, Surface)) {
+        let solid = &self.owner.solid;
+        let mut hit = |ray: T, surface: Option<Surface>| {
+            if let Some(surface) = surface {
+                hit(
+                    ray,
+                    surface
+                        .with_collider(self.owner.id)
+                        .with_area(solid.area)
+                        .with_walkable(solid.walkable),
+                );
+            }
+        };
+        let faces: SmallVec<[Face; 6]> = match self.convex {
+            Convex::Triangle { normal, .. } if normal.y.abs() < UPRIGHT => return,
+            Convex::Triangle { corners, normal } => {
+                return rays.for_each(|(ray, position)| {
+                    hit(ray, through_triangle(corners, normal, position))
+                });
+            }
+            Convex::Curved { pose, shape } => {
+                return rays.for_each(|(ray, position)| {
+                    hit(ray, through_curved(shape, &pose, self.bounds, position))
+                });
+            }
+            Convex::Cuboid { pose, local } => {
+                faces_of(local).iter().map(|plane| face_of(plane, &pose)).collect()
+            }
+            Convex::Hull { pose, planes, .. } => {
+                planes.iter().map(|plane| face_of(plane, &pose)).collect()
+            }
+            Convex::HalfSpace { point, normal } => {
+                [face_of(&Plane { normal, offset: 0.0 }, &Pose::from_translation(point))]
+                    .into_iter()
+                    .collect()
+            }
+        };
+        rays.for_each(|(ray, position)| hit(ray, through_faces(&faces, position.as_dvec2())));
+    }
+}
+
+fn face_of(plane: &Plane, pose: &Pose) -> Face {
+    let normal = (pose.rotation.as_dquat().normalize() * plane.normal.as_dvec3()).normalize();
+    Face { normal, offset: f64::from(plane.offset) + normal.dot(pose.translation.as_dvec3()) }
+}
+
+#[inline]
+fn through_faces(faces: &[Face], position: DVec2) -> Option<Surface> {
+    /// The top of a half-space that has none.
+    const SKY: f64 = 1e15;
+    let (mut top, mut bottom, mut normal) = (SKY, -SKY, DVec3::X);
+    let is_wall = |face: &&Face| face.normal.y.abs() < f64::from(UPRIGHT);
+    for face in faces.iter().filter(|face| !is_wall(face)) {
+        let height = face.depth(position) / face.normal.y;
+        if face.normal.y < 0.0 {
+            bottom = bottom.max(height);
+        } else if height < top {
+            (top, normal) = (height, face.normal);
+        }
+    }
+    let level = if top == SKY { 0.0 } else { top };
+    let inside = faces
+        .iter()
+        .filter(is_wall)
+        .all(|face| face.depth(position) - face.normal.y * level >= -GRACE);
+    (inside && bottom <= top + GRACE)
+        .then(|| Surface::new(top as f32, normal.as_vec3()).with_underside(bottom as f32))
+}
+
+#[inline]
+fn through_triangle(corners: [Vec3; 3], normal: Vec3, position: Vec2) -> Option<Surface> {
+    let [a, b, c] = corners.map(|corner| corner.xz().as_dvec2() - position.as_dvec2());
+    let weights = DVec3::new(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a));
+    let total = weights.element_sum();
+    if (weights * total.signum()).min_element() < -1e-6 * total.abs() || total == 0.0 {
+        return None;
+    }
+    let height = weights.dot(DVec3::from(corners.map(|corner| f64::from(corner.y)))) / total;
+    Some(Surface::new(height as f32, normal))
+}
+
+fn through_curved(
+    shape: &dyn Shape,
+    pose: &Pose,
+    bounds: Bounds,
+    position: Vec2,
+) -> Option<Surface> {
+    let (above, below) = (bounds.max.y + 0.1, bounds.min.y - 0.1);
+    let cast = |height: f32, direction: Vec3| {
+        let ray = Ray::new(Vec3::new(position.x, height, position.y), direction);
+        shape.cast_ray_and_get_normal(pose, &ray, above - below, true)
+    };
+    let top = cast(above, Vec3::NEG_Y)?;
+    let height = above - top.time_of_impact;
+    let underside = cast(below, Vec3::Y).map_or(height, |bottom| below + bottom.time_of_impact);
+    Some(Surface::new(height, top.normal.normalize_or(Vec3::X)).with_underside(underside))
+}
