@@ -21,6 +21,7 @@
 //! | scan a level | [`Geometry`], with [`Grid::scan`] once or a [`Survey`] to stay current |
 //! | set cells, zones and links | [`Grid::edit`] |
 //! | ask questions | [`Grid::find_path`], and [`GridView`] for the rest |
+//! | move bodies | [`Walker`] and [`Crowd`] |
 
 mod bounds;
 mod error;
@@ -30,6 +31,7 @@ mod scan;
 mod search;
 mod setters;
 mod settings;
+mod steering;
 
 pub use glam;
 
@@ -44,4 +46,8 @@ pub use self::{
     scan::{Claim, ClaimId, FloorReport, Refusal, Survey},
     search::{GoalVolume, Path, PathLink, PathQuery, SearchReport},
     settings::{Area, Cost, Directions, GridSettings, Profile, SearchMode, SearchSettings},
+    steering::{
+        Avoidance, ChangeLog, Crowd, Gait, LinkCrossing, Situation, WalkEvent, WalkState, Walker,
+        WhenUnreachable,
+    },
 };

@@ -43,6 +43,7 @@ type Counts = FxHashMap<IVec2, u32>;
 
 /// Keeps a grid's scanned area in step with a changing set of [`Claim`]s, and collects the boxes
 /// in which the geometry has changed. One survey serves one grid and the grids edited from it.
+#[derive(Clone)]
 pub struct Survey {
     /// Metres around other claims within which vast ground is scanned.
     pub padding: f32,

@@ -48,6 +48,17 @@ pub struct PathQuery {
     pub partial: bool,
 }
 
+/// Volumes are equal if they are the same allocation.
+impl PartialEq for PathQuery {
+    fn eq(&self, other: &Self) -> bool {
+        let volume = |of: &Self| of.volume.as_ref().map(|volume| Arc::as_ptr(volume).cast::<()>());
+        let options = |of: &Self| (of.mode, of.smooth, of.max_expanded, of.partial);
+        (self.start, self.goal, self.range) == (other.start, other.goal, other.range)
+            && (volume(self), &self.profile) == (volume(other), &other.profile)
+            && options(self) == options(other)
+    }
+}
+
 impl PathQuery {
     /// A path from `start` to `goal`.
     pub fn new(start: Vec3, goal: Vec3) -> Self {

@@ -1,0 +1,194 @@
+//! What a game says about its agents.
+
+use bevy::prelude::*;
+use navgrid::{Avoidance, Gait, InputError, WhenUnreachable, setters};
+
+use super::{NavAgentState, NavMotion};
+use crate::Priority;
+
+/// What carries out an agent's moves.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Movement {
+    /// Rapier's `KinematicCharacterController` if the entity has one, with gravity. Otherwise the
+    /// `Transform`.
+    #[default]
+    Auto,
+    /// The plugin moves the `Transform` along the ground.
+    Transform,
+    /// The plugin moves and turns nothing. The game applies [`NavMotion::velocity`].
+    Velocity,
+}
+
+/// A character that walks to its [`NavTarget`]. Its own colliders never block the grid.
+///
+/// Its size is that of its profile. To teleport it, write its `Transform`.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_navgrid::prelude::*;
+/// # let mut world = World::new();
+/// # let player = world.spawn_empty().id();
+/// world
+///     .spawn((NavAgent::default().with_speed(4.0), NavTarget::entity(player).within(2.0)))
+///     .observe(|_: On<Arrived>| info!("caught up"));
+/// ```
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component, Default)]
+#[require(Transform, NavAgentState, NavMotion)]
+#[non_exhaustive]
+pub struct NavAgent {
+    /// The name of its body in the settings. `None` is the first.
+    pub profile: Option<String>,
+    /// Top speed over the ground in metres a second, from 0 to 10,000. At 0 it keeps its path.
+    pub speed: f32,
+    /// Metres a second gained or lost each second, from 0.001. It may be infinite.
+    pub acceleration: f32,
+    /// Radians a second at which it turns to face its way, from 0. It may be infinite.
+    pub turn_rate: f32,
+    /// It has arrived this many metres before a point, from 0 to 10,000.
+    pub arrival_distance: f32,
+    /// Metres from its feet up to its origin: half the height, for a centred capsule.
+    pub origin_height: f32,
+    /// Whether its forward axis, -Z, is turned to where it goes.
+    pub facing: bool,
+    /// Whether it stands still and keeps its path.
+    pub paused: bool,
+    /// What carries out its moves.
+    pub movement: Movement,
+    /// How it treats other agents.
+    pub avoidance: Avoidance,
+    /// What it does when no route leads to its target.
+    pub when_unreachable: WhenUnreachable,
+    /// Whether it hands over to the game at every link, and not only at manual ones.
+    pub manual_links: bool,
+    /// How soon its paths are searched.
+    pub priority: Priority,
+}
+
+impl Default for NavAgent {
+    fn default() -> Self {
+        let gait = Gait::default();
+        Self {
+            profile: None,
+            speed: gait.speed,
+            acceleration: gait.acceleration,
+            turn_rate: 10.0,
+            arrival_distance: gait.arrival_distance,
+            origin_height: 0.0,
+            facing: true,
+            paused: false,
+            movement: Movement::Auto,
+            avoidance: gait.avoidance,
+            when_unreachable: gait.when_unreachable,
+            manual_links: false,
+            priority: Priority::Normal,
+        }
+    }
+}
+
+impl NavAgent {
+    setters! {
+        with_speed(speed: f32),
+        with_acceleration(acceleration: f32),
+        with_turn_rate(turn_rate: f32),
+        with_arrival_distance(arrival_distance: f32),
+        with_origin_height(origin_height: f32),
+        with_facing(facing: bool),
+        with_paused(paused: bool),
+        with_movement(movement: Movement),
+        with_avoidance(avoidance: Avoidance),
+        with_when_unreachable(when_unreachable: WhenUnreachable),
+        with_manual_links(manual_links: bool),
+        with_priority(priority: Priority),
+    }
+
+    /// Sets [`profile`](field@Self::profile).
+    #[must_use]
+    pub fn with_profile(self, name: impl Into<String>) -> Self {
+        Self { profile: Some(name.into()), ..self }
+    }
+
+    pub(super) fn gait(&self) -> Result<Gait, InputError> {
+        InputError::check_range("turn_rate", self.turn_rate, 0.0, f32::INFINITY)?;
+        InputError::check_range("origin_height", self.origin_height, -1e4, 1e4)?;
+        let gait = Gait::default()
+            .with_speed(self.speed)
+            .with_acceleration(self.acceleration)
+            .with_arrival_distance(self.arrival_distance)
+            .with_avoidance(self.avoidance)
+            .with_when_unreachable(self.when_unreachable);
+        gait.validate()?;
+        Ok(if self.paused { gait.with_speed(0.0) } else { gait })
+    }
+}
+
+/// What a [`NavTarget`] points at.
+#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Goal {
+    /// A point. If it is blocked, the floor that it snaps to stands in for it.
+    Point(Vec3),
+    /// An entity, wherever it goes.
+    Entity(Entity),
+}
+
+/// Where a [`NavAgent`] goes. It stays after the arrival; removing it stops the agent.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component)]
+#[non_exhaustive]
+pub struct NavTarget {
+    /// The point or the entity.
+    pub goal: Goal,
+    /// Metres from the agent's axis within which it has arrived. For an entity with colliders on
+    /// or under it they are measured to those. A range too small for the bodies to fit is widened.
+    pub range: f32,
+}
+
+impl NavTarget {
+    /// Walks to a point.
+    pub fn point(point: Vec3) -> Self {
+        Self { goal: Goal::Point(point), range: 0.0 }
+    }
+
+    /// Chases an entity.
+    pub fn entity(entity: Entity) -> Self {
+        Self { goal: Goal::Entity(entity), range: 0.0 }
+    }
+
+    /// Sets [`range`](field@Self::range).
+    #[must_use]
+    pub fn within(self, range: f32) -> Self {
+        Self { range, ..self }
+    }
+}
+
+/// Makes agents steer round an entity that is not an agent, such as the player.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[reflect(Component, Default)]
+#[require(Transform)]
+#[non_exhaustive]
+pub struct NavAvoid {
+    /// The radius of its body in metres, from 0 to 1,000.
+    pub radius: f32,
+    /// The height of its body in metres, from 0 to 1,000.
+    pub height: f32,
+    /// Metres from its feet up to its origin.
+    pub origin_height: f32,
+}
+
+impl Default for NavAvoid {
+    fn default() -> Self {
+        Self { radius: 0.4, height: 1.8, origin_height: 0.0 }
+    }
+}
+
+impl NavAvoid {
+    setters! { with_radius(radius: f32), with_height(height: f32), with_origin_height(origin_height: f32) }
+
+    pub(super) fn validate(&self) -> Result<(), InputError> {
+        InputError::check_range("radius", self.radius, 0.0, 1e3)?;
+        InputError::check_range("height", self.height, 0.0, 1e3)?;
+        InputError::check_range("origin_height", self.origin_height, -1e4, 1e4)
+    }
+}

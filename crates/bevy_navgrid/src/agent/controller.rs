@@ -1,0 +1,49 @@
+//! Drives Rapier's character controller.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy_rapier3d::prelude::*;
+
+use super::NavMotion;
+
+const TERMINAL_SPEED: f32 = 50.0;
+
+#[derive(SystemParam)]
+pub struct Controllers<'w, 's> {
+    controllers: Query<
+        'w,
+        's,
+        (
+            &'static mut KinematicCharacterController,
+            Option<&'static KinematicCharacterControllerOutput>,
+            Option<&'static RapierContextEntityLink>,
+        ),
+    >,
+    configurations: Query<'w, 's, &'static RapierConfiguration>,
+}
+
+impl Controllers<'_, '_> {
+    /// Asks the entity's controller to go `way`, and to fall. False if that is not how it moves:
+    /// it has no controller, or there is no `way` since it is on a link.
+    pub fn drive(
+        &mut self,
+        entity: Entity,
+        motion: &mut NavMotion,
+        way: Option<Vec3>,
+        seconds: f32,
+    ) -> bool {
+        let Ok((mut controller, output, context)) = self.controllers.get_mut(entity) else {
+            return false;
+        };
+        let Some(way) = way else {
+            motion.fall_speed = 0.0;
+            return false;
+        };
+        let configuration = context.and_then(|context| self.configurations.get(context.0).ok());
+        let gravity = configuration.map_or(9.81, |configuration| -configuration.gravity.y).max(0.0);
+        let is_grounded = output.is_some_and(|output| output.grounded);
+        motion.fall_speed = (if is_grounded { 0.0 } else { motion.fall_speed } + gravity * seconds)
+            .min(TERMINAL_SPEED);
+        *controller.translation.get_or_insert_default() += way.with_y(-motion.fall_speed * seconds);
+        true
+    }
+}

@@ -1,0 +1,65 @@
+//! What agents tell the game.
+
+use bevy::prelude::*;
+use navgrid::PathError;
+
+/// The agent has come within range of its target. It fires once for each approach.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct Arrived {
+    /// The agent.
+    pub entity: Entity,
+}
+
+/// The agent has learnt that it cannot get to its target. It tries again when the grid changes.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct GoalUnreachable {
+    /// The agent.
+    pub entity: Entity,
+    /// Why.
+    pub error: PathError,
+}
+
+/// The agent has got nowhere for a few seconds, and no crowd is to blame. It keeps trying.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct AgentStuck {
+    /// The agent.
+    pub entity: Entity,
+}
+
+/// The entity that the agent chased is gone, or has no `Transform`. The agent is idle.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct TargetLost {
+    /// The agent.
+    pub entity: Entity,
+}
+
+/// The agent is about to cross a link.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct LinkReached {
+    /// The agent.
+    pub entity: Entity,
+    /// The entity with the [`NavLink`](crate::NavLink).
+    pub link: Entity,
+    /// The floor at which it enters.
+    pub from: Vec3,
+    /// The floor at which it leaves.
+    pub to: Vec3,
+    /// If true, the plugin leaves the agent alone until the game has carried it over and called
+    /// [`NavMotion::finish_link`](crate::NavMotion::finish_link).
+    pub manual: bool,
+}
+
+/// The agent has crossed a link.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct LinkCrossed {
+    /// The agent.
+    pub entity: Entity,
+    /// The entity with the [`NavLink`](crate::NavLink).
+    pub link: Entity,
+}

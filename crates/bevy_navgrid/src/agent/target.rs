@@ -1,0 +1,86 @@
+//! Turns a target into the query that a walker takes.
+
+use std::sync::Arc;
+
+use bevy::{
+    ecs::{entity::EntityHashMap, system::SystemParam},
+    prelude::*,
+};
+use navgrid::{GoalVolume, GridView, PathQuery};
+
+use super::{Goal, NavAgent, NavAvoid, NavTarget};
+use crate::NavGrid;
+
+/// A chased entity as it is in this frame.
+#[derive(Clone)]
+pub struct Quarry {
+    feet: Vec3,
+    volume: Option<Arc<dyn GoalVolume>>,
+    /// The radius that avoidance keeps agents from.
+    radius: Option<f32>,
+}
+
+#[derive(SystemParam)]
+pub struct Targets<'w, 's> {
+    /// Global transforms are a frame old here, and those of new entities are not set.
+    pub transforms: TransformHelper<'w, 's>,
+    bodies: Query<'w, 's, AnyOf<(&'static NavAgent, &'static NavAvoid)>>,
+    #[cfg(feature = "rapier")]
+    colliders: super::volume::Shapes<'w, 's>,
+    seen: Local<'s, EntityHashMap<Option<Quarry>>>,
+}
+
+impl Targets<'_, '_> {
+    pub fn begin_frame(&mut self) {
+        self.seen.clear();
+    }
+
+    /// `None` if the entity to chase is gone.
+    pub fn query_for(
+        &mut self,
+        target: &NavTarget,
+        agent: &NavAgent,
+        view: &GridView,
+        grid: &NavGrid,
+    ) -> Option<PathQuery> {
+        let entity = match target.goal {
+            Goal::Point(point) => {
+                return Some(PathQuery::new(Vec3::ZERO, point).with_range(target.range));
+            }
+            Goal::Entity(entity) => entity,
+        };
+        if !self.seen.contains_key(&entity) {
+            let quarry = self.look_at(entity, grid);
+            self.seen.insert(entity, quarry);
+        }
+        let quarry = self.seen.get(&entity)?.as_ref()?;
+        let touching = view.profile().radius + agent.arrival_distance.max(1.5 * view.cell_size());
+        // Not `max`, which would hide a range that is NaN or negative.
+        let at_least =
+            |least: f32| if (0.0..least).contains(&target.range) { least } else { target.range };
+        Some(match (&quarry.volume, quarry.radius) {
+            (Some(volume), _) => {
+                PathQuery::to_volume(Vec3::ZERO, volume.clone(), at_least(touching))
+            }
+            (None, radius) => PathQuery::new(Vec3::ZERO, quarry.feet)
+                .with_range(at_least(radius.map_or(0.0, |radius| radius + touching))),
+        })
+    }
+
+    fn look_at(&self, entity: Entity, grid: &NavGrid) -> Option<Quarry> {
+        let origin = self.transforms.compute_global_transform(entity).ok()?.translation();
+        let (origin_height, radius) = match self.bodies.get(entity) {
+            Ok((Some(agent), _)) => {
+                let view = grid.snapshot().view_or_default(agent.profile.as_deref());
+                (agent.origin_height, view.ok().map(|view| view.profile().radius))
+            }
+            Ok((_, Some(avoided))) => (avoided.origin_height, Some(avoided.radius)),
+            _ => (0.0, None),
+        };
+        #[cfg(feature = "rapier")]
+        let volume = self.colliders.volume_of(entity, &self.transforms);
+        #[cfg(not(feature = "rapier"))]
+        let volume = None;
+        Some(Quarry { feet: origin - Vec3::Y * origin_height, volume, radius })
+    }
+}

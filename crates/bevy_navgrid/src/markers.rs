@@ -1,0 +1,14 @@
+use bevy::prelude::*;
+
+/// With [`ScanArea::Anchors`](crate::ScanArea::Anchors), the world is scanned around the entities
+/// that have this, and dropped behind them.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+#[require(Transform)]
+pub struct NavAnchor;
+
+/// The grid is not ready while any entity has this. Use it while a level is put together over
+/// several frames, so that no request is answered through walls that have yet to arrive.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+pub struct NavHold;

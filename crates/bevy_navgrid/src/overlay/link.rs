@@ -1,0 +1,143 @@
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use navgrid::{Link, LinkId, LinkState, setters};
+
+use crate::{NavGrid, NavGridStatus, scan::Inbox, settings::InForce, warning::Warnings};
+
+/// A way between two places other than walking: a ladder, a jump or a teleporter.
+///
+/// The ends are in the entity's own space, which is world space unless it is given a `Transform`.
+/// They snap to floors as the ends of a query do, and again after each rescan.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_navgrid::prelude::*;
+/// # let mut world = World::new();
+/// world.spawn(NavLink::two_way(Vec3::ZERO, Vec3::new(1.0, 3.0, 0.0)).with_profiles(["person"]));
+/// ```
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component)]
+#[require(Transform, NavLinkStatus)]
+#[non_exhaustive]
+pub struct NavLink {
+    /// Where it is entered.
+    pub start: Vec3,
+    /// Where it is left.
+    pub end: Vec3,
+    /// Whether it also leads from `end` to `start`.
+    pub two_way: bool,
+    /// Its cost in metres of plain ground, from 0. `None` is its length. An agent crosses a link
+    /// that costs less than its length that much faster, and a free one at once.
+    pub cost: Option<f32>,
+    /// The names of the profiles that may use it. Empty allows all.
+    pub profiles: Vec<String>,
+    /// Whether agents hand over to the game here. See [`LinkReached`](crate::LinkReached).
+    pub manual: bool,
+}
+
+impl NavLink {
+    /// A link from `start` to `end` only.
+    pub fn one_way(start: Vec3, end: Vec3) -> Self {
+        Self { start, end, two_way: false, cost: None, profiles: Vec::new(), manual: false }
+    }
+
+    /// A link that leads both ways.
+    pub fn two_way(start: Vec3, end: Vec3) -> Self {
+        Self { two_way: true, ..Self::one_way(start, end) }
+    }
+
+    setters! { with_cost(cost: f32), with_manual(manual: bool) }
+
+    /// Allows only the named profiles.
+    #[must_use]
+    pub fn with_profiles(self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { profiles: names.into_iter().map(Into::into).collect(), ..self }
+    }
+
+    fn at(&self, transform: &GlobalTransform) -> Link {
+        let mut link = Link::one_way(
+            transform.transform_point(self.start),
+            transform.transform_point(self.end),
+        );
+        (link.two_way, link.cost) = (self.two_way, self.cost);
+        link.with_profiles(&self.profiles)
+    }
+}
+
+/// Whether a [`NavLink`] works. The plugin keeps this current.
+#[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
+#[reflect(Component, Default)]
+#[non_exhaustive]
+pub struct NavLinkStatus {
+    /// `Connected` if it works for any profile, or else what stops the first that may use it.
+    /// `None` until the link is in the grid. [`GridView::link_state`](crate::GridView::link_state)
+    /// answers for one profile.
+    pub state: Option<LinkState>,
+}
+
+pub fn sync_links(
+    mut inbox: ResMut<Inbox>,
+    mut warnings: ResMut<Warnings>,
+    mut known: Local<EntityHashMap<Option<Link>>>,
+    settings: Res<InForce>,
+    grid: Res<NavGrid>,
+    links: Query<(Entity, Ref<NavLink>, Ref<GlobalTransform>)>,
+) {
+    let changes = &mut inbox.changes.links;
+    changes.extend(
+        known.extract_if(|entity, _| !links.contains(*entity)).map(|(entity, _)| (entity, None)),
+    );
+    for (entity, link, transform) in &links {
+        if !link.is_changed()
+            && !transform.is_changed()
+            && !settings.is_changed()
+            && known.contains_key(&entity)
+        {
+            continue;
+        }
+        let link = link.at(&transform);
+        let checked = link.validate(&settings.grid);
+        // Before the grid is ready, the settings file may still bring the profile.
+        if let Some(error) =
+            checked.as_ref().err().filter(|error| grid.is_ready() || error.field != "profile")
+        {
+            warnings.refuse(entity, "the `NavLink` is not used", error);
+        } else if checked.is_err() {
+            changes.extend(known.remove(&entity).map(|_| (entity, None)));
+            continue;
+        }
+        let link = checked.ok().map(|()| link);
+        if known.insert(entity, link.clone()).as_ref() != Some(&link) {
+            changes.insert(entity, link);
+        }
+    }
+}
+
+pub fn report_links(
+    mut links: Query<(Entity, &mut NavLinkStatus)>,
+    mut warnings: ResMut<Warnings>,
+    grid: Res<NavGrid>,
+    status: Res<NavGridStatus>,
+    settings: Res<InForce>,
+) {
+    if !grid.is_changed() {
+        return;
+    }
+    let views =
+        || grid.settings().profiles.iter().filter_map(|profile| grid.view(&profile.name).ok());
+    for (entity, mut link) in &mut links {
+        let states = views().filter_map(|view| view.link_state(LinkId(entity.to_bits())));
+        let state = states.min_by_key(|state| *state != LinkState::Connected);
+        link.set_if_neq(NavLinkStatus { state });
+        let end = match state {
+            Some(LinkState::NoFloorAtStart) => "start",
+            Some(LinkState::NoFloorAtEnd) => "end",
+            _ => continue,
+        };
+        // Outside the anchors' area no link has a floor, and that is no mistake.
+        if status.ready && settings.scan.area != crate::ScanArea::Anchors {
+            warnings.once(Some(entity), end, || {
+                format!("the `NavLink` has no walkable floor near its {end}")
+            });
+        }
+    }
+}

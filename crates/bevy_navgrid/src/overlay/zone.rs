@@ -1,0 +1,139 @@
+use std::time::Duration;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use navgrid::{Cost, Footprint, Zone, setters};
+
+use crate::{scan::Inbox, warning::Warnings};
+
+/// A volume around the entity that changes what its floors cost, or keeps bodies out.
+///
+/// It follows the entity's position and its turn about Y, but not its scale. Where zones overlap
+/// the dearest counts, times the multiplier of the floor's area. No ray is cast for a zone.
+///
+/// ```
+/// # use std::time::Duration;
+/// # use bevy::prelude::*;
+/// # use bevy_navgrid::prelude::*;
+/// # let (mut world, blast) = (World::new(), Vec3::ZERO);
+/// let fire = CostZone::circle(4.0, 10.0).expires_after(Duration::from_secs(10));
+/// world.spawn((Transform::from_translation(blast), fire));
+/// ```
+#[derive(Component, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Component)]
+#[require(Transform)]
+#[non_exhaustive]
+pub struct CostZone {
+    /// Its outline, in metres.
+    pub footprint: Footprint,
+    /// Its full height in metres, half above the entity and half below. 2 by default.
+    pub height: f32,
+    /// The multiplier, or [`Cost::Impassable`] to keep out the whole body as a wall does.
+    pub cost: Cost,
+    /// The game time left until this component is removed.
+    pub lifetime: Option<Duration>,
+    /// Whether the whole entity is despawned then.
+    pub despawn_on_expiry: bool,
+}
+
+impl CostZone {
+    fn new(footprint: Footprint, cost: Cost) -> Self {
+        Self { footprint, height: 2.0, cost, lifetime: None, despawn_on_expiry: false }
+    }
+
+    /// An upright cylinder.
+    pub fn circle(radius: f32, cost: impl Into<Cost>) -> Self {
+        Self::new(Footprint::Circle(radius), cost.into())
+    }
+
+    /// A box of this full size along the entity's x and z.
+    pub fn rectangle(size: Vec2, cost: impl Into<Cost>) -> Self {
+        Self::new(Footprint::Rectangle(size), cost.into())
+    }
+
+    setters! { with_height(height: f32) }
+
+    /// Removes this component after some game time.
+    #[must_use]
+    pub fn expires_after(self, lifetime: Duration) -> Self {
+        Self { lifetime: Some(lifetime), ..self }
+    }
+
+    /// Despawns the entity after some game time.
+    #[must_use]
+    pub fn despawns_after(self, lifetime: Duration) -> Self {
+        Self { despawn_on_expiry: true, ..self.expires_after(lifetime) }
+    }
+
+    /// The zone that this makes at a transform, as [`would_block`](crate::GridView::would_block) takes it.
+    pub fn at(&self, transform: impl Into<GlobalTransform>) -> Zone {
+        let transform: GlobalTransform = transform.into();
+        let along = transform.affine().x_axis;
+        Zone::new(transform.translation(), self.footprint, self.cost)
+            .with_height(self.height)
+            .with_yaw((-along.z).atan2(along.x))
+    }
+}
+
+/// A command that removes every [`CostZone`] and leaves the entities: `commands.queue(ClearCostZones)`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ClearCostZones;
+
+impl Command for ClearCostZones {
+    type Out = ();
+
+    fn apply(self, world: &mut World) {
+        let zones: Vec<Entity> =
+            world.query_filtered::<Entity, With<CostZone>>().iter(world).collect();
+        for entity in zones {
+            world
+                .get_entity_mut(entity)
+                .into_iter()
+                .for_each(|mut entity| drop(entity.take::<CostZone>()));
+        }
+    }
+}
+
+pub fn expire_zones(
+    mut commands: Commands,
+    mut zones: Query<(Entity, &mut CostZone)>,
+    time: Res<Time>,
+) {
+    for (entity, mut zone) in &mut zones {
+        let Some(left) = &mut zone.bypass_change_detection().lifetime else { continue };
+        *left = left.saturating_sub(time.delta());
+        if !left.is_zero() {
+            continue;
+        }
+        if zone.despawn_on_expiry {
+            commands.entity(entity).try_despawn();
+        } else {
+            commands.entity(entity).try_remove::<CostZone>();
+        }
+    }
+}
+
+pub fn sync_zones(
+    mut inbox: ResMut<Inbox>,
+    mut warnings: ResMut<Warnings>,
+    mut known: Local<EntityHashMap<Option<Zone>>>,
+    zones: Query<(Entity, Ref<CostZone>, Ref<GlobalTransform>)>,
+) {
+    let changes = &mut inbox.changes.zones;
+    changes.extend(
+        known.extract_if(|entity, _| !zones.contains(*entity)).map(|(entity, _)| (entity, None)),
+    );
+    for (entity, zone, transform) in &zones {
+        if !zone.is_changed() && !transform.is_changed() && known.contains_key(&entity) {
+            continue;
+        }
+        let zone = zone.at(*transform);
+        let zone = zone
+            .validate()
+            .map_err(|error| warnings.refuse(entity, "the `CostZone` is ignored", &error))
+            .ok()
+            .map(|()| zone);
+        if known.insert(entity, zone) != Some(zone) {
+            changes.insert(entity, zone);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! A game's own geometry, in place of Rapier's.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use navgrid::{Bounds, Claim, Geometry};
+
+use super::{Inbox, inbox::Claimant};
+use crate::settings::InForce;
+
+/// The geometry that was given to [`NavGridPlugin::with_geometry`](crate::NavGridPlugin::with_geometry).
+#[derive(Resource, Reflect, Clone)]
+#[reflect(opaque, Resource)]
+pub struct NavGeometry {
+    geometry: Arc<dyn Geometry>,
+    changed: Vec<Bounds>,
+}
+
+impl NavGeometry {
+    pub(crate) fn new(geometry: Arc<dyn Geometry>) -> Self {
+        Self { geometry, changed: Vec::new() }
+    }
+
+    /// Puts a new state of the world in place. Only the `changed` boxes are scanned again.
+    pub fn replace(
+        &mut self,
+        geometry: Arc<dyn Geometry>,
+        changed: impl IntoIterator<Item = Bounds>,
+    ) {
+        self.geometry = geometry;
+        self.changed.extend(changed);
+    }
+}
+
+pub fn sync_geometry(
+    mut source: ResMut<NavGeometry>,
+    mut inbox: ResMut<Inbox>,
+    mut claimed: Local<Vec<Bounds>>,
+    settings: Res<InForce>,
+) {
+    if !source.is_changed() && !settings.is_changed() {
+        return;
+    }
+    let extents = source.geometry.extents();
+    for index in (0..extents.len().max(claimed.len()))
+        .filter(|index| extents.get(*index) != claimed.get(*index))
+    {
+        inbox
+            .changes
+            .claims
+            .insert(Claimant::Extent(index), extents.get(index).copied().map(Claim::Ground));
+    }
+    inbox.has_vast_ground =
+        extents.iter().any(|bounds| bounds.size().xz().max_element() > settings.scan.vast_size);
+    inbox.changes.geometry = Some(source.geometry.clone());
+    inbox.changes.touched.append(&mut source.bypass_change_detection().changed);
+    *claimed = extents;
+}

@@ -1,0 +1,148 @@
+//! The book of open requests: who asked what, and what each still waits for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
+use navgrid::{Path, PathError, PathQuery};
+
+use super::{
+    Priority,
+    lanes::{Lanes, Ticket},
+};
+use crate::{NavGrid, clock::Clock};
+
+/// Frames that a critical request waits for the edits made before it.
+const CRITICAL_PATIENCE: u64 = 2;
+
+/// An entity may be an agent and hold a request too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Client {
+    Request(Entity),
+    Agent(Entity),
+}
+
+impl Client {
+    pub fn entity(self) -> Entity {
+        let (Self::Request(entity) | Self::Agent(entity)) = self;
+        entity
+    }
+}
+
+pub(super) struct Open {
+    pub client: Client,
+    pub query: PathQuery,
+    pub priority: Priority,
+    pub frame: u64,
+    pub seconds: f64,
+    pub retries: u32,
+    /// The frame whose edits it waits for.
+    needs: u64,
+}
+
+#[derive(Resource, Default)]
+pub struct Desk {
+    pub(super) lanes: Lanes,
+    pub(super) open: BTreeMap<Ticket, Open>,
+    tickets: HashMap<Client, Ticket>,
+    issued: Ticket,
+    /// Those not yet in a lane, by the frame that they need: critical ones, then the rest.
+    held: [BTreeSet<(u64, Ticket)>; 2],
+    /// Asked since the last run.
+    incoming: HashMap<Client, (Ticket, PathQuery, Priority)>,
+    pub(super) cancelled: u64,
+    /// The revision at which each request that wants fresh paths was last answered.
+    pub(super) refreshing: EntityHashMap<u64>,
+    /// Answers that the agents have yet to pick up.
+    pub for_agents: EntityHashMap<Result<Path, PathError>>,
+}
+
+impl Desk {
+    /// Asks in the next run of the search phase. An earlier request of this client is cancelled.
+    pub fn ask(&mut self, client: Client, query: PathQuery, priority: Priority) {
+        self.cancel(client);
+        self.issued += 1;
+        self.incoming.insert(client, (self.issued, query, priority));
+    }
+
+    pub fn cancel(&mut self, client: Client) {
+        self.incoming.remove(&client);
+        match client {
+            Client::Request(entity) => drop(self.refreshing.remove(&entity)),
+            Client::Agent(entity) => drop(self.for_agents.remove(&entity)),
+        }
+        if let Some(&ticket) = self.tickets.get(&client) {
+            self.withdraw(ticket);
+            self.cancelled += 1;
+        }
+    }
+
+    pub(super) fn open_for(&self, client: Client) -> Option<&Open> {
+        self.open.get(self.tickets.get(&client)?)
+    }
+
+    /// What has been asked since the last call, in order.
+    pub(super) fn take_incoming(&mut self, clock: &Clock) -> Vec<(Ticket, Open)> {
+        let Clock { frame, seconds } = *clock;
+        let mut incoming: Vec<_> = (self.incoming.drain())
+            .map(|(client, (ticket, query, priority))| {
+                (ticket, Open { client, query, priority, frame, seconds, retries: 0, needs: 0 })
+            })
+            .collect();
+        incoming.sort_unstable_by_key(|(ticket, _)| *ticket);
+        incoming
+    }
+
+    pub(super) fn admit(&mut self, ticket: Ticket, open: Open) {
+        let frame = open.frame;
+        self.tickets.insert(open.client, ticket);
+        self.open.insert(ticket, open);
+        self.hold(ticket, frame);
+    }
+
+    /// Has a request searched once the grid holds the edits of `frame`.
+    pub(super) fn hold(&mut self, ticket: Ticket, frame: u64) {
+        if let Some(open) = self.open.get_mut(&ticket) {
+            open.needs = frame;
+            self.held[usize::from(open.priority != Priority::Critical)].insert((frame, ticket));
+        }
+    }
+
+    /// The same, but a critical request waits for as long as any other.
+    pub(super) fn hold_fully(&mut self, ticket: Ticket, frame: u64) {
+        self.open.entry(ticket).and_modify(|open| open.needs = frame);
+        self.held[1].insert((frame, ticket));
+    }
+
+    /// Takes a request off the books, wherever it is.
+    pub(super) fn withdraw(&mut self, ticket: Ticket) -> Option<Open> {
+        self.lanes.queue().cancel(ticket);
+        self.close(ticket)
+    }
+
+    pub(super) fn close(&mut self, ticket: Ticket) -> Option<Open> {
+        let open = self.open.remove(&ticket)?;
+        self.tickets.remove(&open.client);
+        for held in &mut self.held {
+            held.remove(&(open.needs, ticket));
+        }
+        Some(open)
+    }
+
+    /// Moves the requests that need wait no longer into the lanes.
+    pub(super) fn release(&mut self, grid: &NavGrid, applied: u64, frame: u64, cache_size: u32) {
+        let mut queue = self.lanes.queue();
+        (queue.grid, queue.cache_size) = (grid.snapshot().clone(), cache_size as usize);
+        if !grid.is_ready() {
+            return;
+        }
+        let limits = [applied.max(frame.saturating_sub(CRITICAL_PATIENCE)), applied];
+        for (held, limit) in self.held.iter_mut().zip(limits) {
+            while held.first().is_some_and(|first| first.0 <= limit)
+                && let Some((_, ticket)) = held.pop_first()
+                && let Some(open) = self.open.get(&ticket)
+            {
+                queue.push(ticket, open.priority, open.query.clone());
+            }
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! Takes requests in, and gives each its one outcome.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use navgrid::{Path, PathError, PathQuery};
+
+use super::{
+    Client, Desk, NavPath, PathFailed, PathFound, PathRequest, desk::Open, lanes::Answer,
+    request::bounds_of,
+};
+use crate::{
+    NavGrid, NavGridStats,
+    clock::Clock,
+    grid::History,
+    scan::{Growth, Pipelines},
+    settings::InForce,
+};
+
+/// Outcomes delivered in one frame, so that a burst of answers does not stall it.
+const DELIVERIES: u32 = 512;
+
+pub fn cancel_removed(removed: On<Remove, PathRequest>, mut desk: ResMut<Desk>) {
+    desk.cancel(Client::Request(removed.entity));
+}
+
+pub fn take_requests(
+    mut desk: ResMut<Desk>,
+    history: Res<History>,
+    changed: Query<(Entity, &PathRequest), Changed<PathRequest>>,
+    all: Query<&PathRequest>,
+) {
+    for (entity, request) in &changed {
+        // A game that writes the same request in every frame still gets its answer.
+        let client = Client::Request(entity);
+        if desk
+            .open_for(client)
+            .is_none_or(|open| open.query != request.query || open.priority != request.priority)
+        {
+            desk.ask(client, request.query.clone(), request.priority);
+        }
+    }
+    let mut outdated: Vec<Entity> = desk
+        .refreshing
+        .extract_if(|_, revision| history.since(*revision).next().is_some())
+        .map(|entry| entry.0)
+        .collect();
+    outdated.sort_unstable();
+    for entity in outdated {
+        if let Ok(request) = all.get(entity) {
+            desk.ask(Client::Request(entity), request.query.clone(), request.priority);
+        }
+    }
+}
+
+#[derive(SystemParam)]
+pub struct Counter<'w, 's> {
+    commands: Commands<'w, 's>,
+    desk: ResMut<'w, Desk>,
+    stats: ResMut<'w, NavGridStats>,
+    growth: ResMut<'w, Growth>,
+    grid: Res<'w, NavGrid>,
+    history: Res<'w, History>,
+    settings: Res<'w, InForce>,
+    clock: Res<'w, Clock>,
+}
+
+pub fn serve_requests(mut counter: Counter, pipelines: Res<Pipelines>) {
+    counter.admit_incoming();
+    let Counter { desk, grid, settings, clock, .. } = &mut counter;
+    desk.release(grid, pipelines.applied(), clock.frame, settings.requests.cache_size);
+    let inline = settings.execution.is_inline();
+    if inline {
+        desk.lanes.serve_inline(settings.execution.nodes_per_frame);
+    }
+    // Taken before the workers start, so that a quick answer does not race this frame.
+    let answers = desk.lanes.queue().take_answers(DELIVERIES);
+    if !inline {
+        desk.lanes.serve_on_pool();
+    }
+    answers.into_iter().for_each(|answer| counter.receive(answer));
+    counter.end_overdue();
+    let Counter { desk, stats, .. } = &mut counter;
+    if desk.cancelled > 0 || stats.queue_depth != desk.open.len() as u64 {
+        stats.cancelled += std::mem::take(&mut desk.cancelled);
+        stats.queue_depth = desk.open.len() as u64;
+    }
+}
+
+impl Counter<'_, '_> {
+    fn admit_incoming(&mut self) {
+        for (ticket, open) in self.desk.take_incoming(&self.clock) {
+            self.stats.requests += 1;
+            let is_full = self.desk.open.len() >= self.settings.requests.max_waiting as usize;
+            match open.query.validate() {
+                Err(error) => self.deliver(open, Err(error.into())),
+                Ok(()) if is_full => self.deliver(open, Err(PathError::QueueFull)),
+                Ok(()) => self.desk.admit(ticket, open),
+            }
+        }
+    }
+
+    fn receive(&mut self, Answer { ticket, result, revision, expanded }: Answer) {
+        self.stats.nodes_expanded += u64::from(expanded.unwrap_or(0));
+        self.stats.cache_hits += u64::from(expanded.is_none());
+        let Some(open) = self.desk.open.get(&ticket) else { return };
+        if !self.grid.is_ready() {
+            return self.desk.hold(ticket, self.clock.frame);
+        }
+        let is_outdated =
+            revision != self.grid.revision() && !self.still_holds(&open.query, &result, revision);
+        if is_outdated && open.retries < self.settings.requests.max_retries {
+            self.desk.open.entry(ticket).and_modify(|open| open.retries += 1);
+            return self.desk.hold(ticket, 0);
+        }
+        let falls_short = result.as_ref().map_or_else(
+            |error| {
+                matches!(
+                    error,
+                    PathError::NoPath | PathError::InvalidStart | PathError::InvalidGoal
+                )
+            },
+            Path::is_partial,
+        );
+        if falls_short && self.growth.widen(open.client.entity(), &self.settings.scan) {
+            return self.desk.hold_fully(ticket, self.clock.frame + 1);
+        }
+        if let Some(open) = self.desk.close(ticket) {
+            self.deliver(open, if is_outdated { Err(PathError::KeptChanging) } else { result });
+        }
+    }
+
+    /// Whether an answer from an older grid is right for the present one too.
+    fn still_holds(
+        &self,
+        query: &PathQuery,
+        result: &Result<Path, PathError>,
+        revision: u64,
+    ) -> bool {
+        let grid = self.grid.snapshot();
+        let verdict = || grid.default_view().check(query);
+        match result {
+            Ok(path) => {
+                let bounds = bounds_of(path);
+                let is_touched =
+                    self.history.since(revision).any(|changed| changed.intersects(bounds));
+                let is_open = || {
+                    grid.view_or_default(query.profile.as_deref())
+                        .is_ok_and(|view| view.is_path_open(path))
+                };
+                let is_limited =
+                    query.max_expanded.or(grid.settings().search.max_expanded).is_some();
+                (!is_touched || is_open())
+                    && (!path.is_partial() || is_limited || verdict().is_err())
+            }
+            Err(PathError::LimitReached) => verdict().is_ok(),
+            Err(error) => verdict().err().as_ref() == Some(error),
+        }
+    }
+
+    fn end_overdue(&mut self) {
+        let earliest = self.clock.seconds - f64::from(self.settings.requests.timeout);
+        for _ in 0..DELIVERIES {
+            let overdue =
+                self.desk.open.first_key_value().filter(|(_, open)| open.seconds < earliest);
+            let Some(open) =
+                overdue.map(|entry| *entry.0).and_then(|ticket| self.desk.withdraw(ticket))
+            else {
+                return;
+            };
+            self.deliver(
+                open,
+                Err(if self.grid.is_ready() { PathError::TimedOut } else { PathError::NotReady }),
+            );
+        }
+    }
+
+    fn deliver(&mut self, open: Open, result: Result<Path, PathError>) {
+        self.stats.count_outcome(
+            &result,
+            self.clock.seconds - open.seconds,
+            self.clock.frame - open.frame,
+        );
+        let revision = self.grid.revision();
+        match open.client {
+            Client::Agent(entity) => drop(self.desk.for_agents.insert(entity, result)),
+            Client::Request(entity) => self.commands.queue(move |world: &mut World| {
+                hand_over(world, entity, open.query, result, revision)
+            }),
+        }
+    }
+}
+
+fn hand_over(
+    world: &mut World,
+    entity: Entity,
+    query: PathQuery,
+    result: Result<Path, PathError>,
+    revision: u64,
+) {
+    // An observer of an earlier answer may have changed or removed this request.
+    let is_wanted = |request: &&PathRequest| {
+        request.query == query || query.validate().is_err() && request.query.validate().is_err()
+    };
+    let Some(request) = world.get::<PathRequest>(entity).filter(is_wanted) else { return };
+    if request.refresh {
+        let found_at = result.as_ref().map_or(revision, Path::revision);
+        world.resource_mut::<Desk>().refreshing.insert(entity, found_at);
+    }
+    let Ok(mut holder) = world.get_entity_mut(entity) else { return };
+    match result {
+        Ok(path) => {
+            holder.insert(NavPath::new(path, query.profile, revision));
+            world.trigger(PathFound { entity });
+        }
+        Err(error) => {
+            holder.remove::<NavPath>();
+            world.trigger(PathFailed { entity, error });
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Says each problem once.
+
+use bevy::{platform::collections::HashSet, prelude::*};
+use navgrid::InputError;
+
+/// Something that the plugin cannot use. It is also logged, and the rest of the level works.
+#[derive(Message, Reflect, Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NavWarning {
+    /// The entity at fault, if one is.
+    pub entity: Option<Entity>,
+    /// What is wrong, and what to change.
+    pub text: String,
+}
+
+#[derive(Resource, Default)]
+pub(crate) struct Warnings {
+    said: HashSet<(Option<Entity>, String)>,
+    unsent: Vec<NavWarning>,
+}
+
+impl Warnings {
+    /// Past this many the record starts over, so that it cannot grow for ever.
+    const REMEMBERED: usize = 1 << 16;
+
+    pub fn always(&mut self, text: String) {
+        self.unsent.push(NavWarning { entity: None, text });
+    }
+
+    pub fn once(&mut self, entity: Option<Entity>, topic: &str, text: impl FnOnce() -> String) {
+        if self.said.len() >= Self::REMEMBERED {
+            self.said.clear();
+        }
+        if self.said.insert((entity, topic.to_owned())) {
+            self.unsent.push(NavWarning { entity, text: text() });
+        }
+    }
+
+    /// `outcome` says what became of the entity, such as "the collider is not scanned".
+    pub fn refuse(&mut self, entity: impl Into<Option<Entity>>, outcome: &str, error: &InputError) {
+        self.once(entity.into(), &error.field, || format!("{outcome}: {error}"));
+    }
+}
+
+pub(crate) fn label(entity: Entity, names: &Query<&Name>) -> String {
+    names
+        .get(entity)
+        .map_or_else(|_| format!("entity {entity}"), |name| format!("`{name}` ({entity})"))
+}
+
+pub(crate) fn send_warnings(
+    mut warnings: ResMut<Warnings>,
+    mut messages: MessageWriter<NavWarning>,
+    names: Query<&Name>,
+) {
+    for mut warning in warnings.unsent.drain(..) {
+        if let Some(entity) = warning.entity {
+            warning.text = format!("{}: {}", label(entity, &names), warning.text);
+        }
+        warn!("{}", warning.text);
+        messages.write(warning);
+    }
+}

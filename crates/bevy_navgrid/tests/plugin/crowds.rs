@@ -1,0 +1,139 @@
+//! Agents among agents.
+
+use crate::support::*;
+
+fn least_distance(game: &Game, agents: &[Entity]) -> f32 {
+    let places: Vec<Vec3> = agents.iter().map(|agent| game.position(*agent)).collect();
+    (1..places.len())
+        .flat_map(|a| (0..a).map(move |b| (a, b)))
+        .map(|(a, b)| places[a].distance(places[b]))
+        .fold(f32::MAX, f32::min)
+}
+
+/// Runs until all have arrived, none ever off the grid. Returns the seconds and the closest approach.
+#[track_caller]
+fn walk_all(game: &mut Game, agents: &[Entity], seconds: f32) -> (f32, f32) {
+    let mut closest = f32::MAX;
+    let frames = game.run_until((seconds * 60.0) as u32, |game| {
+        assert!(agents.iter().all(|agent| game.view().cell_at(game.position(*agent)).is_some()));
+        closest = closest.min(least_distance(game, agents));
+        agents.iter().all(|agent| game.state(*agent) == NavAgentState::Arrived)
+    });
+    (frames as f32 / 60.0, closest)
+}
+
+#[test]
+fn two_agents_pass_on_a_bridge_without_rails() {
+    let mut game = Game::empty(settings());
+    game.spawn(slab(Vec3::ZERO, Vec2::new(12.0, 3.0)));
+    let ends = [at(-5.0, 0.0), at(5.0, 0.0)];
+    let agents = [game.agent(ends[0], ends[1]), game.agent(ends[1], ends[0])];
+    let (_, closest) = walk_all(&mut game, &agents, 10.0);
+    assert!(closest > 0.75, "{closest}");
+}
+
+#[test]
+fn two_groups_of_fifty_cross_through_one_door() {
+    let level = || {
+        let mut game = Game::empty(settings());
+        game.spawn(slab(Vec3::ZERO, Vec2::new(36.0, 20.0)));
+        game.divide(&[(0.0, 3.0)]);
+        game
+    };
+    let place = |index: u32| at(6.0 + (index / 10) as f32 * 1.4, (index % 10) as f32 * 1.4 - 6.3);
+    let mut lone = level();
+    let walker = lone.agent(place(49), -place(49));
+    let (alone, _) = walk_all(&mut lone, &[walker], 20.0);
+
+    let mut game = level();
+    let agents: Vec<_> = (0..50)
+        .flat_map(|index| [place(index), -place(index)])
+        .map(|start| game.agent(start, -start))
+        .collect();
+    let (seconds, closest) = walk_all(&mut game, &agents, 3.0 * alone + 60.0);
+    println!("alone {alone} s, together {seconds} s, closest {closest} m");
+    assert!(agents.iter().all(|agent| game.events(*agent).contains(&Seen::Arrived)));
+}
+
+#[test]
+fn two_agents_get_past_each_other_in_a_corridor_too_narrow_for_both() {
+    let mut game = Game::empty(settings());
+    game.spawn(slab(Vec3::ZERO, Vec2::new(18.0, 1.3)));
+    let agents = [game.agent(A, B), game.agent(B, A)];
+    walk_all(&mut game, &agents, 15.0);
+}
+
+#[test]
+fn a_group_sent_to_one_point_settles_around_it() {
+    let mut game = Game::new();
+    let agents: Vec<_> = (0..40)
+        .map(|index| {
+            game.agent(at((index / 10) as f32 - 9.0, (index % 10) as f32 - 5.0), at(3.0, 0.0))
+        })
+        .collect();
+    game.run(25 * 60);
+    let places: Vec<_> = agents.iter().map(|agent| game.position(*agent)).collect();
+    game.run(120);
+    for (agent, place) in agents.iter().zip(places) {
+        assert!(
+            matches!(game.state(*agent), NavAgentState::Arrived | NavAgentState::HeldBack),
+            "{:?}",
+            game.state(*agent)
+        );
+        assert!(
+            place.distance(game.position(*agent)) < 0.05 && place.distance(at(3.0, 0.0)) < 4.5,
+            "{place}"
+        );
+    }
+    assert!(least_distance(&game, &agents) > 0.7, "{}", least_distance(&game, &agents));
+    assert!(agents.iter().any(|agent| game.state(*agent) == NavAgentState::Arrived));
+}
+
+#[test]
+fn agents_on_other_storeys_do_not_mind_each_other() {
+    let mut game = Game::new();
+    let up = Vec3::Y * 2.2;
+    game.spawn(slab(up, Vec2::splat(20.0)));
+    let agents = [game.agent(A, B), game.agent(B + up, A + up)];
+    game.run_until(340, |game| {
+        assert!(agents.iter().all(|agent| game.position(*agent).z == 0.0));
+        agents.iter().all(|agent| game.state(*agent) == NavAgentState::Arrived)
+    });
+}
+
+#[test]
+fn agents_go_round_those_who_hold_their_ground_and_through_those_who_do_not_avoid() {
+    let closest = |dress: fn(&mut EntityWorldMut)| {
+        let mut game = Game::new();
+        let (other, agent) = (game.spawn(Transform::default()), game.agent(A, B));
+        dress(&mut game.entity(other));
+        let trail = game.walk(agent, 420);
+        assert_eq!(game.position(other), Vec3::ZERO);
+        trail.iter().map(|point| point.length()).fold(f32::MAX, f32::min)
+    };
+    assert!(
+        closest(|other| _ = other.insert(NavAgent::default().with_avoidance(Avoidance::HoldGround)))
+            > 0.78
+    );
+    assert!(closest(|other| _ = other.insert(NavAvoid::default().with_radius(1.0))) > 1.38);
+    assert!(
+        closest(|other| _ = other.insert(NavAgent::default().with_avoidance(Avoidance::Off)))
+            < 0.05
+    );
+}
+
+#[test]
+fn a_guard_in_a_doorway_holds_an_agent_back() {
+    let mut game = Game::new();
+    game.divide(&[(0.0, 1.4)]);
+    let guard = game.spawn(NavAgent::default().with_avoidance(Avoidance::HoldGround));
+    let agent = game.agent(A, B);
+    game.run(600);
+    assert!(
+        game.state(agent) == NavAgentState::HeldBack && game.position(agent).x < -0.5,
+        "{:?}",
+        game.state(agent)
+    );
+    game.get_mut::<NavAgent>(guard).avoidance = Avoidance::Yield;
+    game.walk(agent, 600);
+}

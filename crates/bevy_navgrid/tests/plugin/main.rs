@@ -1,0 +1,34 @@
+//! The plugin's behaviour, in headless apps with real Rapier. One binary, since Bevy is slow to link.
+
+mod support;
+
+mod no_physics;
+
+#[cfg(feature = "rapier")]
+mod agents;
+#[cfg(feature = "rapier")]
+mod areas;
+#[cfg(feature = "rapier")]
+mod bad_input;
+#[cfg(feature = "rapier")]
+mod colliders;
+#[cfg(feature = "rapier")]
+mod controllers;
+#[cfg(feature = "rapier")]
+mod costs;
+#[cfg(feature = "rapier")]
+mod crowds;
+#[cfg(feature = "rapier")]
+mod loading;
+#[cfg(feature = "rapier")]
+mod obstacles;
+#[cfg(feature = "rapier")]
+mod paths;
+#[cfg(feature = "rapier")]
+mod random_levels;
+#[cfg(feature = "rapier")]
+mod requests;
+#[cfg(feature = "rapier")]
+mod scanning;
+#[cfg(feature = "rapier")]
+mod soak;

@@ -1,0 +1,138 @@
+//! Tile maps and a game's own geometry. These also run with the `rapier` feature off.
+
+use std::sync::Arc;
+
+use navgrid::{BodyProbe, ColliderId, DownRay, Surface};
+
+use crate::support::*;
+
+fn tile_map(execution: Execution) -> Game {
+    let settings =
+        settings_with(1.0, [Profile::default().with_radius(0.0)]).with_execution(execution);
+    let mut game = Game::with_plugins(NavGridPlugin::tile_map(settings));
+    paint(
+        &mut game,
+        (0..400).map(|index| IVec2::new(index % 20 - 10, index / 20 - 10)),
+        Some(Floor::at(0.0)),
+    );
+    game
+}
+
+fn paint(game: &mut Game, mut columns: impl Iterator<Item = IVec2>, floor: Option<Floor>) {
+    game.world_mut()
+        .resource_mut::<NavGrid>()
+        .edit(|map| columns.try_for_each(|column| map.set_cell(column, floor)))
+        .unwrap();
+}
+
+fn across(x: i32) -> impl Iterator<Item = IVec2> {
+    (-10..10).map(move |z| IVec2::new(x, z))
+}
+
+#[test]
+fn the_next_query_sees_an_edit_of_a_tile_map() {
+    let mut game = tile_map(Execution::default());
+    assert_eq!(game.path(A, B).unwrap().cost(), 16.0);
+    paint(&mut game, across(0), Some(Floor::at(0.0).with_area(Area::named("swamp"))));
+    assert_near(game.path(A, B).unwrap().cost(), 18.0, 1e-3);
+    paint(&mut game, across(0), Some(Floor::at(1.0)));
+    assert_eq!(game.path(A, B), Err(PathError::NoPath));
+}
+
+#[test]
+fn a_tile_map_serves_requests_and_agents() {
+    for execution in [Execution::inline(), Execution::default()] {
+        let mut game = tile_map(execution);
+        let (asker, agent) = (game.spawn(PathRequest::new(A, B)), game.agent(A, B));
+        game.settle();
+        paint(&mut game, across(4).skip(2), None);
+        assert!(game.walk(agent, 3000).iter().any(|point| point.z < -8.0));
+        assert_eq!(game.events(asker), [Seen::Found, Seen::Blocked]);
+    }
+}
+
+#[test]
+fn cells_set_during_an_update_are_not_lost() {
+    let mut game = tile_map(Execution::inline().with_tiles_per_frame(1));
+    game.settle().spawn(CostZone::circle(9.0, 2.0));
+    game.settings().grid.areas.insert("sand".into(), Cost::Times(4.0));
+    for x in -7..7 {
+        let revision = game.grid().revision();
+        paint(&mut game, across(x).take(5), None);
+        game.step();
+        assert!(
+            game.view().walkable_cells() == 400 - 5 * (x + 8) as u64
+                && game.grid().revision() > revision
+        );
+    }
+    assert_eq!(game.settle().view().walkable_cells(), 330);
+    assert_eq!(
+        (game.path(A, B).unwrap().cost(), game.grid().settings().areas["sand"]),
+        (32.0, Cost::Times(4.0))
+    );
+}
+
+#[test]
+fn a_bad_cell_is_named_and_the_rest_of_its_batch_stays() {
+    let mut game = tile_map(Execution::inline());
+    let result = game.world_mut().resource_mut::<NavGrid>().edit(|map| {
+        map.set_cell(IVec2::ZERO, None)?;
+        map.set_cell(IVec2::ONE, Floor::at(f32::NAN))
+    });
+    assert_eq!(
+        (result.unwrap_err().field.as_str(), game.settle().view().walkable_cells()),
+        ("height", 399)
+    );
+}
+
+/// A plain of 20 by 20 with one round pillar.
+struct Pillar(Vec2);
+
+impl Pillar {
+    const RADIUS: f32 = 2.0;
+
+    fn bounds(&self) -> Bounds {
+        Bounds::around(at(self.0.x, self.0.y), Vec3::splat(Self::RADIUS))
+    }
+}
+
+impl Geometry for Pillar {
+    fn cast_down(&self, ray: &DownRay, surfaces: &mut Vec<Surface>) {
+        let height = if ray.position.distance(self.0) < Self::RADIUS { 5.0 } else { 0.0 };
+        surfaces.extend(
+            (ray.position.abs().max_element() <= 10.0)
+                .then(|| Surface::new(height, Vec3::Y).with_underside(-1.0)),
+        );
+    }
+
+    fn obstruction(&self, probe: &BodyProbe) -> Option<ColliderId> {
+        let touches = |feet: &Vec3| {
+            feet.y + probe.bottom < 5.0 && feet.xz().distance(self.0) < Self::RADIUS + probe.radius
+        };
+        probe.feet().iter().any(touches).then_some(ColliderId(7))
+    }
+
+    fn extents(&self) -> Vec<Bounds> {
+        vec![Bounds::around(Vec3::ZERO, Vec3::splat(10.0))]
+    }
+}
+
+#[test]
+fn a_game_can_scan_its_own_geometry() {
+    let (old, new) = (Pillar(Vec2::ZERO), Pillar(Vec2::Y * 6.0));
+    let changed = [old.bounds(), new.bounds()];
+    let mut game = Game::with_plugins(NavGridPlugin::default().with_geometry(Arc::new(old)));
+    let agent = game.agent(A, B);
+    assert!(game.walk(agent, 3000).iter().all(|point| point.length() > 2.34));
+    game.world_mut().resource_mut::<NavGeometry>().replace(Arc::new(new), changed);
+    assert_eq!(game.settle().path(A, B).unwrap().length(), 16.0);
+    assert!(game.view().cell_at(at(0.0, 6.0)).is_none());
+    assert!(
+        game.world_mut()
+            .resource_mut::<NavGrid>()
+            .edit(|_| Ok(()))
+            .unwrap_err()
+            .problem
+            .contains("tile_map")
+    );
+}

@@ -1,0 +1,251 @@
+//! A headless game on a manual clock, which writes down every event.
+#![allow(dead_code, reason = "builds with fewer features use less of this")]
+
+#[cfg(feature = "rapier")]
+pub mod level;
+#[cfg(feature = "rapier")]
+pub mod oracle;
+
+use std::{collections::HashSet, time::Duration};
+
+pub use bevy::prelude::*;
+use bevy::time::TimeUpdateStrategy;
+pub use bevy_navgrid::{prelude::*, *};
+#[cfg(feature = "rapier")]
+pub use {bevy_rapier3d::prelude::*, level::*};
+
+pub const A: Vec3 = at(-8.0, 0.0);
+pub const B: Vec3 = at(8.0, 0.0);
+
+pub const fn at(x: f32, z: f32) -> Vec3 {
+    Vec3::new(x, 0.0, z)
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Seen {
+    Found,
+    Failed(PathError),
+    Blocked,
+    Arrived,
+    Unreachable(PathError),
+    Stuck,
+    TargetLost,
+    LinkReached { manual: bool },
+    LinkCrossed,
+}
+
+#[derive(Resource, Default)]
+pub struct Log {
+    pub events: Vec<(Entity, Seen, u32)>,
+    pub warnings: Vec<NavWarning>,
+    pub changes: Vec<NavGridChanged>,
+    pub frame: u32,
+}
+
+/// Inline and unhurried, so that a test sees the same frames on every run.
+pub fn settings() -> NavGridSettings {
+    NavGridSettings::default().with_execution(
+        Execution::inline().with_tiles_per_frame(u32::MAX).with_nodes_per_frame(u32::MAX),
+    )
+}
+
+pub fn settings_with(cell_size: f32, profiles: impl Into<Vec<Profile>>) -> NavGridSettings {
+    settings().with_grid(GridSettings::default().with_cell_size(cell_size).with_profiles(profiles))
+}
+
+#[derive(Deref, DerefMut)]
+pub struct Game(pub App);
+
+impl Game {
+    pub fn with_plugins<M>(plugins: impl bevy::app::Plugins<M>) -> Self {
+        fn note<E: EntityEvent>(app: &mut App, describe: fn(&E) -> Seen) {
+            app.add_observer(move |event: On<E>, mut log: ResMut<Log>| {
+                let frame = log.frame;
+                log.events.push((event.event_target(), describe(&event), frame));
+            });
+        }
+        fn read_messages(
+            mut log: ResMut<Log>,
+            mut warnings: MessageReader<NavWarning>,
+            mut changes: MessageReader<NavGridChanged>,
+        ) {
+            log.warnings.extend(warnings.read().cloned());
+            log.changes.extend(changes.read());
+            log.frame += 1;
+        }
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, TransformPlugin)).add_plugins(plugins);
+        app.init_resource::<Log>().add_systems(Last, read_messages);
+        note::<PathFound>(&mut app, |_| Seen::Found);
+        note::<PathFailed>(&mut app, |event| Seen::Failed(event.error.clone()));
+        note::<PathBlocked>(&mut app, |_| Seen::Blocked);
+        note::<Arrived>(&mut app, |_| Seen::Arrived);
+        note::<GoalUnreachable>(&mut app, |event| Seen::Unreachable(event.error.clone()));
+        note::<AgentStuck>(&mut app, |_| Seen::Stuck);
+        note::<TargetLost>(&mut app, |_| Seen::TargetLost);
+        note::<LinkReached>(&mut app, |event| Seen::LinkReached { manual: event.manual });
+        note::<LinkCrossed>(&mut app, |_| Seen::LinkCrossed);
+        app.finish();
+        app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::from_secs(10));
+        let mut game = Self(app);
+        game.set_frame_time(1.0 / 60.0);
+        game
+    }
+
+    pub fn set_frame_time(&mut self, seconds: f32) {
+        self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds)));
+    }
+
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
+        self.world_mut().spawn(bundle).id()
+    }
+
+    pub fn entity(&mut self, entity: Entity) -> EntityWorldMut<'_> {
+        self.world_mut().entity_mut(entity)
+    }
+
+    pub fn get<T: Component>(&self, entity: Entity) -> &T {
+        self.world().get(entity).unwrap()
+    }
+
+    pub fn get_mut<T: Component<Mutability = bevy::ecs::component::Mutable>>(
+        &mut self,
+        entity: Entity,
+    ) -> Mut<'_, T> {
+        self.world_mut().get_mut(entity).unwrap()
+    }
+
+    pub fn position(&self, entity: Entity) -> Vec3 {
+        self.get::<Transform>(entity).translation
+    }
+
+    pub fn move_to(&mut self, entity: Entity, position: Vec3) {
+        self.get_mut::<Transform>(entity).translation = position;
+    }
+
+    pub fn state(&self, agent: Entity) -> NavAgentState {
+        *self.get(agent)
+    }
+
+    pub fn grid(&self) -> &NavGrid {
+        self.world().resource()
+    }
+
+    pub fn view(&self) -> GridView<'_> {
+        self.grid().default_view()
+    }
+
+    pub fn status(&self) -> &NavGridStatus {
+        self.world().resource()
+    }
+
+    pub fn stats(&self) -> &NavGridStats {
+        self.world().resource()
+    }
+
+    pub fn settings(&mut self) -> Mut<'_, NavGridSettings> {
+        self.world_mut().resource_mut()
+    }
+
+    pub fn log(&self) -> &Log {
+        self.world().resource()
+    }
+
+    pub fn events(&self, entity: Entity) -> Vec<Seen> {
+        self.log()
+            .events
+            .iter()
+            .filter(|event| event.0 == entity)
+            .map(|event| event.1.clone())
+            .collect()
+    }
+
+    pub fn step(&mut self) {
+        self.update();
+        if !self.world().resource::<NavGridSettings>().execution.inline {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+
+    pub fn run(&mut self, frames: u32) {
+        (0..frames).for_each(|_| self.step());
+    }
+
+    /// Returns the frames that it took.
+    #[track_caller]
+    pub fn run_until(&mut self, most: u32, mut is_done: impl FnMut(&mut Self) -> bool) -> u32 {
+        for frame in 1..=most {
+            self.step();
+            if is_done(self) {
+                return frame;
+            }
+        }
+        panic!("not done after {most} frames: {:?}, {:?}", self.status(), self.log().warnings);
+    }
+
+    #[track_caller]
+    pub fn settle(&mut self) -> &mut Self {
+        self.run_until(50_000, |game| game.status().settled && game.stats().queue_depth == 0);
+        self
+    }
+
+    pub fn path(&self, from: Vec3, to: Vec3) -> Result<Path, PathError> {
+        self.grid().find_path(&PathQuery::new(from, to))
+    }
+
+    pub fn cells(&self) -> Vec<CellInfo> {
+        self.view().cells_in(Bounds::EVERYWHERE).collect()
+    }
+
+    pub fn regions(&self) -> usize {
+        self.cells().iter().map(|cell| cell.region).collect::<HashSet<_>>().len()
+    }
+
+    pub fn agent(&mut self, from: Vec3, to: Vec3) -> Entity {
+        self.spawn((NavAgent::default(), Transform::from_translation(from), NavTarget::point(to)))
+    }
+
+    /// Runs until the agent has arrived, and returns where it was in each frame.
+    #[track_caller]
+    pub fn walk(&mut self, agent: Entity, most: u32) -> Vec<Vec3> {
+        let mut trail = Vec::new();
+        for _ in 0..most {
+            self.step();
+            trail.push(self.position(agent));
+            if self.state(agent) == NavAgentState::Arrived {
+                return trail;
+            }
+        }
+        panic!(
+            "still {:?} at {}: {:?}",
+            self.state(agent),
+            self.position(agent),
+            self.get::<NavMotion>(agent)
+        );
+    }
+
+    /// There is just one warning, and it has all these words.
+    #[track_caller]
+    pub fn assert_warned(&self, entity: impl Into<Option<Entity>>, words: &[&str]) {
+        let [warning] = &self.log().warnings[..] else { panic!("{:#?}", self.log().warnings) };
+        assert_eq!(warning.entity, entity.into(), "{warning:?}");
+        assert!(words.iter().all(|word| warning.text.contains(word)), "{warning:?}");
+    }
+}
+
+#[track_caller]
+pub fn assert_near(value: f32, expected: f32, tolerance: f32) {
+    assert!(
+        (value - expected).abs() <= tolerance,
+        "{value} is not within {tolerance} of {expected}"
+    );
+}
+
+/// The z at which a line first crosses x = 0.
+pub fn crossing(points: &[Vec3]) -> f32 {
+    let pair = points
+        .windows(2)
+        .find(|pair| pair[0].x * pair[1].x <= 0.0 && pair[0].x != pair[1].x)
+        .unwrap();
+    pair[0].lerp(pair[1], pair[0].x / (pair[0].x - pair[1].x)).z
+}

@@ -1,0 +1,143 @@
+//! Checks that do not trust the grid: Rapier's own queries, and a scan from nothing.
+
+use std::collections::HashMap;
+
+use bevy::ecs::system::RunSystemOnce;
+
+use super::*;
+
+impl Game {
+    /// Says what is wrong with walking these lines, by Rapier's shape casts and rays.
+    pub fn sweep(&mut self, points: &[Vec3], body: &Profile) -> Result<(), String> {
+        let (points, body, cell_size) = (points.to_vec(), body.clone(), self.view().cell_size());
+        let check = move |context: ReadRapierContext, agents: Query<(), With<NavAgent>>| {
+            let context = context.single().unwrap();
+            let is_level = |entity| !agents.contains(entity);
+            let filter = QueryFilter::new().exclude_sensors().predicate(&is_level);
+            let (radius, half_height) =
+                (body.radius * 0.85, (body.height - body.step) / 2.0 - body.radius);
+            assert!(half_height >= 0.0, "the sweep knows only capsules");
+            let capsule = Collider::capsule_y(half_height, radius);
+            let lift = Vec3::Y * (body.step + body.height) / 2.0;
+            let mut unsupported = 0.0;
+            for pair in points.windows(2).filter(|pair| pair[0] != pair[1]) {
+                let options = ShapeCastOptions {
+                    max_time_of_impact: 1.0,
+                    stop_at_penetration: true,
+                    ..default()
+                };
+                if let Some((entity, hit)) = context.cast_shape(
+                    pair[0] + lift,
+                    Quat::IDENTITY,
+                    pair[1] - pair[0],
+                    &*capsule.raw,
+                    options,
+                    filter,
+                ) {
+                    return Err(format!(
+                        "the body hits {entity} at {}",
+                        pair[0].lerp(pair[1], hit.time_of_impact)
+                    ));
+                }
+                let length = pair[0].xz().distance(pair[1].xz());
+                let samples = (length / 0.04).ceil().max(1.0);
+                for sample in 0..samples as u32 {
+                    let point = pair[0].lerp(pair[1], (sample as f32 + 0.5) / samples);
+                    let (reach, mut is_supported) = (body.step + 0.02, false);
+                    context.intersect_ray(
+                        point + Vec3::Y * reach,
+                        Vec3::NEG_Y,
+                        2.0 * reach,
+                        true,
+                        filter,
+                        |_, hit| {
+                            is_supported |= hit.normal.y >= (body.slope + 1.0).to_radians().cos();
+                            true
+                        },
+                    );
+                    unsupported = if is_supported { 0.0 } else { unsupported + length / samples };
+                    if unsupported > 1.5 * cell_size + 0.04 {
+                        return Err(format!("there is no ground under {point}"));
+                    }
+                }
+            }
+            Ok(())
+        };
+        self.world_mut().run_system_once(check).unwrap()
+    }
+
+    #[track_caller]
+    pub fn assert_walkable(&mut self, points: &[Vec3]) {
+        let body = self.view().profile().clone();
+        self.sweep(points, &body).unwrap();
+    }
+
+    /// A path that exists and passes the sweep.
+    #[track_caller]
+    pub fn walkable_path(&mut self, from: Vec3, to: Vec3) -> Path {
+        let path = self.path(from, to).unwrap();
+        self.assert_walkable(path.points());
+        path
+    }
+
+    /// A new game with this one's colliders, zones and links as they are now.
+    pub fn fresh_copy(&mut self) -> Self {
+        let mut fresh = Self::empty(self.settings().clone().with_execution(settings().execution));
+        let world = self.world_mut();
+        let mut colliders = world.query_filtered::<(
+            &Collider,
+            &GlobalTransform,
+            Option<&DynamicObstacle>,
+            Option<&NavArea>,
+        ), (Without<Sensor>, Without<NavAgent>, Without<ColliderDisabled>)>(
+        );
+        for (collider, transform, obstacle, area) in colliders.iter(world) {
+            let mut copy =
+                fresh.world_mut().spawn((collider.clone(), transform.compute_transform()));
+            if let Some(obstacle) = obstacle {
+                copy.insert(*obstacle);
+            }
+            if let Some(area) = area {
+                copy.insert(area.clone());
+            }
+        }
+        for (zone, transform) in world.query::<(&CostZone, &Transform)>().iter(world) {
+            let mut zone = zone.clone();
+            zone.lifetime = None;
+            fresh.spawn((zone, *transform));
+        }
+        for link in world.query::<&NavLink>().iter(world) {
+            fresh.spawn(link.clone());
+        }
+        fresh.settle();
+        fresh
+    }
+
+    #[track_caller]
+    pub fn assert_same_as_fresh(&mut self) {
+        let fresh = self.settle().fresh_copy();
+        for profile in &self.grid().settings().profiles {
+            let (ours, theirs) = (
+                describe(self.grid().view(&profile.name).unwrap()),
+                describe(fresh.grid().view(&profile.name).unwrap()),
+            );
+            assert_eq!(ours.iter().zip(&theirs).find(|(a, b)| a != b), None);
+            assert_eq!(ours.len(), theirs.len());
+        }
+    }
+}
+
+/// Each cell with its cost, the first cell of its region, and the cost of each step from it.
+fn describe(view: GridView) -> Vec<(Vec3, f32, usize, Vec<(Cell, f32)>)> {
+    let mut firsts = HashMap::new();
+    (view.cells_in(Bounds::EVERYWHERE).enumerate())
+        .map(|(index, info)| {
+            (
+                info.position,
+                info.cost,
+                *firsts.entry(info.region).or_insert(index),
+                view.neighbors(info.cell).collect(),
+            )
+        })
+        .collect()
+}
