@@ -1,1 +1,19 @@
-//! x
+//! What the examples share: a window or none, a camera, scenery and level files.
+
+#![cfg(feature = "window")]
+
+mod launch;
+mod level_file;
+mod orbit;
+mod scenery;
+mod screenshot;
+mod text_map;
+
+pub use self::{
+    launch::{ASSETS, Help, Launch, Mode},
+    level_file::{Door, LevelFile},
+    orbit::Orbit,
+    scenery::{Paint, Shape, block, figure, marker, ramp},
+    screenshot::Shutter,
+    text_map::text_map,
+};

@@ -1,10 +1,16 @@
 //! x
 
 mod agent;
+#[cfg(feature = "asset")]
+mod asset;
 mod clock;
 #[cfg(feature = "rapier")]
 mod colliders;
+#[cfg(feature = "debug")]
+mod debug;
 mod grid;
+#[cfg(feature = "inspector")]
+mod inspector;
 mod job;
 mod markers;
 mod overlay;
@@ -17,13 +23,22 @@ mod status;
 mod warning;
 
 pub use navgrid::{
-    self, Area, Avoidance, Bounds, Cell, CellInfo, Cost, Directions, Floor, FloorReport, Footprint,
-    Geometry, GridSettings, GridView, InputError, LinkState, Path, PathError, PathQuery, Profile,
-    Refusal, SearchMode, SearchSettings, WhenUnreachable,
+    self, Area, Avoidance, Barrier, Bounds, Cell, CellInfo, Cost, Directions, Floor, FloorReport,
+    Footprint, Geometry, GridSettings, GridView, InputError, LinkState, Path, PathError, PathQuery,
+    Profile, Refusal, SearchMode, SearchSettings, Separation, WhenUnreachable,
 };
 
+#[cfg(feature = "asset")]
+pub use self::asset::{NavGridSettingsFile, NavGridSettingsPlugin, RonError, RonFile, RonReader};
 #[cfg(feature = "rapier")]
 pub use self::colliders::{DynamicObstacle, NavArea, NavContext, NavIgnore};
+#[cfg(feature = "debug")]
+pub use self::debug::{
+    FloorColors, HeightSlice, NavGridDebug, NavGridDebugPlugin, PathReveal, RevealCue, RevealPhase,
+    RevealSettings,
+};
+#[cfg(feature = "inspector")]
+pub use self::inspector::{InspectorTab, NavGridInspector, NavGridInspectorPlugin, NavPointer};
 pub use self::{
     agent::{
         AgentStuck, Arrived, Goal, GoalUnreachable, LinkCrossed, LinkReached, Movement, NavAgent,
@@ -43,6 +58,8 @@ pub use self::{
 
 /// What most games need.
 pub mod prelude {
+    #[cfg(feature = "asset")]
+    pub use crate::NavGridSettingsPlugin;
     pub use crate::{
         AgentStuck, Area, Arrived, Avoidance, Bounds, ClearCostZones, Cost, CostZone, Execution,
         Floor, GoalUnreachable, GridSettings, LinkCrossed, LinkReached, Movement, NavAgent,
@@ -54,4 +71,11 @@ pub mod prelude {
     };
     #[cfg(feature = "rapier")]
     pub use crate::{DynamicObstacle, NavArea, NavIgnore};
+    #[cfg(feature = "debug")]
+    pub use crate::{
+        FloorColors, HeightSlice, NavGridDebug, NavGridDebugPlugin, PathReveal, RevealCue,
+        RevealPhase,
+    };
+    #[cfg(feature = "inspector")]
+    pub use crate::{InspectorTab, NavGridInspector, NavGridInspectorPlugin, NavPointer};
 }

@@ -43,7 +43,7 @@ pub use self::{
         Cell, CellInfo, Floor, Footprint, Grid, GridEdit, GridView, GridWork, Link, LinkId,
         LinkState, MemoryUse, Patch, RegionId, Stage, Update, Zone, ZoneId,
     },
-    scan::{Claim, ClaimId, FloorReport, Refusal, Survey},
+    scan::{Barrier, Claim, ClaimId, FloorReport, Refusal, Separation, Survey},
     search::{GoalVolume, Path, PathLink, PathQuery, SearchReport},
     settings::{Area, Cost, Directions, GridSettings, Profile, SearchMode, SearchSettings},
     steering::{

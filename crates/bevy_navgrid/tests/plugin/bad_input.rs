@@ -154,6 +154,7 @@ fn bad_components_are_named_and_ignored() {
 #[test]
 fn agents_stay_finite_on_one_point_in_empty_frames_and_with_bad_goals() {
     let mut game = Game::new();
+    game.settle();
     let twins = [game.agent(A, B), game.agent(A, B)];
     let (home, lost) =
         (game.agent(at(0.0, 5.0), at(0.0, 5.0)), game.agent(at(0.0, -5.0), Vec3::NAN));

@@ -25,6 +25,12 @@ impl Cell {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct RegionId(pub(crate) u64);
 
+impl std::fmt::Display for RegionId {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(f, "#{}", self.0)
+    }
+}
+
 /// What is known of a [`Cell`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -78,7 +84,7 @@ impl<'g> GridView<'g> {
             .map(move |place| view.describe(place))
     }
 
-    fn describe(&self, place: Place) -> CellInfo {
+    pub(crate) fn describe(&self, place: Place) -> CellInfo {
         CellInfo {
             cell: Cell(place.key()),
             position: self.center(place),

@@ -134,7 +134,7 @@ impl Halo {
                         if open && (self.heights[from] - self.heights[to]).abs() <= max_rise {
                             self.next[from][direction] = to as u32;
                             self.next[to][opposite(direction)] = from as u32;
-                            self.allow(from, to, direction, to - from != stride);
+                            self.allow(from, to, direction, to != from + stride);
                         }
                         (from, to) = (from + AREA, to + AREA);
                     }

@@ -6,7 +6,7 @@ use glam::{IVec2, Vec3, Vec3Swizzles};
 
 use super::{ground::Ground, judge::Judge, paint::painted_ground, with_columns};
 use crate::{
-    Area, Cell, ColliderId, GridView,
+    Area, Bounds, Cell, ColliderId, GridView, Surface,
     grid::lattice::{CellRect, center_of, column_at, tile_of},
 };
 
@@ -59,6 +59,8 @@ pub struct FloorReport {
     pub position: Vec3,
     /// Its slope in degrees.
     pub slope: f32,
+    /// Its outward unit normal.
+    pub normal: Vec3,
     /// Metres of free space above it. Infinite under open sky.
     pub headroom: f32,
     /// Its kind of ground.
@@ -73,6 +75,11 @@ pub struct FloorReport {
     pub culprit: Option<ColliderId>,
 }
 
+/// In degrees.
+pub(super) fn slope_of(surface: &Surface) -> f32 {
+    surface.normal.y.abs().min(1.0).acos().to_degrees()
+}
+
 impl GridView<'_> {
     /// Reports on the surface in the point's column that is nearest to its height.
     pub fn explain(&self, point: Vec3) -> Option<FloorReport> {
@@ -82,18 +89,39 @@ impl GridView<'_> {
 
     /// Reports on every surface in the point's column, highest first. This casts rays.
     pub fn explain_column(&self, point: Vec3) -> Vec<FloorReport> {
-        if !point.is_finite() {
+        let column = point.is_finite().then(|| column_at(point.xz(), self.cell_size));
+        column.map(|column| self.explain_window(CellRect::single(column))).unwrap_or_default()
+    }
+
+    /// Reports on every surface of the scanned columns in a box. It costs as much as scanning them.
+    pub fn explain_area(&self, bounds: Bounds) -> Vec<FloorReport> {
+        if !bounds.is_valid() {
             return Vec::new();
         }
-        let column = column_at(point.xz(), self.cell_size);
-        let Some(geometry) = &self.grid.geometry else { return self.explain_painted(column) };
-        let (settings, window) = (&*self.grid.settings, CellRect::single(column));
+        let columns = CellRect::centered_in(bounds, self.cell_size);
+        let tiles = self.grid.floors.within(columns.tiles()).into_iter();
+        let windows = tiles
+            .map(|(tile, _)| columns.intersection(CellRect::of_tile(tile)))
+            .filter(|window| !window.is_empty());
+        (windows.flat_map(|window| self.explain_window(window)))
+            .filter(|report| (bounds.min.y..=bounds.max.y).contains(&report.position.y))
+            .collect()
+    }
+
+    /// The window lies within one tile.
+    fn explain_window(&self, window: CellRect) -> Vec<FloorReport> {
+        let Some(geometry) = &self.grid.geometry else { return self.explain_painted(window) };
+        let settings = &*self.grid.settings;
         with_columns(&**geometry, settings, window, |geometry, columns| {
             let judge = Judge::new(geometry, columns, settings, self.profile());
             let ground = judge.ground(window);
-            let reports = columns.at(column).iter().map(|level| {
+            let levels = window
+                .cells()
+                .flat_map(|column| columns.at(column).iter().map(move |level| (column, level)));
+            let reports = levels.map(|(column, level)| {
                 let report = FloorReport {
-                    slope: level.surface.normal.y.abs().min(1.0).acos().to_degrees(),
+                    slope: slope_of(&level.surface),
+                    normal: level.surface.normal,
                     headroom: (level.ceiling - level.surface.height).max(0.0),
                     collider: Some(level.surface.collider),
                     ..self.report(&ground, column, level.surface.height, level.surface.area)
@@ -112,17 +140,21 @@ impl GridView<'_> {
         })
     }
 
-    fn explain_painted(&self, column: IVec2) -> Vec<FloorReport> {
-        let Some(floors) = self.grid.floors.get(tile_of(column)) else { return Vec::new() };
-        let ground = painted_ground(self.grid, self.profile(), CellRect::single(column));
-        let nodes: Vec<u32> = floors.column(column).collect();
-        let mut ceiling = f32::INFINITY;
-        let reports = nodes.into_iter().rev().map(|node| {
-            let height = floors.heights.get(node);
-            let headroom = std::mem::replace(&mut ceiling, height) - height;
-            FloorReport { headroom, ..self.report(&ground, column, height, floors.areas.get(node)) }
-        });
-        reports.collect()
+    fn explain_painted(&self, window: CellRect) -> Vec<FloorReport> {
+        let Some(floors) = self.grid.floors.get(tile_of(window.min)) else { return Vec::new() };
+        let (ground, mut reports) = (painted_ground(self.grid, self.profile(), window), Vec::new());
+        for column in window.cells() {
+            let (nodes, mut ceiling) = (floors.column(column).collect::<Vec<u32>>(), f32::INFINITY);
+            for node in nodes.into_iter().rev() {
+                let height = floors.heights.get(node);
+                let headroom = std::mem::replace(&mut ceiling, height) - height;
+                reports.push(FloorReport {
+                    headroom,
+                    ..self.report(&ground, column, height, floors.areas.get(node))
+                });
+            }
+        }
+        reports
     }
 
     fn report(&self, ground: &Ground, column: IVec2, height: f32, area: Area) -> FloorReport {
@@ -147,6 +179,7 @@ impl GridView<'_> {
         FloorReport {
             position: Vec3::new(center.x, height, center.y),
             slope: 0.0,
+            normal: Vec3::Y,
             headroom: f32::INFINITY,
             area,
             collider: None,

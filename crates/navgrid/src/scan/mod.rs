@@ -3,6 +3,7 @@
 //! What a scan says of a column depends only on the geometry near it, never on the window that it
 //! was scanned in. That is why a partial rescan equals a fresh one.
 
+mod barrier;
 mod body;
 mod columns;
 mod explain;
@@ -10,16 +11,20 @@ mod footing;
 mod ground;
 mod judge;
 mod paint;
+mod raycast;
+mod separation;
 mod survey;
 
 use glam::{IVec2, Vec2};
 
 pub(crate) use self::paint::paint_window;
-use self::{columns::Columns, ground::Ground, judge::Judge};
 pub use self::{
+    barrier::Barrier,
     explain::{FloorReport, Refusal},
+    separation::Separation,
     survey::{Claim, ClaimId, Survey},
 };
+use self::{columns::Columns, ground::Ground, judge::Judge};
 use crate::{
     Bounds, Geometry, GridSettings, Neighborhood,
     grid::{

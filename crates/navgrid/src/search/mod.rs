@@ -21,4 +21,4 @@ pub use self::{
     path::{Path, PathLink},
     query::{GoalVolume, PathQuery},
 };
-pub(crate) use self::{goal::Vicinity, metric::Metric, tile_routes::TileRoutes};
+pub(crate) use self::{goal::Vicinity, metric::Metric, reach::Reach, tile_routes::TileRoutes};

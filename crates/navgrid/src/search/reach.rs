@@ -33,7 +33,7 @@ impl Reach {
         Self(regions)
     }
 
-    fn has_region(&self, region: u64) -> bool {
+    pub fn has_region(&self, region: u64) -> bool {
         self.0.binary_search(&region).is_ok()
     }
 

@@ -48,7 +48,8 @@ impl<'c> Neighbors<'c> {
         let me = self.member(self.own);
         self.nearest.iter().take_while(|entry| entry.0 <= gap).any(|&(_, index)| {
             let other = self.member(index);
-            other.settled_for.is_some_and(|theirs| theirs.distance(goal) < me.radius + other.radius)
+            other.has_settled
+                && me.shares_goal_with(other)
                 && other.feet.distance_squared(goal) < me.feet.distance_squared(goal)
         })
     }
@@ -60,6 +61,13 @@ impl<'c> Neighbors<'c> {
         let mut others: SmallVec<[Cow<Agent>; MOST_NEIGHBORS]> = SmallVec::new();
         for &(_, index) in &self.nearest {
             let other = self.member(index);
+            // Those who came first keep their places, or latecomers would herd them off the goal.
+            let came_first = |first: &Member, late: &Member| {
+                first.has_settled && !late.has_settled && first.shares_goal_with(late)
+            };
+            if came_first(me, other) {
+                continue;
+            }
             let firmness = if other.yielding > 0.0 { me.firmness.min(other.firmness) } else { 1.0 };
             let (mut apart, radii) =
                 ((other.feet - me.feet).xz(), (me.radius + other.radius) * firmness);
@@ -83,7 +91,7 @@ impl<'c> Neighbors<'c> {
                 position: convert(apart),
                 velocity: convert(other.velocity),
                 radius: radii,
-                avoidance_responsibility: other.yielding,
+                avoidance_responsibility: if came_first(other, me) { 0.0 } else { other.yielding },
             }));
         }
         let preferred =

@@ -19,8 +19,15 @@ pub struct Member {
     pub yielding: f32,
     /// The share of its radius that it insists on.
     pub firmness: f32,
-    /// If it has come to rest for a goal: that goal.
-    pub settled_for: Option<Vec3>,
+    /// The point that it gathers around, and whether it has come to rest there.
+    pub goal: Option<Vec3>,
+    pub has_settled: bool,
+}
+
+impl Member {
+    pub fn shares_goal_with(&self, other: &Self) -> bool {
+        self.goal.zip(other.goal).is_some_and(|(a, b)| a.distance(b) < self.radius + other.radius)
+    }
 }
 
 /// Everyone that walkers avoid in one frame. Clear it, add them all, and [`sort`](Self::sort) it.

@@ -35,7 +35,8 @@ impl Walker {
             sight: (now.gait.speed * HORIZON).clamp(body.radius.min(6.0), 6.0),
             yielding: if gives_way { 1.0 } else { 0.0 },
             firmness: self.progress.firmness(),
-            settled_for: self.resting_place().filter(|_| has_settled),
+            goal: self.resting_place(),
+            has_settled,
         });
     }
 

@@ -86,14 +86,15 @@ impl Game {
         let world = self.world_mut();
         let mut colliders = world.query_filtered::<(
             &Collider,
-            &GlobalTransform,
+            (&GlobalTransform, &Transform, Has<ChildOf>),
             Option<&DynamicObstacle>,
             Option<&NavArea>,
         ), (Without<Sensor>, Without<NavAgent>, Without<ColliderDisabled>)>(
         );
-        for (collider, transform, obstacle, area) in colliders.iter(world) {
-            let mut copy =
-                fresh.world_mut().spawn((collider.clone(), transform.compute_transform()));
+        for (collider, (global, local, is_child), obstacle, area) in colliders.iter(world) {
+            // Taking a matrix apart rounds, so it is done only where it has to be.
+            let transform = if is_child { global.compute_transform() } else { *local };
+            let mut copy = fresh.world_mut().spawn((collider.clone(), transform));
             if let Some(obstacle) = obstacle {
                 copy.insert(*obstacle);
             }

@@ -1,0 +1,135 @@
+//! Loads the settings as a Bevy asset.
+
+use bevy::{
+    asset::{
+        AssetLoadError, AssetLoadFailedEvent, AssetLoader, AsyncReadExt, LoadContext, io::Reader,
+    },
+    prelude::*,
+};
+use navgrid::setters;
+
+use super::{RonError, RonReader};
+use crate::{NavGrid, NavGridSettings, status::Readiness, warning::Warnings};
+
+/// Settings that were loaded from a RON file.
+#[derive(Asset, TypePath, Clone, Debug, Deref)]
+pub struct NavGridSettingsFile(NavGridSettings);
+
+/// Takes [`NavGridSettings`] from a RON file among the game's assets.
+///
+/// The first scan waits for the file. With Bevy's `file_watcher` feature, it is applied again
+/// whenever it changes. A file that cannot be used gives a [`NavWarning`](crate::NavWarning) with its
+/// line and field, and the last good settings stay in force.
+///
+/// ```no_run
+/// # use bevy::prelude::*;
+/// # use bevy_navgrid::prelude::*;
+/// App::new().add_plugins((DefaultPlugins, NavGridPlugin::default(), NavGridSettingsPlugin::new("navgrid.ron")));
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct NavGridSettingsPlugin {
+    /// The asset's path. `navgrid.ron` by default.
+    pub path: String,
+    /// The limits on the file.
+    pub reader: RonReader,
+}
+
+impl Default for NavGridSettingsPlugin {
+    fn default() -> Self {
+        Self::new("navgrid.ron")
+    }
+}
+
+impl NavGridSettingsPlugin {
+    /// Loads the asset at this path.
+    pub fn new(path: impl Into<String>) -> Self {
+        Self { path: path.into(), reader: default() }
+    }
+
+    setters! { with_reader(reader: RonReader) }
+}
+
+impl Plugin for NavGridSettingsPlugin {
+    fn build(&self, _: &mut App) {}
+
+    // Here, so that the order of the plugins does not matter.
+    fn finish(&self, app: &mut App) {
+        let server = app.world().get_resource::<AssetServer>().cloned();
+        let Some(server) = server.filter(|_| app.world().contains_resource::<NavGrid>()) else {
+            return warn!(
+                "`NavGridSettingsPlugin` does nothing; add `AssetPlugin` and `NavGridPlugin`"
+            );
+        };
+        app.init_asset::<NavGridSettingsFile>().register_asset_loader(Loader(self.reader));
+        let path = match bevy::asset::AssetPath::try_parse(&self.path) {
+            Ok(path) => path.into_owned(),
+            Err(error) => {
+                let text = format!("the settings file `{}` is not used: {error}", self.path);
+                return app.world_mut().resource_mut::<Warnings>().always(text);
+            }
+        };
+        app.world_mut().resource_mut::<Readiness>().awaits_settings = true;
+        app.insert_resource(SettingsSource { handle: server.load(path), error: None })
+            .add_systems(PreUpdate, apply_file);
+    }
+}
+
+#[derive(TypePath)]
+struct Loader(RonReader);
+
+// It claims no extension, so that the game's other RON files keep their own loaders.
+impl AssetLoader for Loader {
+    type Asset = NavGridSettingsFile;
+    type Settings = ();
+    type Error = RonError;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        (): &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<Self::Asset, RonError> {
+        let (name, mut bytes) = (context.path().to_string(), Vec::new());
+        let read = reader.take(self.0.max_bytes.saturating_add(1)).read_to_end(&mut bytes).await;
+        read.map_err(|error| RonError::of(&name, format!("cannot be read: {error}")))?;
+        self.0.parse(&name, &bytes).map(NavGridSettingsFile)
+    }
+}
+
+#[derive(Resource)]
+pub struct SettingsSource {
+    pub handle: Handle<NavGridSettingsFile>,
+    /// Why the file is not in force.
+    pub error: Option<String>,
+}
+
+fn apply_file(
+    mut commands: Commands,
+    mut source: ResMut<SettingsSource>,
+    mut readiness: ResMut<Readiness>,
+    mut warnings: ResMut<Warnings>,
+    mut loads: MessageReader<AssetEvent<NavGridSettingsFile>>,
+    mut failures: MessageReader<AssetLoadFailedEvent<NavGridSettingsFile>>,
+    files: Res<Assets<NavGridSettingsFile>>,
+) {
+    let id = source.handle.id();
+    let has_loaded =
+        loads.read().filter(|event| event.is_added(id) || event.is_modified(id)).count() > 0;
+    if let Some(file) = files.get(id).filter(|_| has_loaded) {
+        commands.insert_resource(file.0.clone());
+        (readiness.awaits_settings, source.error) = (false, None);
+    }
+    if let Some(failure) = failures.read().filter(|failure| failure.id == id).last() {
+        let ours = match &failure.error {
+            AssetLoadError::AssetLoaderError(error) => error.error().downcast_ref::<RonError>(),
+            _ => None,
+        };
+        let error = ours
+            .map_or_else(|| format!("{}: {}", failure.path, failure.error), RonError::to_string);
+        if source.error.as_ref() != Some(&error) {
+            warnings.always(format!("the last good settings stay in force: {error}"));
+        }
+        (readiness.awaits_settings, source.error) = (false, Some(error));
+    }
+}

@@ -1,0 +1,182 @@
+//! Keeps one mesh for each patch of the grid, and rebuilds those that change, off the main thread.
+
+use bevy::{
+    light::{NotShadowCaster, NotShadowReceiver},
+    platform::collections::HashMap,
+    prelude::*,
+    tasks::futures_lite::future::yield_now,
+};
+use navgrid::{GridView, Patch};
+
+use super::{
+    FloorColors, HeightSlice, NavGridDebug,
+    cell_mesh::{Paint, coarse_mesh, floor_mesh},
+    material::Materials,
+    trial::Trial,
+};
+use crate::{NavGrid, job::Job, settings::InForce};
+
+/// Patches handed to the renderer in one frame.
+const BATCH: usize = 48;
+
+#[derive(Clone, PartialEq)]
+struct Style {
+    profile: String,
+    paint: Option<Paint>,
+    coarse_graph: bool,
+    slice: Option<HeightSlice>,
+}
+
+struct Shown {
+    patch: Patch,
+    /// The number of the style that it was drawn in.
+    style: u64,
+    entities: Vec<Entity>,
+}
+
+type Built = Vec<(Patch, u64, Vec<Mesh>)>;
+
+#[derive(Resource, Default)]
+pub struct Drawn {
+    style: Option<Style>,
+    style_number: u64,
+    /// The revision that `due` was worked out for.
+    revision: Option<u64>,
+    shown: HashMap<u64, Shown>,
+    due: Vec<Patch>,
+    /// The grid that those belong to.
+    grid: Option<NavGrid>,
+    job: Option<Job<Built>>,
+}
+
+impl Drawn {
+    pub fn paint(&self) -> Option<Paint> {
+        self.style.as_ref()?.paint
+    }
+
+    fn find_due(&mut self, view: &GridView, commands: &mut Commands) {
+        let minds_regions = self.paint().is_some_and(Paint::shows_regions);
+        let mut gone = std::mem::take(&mut self.shown);
+        for patch in view.patches().filter(|_| self.style.is_some()) {
+            let old = gone.remove(&patch.id());
+            let is_current = old.as_ref().is_some_and(|old| {
+                old.style == self.style_number
+                    && if minds_regions {
+                        old.patch == patch
+                    } else {
+                        old.patch.has_same_cells(&patch)
+                    }
+            });
+            self.shown.extend(old.map(|old| (patch.id(), old)));
+            self.due.extend((!is_current).then_some(patch));
+        }
+        gone.into_values().for_each(|old| old.despawn(commands));
+    }
+
+    fn start_batch(&mut self, inline: bool) {
+        let (Some(style), Some(grid), number) =
+            (self.style.clone(), self.grid.clone(), self.style_number)
+        else {
+            return;
+        };
+        let batch = self.due.split_off(self.due.len().saturating_sub(BATCH));
+        self.job = Some(Job::start(inline, async move {
+            let (view, mut built) =
+                (grid.view(&style.profile).unwrap_or(grid.default_view()), Built::new());
+            for patch in batch {
+                let floors =
+                    style.paint.and_then(|paint| floor_mesh(&view, &patch, paint, style.slice));
+                let graph =
+                    style.coarse_graph.then(|| coarse_mesh(&view, &patch, style.slice)).flatten();
+                built.push((patch, number, floors.into_iter().chain(graph).collect()));
+                yield_now().await;
+            }
+            built
+        }));
+    }
+}
+
+impl Shown {
+    fn despawn(self, commands: &mut Commands) {
+        self.entities.into_iter().for_each(|entity| commands.entity(entity).try_despawn());
+    }
+}
+
+fn style_of(options: &NavGridDebug, view: &GridView, trial: &Trial) -> Option<Style> {
+    let paint = || match options.colors {
+        _ if let Some(sides) = trial.sides() => Paint::Sides(sides),
+        FloorColors::Walkability => Paint::Walkability,
+        FloorColors::Cost => Paint::Cost,
+        FloorColors::Region => Paint::Region,
+        FloorColors::Height => {
+            let whole = view.bounds().map(|bounds| HeightSlice::new(bounds.min.y, bounds.max.y));
+            let HeightSlice { bottom, top } =
+                options.slice.or(whole).unwrap_or(HeightSlice::new(0.0, 1.0));
+            // Whole metres, so that a small change does not recolour everything.
+            Paint::Height { lowest: bottom.floor(), highest: top.ceil().max(bottom.floor() + 1.0) }
+        }
+    };
+    (options.enabled && (options.floors || options.coarse_graph)).then(|| Style {
+        profile: view.profile().name.clone(),
+        paint: options.floors.then(paint),
+        coarse_graph: options.coarse_graph,
+        slice: options.slice.filter(|slice| slice.bottom.is_finite() && slice.top.is_finite()),
+    })
+}
+
+pub(super) fn update_floors(
+    mut commands: Commands,
+    mut drawn: ResMut<Drawn>,
+    mut meshes: ResMut<Assets<Mesh>>,
+    materials: Option<Res<Materials>>,
+    options: Res<NavGridDebug>,
+    trial: Res<Trial>,
+    grid: Res<NavGrid>,
+    settings: Res<InForce>,
+) {
+    if drawn.style.is_none() && !options.is_changed() {
+        return;
+    }
+    let (drawn, view) = (&mut *drawn, options.view(&grid));
+    if options.is_changed() || trial.is_changed() || drawn.revision != Some(grid.revision()) {
+        let style = style_of(&options, &view, &trial);
+        if style != drawn.style {
+            (drawn.style, drawn.revision, drawn.job, drawn.due) = (style, None, None, Vec::new());
+            drawn.style_number += 1;
+        }
+    }
+    let mut budget = settings.execution.tiles_per_frame;
+    if let Some(built) = drawn.job.as_mut().and_then(|job| job.poll(&mut budget)) {
+        drawn.job = None;
+        let sees_through = drawn.style.as_ref().is_some_and(|style| style.slice.is_some());
+        for (patch, style, parts) in built {
+            let spawn = |mesh: Mesh| {
+                let place = Transform::from_translation(patch.bounds().center());
+                let mut entity = commands.spawn((
+                    Name::new("Navigation cells"),
+                    Mesh3d(meshes.add(mesh)),
+                    place,
+                    NotShadowCaster,
+                    NotShadowReceiver,
+                ));
+                materials.iter().for_each(|materials| materials.apply(&mut entity, sees_through));
+                entity.id()
+            };
+            let entities = parts.into_iter().map(spawn).collect();
+            if let Some(old) = drawn.shown.insert(patch.id(), Shown { patch, style, entities }) {
+                old.despawn(&mut commands);
+            }
+        }
+    }
+    // A round is finished before the next begins, so that a restless level cannot starve any patch.
+    if drawn.job.is_none() && drawn.due.is_empty() && drawn.revision != Some(grid.revision()) {
+        drawn.revision = Some(grid.revision());
+        drawn.find_due(&view, &mut commands);
+        drawn.grid = Some(grid.clone());
+    }
+    if drawn.job.is_none() && drawn.due.is_empty() {
+        drawn.grid = None;
+    } else if drawn.job.is_none() {
+        drawn.start_batch(settings.execution.is_inline());
+    }
+}

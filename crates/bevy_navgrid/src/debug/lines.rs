@@ -1,0 +1,256 @@
+//! The layers that move, drawn as gizmos in each frame.
+
+use std::{collections::VecDeque, f32::consts::FRAC_PI_2};
+
+use bevy::prelude::*;
+use navgrid::{Bounds, Cost, Footprint, LinkState};
+
+use super::{
+    HeightSlice, NavGridDebug, PathReveal, palette,
+    trial::{Trial, run_trial},
+};
+use crate::{NavAgent, NavAgentState, NavGrid, NavMotion, NavPath, clock::Clock, scan::Pipelines};
+
+/// Lines are drawn this far above the ground.
+const RAISE: Vec3 = Vec3::new(0.0, 0.1, 0.0);
+const FLASH_SECONDS: f64 = 0.6;
+const MOST_FLASHES: usize = 512;
+const MOST_NODES: usize = 8192;
+
+#[derive(Default, Reflect, GizmoConfigGroup)]
+pub struct NavGizmos;
+
+pub fn install(app: &mut App) {
+    let when = |is_on: fn(&NavGridDebug) -> bool| {
+        move |options: Res<NavGridDebug>| options.enabled && is_on(&options)
+    };
+    let layers = (
+        follow_slice.run_if(resource_changed::<NavGridDebug>),
+        draw_links.run_if(when(|options| options.links)),
+        draw_zones.run_if(when(|options| options.zones)),
+        #[cfg(feature = "rapier")]
+        draw_obstacles.run_if(when(|options| options.obstacles)),
+        draw_rescans.run_if(when(|options| options.rescans)),
+        draw_paths.run_if(when(|options| options.paths)),
+        draw_agents.run_if(when(|options| options.agents)),
+        draw_trial.run_if(when(|options| options.selected.is_some())),
+        draw_reveals.run_if(any_with_component::<PathReveal>),
+    );
+    app.init_gizmo_group::<NavGizmos>().add_systems(PostUpdate, layers.chain().after(run_trial));
+}
+
+fn follow_slice(mut store: ResMut<GizmoConfigStore>, options: Res<NavGridDebug>) {
+    let (config, _) = store.config_mut::<NavGizmos>();
+    (config.depth_bias, config.line.width) =
+        (if options.slice.is_some() { -1.0 } else { -0.002 }, 2.5);
+}
+
+fn upright(center: Vec3) -> Isometry3d {
+    Isometry3d::new(center, Quat::from_rotation_x(FRAC_PI_2))
+}
+
+fn draw_box(gizmos: &mut Gizmos<NavGizmos>, bounds: Bounds, color: Color) {
+    gizmos.cube(Transform::from_translation(bounds.center()).with_scale(bounds.size()), color);
+}
+
+/// Marks a point on the ground.
+pub fn pin(gizmos: &mut Gizmos<NavGizmos>, point: Vec3, color: Color) {
+    gizmos.line(point, point + Vec3::Y * 1.5, color);
+    gizmos.sphere(point + Vec3::Y * 1.7, 0.2, color).resolution(12);
+    gizmos.circle(upright(point + RAISE), 0.25, color).resolution(12);
+}
+
+fn draw_line(
+    gizmos: &mut Gizmos<NavGizmos>,
+    options: &NavGridDebug,
+    points: impl IntoIterator<Item = Vec3>,
+    color: Color,
+) {
+    let mut last = None;
+    for point in points {
+        if let Some(last) = last
+            .replace(point)
+            .filter(|last| HeightSlice::holds(options.slice, last.midpoint(point)))
+        {
+            gizmos.line(last + RAISE, point + RAISE, color);
+        }
+    }
+}
+
+fn draw_links(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: Res<NavGrid>) {
+    let view = options.view(&grid);
+    for (id, link) in grid.snapshot().links() {
+        let color = match view.link_state(id) {
+            Some(LinkState::Connected) => palette::PURPLE,
+            Some(_) => palette::VERMILION,
+            None => palette::GREY,
+        };
+        let arrow = gizmos.arrow(link.start + RAISE, link.end + RAISE, color).with_tip_length(0.4);
+        drop(if link.two_way { arrow.with_double_end() } else { arrow });
+        for end in [link.start, link.end] {
+            gizmos.circle(upright(end + RAISE), 0.3, color).resolution(12);
+        }
+    }
+}
+
+fn draw_zones(mut gizmos: Gizmos<NavGizmos>, grid: Res<NavGrid>) {
+    for (_, zone) in grid.snapshot().zones() {
+        let color =
+            if zone.cost == Cost::Impassable { palette::VERMILION } else { palette::YELLOW };
+        let half = Vec3::Y * zone.height / 2.0;
+        match zone.footprint {
+            Footprint::Circle(radius) => {
+                for center in [zone.center - half, zone.center + RAISE, zone.center + half] {
+                    gizmos.circle(upright(center), radius, color);
+                }
+            }
+            Footprint::Rectangle(size) => {
+                let (rotation, scale) =
+                    (Quat::from_rotation_y(zone.yaw), Vec3::new(size.x, zone.height, size.y));
+                gizmos.cube(Transform { translation: zone.center, rotation, scale }, color);
+            }
+            _ => draw_box(&mut gizmos, zone.bounds(), color),
+        }
+    }
+}
+
+#[cfg(feature = "rapier")]
+fn draw_obstacles(mut gizmos: Gizmos<NavGizmos>, mirror: Option<Res<crate::colliders::Mirror>>) {
+    for (bounds, blocks) in mirror.iter().flat_map(|mirror| mirror.obstacle_boxes()) {
+        draw_box(
+            &mut gizmos,
+            bounds.grown(0.02),
+            if blocks { palette::ORANGE } else { palette::GREY },
+        );
+    }
+}
+
+fn draw_rescans(
+    mut gizmos: Gizmos<NavGizmos>,
+    mut flashes: Local<VecDeque<(Bounds, f64)>>,
+    pipelines: Res<Pipelines>,
+    clock: Res<Clock>,
+) {
+    if pipelines.is_changed() {
+        flashes.extend(
+            pipelines.scanned.iter().take(MOST_FLASHES).map(|bounds| (*bounds, clock.seconds)),
+        );
+    }
+    while flashes.len() > MOST_FLASHES
+        || flashes.front().is_some_and(|flash| clock.seconds - flash.1 > FLASH_SECONDS)
+    {
+        flashes.pop_front();
+    }
+    for (bounds, since) in &*flashes {
+        let left = 1.0 - (clock.seconds - since) / FLASH_SECONDS;
+        draw_box(
+            &mut gizmos,
+            Bounds::new(bounds.min + RAISE, bounds.max + RAISE),
+            palette::WHITE.with_alpha(left as f32),
+        );
+    }
+}
+
+fn draw_paths(
+    mut gizmos: Gizmos<NavGizmos>,
+    options: Res<NavGridDebug>,
+    paths: Query<&NavPath, Without<PathReveal>>,
+    agents: Query<(&NavAgent, &NavMotion, &GlobalTransform)>,
+) {
+    for path in &paths {
+        let color = match (path.is_blocked(), path.is_partial()) {
+            (true, _) => palette::VERMILION,
+            (_, true) => palette::YELLOW,
+            _ => palette::WHITE,
+        };
+        draw_line(&mut gizmos, &options, path.points().iter().copied(), color);
+    }
+    for (agent, motion, transform) in &agents {
+        let feet = transform.translation() - Vec3::Y * agent.origin_height;
+        draw_line(&mut gizmos, &options, [feet].into_iter().chain(motion.corners()), palette::SKY);
+    }
+}
+
+fn draw_agents(
+    mut gizmos: Gizmos<NavGizmos>,
+    options: Res<NavGridDebug>,
+    grid: Res<NavGrid>,
+    agents: Query<(&NavAgent, &NavAgentState, &NavMotion, &GlobalTransform)>,
+) {
+    for (agent, state, motion, transform) in &agents {
+        let feet = transform.translation() - Vec3::Y * agent.origin_height;
+        if !HeightSlice::holds(options.slice, feet) {
+            continue;
+        }
+        let radius = grid
+            .snapshot()
+            .view_or_default(agent.profile.as_deref())
+            .map_or(0.0, |view| view.profile().radius);
+        let color = palette::STATES
+            .iter()
+            .find(|entry| entry.0 == *state)
+            .map_or(palette::GREY, |entry| entry.2);
+        gizmos.circle(upright(feet + RAISE), radius.max(0.1) + 0.05, color).resolution(12);
+        if motion.velocity().length_squared() > 1e-4 {
+            gizmos
+                .arrow(feet + RAISE, feet + RAISE + motion.velocity() / 2.0, color)
+                .with_tip_length(0.2);
+        }
+    }
+}
+
+fn draw_trial(
+    mut gizmos: Gizmos<NavGizmos>,
+    options: Res<NavGridDebug>,
+    trial: Res<Trial>,
+    grid: Res<NavGrid>,
+) {
+    let Some(findings) = &trial.findings else { return };
+    pin(&mut gizmos, findings.query.start, palette::SKY);
+    pin(&mut gizmos, findings.query.goal, palette::ORANGE);
+    if let Ok(path) = &findings.traced.result {
+        draw_line(
+            &mut gizmos,
+            &options,
+            path.points().iter().map(|point| *point + RAISE),
+            palette::WHITE,
+        );
+    }
+    if let Some(separation) = &findings.separation {
+        let (near, far) = (separation.near.position + RAISE, separation.far.position + RAISE);
+        gizmos.arrow(near, far, palette::WHITE).with_double_end().with_tip_length(0.25);
+        gizmos.sphere(near.midpoint(far), near.distance(far).min(4.0) / 2.0 + 0.6, palette::WHITE);
+    }
+    let (trace, size) = (&findings.traced.trace, Vec2::splat(grid.settings().cell_size * 0.7));
+    let nodes = trace
+        .iter()
+        .step_by(trace.len() / MOST_NODES + 1)
+        .filter(|node| options.expanded && HeightSlice::holds(options.slice, **node));
+    for node in nodes {
+        gizmos.rect(upright(*node + RAISE), size, palette::YELLOW);
+    }
+}
+
+fn draw_reveals(
+    mut gizmos: Gizmos<NavGizmos>,
+    options: Res<NavGridDebug>,
+    reveals: Query<&PathReveal>,
+) {
+    let size = options.reveal.cube_size;
+    for reveal in &reveals {
+        let centers = reveal.shown().iter().enumerate().map(|(index, point)| {
+            let share = index as f32 / reveal.waypoints.len().max(2) as f32;
+            // Round the hue circle through blue and violet, where red and green are not opposed.
+            (*point + RAISE + Vec3::Y * size / 2.0, Color::oklch(0.8, 0.19, 190.0 + 250.0 * share))
+        });
+        for (center, color) in centers.clone() {
+            for scale in [1.0, 0.7, 0.4] {
+                gizmos.cube(
+                    Transform::from_translation(center).with_scale(Vec3::splat(size * scale)),
+                    color,
+                );
+            }
+        }
+        gizmos.linestrip_gradient(centers);
+    }
+}

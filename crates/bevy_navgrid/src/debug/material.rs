@@ -1,0 +1,101 @@
+//! The material of the cells.
+
+use bevy::{
+    asset::RenderAssetUsages,
+    image::{ImageAddressMode, ImageSampler, ImageSamplerDescriptor},
+    mesh::MeshVertexBufferLayoutRef,
+    pbr::{ExtendedMaterial, MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline},
+    prelude::*,
+    render::render_resource::{
+        AsBindGroup, CompareFunction, Extent3d, RenderPipelineDescriptor,
+        SpecializedMeshPipelineError, TextureDimension, TextureFormat,
+    },
+};
+
+use super::add_late;
+
+/// Draws over whatever is nearer to the camera.
+#[derive(Asset, AsBindGroup, Reflect, Clone, Default)]
+pub struct SeeThrough {}
+
+impl MaterialExtension for SeeThrough {
+    fn specialize(
+        _: &MaterialExtensionPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        _: &MeshVertexBufferLayoutRef,
+        _: MaterialExtensionKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        if let Some(depth) = &mut descriptor.depth_stencil {
+            depth.depth_compare = Some(CompareFunction::Always);
+        }
+        Ok(())
+    }
+}
+
+type SeeThroughMaterial = ExtendedMaterial<StandardMaterial, SeeThrough>;
+
+#[derive(Resource)]
+pub struct Materials {
+    plain: Handle<StandardMaterial>,
+    see_through: Handle<SeeThroughMaterial>,
+}
+
+impl Materials {
+    pub fn apply(&self, entity: &mut EntityCommands, sees_through: bool) {
+        if sees_through {
+            entity.insert(MeshMaterial3d(self.see_through.clone()));
+        } else {
+            entity.insert(MeshMaterial3d(self.plain.clone()));
+        }
+    }
+}
+
+pub fn install(app: &mut App) {
+    add_late::<MaterialPlugin<SeeThroughMaterial>>(app);
+    let world = app.world_mut();
+    let base = StandardMaterial {
+        base_color_texture: Some(world.resource_mut::<Assets<Image>>().add(cell_texture())),
+        alpha_mode: AlphaMode::Blend,
+        unlit: true,
+        fog_enabled: false,
+        cull_mode: None,
+        ..default()
+    };
+    let materials = Materials {
+        plain: world.resource_mut::<Assets<StandardMaterial>>().add(base.clone()),
+        see_through: world
+            .resource_mut::<Assets<SeeThroughMaterial>>()
+            .add(ExtendedMaterial { base, extension: SeeThrough {} }),
+    };
+    world.insert_resource(materials);
+}
+
+/// One cell with a faint rim. It repeats, so that a whole row of cells can be one quad.
+fn cell_texture() -> Image {
+    const SIDE: u32 = 16;
+    let size = Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 };
+    let mut image = Image::new_uninit(
+        size,
+        TextureDimension::D2,
+        TextureFormat::Rgba8UnormSrgb,
+        RenderAssetUsages::RENDER_WORLD,
+    );
+    let levels = SIDE.ilog2() + 1;
+    let texels = (0..levels).flat_map(|level| {
+        let side = SIDE >> level;
+        // The share of a texel, along one axis, that is not rim.
+        let inside = move |at: u32| {
+            1.0 - (u32::from(at == 0) + u32::from(at == side - 1)) as f32 * side as f32
+                / SIDE as f32
+        };
+        (0..side * side).map(move |at| 70.0 + 185.0 * inside(at % side) * inside(at / side))
+    });
+    image.data = Some(texels.flat_map(|alpha| [255, 255, 255, alpha as u8]).collect());
+    image.texture_descriptor.mip_level_count = levels;
+    image.sampler = ImageSampler::Descriptor(ImageSamplerDescriptor {
+        address_mode_u: ImageAddressMode::Repeat,
+        address_mode_v: ImageAddressMode::Repeat,
+        ..ImageSamplerDescriptor::linear()
+    });
+    image
+}

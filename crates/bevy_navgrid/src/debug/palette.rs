@@ -1,0 +1,66 @@
+//! Colours that colour-blind eyes can tell apart: Okabe and Ito's set, and a ramp that brightens.
+
+use bevy::prelude::*;
+use bevy_egui::egui::Color32;
+use navgrid::Refusal;
+
+use crate::NavAgentState;
+
+pub const ORANGE: Color = Color::srgb_u8(230, 159, 0);
+pub const SKY: Color = Color::srgb_u8(86, 180, 233);
+pub const GREEN: Color = Color::srgb_u8(0, 158, 115);
+pub const YELLOW: Color = Color::srgb_u8(240, 228, 66);
+pub const BLUE: Color = Color::srgb_u8(0, 114, 178);
+pub const VERMILION: Color = Color::srgb_u8(213, 94, 0);
+pub const PURPLE: Color = Color::srgb_u8(204, 121, 167);
+pub const GREY: Color = Color::srgb_u8(130, 130, 130);
+pub const BLACK: Color = Color::srgb_u8(20, 20, 20);
+pub const WHITE: Color = Color::WHITE;
+
+pub const REGIONS: [Color; 7] = [SKY, ORANGE, GREEN, YELLOW, BLUE, VERMILION, PURPLE];
+
+pub const WALKABLE: Color = BLUE;
+/// The refusals that are drawn. The others lie where they cannot be seen, or were not scanned.
+pub const REFUSALS: [(Refusal, Color); 6] = [
+    (Refusal::NearWall, ORANGE),
+    (Refusal::NearEdge, YELLOW),
+    (Refusal::TooSteep, VERMILION),
+    (Refusal::LowCeiling, PURPLE),
+    (Refusal::OnObstacle, GREY),
+    (Refusal::Impassable, BLACK),
+];
+
+pub const STATES: [(NavAgentState, &str, Color); 8] = [
+    (NavAgentState::Idle, "idle", GREY),
+    (NavAgentState::Waiting, "waiting", WHITE),
+    (NavAgentState::Moving, "moving", SKY),
+    (NavAgentState::OnLink, "on a link", PURPLE),
+    (NavAgentState::Arrived, "arrived", GREEN),
+    (NavAgentState::HeldBack, "held back", YELLOW),
+    (NavAgentState::Unreachable, "unreachable", BLACK),
+    (NavAgentState::Stuck, "stuck", VERMILION),
+];
+
+/// From dark violet at 0 to yellow at 1.
+pub fn ramp(share: f32) -> Color {
+    const STOPS: [Color; 5] = [
+        Color::srgb_u8(68, 1, 84),
+        Color::srgb_u8(59, 82, 139),
+        Color::srgb_u8(33, 145, 140),
+        Color::srgb_u8(94, 201, 98),
+        Color::srgb_u8(253, 231, 37),
+    ];
+    let along = if share > 0.0 { share.min(1.0) * 4.0 } else { 0.0 };
+    let stop = (along as usize).min(3);
+    STOPS[stop].mix(&STOPS[stop + 1], along - stop as f32)
+}
+
+/// Multipliers from a half to eight span the ramp.
+pub fn of_cost(multiplier: f32) -> Color {
+    ramp((multiplier.log2() + 1.0) / 4.0)
+}
+
+pub fn to_egui(color: Color) -> Color32 {
+    let [red, green, blue] = color.to_srgba().to_u8_array_no_alpha();
+    Color32::from_rgb(red, green, blue)
+}

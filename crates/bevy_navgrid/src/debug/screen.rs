@@ -1,0 +1,121 @@
+//! What the view writes on the screen: the legend, and the words of a reveal.
+
+use bevy::prelude::*;
+use bevy_egui::{EguiContexts, egui};
+
+use super::{NavGridDebug, PathReveal, RevealPhase, cell_mesh::Paint, floors::Drawn, palette};
+use crate::NavAgent;
+
+/// Seconds for which "Start!" and "Finish!" show.
+const LINGER: f32 = 1.5;
+
+fn key_to(paint: Paint) -> (&'static str, Vec<(Color, String)>) {
+    let named = |entries: &[(Color, &str)]| {
+        entries.iter().map(|(color, name)| (*color, name.to_string())).collect()
+    };
+    match paint {
+        Paint::Walkability => {
+            let refusals = palette::REFUSALS.map(|(refusal, color)| (color, refusal.to_string()));
+            (
+                "Floors",
+                [(palette::WALKABLE, "walkable".into())].into_iter().chain(refusals).collect(),
+            )
+        }
+        Paint::Cost => (
+            "Cost",
+            [0.5, 1.0, 2.0, 4.0, 8.0]
+                .map(|cost| (palette::of_cost(cost), format!("× {cost}")))
+                .into(),
+        ),
+        Paint::Region => (
+            "Regions",
+            named(&[
+                (palette::REGIONS[0], "one colour: joined by walking"),
+                (palette::REGIONS[1], "seven colours repeat"),
+            ]),
+        ),
+        Paint::Height { lowest, highest } => {
+            let entry =
+                |share: f32| (palette::ramp(share), format!("{} m", lowest.lerp(highest, share)));
+            ("Height", [1.0, 0.75, 0.5, 0.25, 0.0].map(entry).into())
+        }
+        Paint::Sides(_) => (
+            "No path",
+            named(&[
+                (palette::BLUE, "the start's side"),
+                (palette::ORANGE, "the goal's side"),
+                (palette::GREY, "other regions"),
+            ]),
+        ),
+    }
+}
+
+pub(super) fn show_legend(
+    mut contexts: EguiContexts,
+    options: Res<NavGridDebug>,
+    drawn: Option<Res<Drawn>>,
+    agents: Query<(), With<NavAgent>>,
+) {
+    if !options.enabled || !options.legend {
+        return;
+    }
+    let states =
+        || ("Agents", palette::STATES.map(|(_, name, color)| (color, name.to_owned())).into());
+    let floors = drawn.and_then(|drawn| drawn.paint()).map(key_to);
+    let keys: Vec<_> =
+        floors.into_iter().chain((options.agents && !agents.is_empty()).then(states)).collect();
+    let Some(context) = contexts.ctx_mut().ok().filter(|_| !keys.is_empty()) else { return };
+    let area = egui::Area::new("navgrid legend".into())
+        .anchor(egui::Align2::LEFT_BOTTOM, [12.0, -12.0])
+        .interactable(false);
+    area.show(context, |ui| {
+        egui::Frame::popup(ui.style()).show(ui, |ui| {
+            ui.spacing_mut().interact_size.y = 12.0;
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+            for (title, entries) in keys {
+                ui.strong(title);
+                for (color, name) in entries {
+                    ui.horizontal(|ui| {
+                        let (swatch, _) =
+                            ui.allocate_exact_size([12.0; 2].into(), egui::Sense::empty());
+                        ui.painter().rect(
+                            swatch,
+                            2.0,
+                            palette::to_egui(color),
+                            (1.0, egui::Color32::GRAY),
+                            egui::StrokeKind::Inside,
+                        );
+                        ui.label(name);
+                    });
+                }
+            }
+        });
+    });
+}
+
+pub(super) fn show_banner(mut contexts: EguiContexts, reveals: Query<&PathReveal>) {
+    let is_announced = |reveal: &&PathReveal| match reveal.phase() {
+        RevealPhase::Waiting => false,
+        RevealPhase::Countdown(_) => true,
+        RevealPhase::Revealing => reveal.is_first && reveal.elapsed < LINGER,
+        RevealPhase::Finished => reveal.elapsed < LINGER,
+    };
+    let (Some(reveal), Ok(context)) = (reveals.iter().find(is_announced), contexts.ctx_mut())
+    else {
+        return;
+    };
+    let painter =
+        context.layer_painter(egui::LayerId::new(egui::Order::Foreground, "navgrid banner".into()));
+    let place = context.content_rect().center_top() + egui::vec2(0.0, 14.0);
+    for (offset, color) in
+        [(2.0, egui::Color32::from_black_alpha(160)), (0.0, egui::Color32::WHITE)]
+    {
+        painter.text(
+            place + egui::Vec2::splat(offset),
+            egui::Align2::CENTER_TOP,
+            reveal.phase(),
+            egui::FontId::proportional(56.0),
+            color,
+        );
+    }
+}

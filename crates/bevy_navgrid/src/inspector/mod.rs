@@ -1,0 +1,198 @@
+//! The egui inspector.
+
+mod agents;
+mod draft;
+mod form;
+mod pointer;
+mod probe;
+mod settings;
+mod stats;
+mod tester;
+mod view;
+
+use std::path::PathBuf;
+
+use bevy::{gizmos::GizmoPlugin, input::InputSystems, prelude::*};
+use bevy_egui::{EguiContext, EguiPreUpdateSet, EguiPrimaryContextPass, PrimaryEguiContext, egui};
+use navgrid::setters;
+
+pub use self::pointer::NavPointer;
+use crate::{NavGrid, NavGridDebugPlugin, NavGridStatus, debug::add_late};
+
+/// A page of the inspector.
+#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InspectorTab {
+    /// Every setting.
+    #[default]
+    Settings,
+    /// The layers of the view.
+    View,
+    /// What the floor under the pointer is, or why it was refused.
+    Probe,
+    /// A path between two clicks, or what separates them.
+    Path,
+    /// Live figures.
+    Stats,
+    /// The agents that are stuck or have no route.
+    Agents,
+}
+
+/// The state of the inspector. Change it at any time.
+#[derive(Resource, Reflect, Clone, Debug, PartialEq)]
+#[reflect(Resource, Default)]
+#[non_exhaustive]
+pub struct NavGridInspector {
+    /// Whether its window shows.
+    pub open: bool,
+    /// The page that shows.
+    pub tab: InspectorTab,
+    /// The point that the Probe page is pinned to. With `None` it follows the pointer.
+    pub probe: Option<Vec3>,
+    /// The key that opens and closes it. F3 by default.
+    pub toggle_key: Option<KeyCode>,
+    /// The file that Save writes. `None` is that of the
+    /// [`NavGridSettingsPlugin`](crate::NavGridSettingsPlugin), or else `navgrid.ron` among the assets.
+    pub save_path: Option<PathBuf>,
+}
+
+impl Default for NavGridInspector {
+    fn default() -> Self {
+        Self {
+            open: true,
+            tab: default(),
+            probe: None,
+            toggle_key: Some(KeyCode::F3),
+            save_path: None,
+        }
+    }
+}
+
+impl NavGridInspector {
+    setters! {
+        with_open(open: bool),
+        with_tab(tab: InspectorTab),
+        with_probe(probe: Vec3),
+        with_toggle_key(toggle_key: Option<KeyCode>),
+        with_save_path(save_path: PathBuf),
+    }
+
+    /// Draws the inspector into any egui panel, such as one of the game's own editor.
+    pub fn show(world: &mut World, ui: &mut egui::Ui) {
+        let Some(mut tab) = world
+            .get_resource::<Self>()
+            .map(|inspector| inspector.tab)
+            .filter(|_| world.contains_resource::<draft::Draft>())
+        else {
+            ui.label("Add NavGridPlugin and NavGridInspectorPlugin to the app.");
+            return;
+        };
+        show_status(world.resource(), world.resource(), ui);
+        ui.horizontal(|ui| {
+            use InspectorTab::*;
+            for choice in [Settings, View, Probe, Path, Stats, Agents] {
+                ui.selectable_value(&mut tab, choice, format!("{choice:?}"));
+            }
+        });
+        world.resource_mut::<Self>().map_unchanged(|inspector| &mut inspector.tab).set_if_neq(tab);
+        world.resource_mut::<pointer::Picking>().shown = Some(tab);
+        ui.separator();
+        egui::ScrollArea::vertical().auto_shrink([false, true]).show(ui, |ui| match tab {
+            InspectorTab::Settings => settings::show(world, ui),
+            InspectorTab::View => view::show(world, ui),
+            InspectorTab::Probe => probe::show(world, ui),
+            InspectorTab::Path => tester::show(world, ui),
+            InspectorTab::Stats => stats::show(world, ui),
+            InspectorTab::Agents => agents::show(world, ui),
+        });
+    }
+}
+
+fn show_status(status: &NavGridStatus, grid: &NavGrid, ui: &mut egui::Ui) {
+    let (progress, text) = match &status.waiting_for {
+        Some(what) => (0.0, format!("Waiting for {what}")),
+        None if status.rebuilding => (status.progress, "Rebuilding".into()),
+        None if !status.ready => (status.progress, "Scanning".into()),
+        None => (1.0, format!("Ready: {} walkable cells", grid.default_view().walkable_cells())),
+    };
+    ui.add(egui::ProgressBar::new(progress).text(text));
+}
+
+/// A window in which to tune the settings and find out why a path goes where it does.
+///
+/// It adds [`NavGridDebugPlugin`] and `EguiPlugin` unless the game does. While it shows, clicks and
+/// scrolls on egui's windows are taken out of Bevy's mouse input, and so are left clicks on the
+/// level while the Probe or Path page shows.
+#[derive(Clone, Debug, Default)]
+pub struct NavGridInspectorPlugin {
+    inspector: Option<NavGridInspector>,
+}
+
+impl NavGridInspectorPlugin {
+    /// Starts in this state.
+    pub fn new(inspector: NavGridInspector) -> Self {
+        Self { inspector: Some(inspector) }
+    }
+}
+
+impl Plugin for NavGridInspectorPlugin {
+    fn build(&self, app: &mut App) {
+        if let Some(inspector) = &self.inspector {
+            app.insert_resource(inspector.clone());
+        }
+        app.init_resource::<NavGridInspector>()
+            .init_resource::<pointer::Picking>()
+            .register_type::<NavGridInspector>();
+    }
+
+    fn finish(&self, app: &mut App) {
+        add_late::<NavGridDebugPlugin>(app);
+        if !app.world().contains_resource::<NavGrid>() {
+            return;
+        }
+        draft::install(app);
+        let input =
+            (toggle, pointer::take_input, (probe::follow_pointer, tester::take_click).chain())
+                .chain();
+        app.init_resource::<probe::Probe>()
+            .init_resource::<tester::Tester>()
+            .init_resource::<stats::Plots>()
+            .add_systems(PreUpdate, input.after(InputSystems).after(EguiPreUpdateSet::ProcessInput))
+            .add_systems(EguiPrimaryContextPass, show_window);
+        if app.is_plugin_added::<GizmoPlugin>() {
+            app.add_systems(Update, (probe::draw_pin, tester::draw_pin).chain());
+        }
+    }
+}
+
+fn toggle(mut inspector: ResMut<NavGridInspector>, keys: Option<Res<ButtonInput<KeyCode>>>) {
+    if inspector.toggle_key.zip(keys).is_some_and(|(key, keys)| keys.just_pressed(key)) {
+        inspector.open = !inspector.open;
+    }
+}
+
+fn show_window(
+    world: &mut World,
+    contexts: &mut QueryState<&mut EguiContext, With<PrimaryEguiContext>>,
+) {
+    const WIDTH: f32 = 330.0;
+    let mut open = world.resource::<NavGridInspector>().open;
+    let Some(context) = contexts
+        .single_mut(world)
+        .ok()
+        .filter(|_| open)
+        .map(|mut context| context.get_mut().clone())
+    else {
+        return;
+    };
+    let screen = context.content_rect();
+    egui::Window::new("Navigation")
+        .open(&mut open)
+        .default_pos([screen.right() - WIDTH - 28.0, 12.0])
+        .default_size([WIDTH, screen.height() - 70.0])
+        .show(&context, |ui| NavGridInspector::show(world, ui));
+    world
+        .resource_mut::<NavGridInspector>()
+        .map_unchanged(|inspector| &mut inspector.open)
+        .set_if_neq(open);
+}

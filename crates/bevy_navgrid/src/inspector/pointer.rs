@@ -1,0 +1,129 @@
+//! Where the pointer is, and whose its clicks are.
+
+use bevy::{
+    camera::RenderTarget,
+    ecs::system::SystemParam,
+    input::mouse::{AccumulatedMouseScroll, MouseButtonInput, MouseWheel},
+    prelude::*,
+    window::PrimaryWindow,
+};
+use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
+
+use super::InspectorTab;
+use crate::{NavGrid, NavGridDebug};
+
+/// Metres that the pointer reaches into the level.
+const REACH: f32 = 20_000.0;
+
+#[derive(Resource, Default)]
+pub struct Picking {
+    /// The page that has been drawn since the last frame began.
+    pub shown: Option<InspectorTab>,
+    /// The page that takes this frame's pointer.
+    pub tool: Option<InspectorTab>,
+    /// Whether it was clicked on the level.
+    pub clicked: bool,
+    is_over_panel: bool,
+}
+
+/// Where the mouse points in the level. It needs [`NavGridInspectorPlugin`](crate::NavGridInspectorPlugin).
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_navgrid::prelude::*;
+/// fn send(mut targets: Query<&mut NavTarget>, mouse: Res<ButtonInput<MouseButton>>, pointer: NavPointer) {
+///     if mouse.just_pressed(MouseButton::Left) && let Some(point) = pointer.point() {
+///         targets.iter_mut().for_each(|mut target| *target = NavTarget::point(point));
+///     }
+/// }
+/// # bevy::ecs::system::assert_is_system(send);
+/// ```
+#[derive(SystemParam)]
+pub struct NavPointer<'w, 's> {
+    windows: Query<'w, 's, &'static Window, With<PrimaryWindow>>,
+    cameras: Query<
+        'w,
+        's,
+        (&'static Camera, &'static RenderTarget, &'static GlobalTransform),
+        With<Camera3d>,
+    >,
+    grid: Option<Res<'w, NavGrid>>,
+    options: Option<Res<'w, NavGridDebug>>,
+    picking: Option<Res<'w, Picking>>,
+}
+
+impl NavPointer<'_, '_> {
+    /// The ray from the camera through the pointer, unless that is over an egui window.
+    pub fn ray(&self) -> Option<Ray3d> {
+        let is_over_panel = self.picking.as_ref().is_some_and(|picking| picking.is_over_panel);
+        let cursor = self.windows.single().ok()?.cursor_position().filter(|_| !is_over_panel)?;
+        let under_cursor = self.cameras.iter().filter(|(camera, target, _)| {
+            camera.is_active
+                && matches!(target, RenderTarget::Window(_))
+                && camera.logical_viewport_rect().is_some_and(|rect| rect.contains(cursor))
+        });
+        let (camera, _, transform) = under_cursor.max_by_key(|(camera, ..)| camera.order)?;
+        camera.viewport_to_world(transform, cursor).ok()
+    }
+
+    /// Where that ray meets the scanned level. It passes through whatever is above the view's slice.
+    pub fn point(&self) -> Option<Vec3> {
+        let (ray, grid) = (self.ray()?, self.grid.as_ref()?);
+        let slice = self
+            .options
+            .as_ref()
+            .filter(|options| options.enabled)
+            .and_then(|options| options.slice);
+        let lid = slice.filter(|slice| ray.origin.y > slice.top).and_then(|slice| {
+            ray.intersect_plane(Vec3::Y * (slice.top + 0.01), InfinitePlane3d::new(Vec3::Y))
+        });
+        grid.default_view().raycast(ray.get_point(lid.unwrap_or(0.0)), ray.get_point(REACH))
+    }
+}
+
+#[derive(SystemParam)]
+pub struct GameInput<'w> {
+    buttons: ResMut<'w, ButtonInput<MouseButton>>,
+    keys: Option<ResMut<'w, ButtonInput<KeyCode>>>,
+    scroll: ResMut<'w, AccumulatedMouseScroll>,
+    presses: ResMut<'w, Messages<MouseButtonInput>>,
+    wheel: ResMut<'w, Messages<MouseWheel>>,
+}
+
+/// Only presses are taken, so a drag that began in the game goes on over a panel.
+pub fn take_input(
+    mut picking: ResMut<Picking>,
+    mut contexts: Query<&mut EguiContext, With<PrimaryEguiContext>>,
+    windows: Query<&Window, With<PrimaryWindow>>,
+    input: Option<GameInput>,
+) {
+    let shown = picking.shown.take();
+    let context = contexts.single_mut().ok().map(|mut context| context.get_mut().clone());
+    let cursor = windows.single().ok().and_then(Window::cursor_position);
+    // egui's own answer is a frame old, and a quick click comes in the frame of its move.
+    picking.is_over_panel = context.as_ref().zip(cursor).is_some_and(|(context, cursor)| {
+        let cursor = egui::pos2(cursor.x, cursor.y) / context.zoom_factor();
+        context.layer_id_at(cursor).is_some_and(|layer| layer.order != egui::Order::Background)
+            || context.any_popup_open()
+    });
+    picking.tool = shown.filter(|tab| matches!(tab, InspectorTab::Probe | InspectorTab::Path));
+    picking.clicked = false;
+    let Some(mut input) = input.filter(|_| shown.is_some()) else { return };
+    let is_taken = |button: &MouseButton| {
+        picking.is_over_panel || picking.tool.is_some() && *button == MouseButton::Left
+    };
+    let taken: Vec<MouseButton> =
+        input.buttons.get_just_pressed().copied().filter(is_taken).collect();
+    picking.clicked = !picking.is_over_panel && !taken.is_empty();
+    for button in taken {
+        input.buttons.reset(button);
+        input.presses.clear();
+    }
+    if picking.is_over_panel {
+        input.scroll.delta = Vec2::ZERO;
+        input.wheel.clear();
+    }
+    if context.is_some_and(|context| context.text_edit_focused()) {
+        input.keys.iter_mut().for_each(|keys| keys.reset_all());
+    }
+}

@@ -1,0 +1,137 @@
+//! The page that reads the floor under the pointer.
+
+use bevy::prelude::*;
+use bevy_egui::egui;
+use navgrid::{ColliderId, FloorReport, GridView, Refusal};
+
+use super::{
+    InspectorTab, NavGridInspector, NavPointer,
+    form::{edit_point, show_error},
+    pointer::Picking,
+    view::{edit_options, pick_profile},
+};
+use crate::{
+    NavGrid, NavId,
+    debug::{NavGizmos, WHITE, pin},
+};
+
+/// Where the probe was last.
+#[derive(Resource, Default)]
+pub struct Probe(Vec3);
+
+pub fn follow_pointer(
+    mut probe: ResMut<Probe>,
+    mut inspector: ResMut<NavGridInspector>,
+    picking: Res<Picking>,
+    pointer: NavPointer,
+) {
+    let follows =
+        picking.tool == Some(InspectorTab::Probe) && (picking.clicked || inspector.probe.is_none());
+    if follows && let Some(point) = pointer.point() {
+        probe.0 = point;
+        if picking.clicked {
+            inspector.probe = Some(point);
+        }
+    }
+}
+
+pub fn draw_pin(mut gizmos: Gizmos<NavGizmos>, probe: Res<Probe>, picking: Res<Picking>) {
+    if picking.tool == Some(InspectorTab::Probe) {
+        pin(&mut gizmos, probe.0, WHITE);
+    }
+}
+
+/// The `Name` of an entity, or of the nearest one above it that has one.
+pub fn name_of(world: &World, entity: Entity) -> String {
+    let lineage = std::iter::successors(Some(entity), |entity| {
+        world.get::<ChildOf>(*entity).map(ChildOf::parent)
+    });
+    let name = lineage.take(64).find_map(|entity| world.get::<Name>(entity));
+    name.map_or_else(|| format!("entity {entity}"), |name| format!("{name} ({entity})"))
+}
+
+pub fn collider_name(world: &World, collider: ColliderId) -> String {
+    collider
+        .entity()
+        .map_or_else(|| format!("collider {}", collider.0), |entity| name_of(world, entity))
+}
+
+/// The rule that refused a floor, with the figures that it compared.
+pub fn verdict(world: &World, view: &GridView, report: &FloorReport) -> String {
+    let (Some(refusal), body) = (report.refusal, view.profile()) else { return "Walkable".into() };
+    let figures = match refusal {
+        Refusal::TooSteep => format!(" ({:.0}°, limit {:.0}°)", report.slope, body.slope),
+        Refusal::LowCeiling => format!(" ({:.2} m, needs {:.2})", report.headroom, body.height),
+        Refusal::NearWall | Refusal::NearEdge => format!(" for radius {:.2}", body.radius),
+        _ => String::new(),
+    };
+    let culprit = report.culprit.map(|collider| format!(": {}", collider_name(world, collider)));
+    format!("Refused: {refusal}{figures}{}", culprit.unwrap_or_default())
+}
+
+pub fn show(world: &mut World, ui: &mut egui::Ui) {
+    ui.weak("Point at the level. A click pins the probe.");
+    let pinned = world.resource::<NavGridInspector>().probe;
+    let (mut point, mut is_pinned) =
+        (pinned.unwrap_or(world.resource::<Probe>().0), pinned.is_some());
+    edit_point(ui, "Point", &mut point);
+    ui.checkbox(&mut is_pinned, "Pinned");
+    world.resource_mut::<Probe>().0 = point;
+    world
+        .resource_mut::<NavGridInspector>()
+        .map_unchanged(|inspector| &mut inspector.probe)
+        .set_if_neq(is_pinned.then_some(point));
+    edit_options(world, |options, world| {
+        let grid: &NavGrid = world.resource();
+        pick_profile(options, grid, ui);
+        ui.separator();
+        let view = options.view(grid);
+        let mut reports = view.explain_column(point);
+        reports.sort_by(|a, b| {
+            (a.position.y - point.y).abs().total_cmp(&(b.position.y - point.y).abs())
+        });
+        let Some((nearest, others)) = reports.split_first() else {
+            return show_error(ui, "No scanned collider lies above or below this point.");
+        };
+        show_report(world, &view, nearest, ui);
+        if !others.is_empty() {
+            ui.separator();
+            ui.strong("Above and below");
+        }
+        for other in others {
+            ui.label(format!("{:.2} m: {}", other.position.y, verdict(world, &view, other)));
+        }
+    });
+}
+
+fn show_report(world: &World, view: &GridView, report: &FloorReport, ui: &mut egui::Ui) {
+    match report.refusal {
+        None => drop(ui.strong("Walkable")),
+        Some(_) => show_error(ui, verdict(world, view, report)),
+    }
+    let cell = report.cell.and_then(|cell| view.cell_info(cell));
+    let area = world.resource::<NavGrid>().settings().area_name(report.area).unwrap_or("plain");
+    let rows = [
+        ("Height", Some(format!("{:.2} m", report.position.y))),
+        ("Slope", Some(format!("{:.1}°", report.slope))),
+        (
+            "Headroom",
+            Some(if report.headroom.is_finite() {
+                format!("{:.2} m", report.headroom)
+            } else {
+                "open sky".into()
+            }),
+        ),
+        ("Area", Some(area.to_owned())),
+        ("Cost", cell.map(|cell| format!("× {:.2}", cell.cost))),
+        ("Region", cell.map(|cell| cell.region.to_string())),
+        ("Collider", report.collider.map(|collider| collider_name(world, collider))),
+    ];
+    egui::Grid::new("floor").show(ui, |ui| {
+        for (name, value) in rows.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+            ui.weak(name);
+            ui.label(value);
+            ui.end_row();
+        }
+    });
+}

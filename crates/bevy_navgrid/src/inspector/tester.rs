@@ -1,0 +1,120 @@
+//! The page that tries a path between two clicks.
+
+use bevy::prelude::*;
+use bevy_egui::egui;
+use navgrid::{PathError, PathQuery};
+
+use super::{
+    InspectorTab, NavPointer,
+    form::{edit_point, show_error},
+    pointer::Picking,
+    probe::{collider_name, verdict},
+    view::{edit_options, pick_profile},
+};
+use crate::{
+    NavGrid, NavGridDebug,
+    debug::{BLUE, NavGizmos, Trial, pin},
+};
+
+#[derive(Resource, Default)]
+pub struct Tester {
+    /// A start that waits for its goal.
+    start: Option<Vec3>,
+}
+
+pub fn take_click(
+    mut commands: Commands,
+    mut tester: ResMut<Tester>,
+    picking: Res<Picking>,
+    pointer: NavPointer,
+) {
+    if picking.tool == Some(InspectorTab::Path)
+        && picking.clicked
+        && let Some(point) = pointer.point()
+    {
+        let query = tester.start.take().map(|start| PathQuery::new(start, point));
+        tester.start = query.is_none().then_some(point);
+        // The pointer reads the options, so they are written afterwards.
+        commands.queue(|world: &mut World| {
+            edit_options(world, |options, _| (options.enabled, options.selected) = (true, query))
+        });
+    }
+}
+
+pub fn draw_pin(mut gizmos: Gizmos<NavGizmos>, tester: Res<Tester>, picking: Res<Picking>) {
+    if let Some(start) = tester.start.filter(|_| picking.tool == Some(InspectorTab::Path)) {
+        pin(&mut gizmos, start, BLUE);
+    }
+}
+
+pub fn show(world: &mut World, ui: &mut egui::Ui) {
+    ui.weak(if world.resource::<Tester>().start.is_some() {
+        "Now click a goal."
+    } else {
+        "Click a start on the level."
+    });
+    edit_options(world, |options, world| {
+        pick_profile(options, world.resource(), ui);
+        let Some(query) = &mut options.selected else { return };
+        edit_point(ui, "Start", &mut query.start);
+        edit_point(ui, "Goal", &mut query.goal);
+        if ui.button("Clear").clicked() {
+            options.selected = None;
+        }
+        ui.separator();
+        show_findings(world, options, ui);
+    });
+}
+
+fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
+    let Some(findings) = &world.resource::<Trial>().findings else {
+        ui.weak(if options.enabled { "Searching…" } else { "The view is switched off." });
+        return;
+    };
+    egui::Grid::new("modes").striped(true).show(ui, |ui| {
+        ["Mode", "Outcome", "Length", "Cost", "Nodes", "Time"]
+            .into_iter()
+            .for_each(|title| drop(ui.weak(title)));
+        ui.end_row();
+        for (mode, report, time) in &findings.by_mode {
+            let outcome = match &report.result {
+                Ok(path) if path.is_partial() => "partial",
+                Ok(_) => "found",
+                Err(PathError::NoPath) => "no path",
+                Err(PathError::LimitReached) => "limit",
+                Err(_) => "invalid",
+            };
+            let figures = report
+                .result
+                .as_ref()
+                .map(|path| [format!("{:.1} m", path.length()), format!("{:.1}", path.cost())]);
+            let [length, cost] = figures.unwrap_or_default();
+            for text in [
+                format!("{mode:?}"),
+                outcome.into(),
+                length,
+                cost,
+                report.expanded.to_string(),
+                format!("{time:.0?}"),
+            ] {
+                ui.label(text);
+            }
+            ui.end_row();
+        }
+    });
+    if let Some(separation) = &findings.separation {
+        let Vec3 { x, y, z } = separation.near.position.midpoint(separation.far.position);
+        ui.label(format!(
+            "Regions {} and {} come closest at ({x:.1}, {y:.1}, {z:.1}):",
+            separation.near.region, separation.far.region
+        ));
+        let culprit =
+            separation.culprit.map(|collider| format!(", at {}", collider_name(world, collider)));
+        show_error(ui, format!("{}{}", separation.barrier, culprit.unwrap_or_default()));
+    } else if let Err(error) = &findings.traced.result {
+        show_error(ui, error);
+    }
+    if let Some(report) = &findings.refused {
+        ui.label(verdict(world, &options.view(world.resource::<NavGrid>()), report));
+    }
+}

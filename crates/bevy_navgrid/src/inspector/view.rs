@@ -1,0 +1,122 @@
+//! The page of the view's layers.
+
+use bevy::prelude::*;
+use bevy_egui::egui;
+
+use super::form::{Form, slider};
+use crate::{FloorColors, HeightSlice, NavGrid, NavGridDebug, RevealSettings};
+
+/// Edits a copy, so that the view sees a change only when there is one.
+pub fn edit_options(world: &mut World, edit: impl FnOnce(&mut NavGridDebug, &World)) {
+    let mut options = world.resource::<NavGridDebug>().clone();
+    edit(&mut options, world);
+    world.resource_mut::<NavGridDebug>().set_if_neq(options);
+}
+
+pub fn pick_profile(options: &mut NavGridDebug, grid: &NavGrid, ui: &mut egui::Ui) {
+    let shown = &options.view(grid).profile().name;
+    ui.horizontal_wrapped(|ui| {
+        ui.label("Profile");
+        for profile in &grid.settings().profiles {
+            if ui.selectable_label(profile.name == *shown, &profile.name).clicked() {
+                options.profile = Some(profile.name.clone());
+            }
+        }
+    });
+}
+
+pub fn show(world: &mut World, ui: &mut egui::Ui) {
+    edit_options(world, |options, world| {
+        ui.checkbox(&mut options.enabled, "Show the view");
+        ui.add_enabled_ui(options.enabled, |ui| {
+            pick_profile(options, world.resource(), ui);
+            edit_slice(options, world.resource(), ui);
+            ui.separator();
+            ui.checkbox(&mut options.floors, "Floors");
+            ui.horizontal(|ui| {
+                for colors in [
+                    FloorColors::Walkability,
+                    FloorColors::Cost,
+                    FloorColors::Region,
+                    FloorColors::Height,
+                ] {
+                    ui.selectable_value(&mut options.colors, colors, format!("{colors:?}"));
+                }
+            });
+            for (layer, name, help) in [
+                (&mut options.legend, "Legend", "A key to the colours."),
+                (
+                    &mut options.coarse_graph,
+                    "Coarse graph",
+                    "The graph on which the fast mode plans.",
+                ),
+                (
+                    &mut options.links,
+                    "Links",
+                    "Purple works, vermilion has an end with no floor, grey is for other profiles.",
+                ),
+                (&mut options.zones, "Cost zones", "Vermilion ones are impassable."),
+                (&mut options.obstacles, "Obstacle boxes", "Grey ones do not block now."),
+                (&mut options.rescans, "Rescans", "A flash on each box that was scanned again."),
+                (
+                    &mut options.paths,
+                    "Paths",
+                    "Yellow ones are partial, and vermilion ones blocked.",
+                ),
+                (
+                    &mut options.agents,
+                    "Agents' states",
+                    "A ring in the colour of the state, and the velocity.",
+                ),
+                (
+                    &mut options.expanded,
+                    "Expanded nodes",
+                    "Where the query of the Path page looked.",
+                ),
+            ] {
+                ui.checkbox(layer, name).on_hover_text(help);
+            }
+        });
+    });
+}
+
+fn edit_slice(options: &mut NavGridDebug, grid: &NavGrid, ui: &mut egui::Ui) {
+    let mut is_sliced = options.slice.is_some();
+    ui.checkbox(&mut is_sliced, "Height slice")
+        .on_hover_text("Draws only some heights, through the level's walls and roofs.");
+    if !is_sliced {
+        options.slice = None;
+        return;
+    }
+    let (lowest, highest) =
+        options.view(grid).bounds().map_or((0.0, 0.0), |bounds| (bounds.min.y, bounds.max.y));
+    let heights = lowest.floor() - 1.0..=highest.ceil() + 1.0;
+    let slice = options.slice.get_or_insert(HeightSlice::new(*heights.start(), lowest + 1.5));
+    ui.add(slider(&mut slice.top, heights.clone()).suffix(" m").text("Top"));
+    ui.add(slider(&mut slice.bottom, heights).suffix(" m").text("Bottom"));
+}
+
+pub fn edit_reveal(world: &mut World, form: &mut Form) {
+    edit_options(world, |options, _| {
+        form.group("Path reveal", "reveal.", false, |form| {
+            let (reveal, usual) = (&mut options.reveal, RevealSettings::default());
+            form.number("countdown", "", 0..=10, &mut reveal.countdown, usual.countdown);
+            form.number(
+                "seconds_per_count",
+                " s",
+                0.0..=2.0,
+                &mut reveal.seconds_per_count,
+                usual.seconds_per_count,
+            );
+            form.number(
+                "seconds_per_waypoint",
+                " s",
+                0.0..=0.5,
+                &mut reveal.seconds_per_waypoint,
+                usual.seconds_per_waypoint,
+            );
+            form.number("spacing", " m", 0.3..=5.0, &mut reveal.spacing, usual.spacing);
+            form.number("cube_size", " m", 0.1..=1.0, &mut reveal.cube_size, usual.cube_size);
+        });
+    });
+}

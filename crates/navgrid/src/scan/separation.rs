@@ -1,0 +1,104 @@
+//! Finds where two regions that are not joined come closest.
+
+use glam::Vec3;
+
+use super::Barrier;
+use crate::{CellInfo, ColliderId, GridView, grid::place::Place, search::Reach};
+
+/// Places at which the barrier is looked into.
+const MOST_TRIES: usize = 96;
+
+/// Where the ground that a start can reach comes closest to a goal's region, and what lies between.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Separation {
+    /// The cell on the start's side.
+    pub near: CellInfo,
+    /// The cell on the goal's side.
+    pub far: CellInfo,
+    /// What separates them.
+    pub barrier: Barrier,
+    /// The collider to blame, where one is.
+    pub culprit: Option<ColliderId>,
+}
+
+type Rim<'g> = Vec<(Vec3, Place<'g>)>;
+
+impl<'g> GridView<'g> {
+    /// Why no path leads from one point to another. `None` if one does, or an end has no floor.
+    ///
+    /// Of the places that are about as close as the closest, it takes the one that is most nearly
+    /// passable: the door that is too narrow, not the wall beside it. It reads both regions whole and
+    /// casts rays, so it is for debugging, not for every frame.
+    pub fn separation(&self, from: Vec3, to: Vec3) -> Option<Separation> {
+        let (start, goal) = (self.snap(from)?.place, self.snap(to)?.place);
+        let (reach, goal_region) = (Reach::from(self.graph, start), self.graph.region(goal));
+        if reach.has_region(goal_region) {
+            return None;
+        }
+        let near_rim = self.rim_of(|region| reach.has_region(region));
+        let far_rim = self.rim_of(|region| region == goal_region);
+        let mut tried: Vec<Separation> = Vec::new();
+        for (_, near, far) in self.closest_pairs(&near_rim, &far_rim) {
+            let (near, far) = (self.describe(near), self.describe(far));
+            if tried
+                .iter()
+                .all(|other| other.far.position.distance(far.position) > 1.5 * self.cell_size)
+            {
+                let (barrier, culprit) = self.barrier_between(near.position, far.position);
+                tried.push(Separation { near, far, barrier, culprit });
+            }
+            if tried.len() == MOST_TRIES {
+                break;
+            }
+        }
+        // Rounded, so that the closer of two places that are much alike is taken.
+        tried.into_iter().min_by_key(|place| (place.barrier.severity() * 10.0) as u32)
+    }
+
+    /// The cells at the edges of some regions, sorted by x.
+    fn rim_of(&self, is_wanted: impl Fn(u64) -> bool) -> Rim<'g> {
+        let slots = self
+            .graph
+            .slots
+            .iter()
+            .filter(|(_, slot)| slot.regions.iter().any(|region| is_wanted(*region)));
+        let places = slots.flat_map(|(_, slot)| {
+            let nodes = slot
+                .tile
+                .open_nodes()
+                .filter(|node| is_wanted(slot.regions[slot.tile.pieces.get(*node) as usize]));
+            nodes.map(|node| Place { tile: &slot.tile, node })
+        });
+        let mut rim: Rim = places
+            .filter(|place| place.moves() & 0x0f != 0x0f)
+            .map(|place| (self.center(place), place))
+            .collect();
+        rim.sort_unstable_by_key(|(_, place)| (place.column().x, place.key().rank()));
+        rim
+    }
+
+    /// Each far cell that is about as close as the closest, with its nearest near cell. Closest first.
+    fn closest_pairs(
+        &self,
+        near_rim: &Rim<'g>,
+        far_rim: &Rim<'g>,
+    ) -> Vec<(f32, Place<'g>, Place<'g>)> {
+        let (mut pairs, mut limit) = (Vec::new(), f32::INFINITY);
+        for &(position, far) in far_rim {
+            let first = near_rim.partition_point(|near| near.0.x < position.x - limit);
+            let in_range =
+                near_rim[first..].iter().take_while(|near| near.0.x <= position.x + limit);
+            if let Some((distance, near)) = in_range
+                .map(|near| (near.0.distance(position), near.1))
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+            {
+                limit = limit.min(1.5 * distance + 2.0 * self.cell_size);
+                pairs.push((distance, near, far));
+            }
+        }
+        pairs.retain(|pair| pair.0 <= limit);
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        pairs
+    }
+}

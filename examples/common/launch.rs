@@ -1,0 +1,147 @@
+//! Builds an app with a window, without one, or for a screenshot.
+
+use std::{path::PathBuf, time::Duration};
+
+use bevy::{
+    app::ScheduleRunnerPlugin,
+    asset::UnapprovedPathMode,
+    log::LogPlugin,
+    prelude::*,
+    render::{RenderPlugin, settings::WgpuSettings},
+    time::TimeUpdateStrategy,
+    window::ExitCondition,
+    winit::WinitPlugin,
+};
+use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
+use bevy_navgrid::prelude::*;
+
+use crate::{orbit, scenery, screenshot};
+
+/// The examples' assets, wherever they are run from.
+pub const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
+
+/// The flags of every example.
+#[derive(clap::Args, Clone, Debug)]
+pub struct Launch {
+    /// Run without a window, print what happens, and exit.
+    #[arg(long)]
+    headless: bool,
+    /// Save a picture and exit.
+    #[arg(long, value_name = "FILE", conflicts_with = "headless")]
+    screenshot: Option<PathBuf>,
+}
+
+/// How the example runs.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// For a user.
+    Window,
+    /// With no renderer.
+    Headless,
+    /// Unseen until the [`Shutter`](crate::Shutter) is pressed.
+    Screenshot,
+}
+
+/// The example's controls, as (input, effect), to show beside the camera's.
+#[derive(Resource)]
+pub struct Help(pub &'static [(&'static str, &'static str)]);
+
+fn has_display() -> bool {
+    cfg!(any(windows, target_os = "macos"))
+        || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
+}
+
+impl Launch {
+    fn mode(&self) -> Mode {
+        match (&self.screenshot, has_display()) {
+            _ if self.headless => Mode::Headless,
+            (None, true) => Mode::Window,
+            (Some(_), true) => Mode::Screenshot,
+            (None, false) => {
+                println!("There is no display, so this runs headless.");
+                Mode::Headless
+            }
+            (Some(_), false) => {
+                eprintln!("A screenshot needs a display; run this under `xvfb-run`.");
+                std::process::exit(1)
+            }
+        }
+    }
+
+    /// An app with the debug view and the inspector, but no grid and no physics yet. Unless it is for
+    /// a user, its clock runs as fast as it can.
+    pub fn app(&self, title: &str) -> App {
+        let (mut app, mode) = (App::new(), self.mode());
+        let assets = AssetPlugin {
+            file_path: ASSETS.into(),
+            unapproved_path_mode: UnapprovedPathMode::Allow,
+            ..default()
+        };
+        let plugins = DefaultPlugins.set(assets);
+        if mode == Mode::Headless {
+            let render = RenderPlugin {
+                render_creation: WgpuSettings { backends: None, ..default() }.into(),
+                ..default()
+            };
+            // These complain that there is no renderer.
+            let log = LogPlugin {
+                filter: "bevy_render=off,bevy_gizmos_render=off,bevy_gltf=error".into(),
+                ..default()
+            };
+            let windows = WindowPlugin {
+                primary_window: None,
+                exit_condition: ExitCondition::DontExit,
+                ..default()
+            };
+            app.add_plugins((
+                plugins.set(render).set(windows).set(log).disable::<WinitPlugin>(),
+                ScheduleRunnerPlugin::default(),
+            ));
+        } else {
+            let render = RenderPlugin {
+                synchronous_pipeline_compilation: mode == Mode::Screenshot,
+                ..default()
+            };
+            let window = Window {
+                title: format!("bevy_navgrid: {title}"),
+                resolution: (1400, 800).into(),
+                ..default()
+            };
+            app.add_plugins(
+                plugins.set(render).set(WindowPlugin { primary_window: Some(window), ..default() }),
+            )
+            .add_plugins((scenery::plugin, orbit::plugin))
+            .add_systems(EguiPrimaryContextPass, show_help);
+        }
+        if mode != Mode::Window {
+            app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(
+                1.0 / 30.0,
+            )));
+        }
+        screenshot::install(&mut app, self.screenshot.clone());
+        app.insert_resource(mode)
+            .insert_resource(NavGridDebug::default().with_enabled(mode != Mode::Headless))
+            .add_plugins((NavGridDebugPlugin::default(), NavGridInspectorPlugin::default()));
+        app
+    }
+}
+
+fn show_help(mut contexts: EguiContexts, help: Option<Res<Help>>) {
+    const SHARED: [(&str, &str); 4] =
+        [("Right drag", "orbit"), ("Middle drag", "pan"), ("Wheel", "zoom"), ("F3", "inspector")];
+    let Ok(context) = contexts.ctx_mut() else { return };
+    egui::Area::new("help".into()).fixed_pos([12.0, 12.0]).interactable(false).show(
+        context,
+        |ui| {
+            egui::Frame::popup(ui.style()).show(ui, |ui| {
+                egui::Grid::new("controls").min_row_height(12.0).show(ui, |ui| {
+                    for (input, effect) in help.iter().flat_map(|help| help.0).chain(&SHARED) {
+                        ui.strong(*input);
+                        ui.label(*effect);
+                        ui.end_row();
+                    }
+                });
+            });
+        },
+    );
+}

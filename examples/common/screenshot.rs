@@ -1,0 +1,55 @@
+//! Runs unseen, which is fast even with no GPU, and draws only the last frames.
+
+use std::path::PathBuf;
+
+use bevy::{
+    prelude::*,
+    render::view::screenshot::{Screenshot, ScreenshotCaptured},
+};
+
+/// Frames for meshes to be built and panels to be laid out.
+const WARM_UP: u32 = 12;
+
+/// Takes the picture of `--screenshot`, and exits.
+#[derive(Resource, Default)]
+pub struct Shutter {
+    file: Option<PathBuf>,
+    frames: Option<u32>,
+}
+
+impl Shutter {
+    /// The scene is ready. This does nothing if no picture was asked for.
+    pub fn press(&mut self) {
+        self.frames.get_or_insert(0);
+    }
+}
+
+pub fn install(app: &mut App, file: Option<PathBuf>) {
+    app.insert_resource(Shutter { file, frames: None }).add_systems(Update, shoot);
+}
+
+fn shoot(
+    mut commands: Commands,
+    mut shutter: ResMut<Shutter>,
+    mut cameras: Query<&mut Camera>,
+    mut time: ResMut<Time<Virtual>>,
+) {
+    let Shutter { file: Some(file), frames } = &mut *shutter else { return };
+    for mut camera in &mut cameras {
+        camera.is_active = frames.is_some();
+    }
+    let Some(frames) = frames else { return };
+    time.pause();
+    *frames += 1;
+    if *frames != WARM_UP {
+        return;
+    }
+    let file = file.clone();
+    let save = move |shot: On<ScreenshotCaptured>, mut exit: MessageWriter<AppExit>| {
+        let write =
+            || -> Result { Ok(shot.image.clone().try_into_dynamic()?.to_rgb8().save(&file)?) };
+        let result = write().inspect_err(|error| error!("cannot save {}: {error}", file.display()));
+        exit.write(if result.is_ok() { AppExit::Success } else { AppExit::error() });
+    };
+    commands.spawn(Screenshot::primary_window()).observe(save);
+}
