@@ -7,8 +7,9 @@ use bevy::{
     render::view::screenshot::{Screenshot, ScreenshotCaptured},
 };
 
-/// Frames for meshes to be built and panels to be laid out.
-const WARM_UP: u32 = 12;
+/// Frames for flashes to fade and meshes to be built, and then frames that are drawn.
+const UNSEEN: u32 = 20;
+const SEEN: u32 = 8;
 
 /// Takes the picture of `--screenshot`, and exits.
 #[derive(Resource, Default)]
@@ -36,12 +37,12 @@ fn shoot(
 ) {
     let Shutter { file: Some(file), frames } = &mut *shutter else { return };
     for mut camera in &mut cameras {
-        camera.is_active = frames.is_some();
+        camera.is_active = frames.is_some_and(|frames| frames >= UNSEEN);
     }
     let Some(frames) = frames else { return };
     time.pause();
     *frames += 1;
-    if *frames != WARM_UP {
+    if *frames != UNSEEN + SEEN {
         return;
     }
     let file = file.clone();

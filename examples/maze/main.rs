@@ -41,7 +41,11 @@ fn main() -> AppExit {
         NavGridSettingsPlugin::default(),
     ))
     .insert_resource(level)
-    .insert_resource(Orbit { yaw: 0.2, ..Orbit::around(Vec3::new(0.0, 0.0, 0.6), 43.0) })
+    .insert_resource(Orbit {
+        yaw: 0.12,
+        pitch: 0.95,
+        ..Orbit::around(Vec3::new(-0.4, 0.0, 0.0), 47.0)
+    })
     .add_systems(Startup, set_up)
     .add_systems(Update, (slide_doors, follow_request));
     match app.world().resource::<Mode>() {

@@ -12,7 +12,7 @@ use navgrid::{Bounds, CellInfo, GridView, Patch, RegionId};
 
 use super::{HeightSlice, palette};
 
-const OPACITY: f32 = 0.7;
+const OPACITY: f32 = 0.9;
 
 /// How cells get their colours.
 #[derive(Clone, Copy, PartialEq)]

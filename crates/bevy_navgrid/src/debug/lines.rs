@@ -244,12 +244,7 @@ fn draw_reveals(
             (*point + RAISE + Vec3::Y * size / 2.0, Color::oklch(0.8, 0.19, 190.0 + 250.0 * share))
         });
         for (center, color) in centers.clone() {
-            for scale in [1.0, 0.7, 0.4] {
-                gizmos.cube(
-                    Transform::from_translation(center).with_scale(Vec3::splat(size * scale)),
-                    color,
-                );
-            }
+            gizmos.cube(Transform::from_translation(center).with_scale(Vec3::splat(size)), color);
         }
         gizmos.linestrip_gradient(centers);
     }

@@ -44,7 +44,7 @@ pub const STATES: [(NavAgentState, &str, Color); 8] = [
 /// From dark violet at 0 to yellow at 1.
 pub fn ramp(share: f32) -> Color {
     const STOPS: [Color; 5] = [
-        Color::srgb_u8(68, 1, 84),
+        Color::srgb_u8(36, 34, 92),
         Color::srgb_u8(59, 82, 139),
         Color::srgb_u8(33, 145, 140),
         Color::srgb_u8(94, 201, 98),

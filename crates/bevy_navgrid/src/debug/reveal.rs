@@ -33,8 +33,8 @@ impl Default for RevealSettings {
             countdown: 5,
             seconds_per_count: 1.0,
             seconds_per_waypoint: 0.03,
-            spacing: 0.9,
-            cube_size: 0.36,
+            spacing: 1.1,
+            cube_size: 0.45,
         }
     }
 }

@@ -4,6 +4,13 @@ mod support;
 
 mod no_physics;
 
+#[cfg(all(feature = "rapier", feature = "asset"))]
+mod files;
+#[cfg(all(feature = "rapier", feature = "inspector"))]
+mod inspector;
+#[cfg(all(feature = "rapier", feature = "debug"))]
+mod view;
+
 #[cfg(feature = "rapier")]
 mod agents;
 #[cfg(feature = "rapier")]
@@ -32,3 +39,5 @@ mod requests;
 mod scanning;
 #[cfg(feature = "rapier")]
 mod soak;
+#[cfg(feature = "rapier")]
+mod why;

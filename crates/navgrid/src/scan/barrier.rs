@@ -92,41 +92,46 @@ impl Barrier {
 type Blame = (Barrier, Option<ColliderId>);
 
 impl GridView<'_> {
+    /// The worst thing on the straight way.
     pub(super) fn barrier_between(&self, from: Vec3, to: Vec3) -> Blame {
         let (body, is_scanned) = (self.profile(), self.grid.geometry.is_some());
         let count =
             (from.xz().distance(to.xz()) / self.cell_size * 8.0).ceil().clamp(1.0, MOST_SAMPLES);
-        let (mut feet, mut underfoot, mut beside) = (from, None, None);
+        let (mut feet, mut underfoot, mut beside, mut met) = (from, None, None, Vec::new());
         for nth in 0..=count as u32 {
-            let ground = match self.stride_to(
-                feet,
-                from.lerp(to, nth as f32 / count).with_y(feet.y),
-                underfoot,
-            ) {
+            let next = from.lerp(to, nth as f32 / count).with_y(feet.y);
+            let ground = match self.stride_to(feet, next, underfoot, &mut met) {
                 Ok(ground) => ground,
                 Err((barrier, culprit)) => return (barrier, culprit.filter(|_| is_scanned)),
             };
-            (feet, underfoot) =
-                (from.lerp(to, nth as f32 / count).with_y(ground.height), Some(ground.collider));
+            (feet, underfoot) = (next.with_y(ground.height), Some(ground.collider));
             let report = (nth % 8 == 4).then(|| self.explain(feet)).flatten();
             match report.and_then(|report| report.refusal) {
-                Some(Refusal::Impassable) => return (Barrier::Impassable, None),
-                Some(Refusal::NotScanned) => return (Barrier::NotScanned, None),
+                Some(Refusal::Impassable) => met.push((Barrier::Impassable, None)),
+                Some(Refusal::NotScanned) => met.push((Barrier::NotScanned, None)),
                 _ => beside = beside.or(report.and_then(|report| report.culprit)),
             }
         }
-        match (to.y - feet.y).abs() {
-            height if height > body.step => (Barrier::Step { height, limit: body.step }, None),
-            _ => (Barrier::Narrow { radius: body.radius }, beside),
+        let height = (to.y - feet.y).abs();
+        met.extend(
+            (height > body.step).then_some((Barrier::Step { height, limit: body.step }, None)),
+        );
+        match met.into_iter().min_by(|a, b| b.0.severity().total_cmp(&a.0.severity())) {
+            Some((barrier, culprit)) => (barrier, culprit.filter(|_| is_scanned)),
+            // Two tiles that touch at a corner.
+            None if !is_scanned && body.radius <= self.cell_size / 2.0 => (Barrier::Gap, None),
+            None => (Barrier::Narrow { radius: body.radius }, beside),
         }
     }
 
-    /// The ground at `to`, which is level with `from` and near it, or what stops a body of no width.
+    /// The ground at `to`, which is level with `from` and near it, or what stops any body. What stops
+    /// only this one is added to `met`.
     fn stride_to(
         &self,
         from: Vec3,
         to: Vec3,
         underfoot: Option<ColliderId>,
+        met: &mut Vec<Blame>,
     ) -> Result<Surface, Blame> {
         let (body, surfaces) = (self.profile(), self.surfaces_at(to));
         let underside = |surface: &Surface| surface.underside.min(surface.height);
@@ -152,27 +157,28 @@ impl GridView<'_> {
             (None, _, Some(ground)) => ground,
             (None, _, None) => return Err((Barrier::Gap, None)),
         };
-        let rise = ground.height - to.y;
-        let above = surfaces.iter().filter(|surface| underside(surface) > ground.height + 0.01);
-        let barrier = match above.min_by(|a, b| underside(a).total_cmp(&underside(b))) {
-            _ if !ground.walkable => Barrier::Obstacle,
-            _ if rise > body.height => Barrier::Wall,
-            _ if -rise > body.step => {
-                return Err((Barrier::Step { height: -rise, limit: body.step }, underfoot));
-            }
-            _ if rise > body.step => Barrier::Step { height: rise, limit: body.step },
-            _ if slope_of(ground) > body.slope + 0.1 => {
-                Barrier::Slope { degrees: slope_of(ground), limit: body.slope }
-            }
-            Some(ceiling) if underside(ceiling) - ground.height < body.height => {
-                let headroom = underside(ceiling) - ground.height;
-                return Err((
+        let (rise, degrees, own) = (ground.height - to.y, slope_of(ground), Some(ground.collider));
+        if !ground.walkable || rise > body.height {
+            return Err((if ground.walkable { Barrier::Wall } else { Barrier::Obstacle }, own));
+        }
+        if rise.abs() > body.step {
+            met.push((
+                Barrier::Step { height: rise.abs(), limit: body.step },
+                if rise > 0.0 { own } else { underfoot },
+            ));
+        }
+        if degrees > body.slope + 0.1 {
+            met.push((Barrier::Slope { degrees, limit: body.slope }, own));
+        }
+        for ceiling in &surfaces {
+            let headroom = underside(ceiling) - ground.height;
+            if (0.01..body.height).contains(&headroom) {
+                met.push((
                     Barrier::Ceiling { headroom, needed: body.height },
                     Some(ceiling.collider),
                 ));
             }
-            _ => return Ok(*ground),
-        };
-        Err((barrier, Some(ground.collider)))
+        }
+        Ok(*ground)
     }
 }

@@ -112,7 +112,8 @@ impl CoarseSearch {
             if self.gates[index as usize].closed {
                 continue;
             }
-            if self.expanded >= limit {
+            // One gate is always taken, so that a partial path gets somewhere.
+            if self.expanded >= limit && self.expanded > self.from_start.frontier.expanded {
                 if best.is_some() {
                     break;
                 }

@@ -1,0 +1,192 @@
+//! The inspector's real widgets, driven by clicks and keys.
+
+use bevy_egui::egui::{self, accesskit::Role};
+use egui_kittest::{Harness, kittest::Queryable};
+
+use crate::support::*;
+
+type Desk = Harness<'static, Game>;
+
+/// Each frame of the harness is one of the game.
+fn desk(inspector: NavGridInspector, build: impl FnOnce(&mut Game)) -> Desk {
+    let mut game = Game::with_plugins((
+        NavGridInspectorPlugin::new(inspector),
+        RapierPhysicsPlugin::<NoUserData>::default(),
+        NavGridPlugin::new(settings()),
+    ));
+    game.spawn(floor(20.0));
+    build(&mut game);
+    game.settle();
+    let frame = |ui: &mut egui::Ui, game: &mut Game| {
+        game.step();
+        NavGridInspector::show(game.world_mut(), ui);
+    };
+    Harness::builder().with_size([420.0, 1400.0]).build_ui_state(frame, game)
+}
+
+fn click(desk: &mut Desk, label: &str) {
+    desk.get_by_label(label).click();
+    desk.run_steps(3);
+}
+
+/// Types a number into a slider's box, and waits for it to rest.
+fn enter(desk: &mut Desk, label: &str, text: &str) {
+    desk.get_by_role_and_label(Role::SpinButton, label).click();
+    desk.run_steps(2);
+    desk.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
+    desk.event(egui::Event::Text(text.into()));
+    desk.key_press(egui::Key::Enter);
+    desk.run_steps(30);
+}
+
+fn narrow_door(game: &mut Game) {
+    game.divide(&[(4.0, 0.7)]);
+}
+
+#[test]
+fn a_typed_radius_opens_a_door_and_its_reset_closes_it() {
+    let mut desk = desk(default(), narrow_door);
+    assert_eq!(desk.state().path(A, B), Err(PathError::NoPath));
+    enter(&mut desk, "Radius", "0.15");
+    assert!(desk.state().path(A, B).is_ok());
+    click(&mut desk, "Reset radius");
+    desk.run_steps(30);
+    assert_eq!(desk.state().path(A, B), Err(PathError::NoPath));
+}
+
+#[test]
+fn a_dragged_slider_rebuilds_once_it_rests() {
+    let mut desk = desk(default(), |_| {});
+    let (rail, revision) = (
+        desk.get_by_role_and_label(Role::Slider, "Cell size").rect(),
+        desk.state().grid().revision(),
+    );
+    desk.hover_at(rail.center());
+    desk.drag_at(rail.center());
+    for step in 0..40 {
+        desk.hover_at(rail.center() + egui::vec2(step as f32, 0.0));
+        desk.step();
+        assert_eq!(desk.state().grid().revision(), revision);
+    }
+    desk.drop_at(rail.center() + egui::vec2(40.0, 0.0));
+    desk.run_steps(30);
+    assert!(desk.state().view().cell_size() > 1.0);
+    assert_eq!(desk.state().grid().revision(), revision + 1);
+}
+
+#[test]
+fn an_invalid_value_is_explained_and_not_applied() {
+    let mut desk = desk(default(), |_| {});
+    enter(&mut desk, "Step", "2");
+    desk.get_by_label("This is 2, but must be less than the height, 1.8.");
+    assert_eq!(*desk.state_mut().settings(), settings());
+    enter(&mut desk, "Height", "3");
+    assert!(desk.query_by_label_contains("must be").is_none());
+    assert_eq!(
+        (desk.state().view().profile().step, desk.state().view().profile().height),
+        (2.0, 3.0)
+    );
+}
+
+#[test]
+fn looking_at_every_setting_changes_none_and_the_games_own_changes_show() {
+    let mut desk = desk(default(), |game| game.settings().grid.profiles[0].radius = 0.123_456);
+    let before = desk.state_mut().settings().clone();
+    for group in [
+        "Path reveal",
+        "Execution",
+        "Requests",
+        "Scanned area",
+        "Limits",
+        "Search",
+        "Area costs",
+        "Moves and costs",
+    ] {
+        click(&mut desk, group);
+    }
+    for line in before
+        .to_ron()
+        .lines()
+        .map(str::trim)
+        .filter(|line| line.starts_with(char::is_alphabetic) && line.ends_with(','))
+    {
+        let field = line.split(':').next().unwrap();
+        assert!(
+            ["version", "areas"].contains(&field)
+                || desk.query_by_label(&format!("Reset {field}")).is_some(),
+            "{field}"
+        );
+    }
+    desk.run_steps(30);
+    assert_eq!(*desk.state_mut().settings(), before);
+
+    desk.state_mut().settings().grid.profiles[0].name = "knight".into();
+    desk.run_steps(3);
+    desk.get_by_label("Profile: knight");
+}
+
+#[test]
+fn save_writes_the_settings_and_a_failure_is_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("nav.ron");
+    let mut desk = desk(NavGridInspector::default().with_save_path(file.clone()), |_| {});
+    click(&mut desk, "Add profile");
+    desk.run_steps(30);
+    click(&mut desk, "Save");
+    assert_eq!(
+        RonReader::default().read::<NavGridSettings>(&file).unwrap().grid,
+        *desk.state().grid().settings()
+    );
+    assert!(desk.state().grid().view("body 2").is_ok());
+    drop(folder);
+    click(&mut desk, "Save");
+    desk.get_by_label_contains("was not saved");
+}
+
+#[test]
+fn the_view_page_switches_layers() {
+    let mut desk = desk(default(), |_| {});
+    for label in ["View", "Region", "Coarse graph", "Links", "Height slice"] {
+        click(&mut desk, label);
+    }
+    let expected = NavGridDebug::default()
+        .with_colors(FloorColors::Region)
+        .with_coarse_graph(true)
+        .with_links(false)
+        .with_slice(HeightSlice::new(-1.0, 1.5));
+    assert_eq!(*desk.state().world().resource::<NavGridDebug>(), expected);
+}
+
+#[test]
+fn the_probe_names_the_rule_and_the_collider() {
+    let table =
+        |game: &mut Game| _ = game.spawn((Name::new("Table"), slab(Vec3::Y, Vec2::splat(3.0))));
+    let mut desk = desk(NavGridInspector::default().with_probe(Vec3::ZERO), table);
+    click(&mut desk, "Probe");
+    desk.get_by_label_contains("Refused: low ceiling (0.80 m, needs 1.80): Table");
+    desk.get_by_label("1.00 m: Walkable");
+}
+
+#[test]
+fn an_agent_with_no_route_is_listed_and_the_tester_says_why() {
+    let mut desk = desk(default(), |game| {
+        narrow_door(game);
+        let lost = game.agent(A, B);
+        game.entity(lost).insert(Name::new("Courier"));
+        game.agent(at(-5.0, -5.0), A);
+        game.run(10);
+    });
+    click(&mut desk, "Agents");
+    desk.get_by_label("1 of 2 agents are stuck or have no route.");
+    desk.get_by_label_contains("Courier");
+    click(&mut desk, "Why?");
+    desk.get_by_label_contains("passage too narrow for radius 0.40");
+    assert_eq!(desk.query_all_by_label("no path").count(), 3);
+
+    desk.state_mut().settings().grid.profiles[0].radius = 0.15;
+    desk.run_steps(5);
+    assert_eq!(desk.query_all_by_label("found").count(), 3);
+    click(&mut desk, "Stats");
+    desk.run_steps(40);
+    desk.get_by_label_contains("Queue depth: 0");
+}

@@ -1,0 +1,125 @@
+//! The debug view's meshes and reveals, with no renderer.
+
+use std::collections::HashSet;
+
+use crate::support::*;
+
+#[derive(Resource, Default)]
+struct Cues(Vec<(RevealPhase, u32)>);
+
+fn game() -> Game {
+    let meshes = |app: &mut App| _ = app.init_asset::<Mesh>();
+    let mut game = Game::with_plugins((
+        NavGridDebugPlugin::default(),
+        AssetPlugin::default(),
+        meshes,
+        RapierPhysicsPlugin::<NoUserData>::default(),
+        NavGridPlugin::new(settings()),
+    ));
+    game.init_resource::<Cues>().add_observer(
+        |cue: On<RevealCue>, mut cues: ResMut<Cues>, log: Res<Log>| {
+            cues.0.push((cue.phase, log.frame))
+        },
+    );
+    game.spawn(floor(20.0));
+    game
+}
+
+fn drawn(game: &mut Game) -> HashSet<Entity> {
+    game.settle().run(6);
+    game.world_mut().query_filtered::<Entity, With<Mesh3d>>().iter(game.world()).collect()
+}
+
+/// The square metres that the floors' meshes cover, seen from above.
+fn drawn_area(game: &mut Game) -> f32 {
+    let (entities, meshes) = (drawn(game), game.world().resource::<Assets<Mesh>>());
+    let triangles = entities.iter().flat_map(|entity| {
+        meshes.get(&game.get::<Mesh3d>(*entity).0).unwrap().triangles().unwrap()
+    });
+    triangles
+        .map(|triangle| {
+            Triangle3d { vertices: triangle.vertices.map(|corner| corner.with_y(0.0)) }.area()
+        })
+        .sum()
+}
+
+fn options(game: &mut Game) -> Mut<'_, NavGridDebug> {
+    game.world_mut().resource_mut()
+}
+
+#[test]
+fn only_changed_patches_are_rebuilt_and_a_view_that_is_off_holds_nothing() {
+    let mut game = game();
+    let before = drawn(&mut game);
+    assert_eq!(before.len(), 16);
+    assert_eq!(drawn(&mut game), before);
+
+    game.spawn(obstacle(standing(at(4.0, 4.0), Vec3::ONE)));
+    let after = drawn(&mut game);
+    assert_eq!((after.len(), after.difference(&before).count()), (16, 1));
+
+    options(&mut game).enabled = false;
+    assert_eq!(drawn(&mut game).len(), 0);
+    assert_eq!(game.world().resource::<Assets<Mesh>>().len(), 0);
+    options(&mut game).enabled = true;
+    assert_eq!(drawn(&mut game).len(), 16);
+}
+
+#[test]
+fn the_floors_drawn_follow_the_profile_the_slice_and_the_colors() {
+    let mut game = game();
+    game.settings().grid.profiles.push(Profile::new("ogre").with_radius(1.0).with_height(3.5));
+    game.spawn(slab(Vec3::Y * 4.0, Vec2::splat(6.0)));
+    // Walkability shows the refused rims too.
+    assert_near(drawn_area(&mut game), 400.0 + 36.0, 0.01);
+    options(&mut game).colors = FloorColors::Cost;
+    assert_near(drawn_area(&mut game), 19.0 * 19.0 + 25.0, 0.01);
+    options(&mut game).slice = Some(HeightSlice::new(3.0, 5.0));
+    assert_near(drawn_area(&mut game), 25.0, 0.01);
+    options(&mut game).profile = Some("ogre".into());
+    assert_near(drawn_area(&mut game), 16.0, 0.01);
+}
+
+#[test]
+fn a_reveal_counts_down_once_and_a_new_path_replaces_the_old() {
+    use RevealPhase::*;
+    let mut game = game();
+    game.set_frame_time(0.02);
+    let holder = game.spawn((PathRequest::new(A, B).with_refresh(true), PathReveal::default()));
+    game.run(3);
+    assert_eq!(game.events(holder), [Seen::Found]);
+    assert!(game.get::<PathReveal>(holder).shown().is_empty());
+
+    let mut counts = Vec::new();
+    game.run_until(400, |game| {
+        counts.push(game.get::<PathReveal>(holder).shown().len());
+        game.get::<PathReveal>(holder).phase() == Finished
+    });
+    assert!(counts.windows(2).all(|pair| (pair[0]..=pair[0] + 1).contains(&pair[1])));
+    let straight = game.get::<PathReveal>(holder).shown().to_vec();
+    assert_eq!((straight[0], straight[straight.len() - 1], straight.len()), (A, B, 16));
+
+    game.spawn(obstacle(wall(0.0, -5.0, 5.0)));
+    game.run(5);
+    assert!(
+        game.get::<PathReveal>(holder).shown()[1..].iter().all(|point| !straight.contains(point))
+    );
+    game.run(60);
+    let cues = &game.world().resource::<Cues>().0;
+    let phases: Vec<_> = cues.iter().map(|cue| cue.0).collect();
+    assert_eq!(
+        phases,
+        [
+            Countdown(5),
+            Countdown(4),
+            Countdown(3),
+            Countdown(2),
+            Countdown(1),
+            Revealing,
+            Finished,
+            Revealing,
+            Finished
+        ]
+    );
+    assert_near((cues[5].1 - cues[0].1) as f32, 250.0, 5.0);
+}
