@@ -17,3 +17,13 @@ pub use self::{
     screenshot::Shutter,
     text_map::text_map,
 };
+
+/// Compiles the manual's snippets.
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+#[doc = include_str!("../../docs/getting-started.md")]
+#[doc = include_str!("../../docs/settings.md")]
+#[doc = include_str!("../../docs/obstacles-and-costs.md")]
+#[doc = include_str!("../../docs/agents.md")]
+#[doc = include_str!("../../docs/debugging.md")]
+struct Manual;

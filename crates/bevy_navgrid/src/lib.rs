@@ -1,4 +1,46 @@
-//! x
+//! Navigation for Bevy with no bake step.
+//!
+//! [`NavGridPlugin`] scans the level's Rapier colliders into a grid with any number of floors, keeps
+//! it current, finds paths off the main thread and walks agents along them. Units are metres, and Y
+//! is up.
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use bevy_navgrid::prelude::*;
+//! use bevy_rapier3d::prelude::*;
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, TransformPlugin))
+//!     .add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::default()))
+//!     .add_systems(Startup, |mut commands: Commands| {
+//!         commands.spawn((Collider::cuboid(5.0, 0.1, 5.0), Transform::from_xyz(0.0, -0.1, 0.0)));
+//!         commands.spawn((NavAgent::default(), NavTarget::point(Vec3::X)));
+//!     })
+//!     .add_observer(|_: On<Arrived>, mut exit: MessageWriter<AppExit>| {
+//!         exit.write(AppExit::Success);
+//!     });
+//! assert_eq!(app.run(), AppExit::Success);
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | move a character | [`NavAgent`] and [`NavTarget`]; read [`NavAgentState`] and [`NavMotion`] |
+//! | get a path in the background | [`PathRequest`], then [`PathFound`] and [`NavPath`] |
+//! | ask now | [`NavGrid::find_path`], and [`GridView`] for other questions |
+//! | block the way | `DynamicObstacle`, or a [`CostZone`] |
+//! | price the ground | `NavArea` and [`CostZone`] |
+//! | add a ladder, a jump or a teleporter | [`NavLink`] |
+//! | load and stream levels | [`NavHold`], [`nav_ready`], [`NavGridStatus`], [`NavAnchor`] |
+//! | tune sizes and limits | [`NavGridSettings`] and [`Profile`] |
+//! | do without Rapier | [`NavGridPlugin::tile_map`] or [`NavGridPlugin::with_geometry`] |
+//! | order systems | [`NavGridSystems`] |
+//!
+//! | Feature | Adds | Renderer |
+//! |---|---|---|
+//! | `rapier` (default) | the scan of Rapier's colliders, and its character controller | no |
+//! | `asset` | `NavGridSettingsPlugin`: settings in RON, with hot reload | no |
+//! | `debug` | `NavGridDebugPlugin`: the 3D view | yes |
+//! | `inspector` | `NavGridInspectorPlugin`: the egui inspector, with the two above | yes |
 
 mod agent;
 #[cfg(feature = "asset")]

@@ -2,28 +2,29 @@
 
 mod answers;
 mod baseline;
+#[cfg(feature = "engine")]
+mod engine;
 mod level;
 mod map;
+mod measure;
 mod scenario;
 mod solver;
+mod table;
 
-use std::{alloc::System, path::PathBuf, time::Instant};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{Args, Parser};
 use navgrid::{GridSettings, PathQuery, Profile};
 use serde_json::json;
-use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 use crate::{
     answers::Answers,
     map::Map,
+    measure::{heap_bytes, timed},
     scenario::{Command, Scenario},
     solver::{Mode, Solver},
 };
-
-#[global_allocator]
-static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 /// Runs navgrid on benchmark maps and levels.
 #[derive(Parser)]
@@ -43,6 +44,11 @@ enum Cli {
     },
     /// Scans an OBJ mesh and answers queries on it.
     Level(LevelRun),
+    /// Measures everything, and prints it beside its target.
+    Table(table::Options),
+    /// Has a Rapier character controller walk each query of a level.
+    #[cfg(feature = "engine")]
+    Walk { obj: PathBuf, queries: PathBuf },
 }
 
 #[derive(Args)]
@@ -80,17 +86,6 @@ struct LevelRun {
     /// Gets one JSON line a query.
     #[arg(long)]
     out: PathBuf,
-}
-
-/// Runs `work`, and returns its result with the seconds that it took.
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let start = Instant::now();
-    (work(), start.elapsed().as_secs_f64())
-}
-
-fn heap_bytes() -> usize {
-    let stats = ALLOCATOR.stats();
-    stats.bytes_allocated - stats.bytes_deallocated
 }
 
 fn run_scenario(map: Map, scenario: &Scenario, run: &Run, edits: bool) -> Result<()> {
@@ -154,5 +149,10 @@ fn main() -> Result<()> {
             run_scenario(map, &scenario, &run, true)
         }
         Cli::Level(run) => run_level(&run),
+        Cli::Table(options) => table::run(&options),
+        #[cfg(feature = "engine")]
+        Cli::Walk { obj, queries } => {
+            engine::walk(&level::Mesh::read(&obj, 1.0)?, &level::read_queries(&queries)?)
+        }
     }
 }

@@ -1,0 +1,254 @@
+//! What the plugin takes out of a frame.
+
+use std::time::Instant;
+
+use bevy::prelude::*;
+use bevy_navgrid::prelude::*;
+use bevy_rapier3d::prelude::*;
+use fastrand::Rng;
+
+use super::{Spent, app, paced_frame, settle};
+use crate::{
+    measure::{heap_bytes, timed},
+    table::{Report, growth_row},
+};
+
+const FRAMES: u32 = 1200;
+
+#[derive(Resource)]
+struct Town {
+    side: f32,
+    random: Rng,
+    frame: u32,
+    /// The frames that each answered request took.
+    waits: Vec<f64>,
+}
+
+impl Town {
+    fn somewhere(&mut self) -> Vec3 {
+        Vec3::new(self.random.f32() - 0.5, 0.0, self.random.f32() - 0.5) * (self.side - 2.0)
+    }
+}
+
+#[derive(Component)]
+struct Circling(Vec3, f32);
+
+#[derive(Component)]
+struct AskedIn(u32);
+
+fn percentile(values: impl IntoIterator<Item = f64>, share: f64) -> f64 {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    values
+        .get(((values.len() as f64 * share).ceil() as usize).saturating_sub(1))
+        .copied()
+        .unwrap_or(f64::NAN)
+}
+
+fn our_ms(frames: &[Spent], share: f64) -> f64 {
+    percentile(frames.iter().map(|frame| frame.ours * 1e3), share)
+}
+
+/// A square floor with `count` blocks on it.
+fn town(side: f32, count: u32, half_size: f32, extend: impl FnOnce(&mut App)) -> App {
+    let (mut app, mut town) = (
+        app(default(), extend),
+        Town { side, random: Rng::with_seed(7), frame: 0, waits: Vec::new() },
+    );
+    app.world_mut().spawn((
+        Collider::cuboid(side / 2.0, 0.5, side / 2.0),
+        Transform::from_xyz(0.0, -0.5, 0.0),
+    ));
+    for _ in 0..count {
+        let (place, [x, z]) =
+            (town.somewhere() * 0.95, [(); 2].map(|()| half_size * (0.2 + town.random.f32())));
+        app.world_mut().spawn((
+            Collider::cuboid(x, 1.5, z),
+            Transform::from_translation(place + Vec3::Y * 1.5),
+        ));
+    }
+    app.insert_resource(town);
+    app
+}
+
+fn circle(mut obstacles: Query<(&Circling, &mut Transform)>, time: Res<Time>) {
+    for (Circling(center, phase), mut transform) in &mut obstacles {
+        transform.translation =
+            center + Quat::from_rotation_y(phase + time.elapsed_secs() / 2.0) * Vec3::X * 4.0;
+    }
+}
+
+/// A thousand requests a second, between any two points.
+fn ask(mut commands: Commands, mut town: ResMut<Town>) {
+    town.frame += 1;
+    for _ in (town.frame - 1) * 1000 / 60..town.frame * 1000 / 60 {
+        commands.spawn((PathRequest::new(town.somewhere(), town.somewhere()), AskedIn(town.frame)));
+    }
+}
+
+fn note_answer<E: EntityEvent>(
+    answer: On<E>,
+    mut commands: Commands,
+    mut town: ResMut<Town>,
+    asked: Query<&AskedIn>,
+) {
+    let now = town.frame;
+    town.waits.extend(asked.get(answer.event_target()).map(|asked| f64::from(now - asked.0)));
+    commands.entity(answer.event_target()).despawn();
+}
+
+fn send_on<E: EntityEvent>(event: On<E>, mut commands: Commands, mut town: ResMut<Town>) {
+    commands.entity(event.event_target()).insert(NavTarget::point(town.somewhere()));
+}
+
+struct Rush {
+    first_scan: Vec<Spent>,
+    frames: Vec<Spent>,
+    waits: Vec<f64>,
+    agent_bytes: f64,
+    moving: usize,
+}
+
+fn rush(agents: u32, side: f32) -> Rush {
+    let mut app = town(side, (side * side / 100.0) as u32, 1.5, |_| {});
+    let first_scan = settle(&mut app);
+    let before = heap_bytes();
+    app.world_mut().resource_scope(|world, mut town: Mut<Town>| {
+        for index in 0..50 {
+            let body = (
+                Collider::cuboid(0.5, 0.5, 0.5),
+                RigidBody::KinematicPositionBased,
+                DynamicObstacle::default(),
+            );
+            world.spawn((body, Circling(town.somewhere() * 0.9 + Vec3::Y * 0.5, index as f32)));
+        }
+        for _ in 0..agents {
+            let start = std::iter::repeat_with(|| town.somewhere())
+                .find_map(|point| world.resource::<NavGrid>().default_view().nearest_point(point));
+            world.spawn((
+                NavAgent::default(),
+                Transform::from_translation(start.unwrap_or_default()),
+                NavTarget::point(town.somewhere()),
+            ));
+        }
+    });
+    app.add_systems(Update, (circle, ask))
+        .add_observer(note_answer::<PathFound>)
+        .add_observer(note_answer::<PathFailed>)
+        .add_observer(send_on::<Arrived>)
+        .add_observer(send_on::<GoalUnreachable>);
+    let frames = (0..FRAMES).map(|_| paced_frame(&mut app)).collect();
+    let (agent_bytes, world) = (heap_bytes() as f64 - before as f64, app.world_mut());
+    let moving = world
+        .query::<&NavAgentState>()
+        .iter(world)
+        .filter(|state| **state == NavAgentState::Moving)
+        .count();
+    let mut waits = std::mem::take(&mut world.resource_mut::<Town>().waits);
+    waits
+        .extend(world.query::<&AskedIn>().iter(world).map(|asked| f64::from(FRAMES + 1 - asked.0)));
+    Rush { first_scan, frames, waits, agent_bytes, moving }
+}
+
+fn crowds(report: &mut Report) {
+    let small = rush(1000, 128.0);
+    let (median, p99, wait) = (
+        our_ms(&small.frames, 0.5),
+        our_ms(&small.frames, 0.99),
+        percentile(small.waits.iter().copied(), 0.95),
+    );
+    report.row(
+        "1,000 agents, 50 moving obstacles, 1,000 requests a second, 512² cells",
+        "our systems ≤ 2 ms at the 99th percentile",
+        format!("{p99:.2} ms (median {median:.2}; {} agents moving at the end)", small.moving),
+        p99 <= 2.0,
+    );
+    report.row(
+        "those requests",
+        "95% answered within 3 frames",
+        format!("{wait} frames"),
+        wait <= 3.0,
+    );
+    let longest = our_ms(&small.first_scan, 1.0);
+    report.row(
+        "the first scan of that level",
+        "≤ 2 ms a frame",
+        format!("at most {longest:.2} ms, over {} frames", small.first_scan.len()),
+        longest <= 2.0,
+    );
+
+    // At the same density, and so with journeys three times as long.
+    let large = rush(10_000, 405.0);
+    let measured = format!(
+        "{:.1} ms (median {:.1}; {} moving); 95% within {} frames",
+        our_ms(&large.frames, 0.99),
+        our_ms(&large.frames, 0.5),
+        large.moving,
+        percentile(large.waits.iter().copied(), 0.95),
+    );
+    report.figure("10,000 agents on ten times the ground", measured);
+    growth_row(
+        report,
+        "agents",
+        [small, large].map(|rush| [our_ms(&rush.frames, 0.5), rush.agent_bytes]),
+    );
+}
+
+fn still_level(report: &mut Report) {
+    let mut app = town(500.0, 50_000, 0.4, |_| {});
+    let first_scan = settle(&mut app);
+    let frames: Vec<Spent> = (0..300).map(|_| paced_frame(&mut app)).collect();
+    let (ours, rapier) =
+        frames.iter().fold((0.0, 0.0), |sum, frame| (sum.0 + frame.ours, sum.1 + frame.rapier));
+    let in_ms = |total: f64| total * 1e3 / frames.len() as f64;
+    let measured =
+        format!("{:.3}× ({:.3} and {:.2} ms)", ours / rapier, in_ms(ours), in_ms(rapier));
+    report.row(
+        "nothing changing, 50,000 static colliders",
+        "under 0.1× Rapier's systems",
+        measured,
+        ours < 0.1 * rapier,
+    );
+    let measured = format!(
+        "{:.1} ms at the 99th percentile, at most {:.1}, over {} frames",
+        our_ms(&first_scan, 0.99),
+        our_ms(&first_scan, 1.0),
+        first_scan.len()
+    );
+    report.figure("the first scan of those colliders", measured);
+}
+
+/// Without a renderer, so this is the view's work on the processor.
+fn debug_view(report: &mut Report) {
+    let mut app = town(256.0, 650, 1.5, |app| {
+        app.add_plugins((
+            AssetPlugin::default(),
+            NavGridDebugPlugin::new(NavGridDebug::default().with_enabled(false)),
+        ))
+        .init_asset::<Mesh>();
+    });
+    settle(&mut app);
+    let frame_ms = |app: &mut App| timed(|| app.update()).1 * 1e3;
+    let median_ms = |app: &mut App| percentile((0..500).map(|_| frame_ms(app)), 0.5);
+    let (off, start, before) = (median_ms(&mut app), Instant::now(), heap_bytes());
+    app.world_mut().resource_mut::<NavGridDebug>().enabled = true;
+    let (patches, mut longest) =
+        (app.world().resource::<NavGrid>().default_view().patches().count(), 0.0_f64);
+    while app.world().resource::<Assets<Mesh>>().len() < patches {
+        longest = longest.max(frame_ms(&mut app) - off);
+        std::thread::sleep(super::FRAME);
+    }
+    let (seconds, megabytes) =
+        (start.elapsed().as_secs_f64(), (heap_bytes() as f64 - before as f64) / 1e6);
+    let measured = format!(
+        "built in {seconds:.1} s, adding at most {longest:.1} ms a frame; {megabytes:.0} MB; then {:+.2} ms a frame",
+        median_ms(&mut app) - off
+    );
+    report.figure("the debug view on a million cells, drawing aside", measured);
+}
+
+pub fn frames(report: &mut Report) {
+    crowds(report);
+    still_level(report);
+    debug_view(report);
+}

@@ -1,0 +1,77 @@
+//! The benchmarks that run a headless Bevy app.
+
+mod frames;
+mod walk;
+
+use std::time::{Duration, Instant};
+
+use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, time::TimeUpdateStrategy};
+use bevy_navgrid::prelude::*;
+use bevy_rapier3d::prelude::*;
+
+pub use self::{frames::frames, walk::walk};
+
+const FRAME: Duration = Duration::from_nanos(16_666_667);
+
+/// The seconds that systems took in the latest frame.
+#[derive(Resource, Default, Clone, Copy)]
+struct Spent {
+    ours: f64,
+    rapier: f64,
+    since: Option<Instant>,
+}
+
+impl Spent {
+    fn lap(&mut self) -> f64 {
+        self.since.replace(Instant::now()).map_or(0.0, |since| since.elapsed().as_secs_f64())
+    }
+}
+
+/// Systems run one after another, so that the time of a phase is the sum over its systems. Scans and
+/// searches run on Bevy's async pool as usual.
+fn app(settings: NavGridSettings, extend: impl FnOnce(&mut App)) -> App {
+    let mut app = App::new();
+    app.add_plugins((
+        MinimalPlugins,
+        TransformPlugin,
+        RapierPhysicsPlugin::<NoUserData>::default(),
+        NavGridPlugin::new(settings),
+    ))
+    .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
+    .init_resource::<Spent>();
+    let start = || |mut spent: ResMut<Spent>| spent.since = Some(Instant::now());
+    let laps = (
+        start().before(NavGridSystems::Agents),
+        (|mut spent: ResMut<Spent>| spent.ours = spent.lap())
+            .after(NavGridSystems::Agents)
+            .before(PhysicsSet::SyncBackend),
+        (|mut spent: ResMut<Spent>| spent.rapier = spent.lap())
+            .after(PhysicsSet::Writeback)
+            .before(TransformSystems::Propagate),
+        start().after(TransformSystems::Propagate).before(NavGridSystems::Sync),
+        (|mut spent: ResMut<Spent>| spent.ours += spent.lap()).after(NavGridSystems::Report),
+    );
+    app.add_systems(PostUpdate, laps).edit_schedule(PostUpdate, |schedule| {
+        _ = schedule.set_executor(SingleThreadedExecutor::new())
+    });
+    extend(&mut app);
+    app.finish();
+    app
+}
+
+/// Runs one frame, and sleeps for the rest of it.
+fn paced_frame(app: &mut App) -> Spent {
+    let start = Instant::now();
+    app.update();
+    std::thread::sleep(FRAME.saturating_sub(start.elapsed()));
+    *app.world().resource()
+}
+
+/// Runs until the grid has settled, and returns what each frame took.
+fn settle(app: &mut App) -> Vec<Spent> {
+    let mut frames = vec![paced_frame(app)];
+    while !app.world().resource::<NavGridStatus>().settled {
+        frames.push(paced_frame(app));
+    }
+    frames
+}

@@ -1,0 +1,78 @@
+//! A real character controller on a real level.
+
+use anyhow::Result;
+use bevy::prelude::*;
+use bevy_navgrid::prelude::*;
+use bevy_rapier3d::prelude::*;
+
+use super::{app, settle};
+use crate::level;
+
+fn character(body: &Profile, feet: Vec3, goal: Vec3) -> impl Bundle {
+    let controller = KinematicCharacterController {
+        offset: CharacterLength::Absolute(0.02),
+        autostep: Some(CharacterAutostep {
+            max_height: CharacterLength::Absolute(body.step),
+            min_width: CharacterLength::Absolute(0.05),
+            include_dynamic_bodies: false,
+        }),
+        max_slope_climb_angle: body.slope.to_radians(),
+        min_slope_slide_angle: body.slope.to_radians(),
+        snap_to_ground: Some(CharacterLength::Absolute(body.step)),
+        ..default()
+    };
+    (
+        (controller, Collider::capsule_y(body.height / 2.0 - body.radius, body.radius)),
+        // Dropped from a step up, so that it starts clear of a slope.
+        Transform::from_translation(feet + Vec3::Y * (body.height / 2.0 + body.step / 2.0)),
+        (NavAgent::default().with_origin_height(body.height / 2.0), NavTarget::point(goal)),
+    )
+}
+
+/// Each query gets twice the time of its path at full speed, plus five seconds.
+pub fn walk(mesh: &level::Mesh, queries: &[[Vec3; 2]]) -> Result<()> {
+    let mut app = app(NavGridSettings::default().with_execution(Execution::inline()), |_| {});
+    app.world_mut().spawn((
+        Collider::trimesh(mesh.vertices.clone(), mesh.triangles.clone())?,
+        Transform::default(),
+    ));
+    settle(&mut app);
+    let (body, mut arrivals, mut slowness) = (Profile::default(), 0, 0.0);
+    for (index, [start, goal]) in queries.iter().enumerate() {
+        let path = app.world().resource::<NavGrid>().find_path(&PathQuery::new(*start, *goal))?;
+        let agent = app.world_mut().spawn(character(&body, path.start(), *goal)).id();
+        let least_frames = path.length() / NavAgent::default().speed * 60.0;
+        let arrived_in = (0..(2.0 * least_frames) as u32 + 300).find(|_| {
+            app.update();
+            app.world().get(agent) == Some(&NavAgentState::Arrived)
+        });
+        let walker = app.world_mut().entity_mut(agent);
+        let feet = walker
+            .get::<Transform>()
+            .map_or(Vec3::NAN, |transform| transform.translation - Vec3::Y * body.height / 2.0);
+        match arrived_in.filter(|_| feet.distance(path.end()) < 0.5) {
+            Some(frames) => {
+                (arrivals, slowness) =
+                    (arrivals + 1, slowness + frames as f32 / least_frames.max(1.0))
+            }
+            None => {
+                let ahead: Vec<Vec3> = walker
+                    .get::<NavMotion>()
+                    .iter()
+                    .flat_map(|motion| motion.corners().take(2))
+                    .collect();
+                println!(
+                    "query {index}: {:?} at {feet:.2}, making for {ahead:.2?}",
+                    walker.get::<NavAgentState>()
+                );
+            }
+        }
+        walker.despawn();
+    }
+    println!(
+        "{arrivals} of {} arrived, in {:.2} times the least time on average",
+        queries.len(),
+        slowness / arrivals as f32
+    );
+    Ok(())
+}

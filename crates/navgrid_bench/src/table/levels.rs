@@ -1,0 +1,114 @@
+//! Scans and queries of 3D levels.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use glam::Vec3;
+use navgrid::{
+    Cell, Claim, ClaimId, Geometry, Grid, GridSettings, GridView, PathQuery, Stage, Survey,
+};
+use pathfinding::prelude::astar;
+
+use super::{Report, data::Data};
+use crate::measure::{best_time, least, time_each};
+
+/// The `pathfinding` crate's A* over the grid's public read API, with costs in micrometres.
+fn read_api_astar(view: &GridView, [from, to]: [Vec3; 2]) -> Option<Vec<Cell>> {
+    let cell_near =
+        |point: Vec3| view.cell_at(point).or_else(|| view.cell_at(view.nearest_point(point)?));
+    let (start, goal, straight) = (cell_near(from)?, cell_near(to)?, view.cell_size() * 1e6);
+    let (straight, diagonal) = (straight as u64, (straight * std::f32::consts::SQRT_2) as u64);
+    let octile = |cell: &Cell| {
+        let gap = (goal.column() - cell.column()).abs().as_u64vec2();
+        straight * gap.max_element() + (diagonal - straight) * gap.min_element()
+    };
+    let steps = |cell: &Cell| view.neighbors(*cell).map(|(next, cost)| (next, (cost * 1e6) as u64));
+    astar(&start, steps, octile, |cell| *cell == goal).map(|(cells, _)| cells)
+}
+
+/// A scan with its regions and hierarchy, shared between threads as the plugin shares it.
+fn scan(geometry: Arc<dyn Geometry>, threads: usize) -> Result<Grid> {
+    let grid = Grid::new(GridSettings::default())?;
+    let (mut survey, mut edit) = (Survey::new(&grid), grid.edit());
+    for (id, bounds) in (0..).zip(geometry.extents()) {
+        survey.claim(ClaimId(id), Claim::Ground(bounds))?;
+    }
+    survey.plan(&mut edit, geometry);
+    let mut work = edit.into_work();
+    loop {
+        std::thread::scope(|scope| {
+            (1..threads).for_each(|_| drop(scope.spawn(|| while work.step() {})));
+            while work.step() {}
+        });
+        match work.advance() {
+            Stage::Working(next) => work = *next,
+            Stage::Done(update) => return Ok(update.grid),
+        }
+    }
+}
+
+pub fn run(data: &Data, report: &mut Report) -> Result<()> {
+    let (mut rows, mut searches, mut builds, mut sharing) =
+        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+    for case in &data.levels {
+        let geometry = case.mesh.geometry()?;
+        let grid = scan(geometry.clone(), 1)?;
+        let view = grid.default_view();
+        for query in &case.queries {
+            grid.find_path(&PathQuery::new(query[0], query[1]))
+                .with_context(|| format!("on {}", case.name))?;
+            read_api_astar(&view, *query)
+                .with_context(|| format!("A* found no path on {}", case.name))?;
+        }
+        let ours = time_each(&case.queries, |[from, to]| grid.find_path(&PathQuery::new(from, to)));
+        let theirs = time_each(&case.queries, |query| read_api_astar(&view, query));
+        let [one, two] = [1, 2].map(|threads| best_time(|| scan(geometry.clone(), threads)));
+        #[cfg(feature = "rivals")]
+        let recast = super::rivals::build_navmesh(&case.mesh)
+            .is_ok()
+            .then(|| best_time(|| super::rivals::build_navmesh(&case.mesh)));
+        #[cfg(not(feature = "rivals"))]
+        let recast: Option<f64> = None;
+        let in_ms = |seconds: f64| format!("{:.0}", seconds * 1e3);
+        let micros = [ours, theirs].map(|seconds| format!("{:.1}", seconds * 1e6));
+        rows.push(
+            [case.name.clone(), in_ms(one), in_ms(two), recast.map_or("none".into(), in_ms)]
+                .into_iter()
+                .chain(micros)
+                .collect(),
+        );
+        searches.push(theirs / ours);
+        builds.extend(recast.map(|recast| recast / one));
+        sharing.push(one / two);
+    }
+    let list = |ratios: &[f64], digits: usize| {
+        ratios.iter().map(|ratio| format!("{ratio:.digits$}×")).collect::<Vec<_>>().join(", ")
+    };
+    report.row(
+        "default query on each 3D level",
+        "≥ 25× A* over the read API",
+        list(&searches, 0),
+        least(&searches) >= 25.0,
+    );
+    if !builds.is_empty() {
+        report.row(
+            "whole build of each level",
+            "≥ 1× the speed of `rerecast`",
+            list(&builds, 2),
+            least(&builds) >= 1.0,
+        );
+    }
+    report.row("the same on two threads", "≥ 1.6× one", list(&sharing, 2), least(&sharing) >= 1.6);
+    report.detail(
+        &[
+            "Level",
+            "build, ms",
+            "on two threads",
+            "`rerecast`",
+            "query, µs",
+            "A* over the read API",
+        ],
+        &rows,
+    );
+    Ok(())
+}

@@ -1,0 +1,95 @@
+//! The table of `docs/performance.md`.
+
+mod chart;
+mod data;
+mod generated;
+mod levels;
+mod maps;
+#[cfg(feature = "rivals")]
+mod rivals;
+mod scaling;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use self::data::Data;
+#[cfg(feature = "engine")]
+pub use self::scaling::growth_row;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    Maps,
+    Weighted,
+    Levels,
+    Replay,
+    Scaling,
+    Terrain,
+    Frames,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// A folder with `grids`, `levels` and `replays` in it. Without one, maps and levels are generated.
+    data: Option<PathBuf>,
+    /// Measures only these parts.
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<Part>,
+    /// Draws the speed-ups on the maps into this SVG file.
+    #[arg(long)]
+    chart: Option<PathBuf>,
+}
+
+/// The rows of the table, and the smaller tables that follow it.
+#[derive(Default)]
+pub struct Report {
+    details: Vec<String>,
+}
+
+impl Report {
+    /// Rows are printed as they are measured.
+    pub fn row(&mut self, work: &str, target: &str, measured: String, is_met: bool) {
+        println!(
+            "| {work} | {target} | {measured} | {} |",
+            if is_met { "met" } else { "**missed**" }
+        );
+    }
+
+    /// A figure with no target.
+    pub fn figure(&mut self, work: &str, measured: String) {
+        println!("| {work} | | {measured} | |");
+    }
+
+    pub fn detail(&mut self, header: &[&str], rows: &[Vec<String>]) {
+        let lines = [header.join(" | "), vec!["---"; header.len()].join(" | ")]
+            .into_iter()
+            .chain(rows.iter().map(|row| row.join(" | ")));
+        self.details.push(lines.map(|line| format!("| {line} |\n")).collect());
+    }
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let data = options.data.as_deref().map_or_else(generated::data, Data::read)?;
+    let report = &mut Report::default();
+    println!("| Work | Target | Measured | |\n| --- | --- | --- | --- |");
+    for part in Part::value_variants()
+        .iter()
+        .filter(|part| options.only.is_empty() || options.only.contains(part))
+    {
+        match part {
+            Part::Maps => maps::plain(&data, options.chart.as_deref(), report)?,
+            Part::Weighted => maps::weighted(&data, report)?,
+            Part::Levels => levels::run(&data, report)?,
+            Part::Replay => maps::replay(&data, report)?,
+            Part::Scaling => scaling::run(report)?,
+            Part::Terrain => scaling::terrain(report)?,
+            #[cfg(feature = "engine")]
+            Part::Frames => crate::engine::frames(report),
+            #[cfg(not(feature = "engine"))]
+            Part::Frames => report.figure("frames", "needs the `engine` feature".into()),
+        }
+    }
+    report.details.iter().for_each(|detail| print!("\n{detail}"));
+    Ok(())
+}
