@@ -150,8 +150,8 @@ fn frame_level(
         Some(bounds) => commands.insert_resource(Orbit {
             pitch: 0.65,
             ..Orbit::around(
-                bounds.center().with_y(bounds.min.y + bounds.size().y / 3.0),
-                bounds.size().length() * 1.3 + 3.0,
+                bounds.center().with_y(bounds.min.y + bounds.size().y * 0.4),
+                (bounds.size() * Vec3::new(1.0, 1.4, 1.0)).length() * 1.3 + 3.0,
             )
         }),
         None => warn!("Nothing is walkable. If the level is not in metres, try `--scale`."),

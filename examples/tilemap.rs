@@ -37,7 +37,7 @@ fn main() -> AppExit {
         NavGridSettings::default().with_grid(GridSettings::default().with_cell_size(1.0));
     (Cli::parse().launch.app("tile map"))
         .add_plugins(NavGridPlugin::tile_map(settings))
-        .insert_resource(Orbit::around(Vec3::new(12.0, 0.0, 7.0), 32.0))
+        .insert_resource(Orbit::around(Vec3::new(12.0, 0.0, 7.0), 38.0))
         .insert_resource(Help(&[("Click", "build a wall")]))
         .add_systems(Startup, set_up)
         .add_systems(Update, build_wall.run_if(input_just_pressed(MouseButton::Left)))

@@ -52,6 +52,9 @@ fn has_display() -> bool {
 }
 
 impl Launch {
+    #[cfg(test)]
+    pub(crate) const HEADLESS: Self = Self { headless: true, screenshot: None };
+
     fn mode(&self) -> Mode {
         match (&self.screenshot, has_display()) {
             _ if self.headless => Mode::Headless,

@@ -2,6 +2,8 @@
 
 #![cfg(feature = "window")]
 
+#[cfg(test)]
+mod late_colliders;
 mod launch;
 mod level_file;
 mod orbit;

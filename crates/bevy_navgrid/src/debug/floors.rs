@@ -2,6 +2,7 @@
 
 use bevy::{
     light::{NotShadowCaster, NotShadowReceiver},
+    mesh::PrimitiveTopology,
     platform::collections::HashMap,
     prelude::*,
     tasks::futures_lite::future::yield_now,
@@ -151,6 +152,7 @@ pub(super) fn update_floors(
         let sees_through = drawn.style.as_ref().is_some_and(|style| style.slice.is_some());
         for (patch, style, parts) in built {
             let spawn = |mesh: Mesh| {
+                let is_lines = mesh.primitive_topology() == PrimitiveTopology::LineList;
                 let place = Transform::from_translation(patch.bounds().center());
                 let mut entity = commands.spawn((
                     Name::new("Navigation cells"),
@@ -159,7 +161,9 @@ pub(super) fn update_floors(
                     NotShadowCaster,
                     NotShadowReceiver,
                 ));
-                materials.iter().for_each(|materials| materials.apply(&mut entity, sees_through));
+                materials
+                    .iter()
+                    .for_each(|materials| materials.apply(&mut entity, is_lines, sees_through));
                 entity.id()
             };
             let entities = parts.into_iter().map(spawn).collect();

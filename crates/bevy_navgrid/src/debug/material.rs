@@ -6,6 +6,7 @@ use bevy::{
     mesh::MeshVertexBufferLayoutRef,
     pbr::{ExtendedMaterial, MaterialExtension, MaterialExtensionKey, MaterialExtensionPipeline},
     prelude::*,
+    render::erased_render_asset::ErasedRenderAssetPlugin,
     render::render_resource::{
         AsBindGroup, CompareFunction, Extent3d, RenderPipelineDescriptor,
         SpecializedMeshPipelineError, TextureDimension, TextureFormat,
@@ -34,24 +35,27 @@ impl MaterialExtension for SeeThrough {
 
 type SeeThroughMaterial = ExtendedMaterial<StandardMaterial, SeeThrough>;
 
+/// Each for cells, then for the lines over them.
 #[derive(Resource)]
 pub struct Materials {
-    plain: Handle<StandardMaterial>,
-    see_through: Handle<SeeThroughMaterial>,
+    plain: [Handle<StandardMaterial>; 2],
+    see_through: [Handle<SeeThroughMaterial>; 2],
 }
 
 impl Materials {
-    pub fn apply(&self, entity: &mut EntityCommands, sees_through: bool) {
+    pub fn apply(&self, entity: &mut EntityCommands, is_lines: bool, sees_through: bool) {
         if sees_through {
-            entity.insert(MeshMaterial3d(self.see_through.clone()));
+            entity.insert(MeshMaterial3d(self.see_through[usize::from(is_lines)].clone()));
         } else {
-            entity.insert(MeshMaterial3d(self.plain.clone()));
+            entity.insert(MeshMaterial3d(self.plain[usize::from(is_lines)].clone()));
         }
     }
 }
 
 pub fn install(app: &mut App) {
     add_late::<MaterialPlugin<SeeThroughMaterial>>(app);
+    // That plugin has added this one, which is just as late.
+    ErasedRenderAssetPlugin::<MeshMaterial3d<SeeThroughMaterial>>::default().finish(app);
     let world = app.world_mut();
     let base = StandardMaterial {
         base_color_texture: Some(world.resource_mut::<Assets<Image>>().add(cell_texture())),
@@ -61,11 +65,12 @@ pub fn install(app: &mut App) {
         cull_mode: None,
         ..default()
     };
+    // The bias sorts lines after the cells of every patch.
+    let bases = [base.clone(), StandardMaterial { depth_bias: 1000.0, ..base }];
     let materials = Materials {
-        plain: world.resource_mut::<Assets<StandardMaterial>>().add(base.clone()),
-        see_through: world
-            .resource_mut::<Assets<SeeThroughMaterial>>()
-            .add(ExtendedMaterial { base, extension: SeeThrough {} }),
+        plain: bases.clone().map(|base| world.add_asset(base)),
+        see_through: bases
+            .map(|base| world.add_asset(ExtendedMaterial { base, extension: SeeThrough {} })),
     };
     world.insert_resource(materials);
 }

@@ -70,7 +70,7 @@ pub fn verdict(world: &World, view: &GridView, report: &FloorReport) -> String {
 }
 
 pub fn show(world: &mut World, ui: &mut egui::Ui) {
-    ui.weak("Point at the level. A click pins the probe.");
+    ui.label("Point at the level. A click pins the probe.");
     let pinned = world.resource::<NavGridInspector>().probe;
     let (mut point, mut is_pinned) =
         (pinned.unwrap_or(world.resource::<Probe>().0), pinned.is_some());
@@ -129,7 +129,7 @@ fn show_report(world: &World, view: &GridView, report: &FloorReport, ui: &mut eg
     ];
     egui::Grid::new("floor").show(ui, |ui| {
         for (name, value) in rows.into_iter().filter_map(|(name, value)| Some((name, value?))) {
-            ui.weak(name);
+            ui.label(name);
             ui.label(value);
             ui.end_row();
         }

@@ -35,7 +35,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
                 )
                 .on_hover_text(error.to_string()),
             ),
-            None => drop(ui.weak("Changes apply as soon as they rest.")),
+            None => drop(ui.label("Changes apply as soon as they rest.")),
         }
         let (form, settings) = (&mut Form::new(ui, error.as_ref()), &mut draft.settings);
         form.group("Grid", "grid.", true, |form| {

@@ -68,7 +68,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     }
     egui::Grid::new("totals").striped(true).show(ui, |ui| {
         for (index, (name, value)) in stats.figures().enumerate() {
-            ui.weak(label_of(name));
+            ui.label(label_of(name));
             ui.label(rounded(value));
             if index % 2 == 1 {
                 ui.end_row();

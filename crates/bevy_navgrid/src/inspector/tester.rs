@@ -48,7 +48,7 @@ pub fn draw_pin(mut gizmos: Gizmos<NavGizmos>, tester: Res<Tester>, picking: Res
 }
 
 pub fn show(world: &mut World, ui: &mut egui::Ui) {
-    ui.weak(if world.resource::<Tester>().start.is_some() {
+    ui.label(if world.resource::<Tester>().start.is_some() {
         "Now click a goal."
     } else {
         "Click a start on the level."
@@ -68,13 +68,13 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
 
 fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
     let Some(findings) = &world.resource::<Trial>().findings else {
-        ui.weak(if options.enabled { "Searching…" } else { "The view is switched off." });
+        ui.label(if options.enabled { "Searching…" } else { "The view is switched off." });
         return;
     };
     egui::Grid::new("modes").striped(true).show(ui, |ui| {
         ["Mode", "Outcome", "Length", "Cost", "Nodes", "Time"]
             .into_iter()
-            .for_each(|title| drop(ui.weak(title)));
+            .for_each(|title| drop(ui.strong(title)));
         ui.end_row();
         for (mode, report, time) in &findings.by_mode {
             let outcome = match &report.result {
