@@ -112,7 +112,7 @@ impl NavGrid {
     ///     let road = Floor::at(0.0).with_area(Area::named("road"));
     ///     Ok(grid.edit(|map| (0..20).try_for_each(|x| map.set_cell(IVec2::new(x, 0), road)))?)
     /// }
-    /// # bevy::ecs::system::assert_is_system(lay_road);
+    /// # App::new().add_systems(Update, lay_road);
     /// ```
     pub fn edit(
         &mut self,

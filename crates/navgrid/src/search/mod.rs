@@ -14,6 +14,7 @@ mod query;
 mod reach;
 mod smooth;
 mod snap;
+mod tighten;
 mod tile_routes;
 
 pub use self::{

@@ -2,7 +2,10 @@
 
 use glam::IVec2;
 
-use super::frontier::{Corner, NONE};
+use super::{
+    frontier::{Corner, NONE},
+    tighten::tighten,
+};
 use crate::grid::{
     graph::Graph,
     place::Key,
@@ -82,15 +85,18 @@ fn leg_cost(graph: &Graph, from: &Waypoint, to: &Waypoint) -> f32 {
     }
 }
 
-/// Drops each corner that can be cut.
+/// Drops each corner that can be cut, and draws in those that are left.
 pub fn smooth(graph: &Graph, route: &mut Vec<Waypoint>) {
     loop {
         let before = route.len();
         cut_corners(graph, route);
         // A corner may be cut once the one after it has gone. Few are left after a poor pass.
         if (before - route.len()) * 4 < before {
-            return;
+            break;
         }
+    }
+    if tighten(graph, route) {
+        cut_corners(graph, route);
     }
 }
 
