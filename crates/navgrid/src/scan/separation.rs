@@ -1,12 +1,19 @@
 //! Finds where two regions that are not joined come closest.
 
-use glam::Vec3;
+use glam::{IVec2, Vec3, Vec3Swizzles};
 
 use super::Barrier;
-use crate::{CellInfo, ColliderId, GridView, grid::place::Place, search::Reach};
+use crate::{
+    CellInfo, ColliderId, GridView,
+    grid::{
+        lattice::{STEPS, directions_in},
+        place::Place,
+    },
+    search::Reach,
+};
 
 /// Places at which the barrier is looked into.
-const MOST_TRIES: usize = 96;
+const MOST_TRIES: usize = 192;
 
 /// Where the ground that a start can reach comes closest to a goal's region, and what lies between.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,10 +48,9 @@ impl<'g> GridView<'g> {
         let mut tried: Vec<Separation> = Vec::new();
         for (_, near, far) in self.closest_pairs(&near_rim, &far_rim) {
             let (near, far) = (self.describe(near), self.describe(far));
-            if tried
-                .iter()
-                .all(|other| other.far.position.distance(far.position) > 1.5 * self.cell_size)
-            {
+            let is_apart =
+                |a: CellInfo, b: CellInfo| a.position.distance(b.position) > 1.5 * self.cell_size;
+            if tried.iter().all(|other| is_apart(other.far, far) || is_apart(other.near, near)) {
                 let (barrier, culprit) = self.barrier_between(near.position, far.position);
                 tried.push(Separation { near, far, barrier, culprit });
             }
@@ -78,7 +84,9 @@ impl<'g> GridView<'g> {
         rim
     }
 
-    /// Each far cell that is about as close as the closest, with its nearest near cell. Closest first.
+    /// Each far cell that is about as close as the closest, with the nearest near cell and with the
+    /// one straight ahead of it: the foot of a ramp is further from its head than its sides are.
+    /// Closest first.
     fn closest_pairs(
         &self,
         near_rim: &Rim<'g>,
@@ -87,14 +95,24 @@ impl<'g> GridView<'g> {
         let (mut pairs, mut limit) = (Vec::new(), f32::INFINITY);
         for &(position, far) in far_rim {
             let first = near_rim.partition_point(|near| near.0.x < position.x - limit);
-            let in_range =
-                near_rim[first..].iter().take_while(|near| near.0.x <= position.x + limit);
-            if let Some((distance, near)) = in_range
-                .map(|near| (near.0.distance(position), near.1))
-                .min_by(|a, b| a.0.total_cmp(&b.0))
-            {
-                limit = limit.min(1.5 * distance + 2.0 * self.cell_size);
-                pairs.push((distance, near, far));
+            let last = near_rim.partition_point(|near| near.0.x <= position.x + limit);
+            let outward = directions_in(!far.moves())
+                .map(|direction| STEPS[direction])
+                .sum::<IVec2>()
+                .as_vec2()
+                .normalize_or_zero();
+            for toll_aside in [0.0, 3.0] {
+                let score = |near: Vec3| {
+                    near.distance(position)
+                        + toll_aside * outward.perp_dot((near - position).xz()).abs()
+                };
+                if let Some((point, near)) =
+                    near_rim[first..last].iter().min_by(|a, b| score(a.0).total_cmp(&score(b.0)))
+                {
+                    let distance = point.distance(position);
+                    limit = limit.min(1.5 * distance + 2.0 * self.cell_size);
+                    pairs.push((distance, *near, far));
+                }
             }
         }
         pairs.retain(|pair| pair.0 <= limit);
