@@ -26,21 +26,8 @@ fn main() -> AppExit {
         .run()
 }
 
-/// A controller that can do what the grid's profile promises.
-fn controller_for(body: &Profile) -> impl Bundle {
-    let controller = KinematicCharacterController {
-        offset: CharacterLength::Absolute(0.02),
-        autostep: Some(CharacterAutostep {
-            max_height: CharacterLength::Absolute(body.step),
-            min_width: CharacterLength::Absolute(0.05),
-            include_dynamic_bodies: false,
-        }),
-        max_slope_climb_angle: body.slope.to_radians(),
-        min_slope_slide_angle: body.slope.to_radians(),
-        snap_to_ground: Some(CharacterLength::Absolute(body.step)),
-        ..default()
-    };
-    (controller, Collider::capsule_y(body.height / 2.0 - body.radius, body.radius))
+fn capsule_for(body: &Profile) -> impl Bundle {
+    (controller_for(body), Collider::capsule_y(body.height / 2.0 - body.radius, body.radius))
 }
 
 fn set_up(
@@ -69,7 +56,7 @@ fn set_up(
         .spawn((
             Name::new("Chaser"),
             looks(level.start, Color::srgb_u8(230, 80, 60)),
-            controller_for(&body),
+            capsule_for(&body),
             agent,
             NavTarget::entity(player).within(1.5),
         ))

@@ -72,8 +72,6 @@ pub use navgrid::{
 
 #[cfg(feature = "asset")]
 pub use self::asset::{NavGridSettingsFile, NavGridSettingsPlugin, RonError, RonFile, RonReader};
-#[cfg(feature = "rapier")]
-pub use self::colliders::{DynamicObstacle, NavArea, NavContext, NavIgnore};
 #[cfg(feature = "debug")]
 pub use self::debug::{
     FloorColors, HeightSlice, NavGridDebug, NavGridDebugPlugin, PathReveal, RevealCue, RevealPhase,
@@ -81,6 +79,11 @@ pub use self::debug::{
 };
 #[cfg(feature = "inspector")]
 pub use self::inspector::{InspectorTab, NavGridInspector, NavGridInspectorPlugin, NavPointer};
+#[cfg(feature = "rapier")]
+pub use self::{
+    agent::controller_for,
+    colliders::{DynamicObstacle, NavArea, NavContext, NavIgnore},
+};
 pub use self::{
     agent::{
         AgentStuck, Arrived, Goal, GoalUnreachable, LinkCrossed, LinkReached, Movement, NavAgent,
@@ -112,7 +115,7 @@ pub mod prelude {
         nav_ready,
     };
     #[cfg(feature = "rapier")]
-    pub use crate::{DynamicObstacle, NavArea, NavIgnore};
+    pub use crate::{DynamicObstacle, NavArea, NavIgnore, controller_for};
     #[cfg(feature = "debug")]
     pub use crate::{
         FloorColors, HeightSlice, NavGridDebug, NavGridDebugPlugin, PathReveal, RevealCue,

@@ -27,6 +27,7 @@ impl InputError {
     }
 
     /// Checks that `value` lies from `least` to `most`, which NaN never does.
+    #[inline]
     pub fn check_range<T: PartialOrd + Display>(
         field: &str,
         value: T,
@@ -36,15 +37,21 @@ impl InputError {
         if value >= least && value <= most {
             return Ok(());
         }
-        Err(Self::new(field, format!("is {value}, but must be from {least} to {most}")))
+        Err(Self::of_value(field, format_args!("is {value}, but must be from {least} to {most}")))
     }
 
     /// Checks that `point` is finite.
+    #[inline]
     pub fn check_point(field: &str, point: Vec3) -> Result<(), Self> {
         if point.is_finite() {
             return Ok(());
         }
-        Err(Self::new(field, format!("is {point}, but must be finite")))
+        Err(Self::of_value(field, format_args!("is {point}, but must be finite")))
+    }
+
+    #[cold]
+    fn of_value(field: &str, problem: std::fmt::Arguments) -> Self {
+        Self::new(field, problem.to_string())
     }
 }
 

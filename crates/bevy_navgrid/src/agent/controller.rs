@@ -4,8 +4,40 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_rapier3d::prelude::*;
 
 use super::NavMotion;
+use crate::Profile;
 
 const TERMINAL_SPEED: f32 = 50.0;
+
+/// A character controller that takes the steps and slopes that a profile's paths may lead over.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_navgrid::prelude::*;
+/// # use bevy_rapier3d::prelude::*;
+/// let body = Profile::default();
+/// World::new().spawn((
+///     controller_for(&body),
+///     Collider::capsule_y(body.height / 2.0 - body.radius, body.radius),
+///     NavAgent::default().with_origin_height(body.height / 2.0),
+/// ));
+/// ```
+pub fn controller_for(body: &Profile) -> KinematicCharacterController {
+    let (slope, offset) = (body.slope.to_radians(), body.radius.max(0.1) / 20.0);
+    // Rapier takes a step only if its edge meets the capsule within the slope limit this far on.
+    let min_width = body.radius * (1.0 - slope.sin()) + 2.0 * offset;
+    KinematicCharacterController {
+        offset: CharacterLength::Absolute(offset),
+        autostep: Some(CharacterAutostep {
+            max_height: CharacterLength::Absolute(body.step),
+            min_width: CharacterLength::Absolute(min_width),
+            include_dynamic_bodies: false,
+        }),
+        max_slope_climb_angle: slope,
+        min_slope_slide_angle: slope,
+        snap_to_ground: Some(CharacterLength::Absolute(body.step)),
+        ..default()
+    }
+}
 
 #[derive(SystemParam)]
 pub struct Controllers<'w, 's> {

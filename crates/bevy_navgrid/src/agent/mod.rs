@@ -13,6 +13,8 @@ mod volume;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
+#[cfg(feature = "rapier")]
+pub use self::controller::controller_for;
 pub use self::{
     components::{Goal, Movement, NavAgent, NavAvoid, NavTarget},
     events::{AgentStuck, Arrived, GoalUnreachable, LinkCrossed, LinkReached, TargetLost},

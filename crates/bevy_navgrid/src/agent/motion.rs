@@ -56,18 +56,19 @@ pub struct NavMotion {
     pub(super) frame: Option<Frame>,
     pub(super) has_asked: bool,
     /// Why it cannot walk at all.
-    pub(super) refusal: Option<PathError>,
+    pub(super) refusal: Option<Box<PathError>>,
     #[cfg(feature = "rapier")]
     pub(super) fall_speed: f32,
     /// Its feet and its goal, between which there must be scanned ground.
     pub(crate) journey: Option<[Vec3; 2]>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Frame {
     pub gait: Gait,
     pub feet: Vec3,
-    pub parent: Option<GlobalTransform>,
+    /// Boxed, since few agents have one and a crowd's time goes on fetching memory.
+    pub parent: Option<Box<GlobalTransform>>,
 }
 
 impl NavMotion {
@@ -88,7 +89,7 @@ impl NavMotion {
 
     /// Why it cannot get to its target, if it cannot.
     pub fn failure(&self) -> Option<&PathError> {
-        self.refusal.as_ref().or(self.walker.failure())
+        self.refusal.as_deref().or(self.walker.failure())
     }
 
     /// The entity of the link that it is on.

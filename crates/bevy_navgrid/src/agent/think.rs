@@ -82,6 +82,7 @@ pub(super) fn think(
             state.set_if_neq(around.sit_out(entity, motion, query.is_some(), None));
             continue;
         }
+        let Frame { gait, feet, .. } = frame;
         (motion.frame, motion.refusal) = (Some(frame), None);
         if motion.has_asked
             && let Some(answer) = around.desk.for_agents.remove(&entity)
@@ -89,8 +90,8 @@ pub(super) fn think(
             motion.has_asked = false;
             motion.walker.deliver(answer);
         }
-        let now = Situation::new(view, &history, frame.gait, time.delta_secs());
-        motion.walker.think(&now, frame.feet, query.as_ref());
+        let now = Situation::new(view, &history, gait, time.delta_secs());
+        motion.walker.think(&now, feet, query.as_ref());
         around.pass_on_query(entity, agent, motion);
         around.pass_on_events(entity, agent, motion);
         motion.walker.join(&now, &mut throng);
@@ -114,7 +115,7 @@ impl Surroundings<'_, '_> {
         let gait = agent.gait()?;
         InputError::check_point("translation", origin)?;
         let feet = origin - Vec3::Y * agent.origin_height + self.owed_move(entity, agent);
-        Ok(Frame { gait, feet, parent })
+        Ok(Frame { gait, feet, parent: parent.map(Box::new) })
     }
 
     /// What its character controller has been told and has yet to do, as physics has not run.
@@ -148,7 +149,7 @@ impl Surroundings<'_, '_> {
                 self.commands.trigger(GoalUnreachable { entity, error: error.clone().into() });
             }
         }
-        motion.refusal = error.map(Into::into);
+        motion.refusal = error.map(|error| Box::new(error.into()));
         match (has_target, &motion.refusal) {
             (false, _) => NavAgentState::Idle,
             (true, None) => NavAgentState::Waiting,

@@ -69,7 +69,12 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     egui::Grid::new("totals").striped(true).show(ui, |ui| {
         for (index, (name, value)) in stats.figures().enumerate() {
             ui.label(label_of(name));
-            ui.label(rounded(value));
+            let unit = match name {
+                "mean_path_length" => " m",
+                "mean_latency" => " s",
+                _ => "",
+            };
+            ui.label(rounded(value) + unit);
             if index % 2 == 1 {
                 ui.end_row();
             }

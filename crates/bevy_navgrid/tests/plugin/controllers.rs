@@ -4,22 +4,10 @@ use crate::support::*;
 
 fn character(feet: Vec3, goal: Vec3) -> impl Bundle {
     let body = Profile::default();
-    let controller = KinematicCharacterController {
-        offset: CharacterLength::Absolute(0.02),
-        autostep: Some(CharacterAutostep {
-            max_height: CharacterLength::Absolute(body.step),
-            min_width: CharacterLength::Absolute(0.05),
-            include_dynamic_bodies: false,
-        }),
-        max_slope_climb_angle: body.slope.to_radians(),
-        min_slope_slide_angle: body.slope.to_radians(),
-        snap_to_ground: Some(CharacterLength::Absolute(body.step)),
-        ..default()
-    };
     let capsule = Collider::capsule_y(body.height / 2.0 - body.radius, body.radius);
     let agent = NavAgent::default().with_origin_height(body.height / 2.0);
     (
-        controller,
+        controller_for(&body),
         capsule,
         agent,
         Transform::from_translation(feet + Vec3::Y * (body.height / 2.0 + 0.03)),
@@ -47,6 +35,20 @@ fn a_controller_falls_climbs_stairs_and_a_ladder_and_comes_down_a_ramp() {
     game.run(30);
     assert!(game.position(agent).distance(Vec3::new(2.0, 0.9, 8.0)) < 0.2);
     assert!(game.get::<KinematicCharacterControllerOutput>(agent).grounded);
+}
+
+#[test]
+fn a_controller_goes_up_and_down_steps_as_high_as_its_profile_allows() {
+    for shift in [0.0, 0.06, 0.12, 0.18] {
+        let mut game = Game::new();
+        game.spawn(standing(at(2.0 + shift, 0.0), Vec3::new(4.0, 1.6, 4.0)));
+        game.stairs(Vec3::new(shift, 1.6, 0.0), 0.4, 0.8, 3.0);
+        let agent = game.spawn(character(A, Vec3::new(2.0, 1.6, 0.0)));
+        game.walk(agent, 300);
+        game.entity(agent).insert(NavTarget::point(A));
+        game.walk(agent, 300);
+        assert_eq!(game.events(agent), [Seen::Arrived, Seen::Arrived], "shift {shift}");
+    }
 }
 
 #[test]

@@ -162,7 +162,8 @@ impl Halo {
     #[inline]
     fn allow(&mut self, from: usize, to: usize, direction: Direction, shifts: bool) {
         let mixed = if self.costs[from] == self.costs[to] { 0 } else { flag::MIXED_COST };
-        let flags = mixed | if shifts { flag::SHIFTS_LAYER } else { 0 };
+        let uneven = if self.heights[from] == self.heights[to] { 0 } else { flag::UNEVEN };
+        let flags = mixed | uneven | if shifts { flag::SHIFTS_LAYER } else { 0 };
         self.words[from] |= flags | 1 << direction;
         self.words[to] |= flags | 1 << opposite(direction);
     }

@@ -53,6 +53,12 @@ impl Place<'_> {
         self.word() & flag::OPEN != 0
     }
 
+    /// Whether all its neighbours have its height.
+    #[inline]
+    pub fn is_level(self) -> bool {
+        self.word() & flag::UNEVEN == 0
+    }
+
     #[inline]
     pub fn column(self) -> IVec2 {
         self.tile.column_of(self.node)

@@ -78,7 +78,7 @@ impl<'g> GridView<'g> {
     /// The height at a spot, blended from the centres around it.
     pub(crate) fn height_at(&self, Spot { place, offset }: Spot<'g>) -> f32 {
         let height = place.height();
-        if self.graph.is_flat() {
+        if place.is_level() {
             return height;
         }
         let rise = |toward: IVec2| match toward {

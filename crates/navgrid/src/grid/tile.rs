@@ -19,6 +19,8 @@ pub mod flag {
     pub const LINK_END: u16 = 1 << 10;
     /// A neighbour lies in another layer.
     pub const SHIFTS_LAYER: u16 = 1 << 11;
+    /// A neighbour has another height.
+    pub const UNEVEN: u16 = 1 << 12;
     /// A search cannot jump past this node.
     pub const NO_JUMP: u16 = MIXED_COST | LINK_END;
 }

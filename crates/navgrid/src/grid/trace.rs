@@ -17,6 +17,8 @@ pub struct Crossing<'g> {
     /// The line's start, from that corner.
     origin: I64Vec2,
     span: I64Vec2,
+    /// The reciprocal of `span`.
+    per_span: Vec2,
     /// The real directions of mirrored x and z, and of both.
     directions: [Direction; 3],
 }
@@ -25,12 +27,13 @@ impl<'g> Crossing<'g> {
     /// The shares of the line at which it reaches `cells` from the corner, along each axis.
     #[inline]
     fn reaches(&self, cells: f32) -> Vec2 {
-        let shares = (cells * ONE as f32 - self.origin.as_vec2()) / self.span.as_vec2();
+        let shares = (cells * ONE as f32 - self.origin.as_vec2()) * self.per_span;
         // A line along an axis has either always been there or never gets there.
         Vec2::select(shares.is_nan_mask(), Vec2::NEG_INFINITY, shares)
     }
 
     /// The share of the line at which it enters the quad, and the height there.
+    #[inline(always)]
     pub fn entry(&self, graph: &'g Graph) -> (f32, f32) {
         let reaches = self.reaches(0.0);
         let (share, axis) = if reaches.x >= reaches.y { (reaches.x, 1) } else { (reaches.y, 0) };
@@ -84,6 +87,7 @@ impl Graph {
             corner: from.place,
             origin: (from.offset * sign).as_i64vec2(),
             span: delta.abs(),
+            per_span: delta.abs().as_vec2().recip(),
             directions,
         };
         for (axis, direction) in directions[..2].iter().enumerate() {

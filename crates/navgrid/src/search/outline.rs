@@ -74,7 +74,14 @@ impl Outline {
             );
             last = (share, height);
         };
-        view.graph.trace(from, to.fixed() - from.fixed(), |quad| add(quad.entry(view.graph)));
+        // Of a level stretch, the two ends say all.
+        let mut was_level = false;
+        view.graph.trace(from, to.fixed() - from.fixed(), |quad| {
+            let is_level = quad.corner.is_level();
+            if !(std::mem::replace(&mut was_level, is_level) && is_level) {
+                add(quad.entry(view.graph));
+            }
+        });
         add((1.0, end.y));
     }
 }

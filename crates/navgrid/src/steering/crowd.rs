@@ -1,8 +1,8 @@
 //! Finds the bodies near a body.
 
-use std::ops::Range;
-
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+
+use crate::grid::lattice::floor_of;
 
 /// The most members of one bin that are looked at, so that a heap on one point is not quadratic.
 const MOST_A_BIN: usize = 48;
@@ -30,6 +30,14 @@ impl Member {
     }
 }
 
+/// Enough of a member to rule it out without fetching it.
+#[derive(Clone, Copy, Debug, Default)]
+struct Binned {
+    position: Vec2,
+    row: i32,
+    index: u32,
+}
+
 /// Everyone that walkers avoid in one frame. Clear it, add them all, and [`sort`](Self::sort) it.
 #[derive(Clone, Debug, Default)]
 pub struct Crowd {
@@ -37,7 +45,7 @@ pub struct Crowd {
     bin_size: f32,
     /// Where each hashed bin starts in `binned`.
     starts: Vec<u32>,
-    binned: Vec<(IVec2, u32)>,
+    binned: Vec<Binned>,
     /// Members too wide for the bins. Everyone looks at these.
     giants: Vec<u32>,
     widest_binned: f32,
@@ -89,30 +97,33 @@ impl Crowd {
         for slot in 1..self.starts.len() {
             self.starts[slot] += self.starts[slot - 1];
         }
-        self.binned.resize(self.members.len() - self.giants.len(), (IVec2::ZERO, 0));
+        self.binned.resize(self.members.len() - self.giants.len(), Binned::default());
         for index in
             (0..self.members.len()).filter(|index| self.members[*index].radius <= self.bin_size)
         {
-            let bin = self.bin_of(self.members[index].feet.xz());
+            let position = self.members[index].feet.xz();
+            let bin = self.bin_of(position);
             let slot = self.slot_of(bin);
-            self.binned[self.starts[slot + 1] as usize] = (bin, index as u32);
+            self.binned[self.starts[slot + 1] as usize] =
+                Binned { position, row: bin.y, index: index as u32 };
             self.starts[slot + 1] += 1;
         }
     }
 
     fn bin_of(&self, position: Vec2) -> IVec2 {
-        (position / self.bin_size).clamp(Vec2::splat(-1e9), Vec2::splat(1e9)).floor().as_ivec2()
+        floor_of((position / self.bin_size).clamp(Vec2::splat(-1e9), Vec2::splat(1e9)).as_dvec2())
     }
 
+    /// The bins of a row have consecutive slots.
     fn slot_of(&self, bin: IVec2) -> usize {
         let hash =
             (bin.y as u32).wrapping_mul(0x9e37_79b1).rotate_left(16).wrapping_add(bin.x as u32);
         hash as usize & (self.starts.len() - 3)
     }
 
-    fn range_of(&self, bin: IVec2) -> Range<usize> {
-        let slot = self.slot_of(bin);
-        self.starts[slot] as usize..self.starts[slot + 1] as usize
+    /// The members of `count` slots from `first` on, which is no further than the last slot.
+    fn in_slots(&self, first: usize, count: usize) -> &[Binned] {
+        &self.binned[self.starts[first] as usize..self.starts[first + count] as usize]
     }
 
     /// Visits the members in sight of one, on its storey, with the gap between their bodies.
@@ -136,9 +147,27 @@ impl Crowd {
         self.giants.iter().copied().for_each(&mut look_at);
         let reach = (me.radius + me.sight + self.widest_binned).min(8.0 * self.bin_size);
         let (min, max) = (self.bin_of(me.feet.xz() - reach), self.bin_of(me.feet.xz() + reach));
-        for bin in (min.y..=max.y).flat_map(|z| (min.x..=max.x).map(move |x| IVec2::new(x, z))) {
-            let entries = self.binned[self.range_of(bin)].iter().take(MOST_A_BIN);
-            entries.filter(|entry| entry.0 == bin).for_each(|entry| look_at(entry.1));
+        let slots = self.starts.len() - 2;
+        let width = ((max.x - min.x + 1) as usize).min(slots);
+        for row in min.y..max.y + 1 {
+            let mut scan = |entries: &[Binned]| {
+                for entry in entries {
+                    if entry.position.distance_squared(me.feet.xz()) < reach * reach
+                        && entry.row == row
+                    {
+                        look_at(entry.index);
+                    }
+                }
+            };
+            let first = self.slot_of(IVec2::new(min.x, row));
+            if first + width <= slots && self.in_slots(first, width).len() <= MOST_A_BIN {
+                scan(self.in_slots(first, width));
+                continue;
+            }
+            for slot in first..first + width {
+                let entries = self.in_slots(slot % slots, 1);
+                scan(&entries[..entries.len().min(MOST_A_BIN)]);
+            }
         }
     }
 }

@@ -3,8 +3,11 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
-    LinkCrossing, Situation, WalkEvent, WalkState, Walker, planner::Planner, progress::Progress,
-    route::Ending, walker::Intent,
+    LinkCrossing, Situation, WalkEvent, WalkState, Walker,
+    planner::Planner,
+    progress::Progress,
+    route::{Ending, Route},
+    walker::Intent,
 };
 use crate::{PathError, PathQuery, grid::spot::Spot};
 
@@ -35,7 +38,9 @@ impl Walker {
             (Some(goal), Some(here)) => self.pursue(now, here, goal),
             (Some(_), None) => self.recover(now),
         };
-        self.events.extend(self.planner.news.take().map(WalkEvent::Unreachable));
+        if let Some(error) = self.planner.news.take() {
+            self.events.push(WalkEvent::Unreachable(*error));
+        }
         if std::mem::replace(&mut self.state, state) != state && state == WalkState::Stuck {
             self.events.push(WalkEvent::Stuck);
         }
@@ -45,7 +50,7 @@ impl Walker {
     fn sense(&mut self, now: &Situation, feet: Vec3) {
         let before = std::mem::replace(&mut self.feet, feet);
         let Some((expected, seconds)) = self.last_step.take() else { return };
-        if self.crossing.is_some_and(|crossing| crossing.handed_over) {
+        if self.crossing().is_some_and(|crossing| crossing.handed_over) {
             return;
         }
         let surprise = expected.distance(feet);
@@ -62,10 +67,9 @@ impl Walker {
     }
 
     fn refuse(&mut self, error: PathError) -> WalkState {
-        if self.planner.failure.as_ref() != Some(&error) {
+        if self.planner.failure() != Some(&error) {
             self.restart();
-            self.planner.route = None;
-            (self.planner.failure, self.planner.news) = (Some(error.clone()), Some(error));
+            self.planner.refuse(error);
         }
         WalkState::Unreachable
     }
@@ -122,13 +126,20 @@ impl Walker {
             return;
         }
         (self.strayed, self.glance_in) = (false, GLANCE_PERIOD);
+        // Far from a corner, a small sidestep changes little, and long lines are dear to follow.
+        let is_far = |route: &Route| route.corner().distance(self.feet) > now.look_ahead();
+        if self.planner.route.as_ref().is_some_and(is_far) && self.planner.is_open_ahead(now, here)
+        {
+            self.strayed = true;
+            return;
+        }
         if self.planner.route.as_mut().is_some_and(|route| !route.rejoin(&now.view, here)) {
             self.planner.check_route(now, here);
         }
     }
 
     fn travel(&mut self, now: &Situation, feet: Vec3, excess: f32) -> WalkState {
-        let halted = if self.planner.failure.is_some() {
+        let halted = if self.planner.failure().is_some() {
             WalkState::Unreachable
         } else {
             WalkState::Waiting
@@ -142,7 +153,7 @@ impl Walker {
         {
             let crossing = LinkCrossing::new(&now.view, link, route.corner(), after.point);
             route.pass_corner();
-            (self.crossing, self.progress) = (Some(crossing), Progress::default());
+            (self.crossing, self.progress) = (Some(Box::new(crossing)), Progress::default());
             self.events.push(WalkEvent::LinkEntered(crossing));
             return WalkState::OnLink;
         }
@@ -154,7 +165,7 @@ impl Walker {
             return halted;
         }
         if self.settled > 0.0 {
-            return if self.planner.failure.is_some() { halted } else { WalkState::HeldBack };
+            return if self.planner.failure().is_some() { halted } else { WalkState::HeldBack };
         }
         // It aims a little beyond the rim of the range, or braking would never get it there.
         self.intent =
@@ -189,18 +200,19 @@ impl Walker {
                 (*revision == view.revision() || self.glance_in > 0.0) && from.distance(feet) < 1.0
             }
         };
-        if !self.refuge.as_ref().is_some_and(still_holds) {
+        if !self.refuge.as_deref().is_some_and(still_holds) {
             let search = &view.grid.settings.search;
             let floor = [1.0, 4.0].into_iter().find_map(|times: f32| {
                 let aside = (search.snap_horizontal.max(2.0 * now.body_size()) * times)
                     .min(256.0 * view.cell_size);
                 view.snap_within(feet, aside, search.snap_vertical * times, true)
             });
-            self.refuge = Some((floor.map(|spot| view.position(spot)), view.revision(), feet));
+            self.refuge =
+                Some(Box::new((floor.map(|spot| view.position(spot)), view.revision(), feet)));
             self.glance_in = if floor.is_some() { 0.0 } else { PATIENCE };
         }
         self.strayed = true;
-        match self.refuge {
+        match self.refuge.as_deref().copied() {
             Some((Some(floor), ..)) => {
                 self.intent = Intent::Recover(floor);
                 self.judge_progress()

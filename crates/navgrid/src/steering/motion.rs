@@ -42,7 +42,7 @@ impl Walker {
 
     /// The point that it and others with its goal gather around.
     fn resting_place(&self) -> Option<Vec3> {
-        let nearest = self.planner.route.as_ref().filter(|_| self.planner.failure.is_some());
+        let nearest = self.planner.route.as_ref().filter(|_| self.planner.failure().is_some());
         nearest.map(|route| route.end()).or(self.goal)
     }
 

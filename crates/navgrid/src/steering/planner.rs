@@ -8,10 +8,10 @@ use super::{
 };
 use crate::{Bounds, Path, PathError, PathQuery, grid::spot::Spot};
 
-/// Seconds between checks of the route against a changing grid.
+/// Seconds between checks of the way just ahead against a changing grid.
 const REVIEW_PERIOD: f32 = 0.2;
-/// Seconds between looks for a shortcut, or for a way to a goal that had none.
-const SCOUT_PERIOD: f32 = 0.8;
+/// Seconds between checks of the whole route, and looks for a better one.
+pub const SCOUT_PERIOD: f32 = 0.8;
 /// The least seconds between two queries.
 const ASK_PERIOD: f32 = 0.1;
 /// A new route replaces one that still works only at this share of its cost, or less.
@@ -25,21 +25,32 @@ enum Need {
     Any,
 }
 
+/// A query that was sent, with copies of the parts that are read in every frame.
+#[derive(Clone, Debug)]
+struct Asked {
+    goal: Vec3,
+    range: f32,
+    query: Box<PathQuery>,
+}
+
+/// What is seldom read is boxed: a crowd's time goes on fetching its walkers from memory.
 #[derive(Clone, Debug, Default)]
 pub struct Planner {
     pub route: Option<Route>,
     /// Why the latest query did not reach the goal.
-    pub failure: Option<PathError>,
+    failure: Option<Box<PathError>>,
     /// A failure that has not been reported yet.
-    pub news: Option<PathError>,
-    pub outgoing: Option<PathQuery>,
-    pub answer: Option<Result<Path, PathError>>,
+    pub news: Option<Box<PathError>>,
+    pub outgoing: Option<Box<PathQuery>>,
+    pub answer: Option<Box<Result<Path, PathError>>>,
     /// The latest query, and whether its answer is still to come.
-    asked: Option<PathQuery>,
+    asked: Option<Asked>,
     pub waiting: bool,
     need: Need,
     /// Whether the answer to come is wanted only if it is better.
     optional: bool,
+    /// What a shortcut that was asked for must cost less than.
+    cost_to_beat: Option<f32>,
     cooldown: f32,
     review: Watch,
     scout: Watch,
@@ -73,6 +84,16 @@ impl Planner {
         Self { review: watch(REVIEW_PERIOD), scout: watch(SCOUT_PERIOD), ..Self::default() }
     }
 
+    pub fn failure(&self) -> Option<&PathError> {
+        self.failure.as_deref()
+    }
+
+    /// Gives up on a goal that cannot be used.
+    pub fn refuse(&mut self, error: PathError) {
+        self.route = None;
+        self.fail(error);
+    }
+
     pub fn replan(&mut self) {
         self.need = Need::Any;
     }
@@ -86,10 +107,11 @@ impl Planner {
 
     pub fn update<'g>(&mut self, now: &Situation<'g>, here: Spot<'g>, goal: &PathQuery) {
         self.cooldown -= now.seconds;
+        self.cost_to_beat = self.cost_to_beat.filter(|_| self.waiting || self.answer.is_some());
         if let Some(answer) = self.answer.take() {
-            self.consider(now, here, goal, answer);
+            self.consider(now, here, goal, *answer);
         }
-        if self.review.due(now, REVIEW_PERIOD).is_some() {
+        if self.review.due(now, REVIEW_PERIOD).is_some() && !self.is_open_ahead(now, here) {
             self.check_route(now, here);
         }
         if !self.waiting {
@@ -107,13 +129,20 @@ impl Planner {
         }
         // A goal with no floor is blocked, not cut off, so it is approached whatever the gait says.
         let partial = now.gait.when_unreachable == WhenUnreachable::Approach
-            || self.failure == Some(PathError::InvalidGoal);
+            || self.failure() == Some(&PathError::InvalidGoal);
         let query = PathQuery { start: now.view.position(here), partial, ..goal.clone() }
             .with_profile(&now.view.profile().name);
-        (self.asked, self.outgoing) = (Some(query.clone()), Some(query));
+        self.outgoing = Some(Box::new(query.clone()));
+        self.asked = Some(Asked { goal: goal.goal, range: goal.range, query: Box::new(query) });
         self.optional = std::mem::take(&mut self.need) == Need::Better;
         (self.waiting, self.cooldown) = (true, ASK_PERIOD);
         self.scout.revision = now.view.revision();
+    }
+
+    pub fn is_open_ahead<'g>(&self, now: &Situation<'g>, here: Spot<'g>) -> bool {
+        self.route
+            .as_ref()
+            .is_some_and(|route| route.is_open_for(&now.view, here, now.look_ahead()))
     }
 
     pub fn check_route<'g>(&mut self, now: &Situation<'g>, here: Spot<'g>) -> Option<f32> {
@@ -136,7 +165,7 @@ impl Planner {
         goal: &PathQuery,
         answer: Result<Path, PathError>,
     ) {
-        let Some(asked) = self.asked.clone() else { return };
+        let Some(asked) = self.asked.as_ref().map(|asked| (*asked.query).clone()) else { return };
         let path = match answer {
             Ok(path) => path,
             Err(PathError::InvalidStart | PathError::NotReady) => return self.replan(),
@@ -158,6 +187,15 @@ impl Planner {
         } else {
             Ending::Point
         };
+        // Most looks for a shortcut find none, which shows without walking either route.
+        let is_no_better = self.cost_to_beat.take().is_some_and(|cost| path.cost() > cost);
+        if is_no_better
+            && self.optional
+            && self.serves_as(path.end(), ending, now)
+            && asked.goal == goal.goal
+        {
+            return;
+        }
         let mut route = Route::new(&path, ending, asked.goal);
         if path.is_partial() {
             self.fail(now.view.check(&asked).err().unwrap_or(PathError::LimitReached));
@@ -168,11 +206,7 @@ impl Planner {
         route.rejoin_if_hidden(&now.view, here);
         let cost = route.review(&now.view, here);
         let old_cost = self.optional.then(|| self.check_route(now, here)).flatten();
-        let same_purpose = self.route.as_ref().is_some_and(|old| {
-            old.ending == ending
-                && (ending == Ending::InRange
-                    || old.end().distance(route.end()) <= now.view.cell_size)
-        });
+        let same_purpose = self.serves_as(route.end(), ending, now);
         if let Some(old_cost) = old_cost
             && cost.is_none_or(|cost| same_purpose && cost > old_cost * WORTH_A_CHANGE)
         {
@@ -182,9 +216,17 @@ impl Planner {
         self.route = Some(route);
     }
 
+    /// Whether the present route ends as well as one to `end` would.
+    fn serves_as(&self, end: Vec3, ending: Ending, now: &Situation) -> bool {
+        self.route.as_ref().is_some_and(|old| {
+            old.ending == ending
+                && (ending == Ending::InRange || old.end().distance(end) <= now.view.cell_size)
+        })
+    }
+
     fn fail(&mut self, error: PathError) {
-        if self.failure.replace(error.clone()).is_none() {
-            self.news = Some(error);
+        if self.failure.replace(Box::new(error.clone())).is_none() {
+            self.news = Some(Box::new(error));
         }
     }
 
@@ -219,7 +261,8 @@ impl Planner {
         if self.need != Need::Nothing || changes.peek().is_none() {
             return;
         }
-        let worth_asking = match (self.check_route(now, here), &self.route) {
+        let cost = self.check_route(now, here);
+        let worth_asking = match (cost, &self.route) {
             (Some(cost), Some(route)) if self.failure.is_none() => {
                 let beyond = if route.ending == Ending::InRange {
                     route.end().distance(goal.goal)
@@ -247,13 +290,17 @@ impl Planner {
         };
         if worth_asking && self.need == Need::Nothing {
             self.need = Need::Better;
+            self.cost_to_beat = cost
+                .filter(|_| self.failure.is_none() && self.cooldown <= 0.0)
+                .map(|cost| cost * WORTH_A_CHANGE);
         }
     }
 
     /// Called at the end of a route that has not led to an arrival.
     pub fn ran_out(&mut self, feet: Vec3) {
-        let has_moved = self.asked.as_ref().is_some_and(|asked| asked.start.distance(feet) > 0.5);
-        let goes_on = match self.failure {
+        let has_moved =
+            self.asked.as_ref().is_some_and(|asked| asked.query.start.distance(feet) > 0.5);
+        let goes_on = match self.failure() {
             None => true,
             Some(PathError::LimitReached) => has_moved,
             Some(_) => false,

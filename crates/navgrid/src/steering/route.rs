@@ -32,6 +32,9 @@ pub enum Ending {
 pub struct Route {
     /// Never empty: the last corner stays, so that a walker who is pushed away can return.
     corners: VecDeque<Corner>,
+    /// Copies of the first two, which are read in every frame and would each time miss the cache.
+    corner: Corner,
+    corner_after: Option<Corner>,
     /// Where the present leg began.
     from: Vec3,
     pub ending: Ending,
@@ -42,7 +45,15 @@ pub struct Route {
 impl Route {
     pub fn new(path: &Path, ending: Ending, goal: Vec3) -> Self {
         let corners = path.corners().map(|(point, link)| Corner { point, link, left: 0.0 });
-        let mut route = Self { corners: corners.collect(), from: path.start(), ending, goal };
+        let corners: VecDeque<Corner> = corners.collect();
+        let mut route = Self {
+            corner: corners[0],
+            corner_after: None,
+            corners,
+            from: path.start(),
+            ending,
+            goal,
+        };
         route.measure();
         if route.corner_after().is_some_and(|second| second.link.is_none()) {
             route.pass_corner();
@@ -55,11 +66,11 @@ impl Route {
     }
 
     pub fn corner(&self) -> Vec3 {
-        self.corners[0].point
+        self.corner.point
     }
 
     pub fn corner_after(&self) -> Option<&Corner> {
-        self.corners.get(1)
+        self.corner_after.as_ref()
     }
 
     pub fn end(&self) -> Vec3 {
@@ -67,14 +78,19 @@ impl Route {
     }
 
     pub fn remaining(&self, feet: Vec3) -> f32 {
-        feet.distance(self.corner()) + self.corners[0].left
+        feet.distance(self.corner()) + self.corner.left
     }
 
     pub fn pass_corner(&mut self) {
         if self.corners.len() > 1 {
             self.from = self.corner();
             self.corners.pop_front();
+            self.copy_front();
         }
+    }
+
+    fn copy_front(&mut self) {
+        (self.corner, self.corner_after) = (self.corners[0], self.corners.get(1).copied());
     }
 
     fn measure(&mut self) {
@@ -83,6 +99,7 @@ impl Route {
             left += corner.point.distance(after);
             (corner.left, after) = (left, corner.point);
         }
+        self.copy_front();
     }
 
     /// The cost of the rest of the route. If it is blocked, it is cut off there.
@@ -102,6 +119,29 @@ impl Route {
             }
         }
         Some(total)
+    }
+
+    /// Whether the next `metres` are sure to be open. It is quick, and errs towards no.
+    pub fn is_open_for<'g>(&self, view: &GridView<'g>, mut at: Spot<'g>, mut metres: f32) -> bool {
+        for corner in [Some(self.corner), self.corner_after].into_iter().flatten() {
+            let whole = view.delta_to(at, corner.point);
+            let length = view.in_metres(whole).length();
+            if corner.link.is_some() {
+                return false;
+            }
+            if length > metres {
+                return view
+                    .graph
+                    .trace(at, (whole.as_vec2() * (metres / length)).as_i64vec2(), |_| {})
+                    .is_some();
+            }
+            let Some(end) = view.locate(corner.point).filter(|end| view.graph.sees(at, *end))
+            else {
+                return false;
+            };
+            (at, metres) = (end, metres - length);
+        }
+        self.corners.len() <= 2
     }
 
     /// For a walker that is off its line: skips a corner that it need not touch, or leads it back.
@@ -135,6 +175,7 @@ impl Route {
         let left = self.remaining(point);
         self.corners[0].link = None;
         self.corners.push_front(Corner { point, link: None, left });
+        self.copy_front();
         true
     }
 

@@ -23,7 +23,9 @@ fn strides(delta: I64Vec2) -> impl Iterator<Item = IVec2> {
 impl<'g> GridView<'g> {
     /// The spot that a body at `feet` counts as standing on. Physics may hold it a little off.
     pub(super) fn footing(&self, feet: Vec3) -> Option<Spot<'g>> {
-        self.locate_near(feet).map(|(spot, _)| spot).or_else(|| {
+        // A capsule that leaves a step rests on its edge, over the floor below.
+        let below = || self.locate_near(feet - Vec3::Y * self.profile().step);
+        self.locate_near(feet).or_else(below).map(|(spot, _)| spot).or_else(|| {
             let (body, aside) = (self.profile(), 1.5 * self.cell_size);
             self.snap_within(feet, aside, body.step + body.height / 2.0, body.radius < aside)
         })

@@ -1,9 +1,13 @@
 //! One body's state on its way to a goal.
 
 use glam::{IVec2, Vec2, Vec3};
-use smallvec::SmallVec;
 
-use super::{ChangeLog, Gait, LinkCrossing, planner::Planner, progress::Progress, route::Route};
+use super::{
+    ChangeLog, Gait, LinkCrossing,
+    planner::{Planner, SCOUT_PERIOD},
+    progress::Progress,
+    route::Route,
+};
 use crate::{GridView, Path, PathError, PathQuery, grid::place::Key, search::Vicinity};
 
 /// What an agent is doing.
@@ -67,6 +71,11 @@ impl<'g> Situation<'g> {
         Vicinity::new(&self.view, goal, floor).distance(feet)
     }
 
+    /// Metres that the body may cover before its whole route is next checked.
+    pub(super) fn look_ahead(&self) -> f32 {
+        self.gait.speed * SCOUT_PERIOD + 2.0 * self.body_size()
+    }
+
     pub(super) fn body_size(&self) -> f32 {
         self.view.profile().radius.max(self.view.cell_size)
     }
@@ -94,8 +103,8 @@ pub struct Walker {
     pub(super) planner: Planner,
     pub(super) progress: Progress,
     pub(super) intent: Intent,
-    pub(super) crossing: Option<LinkCrossing>,
-    pub(super) events: SmallVec<[WalkEvent; 1]>,
+    pub(super) crossing: Option<Box<LinkCrossing>>,
+    pub(super) events: Vec<WalkEvent>,
     pub(super) feet: Vec3,
     /// Where the last step meant to leave the feet, and the seconds that it took.
     pub(super) last_step: Option<(Vec3, f32)>,
@@ -117,7 +126,7 @@ pub struct Walker {
     /// Seconds spent with no floor in reach.
     pub(super) adrift: f32,
     /// The floor to make for from off the grid, with the revision and the feet it was found for.
-    pub(super) refuge: Option<(Option<Vec3>, u64, Vec3)>,
+    pub(super) refuge: Option<Box<(Option<Vec3>, u64, Vec3)>>,
 }
 
 impl Walker {
@@ -143,12 +152,12 @@ impl Walker {
 
     /// Why its goal cannot be reached, if it cannot.
     pub fn failure(&self) -> Option<&PathError> {
-        self.planner.failure.as_ref()
+        self.planner.failure()
     }
 
     /// The link that it is on.
     pub fn crossing(&self) -> Option<&LinkCrossing> {
-        self.crossing.as_ref()
+        self.crossing.as_deref()
     }
 
     /// Takes what has happened since the last call.
@@ -158,7 +167,7 @@ impl Walker {
 
     /// A query to answer with [`deliver`](Self::deliver). It replaces any earlier one.
     pub fn take_query(&mut self) -> Option<PathQuery> {
-        self.planner.outgoing.take()
+        self.planner.outgoing.take().map(|query| *query)
     }
 
     /// Whether the answer to its latest query is still wanted.
@@ -169,7 +178,7 @@ impl Walker {
     /// Hands over the answer to its latest query.
     pub fn deliver(&mut self, answer: Result<Path, PathError>) {
         if std::mem::take(&mut self.planner.waiting) {
-            self.planner.answer = Some(answer);
+            self.planner.answer = Some(Box::new(answer));
         }
     }
 
@@ -190,7 +199,7 @@ impl Walker {
     /// Ends the crossing. It goes on from wherever its feet are then.
     pub fn finish_link(&mut self) {
         if let Some(crossing) = self.crossing.take() {
-            self.events.push(WalkEvent::LinkLeft(crossing));
+            self.events.push(WalkEvent::LinkLeft(*crossing));
             (self.strayed, self.glance_in, self.last_step) = (true, 0.0, None);
         }
     }

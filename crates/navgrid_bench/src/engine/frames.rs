@@ -150,7 +150,7 @@ fn rush(agents: u32, side: f32) -> Rush {
     Rush { first_scan, frames, waits, agent_bytes, moving }
 }
 
-fn crowds(report: &mut Report) {
+pub fn crowds(report: &mut Report) {
     let small = rush(1000, 128.0);
     let (median, p99, wait) = (
         our_ms(&small.frames, 0.5),
@@ -194,7 +194,7 @@ fn crowds(report: &mut Report) {
     );
 }
 
-fn still_level(report: &mut Report) {
+pub fn still_level(report: &mut Report) {
     let mut app = town(500.0, 50_000, 0.4, |_| {});
     let first_scan = settle(&mut app);
     let frames: Vec<Spent> = (0..300).map(|_| paced_frame(&mut app)).collect();
@@ -219,7 +219,7 @@ fn still_level(report: &mut Report) {
 }
 
 /// Without a renderer, so this is the view's work on the processor.
-fn debug_view(report: &mut Report) {
+pub fn debug_view(report: &mut Report) {
     let mut app = town(256.0, 650, 1.5, |app| {
         app.add_plugins((
             AssetPlugin::default(),
@@ -245,10 +245,4 @@ fn debug_view(report: &mut Report) {
         median_ms(&mut app) - off
     );
     report.figure("the debug view on a million cells, drawing aside", measured);
-}
-
-pub fn frames(report: &mut Report) {
-    crowds(report);
-    still_level(report);
-    debug_view(report);
 }

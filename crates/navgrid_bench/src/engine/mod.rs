@@ -9,7 +9,10 @@ use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, time::TimeUpdateSt
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 
-pub use self::{frames::frames, walk::walk};
+pub use self::{
+    frames::{crowds, debug_view, still_level},
+    walk::walk,
+};
 
 const FRAME: Duration = Duration::from_nanos(16_666_667);
 

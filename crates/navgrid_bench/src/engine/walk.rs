@@ -9,20 +9,8 @@ use super::{app, settle};
 use crate::level;
 
 fn character(body: &Profile, feet: Vec3, goal: Vec3) -> impl Bundle {
-    let controller = KinematicCharacterController {
-        offset: CharacterLength::Absolute(0.02),
-        autostep: Some(CharacterAutostep {
-            max_height: CharacterLength::Absolute(body.step),
-            min_width: CharacterLength::Absolute(0.05),
-            include_dynamic_bodies: false,
-        }),
-        max_slope_climb_angle: body.slope.to_radians(),
-        min_slope_slide_angle: body.slope.to_radians(),
-        snap_to_ground: Some(CharacterLength::Absolute(body.step)),
-        ..default()
-    };
     (
-        (controller, Collider::capsule_y(body.height / 2.0 - body.radius, body.radius)),
+        (controller_for(body), Collider::capsule_y(body.height / 2.0 - body.radius, body.radius)),
         // Dropped from a step up, so that it starts clear of a slope.
         Transform::from_translation(feet + Vec3::Y * (body.height / 2.0 + body.step / 2.0)),
         (NavAgent::default().with_origin_height(body.height / 2.0), NavTarget::point(goal)),

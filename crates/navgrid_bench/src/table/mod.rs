@@ -26,7 +26,9 @@ enum Part {
     Replay,
     Scaling,
     Terrain,
-    Frames,
+    Crowd,
+    Still,
+    View,
 }
 
 #[derive(Args)]
@@ -70,13 +72,17 @@ impl Report {
 }
 
 pub fn run(options: &Options) -> Result<()> {
-    let data = options.data.as_deref().map_or_else(generated::data, Data::read)?;
+    let is_wanted = |part: &Part| options.only.is_empty() || options.only.contains(part);
+    let data = match &options.data {
+        Some(folder) => Data::read(folder)?,
+        None if [Part::Maps, Part::Weighted, Part::Levels, Part::Replay].iter().any(is_wanted) => {
+            generated::data()?
+        }
+        None => Data::default(),
+    };
     let report = &mut Report::default();
     println!("| Work | Target | Measured | |\n| --- | --- | --- | --- |");
-    for part in Part::value_variants()
-        .iter()
-        .filter(|part| options.only.is_empty() || options.only.contains(part))
-    {
+    for part in Part::value_variants().iter().filter(|part| is_wanted(part)) {
         match part {
             Part::Maps => maps::plain(&data, options.chart.as_deref(), report)?,
             Part::Weighted => maps::weighted(&data, report)?,
@@ -85,9 +91,15 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Scaling => scaling::run(report)?,
             Part::Terrain => scaling::terrain(report)?,
             #[cfg(feature = "engine")]
-            Part::Frames => crate::engine::frames(report),
+            Part::Crowd => crate::engine::crowds(report),
+            #[cfg(feature = "engine")]
+            Part::Still => crate::engine::still_level(report),
+            #[cfg(feature = "engine")]
+            Part::View => crate::engine::debug_view(report),
             #[cfg(not(feature = "engine"))]
-            Part::Frames => report.figure("frames", "needs the `engine` feature".into()),
+            Part::Crowd | Part::Still | Part::View => {
+                report.figure("a part that runs Bevy", "needs the `engine` feature".into())
+            }
         }
     }
     report.details.iter().for_each(|detail| print!("\n{detail}"));
