@@ -7,6 +7,8 @@ use parry3d::{
     shape::{HeightField, Shape, Voxels},
 };
 
+use smallvec::SmallVec;
+
 use crate::{
     form::{Form, Kind, Plane, aabb_of, placed},
     solid::Entry,
@@ -79,7 +81,10 @@ impl<'a> Gatherer<'a, '_> {
             }
             Kind::Mesh { flipped } => {
                 let Some(mesh) = shape.as_trimesh() else { return };
-                for index in mesh.bvh().intersect_aabb(&aabb_of(local)) {
+                let indices: SmallVec<[u32; 16]> =
+                    mesh.bvh().intersect_aabb(&aabb_of(local)).collect();
+                self.pieces.reserve(indices.len());
+                for index in indices {
                     self.triangle(&pose, *mesh.triangle(index).vertices(), |_| *flipped);
                 }
                 return;

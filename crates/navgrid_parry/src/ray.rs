@@ -48,8 +48,11 @@ impl Piece<'_> {
         let faces: SmallVec<[Face; 6]> = match self.convex {
             Convex::Triangle { normal, .. } if normal.y.abs() < UPRIGHT => return,
             Convex::Triangle { corners, normal } => {
+                let mut shadow = None;
                 return rays.for_each(|(ray, position)| {
-                    hit(ray, through_triangle(corners, normal, position))
+                    let height =
+                        shadow.get_or_insert_with(|| Shadow::of(corners)).height_at(position);
+                    hit(ray, height.map(|height| Surface::new(height, normal)))
                 });
             }
             Convex::Curved { pose, shape } => {
@@ -101,16 +104,35 @@ fn through_faces(faces: &[Face], position: DVec2) -> Option<Surface> {
         .then(|| Surface::new(top as f32, normal.as_vec3()).with_underside(bottom as f32))
 }
 
-#[inline]
-fn through_triangle(corners: [Vec3; 3], normal: Vec3, position: Vec2) -> Option<Surface> {
-    let [a, b, c] = corners.map(|corner| corner.xz().as_dvec2() - position.as_dvec2());
-    let weights = DVec3::new(c.perp_dot(b), a.perp_dot(c), b.perp_dot(a));
-    let total = weights.element_sum();
-    if (weights * total.signum()).min_element() < -1e-6 * total.abs() || total == 0.0 {
-        return None;
+/// A triangle seen from above.
+struct Shadow {
+    first: DVec3,
+    /// The weights of the second and third corner for each metre from the first. Not finite if the
+    /// triangle has no area.
+    weights: [DVec2; 2],
+    rises: DVec2,
+}
+
+impl Shadow {
+    fn of(corners: [Vec3; 3]) -> Self {
+        let [first, second, third] = corners.map(|corner| corner.as_dvec3());
+        let (a, b) = (second - first, third - first);
+        let per_area = a.xz().perp_dot(b.xz()).recip();
+        Self {
+            first,
+            weights: [-b.xz().perp() * per_area, a.xz().perp() * per_area],
+            rises: DVec2::new(a.y, b.y),
+        }
     }
-    let height = weights.dot(DVec3::from(corners.map(|corner| f64::from(corner.y)))) / total;
-    Some(Surface::new(height as f32, normal))
+
+    #[inline]
+    fn height_at(&self, position: Vec2) -> Option<f32> {
+        let offset = position.as_dvec2() - self.first.xz();
+        let weights = DVec2::from(self.weights.map(|weight| weight.dot(offset)));
+        let is_inside =
+            (weights.x >= -1e-6) & (weights.y >= -1e-6) & (weights.x + weights.y <= 1.0 + 1e-6);
+        is_inside.then(|| (self.first.y + weights.dot(self.rises)) as f32)
+    }
 }
 
 fn through_curved(

@@ -12,9 +12,20 @@ pub use self::{
 };
 use crate::plugin::SyncStep;
 
+fn was_ever_used(
+    overlays: Query<(), Or<(With<CostZone>, With<NavLink>)>>,
+    mut was: Local<bool>,
+) -> bool {
+    *was |= !overlays.is_empty();
+    *was
+}
+
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     app.add_systems(
         schedule,
-        (zone::expire_zones, zone::sync_zones, link::sync_links).chain().in_set(SyncStep::Overlay),
+        (zone::expire_zones, zone::sync_zones, link::sync_links)
+            .chain()
+            .run_if(was_ever_used)
+            .in_set(SyncStep::Overlay),
     );
 }

@@ -36,8 +36,10 @@ impl<'g> Crossing<'g> {
     #[inline(always)]
     pub fn entry(&self, graph: &'g Graph) -> (f32, f32) {
         let reaches = self.reaches(0.0);
-        let (share, axis) = if reaches.x >= reaches.y { (reaches.x, 1) } else { (reaches.y, 0) };
-        let along = (self.origin[axis] as f32 + share * self.span[axis] as f32) / ONE as f32;
+        // Which side is entered cannot be predicted, so it is picked without a branch.
+        let (share, axis) = (reaches.max_element(), usize::from(reaches.x >= reaches.y));
+        let along =
+            (self.origin.as_vec2() + share * self.span.as_vec2()).to_array()[axis] / ONE as f32;
         let height = self.corner.height();
         if along <= 0.0 || share <= 0.0 {
             return (share, height);

@@ -1,0 +1,111 @@
+//! Finds the pieces that may overlap a small box, among all those around a tile.
+
+use glam::{IVec2, UVec3, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use navgrid::{Bounds, Neighborhood};
+
+use crate::piece::Piece;
+
+const MOST_BINS_A_SIDE: f32 = 16.0;
+
+/// A box is rounded outwards to six numbers of nine bits, each with a spare bit above it. One
+/// subtraction then compares all six: a spare bit is borrowed wherever two boxes lie apart.
+const STEPS: u32 = (1 << 9) - 1;
+const SPARE_BITS: u64 = pack([UVec3::splat(STEPS + 1); 2]);
+
+const fn pack([low, high]: [UVec3; 2]) -> u64 {
+    (low.x | low.y << 10 | low.z << 20) as u64
+        | ((high.x | high.y << 10 | high.z << 20) as u64) << 30
+}
+
+/// Pieces are listed in every bin within reach of them, so a question reads one bin only.
+pub struct Bins {
+    origin: Vec3A,
+    bins_per_metre: f32,
+    steps_per_metre: Vec3A,
+    side: i32,
+    starts: Vec<u32>,
+    /// Each piece's rounded box and its index, bin by bin.
+    entries: Vec<(u64, u32)>,
+}
+
+impl Bins {
+    pub fn new(pieces: &[Piece], neighborhood: &Neighborhood) -> Self {
+        let size = neighborhood.bounds.size().xz().max_element();
+        let side = (size / neighborhood.reach)
+            .min((pieces.len() as f32).sqrt() * 2.0)
+            .clamp(1.0, MOST_BINS_A_SIDE) as i32;
+        let tops = pieces.iter().map(|piece| piece.bounds.max.y);
+        let (lowest, highest) =
+            tops.fold((f32::MAX, f32::MIN), |(low, high), top| (low.min(top), high.max(top)));
+        let mut bins = Self {
+            origin: neighborhood.bounds.min.with_y(lowest).into(),
+            bins_per_metre: side as f32 / size,
+            steps_per_metre: (STEPS as f32
+                / Vec3::new(size, (highest - lowest).max(0.0) + 1.0, size))
+            .into(),
+            side,
+            starts: vec![0; (side * side) as usize + 1],
+            entries: Vec::new(),
+        };
+        let span = |piece: &Piece| {
+            let bounds = piece.bounds.grown(neighborhood.reach + 0.01);
+            (bins.bin_at(bounds.min.xz()), bins.bin_at(bounds.max.xz()))
+        };
+        let spans: Vec<(IVec2, IVec2)> = pieces.iter().map(span).collect();
+        let rows = |(min, max): &(IVec2, IVec2)| {
+            let (first, last) = (min.x as usize, max.x as usize);
+            (min.y..max.y + 1)
+                .map(move |z| (z * side) as usize)
+                .map(move |row| row + first..row + last + 1)
+        };
+        for row in spans.iter().flat_map(rows) {
+            bins.starts[row].iter_mut().for_each(|count| *count += 1);
+        }
+        let mut total = 0;
+        for start in &mut bins.starts {
+            total += *start;
+            *start = total;
+        }
+        bins.entries = vec![(0, 0); total as usize];
+        for ((index, piece), span) in (0..).zip(pieces).zip(&spans) {
+            let rounded =
+                pack([bins.steps_to(piece.bounds.min), STEPS - bins.steps_to(piece.bounds.max)]);
+            for row in rows(span) {
+                for start in &mut bins.starts[row] {
+                    *start -= 1;
+                    bins.entries[*start as usize] = (rounded, index);
+                }
+            }
+        }
+        bins
+    }
+
+    #[inline]
+    fn bin_at(&self, position: Vec2) -> IVec2 {
+        ((position - self.origin.xz()) * self.bins_per_metre)
+            .as_ivec2()
+            .clamp(IVec2::ZERO, IVec2::splat(self.side - 1))
+    }
+
+    #[inline]
+    fn steps_to(&self, point: Vec3) -> UVec3 {
+        ((Vec3A::from(point) - self.origin) * self.steps_per_metre)
+            .max(Vec3A::ZERO)
+            .min(Vec3A::splat(STEPS as f32))
+            .as_ivec3()
+            .as_uvec3()
+    }
+
+    /// The indices of all the pieces that overlap `bounds`, and of a few that nearly do.
+    #[inline]
+    pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = usize> {
+        let bin = self.bin_at(bounds.center().xz());
+        let index = (bin.y * self.side + bin.x) as usize;
+        let limits =
+            pack([self.steps_to(bounds.max), STEPS - self.steps_to(bounds.min)]) | SPARE_BITS;
+        self.entries[self.starts[index] as usize..self.starts[index + 1] as usize]
+            .iter()
+            .filter(move |(rounded, _)| (limits - rounded) & SPARE_BITS == SPARE_BITS)
+            .map(|(_, piece)| *piece as usize)
+    }
+}
