@@ -7,7 +7,7 @@ use super::{DynamicObstacle, Mirror, NavArea, NavContext, NavIgnore, role::Conte
 use crate::{NavAgent, PathRequest, clock::Clock, settings::InForce};
 
 /// With more colliders than this, the sweep is skipped in some frames.
-const SWEPT_A_FRAME: usize = 1024;
+const SWEPT_A_FRAME: usize = 4096;
 
 /// Whatever bears on the colliders of an entity and of those under it.
 type Rules = (
