@@ -24,6 +24,19 @@ pub fn best_time<T>(mut work: impl FnMut() -> T) -> f64 {
     }
 }
 
+/// The least seconds of each piece of work. They take turns, so that a slow spell of the machine
+/// falls on all alike.
+pub fn best_times<const N: usize>(mut works: [&mut dyn FnMut(); N]) -> [f64; N] {
+    const ROUNDS: usize = 15;
+    let mut best = [f64::INFINITY; N];
+    for _ in 0..ROUNDS {
+        for (work, best) in works.iter_mut().zip(&mut best) {
+            *best = best.min(timed(work).1);
+        }
+    }
+    best
+}
+
 /// The seconds that `answer` takes for one of the queries, on average.
 pub fn time_each<Q: Copy, T>(queries: &[Q], mut answer: impl FnMut(Q) -> T) -> f64 {
     best_time(|| queries.iter().for_each(|query| drop(black_box(answer(*query)))))

@@ -10,7 +10,7 @@ use navgrid::{
 use pathfinding::prelude::astar;
 
 use super::{Report, data::Data};
-use crate::measure::{best_time, least, time_each};
+use crate::measure::{best_times, least, time_each};
 
 /// The `pathfinding` crate's A* over the grid's public read API, with costs in micrometres.
 fn read_api_astar(view: &GridView, [from, to]: [Vec3; 2]) -> Option<Vec<Cell>> {
@@ -62,13 +62,17 @@ pub fn run(data: &Data, report: &mut Report) -> Result<()> {
         }
         let ours = time_each(&case.queries, |[from, to]| grid.find_path(&PathQuery::new(from, to)));
         let theirs = time_each(&case.queries, |query| read_api_astar(&view, query));
-        let [one, two] = [1, 2].map(|threads| best_time(|| scan(geometry.clone(), threads)));
         #[cfg(feature = "rivals")]
-        let recast = super::rivals::build_navmesh(&case.mesh)
-            .is_ok()
-            .then(|| best_time(|| super::rivals::build_navmesh(&case.mesh)));
+        let build_navmesh = || super::rivals::build_navmesh(&case.mesh).is_ok();
         #[cfg(not(feature = "rivals"))]
-        let recast: Option<f64> = None;
+        let build_navmesh = || false;
+        let mut has_navmesh = false;
+        let [one, two, recast] = best_times([
+            &mut || drop(scan(geometry.clone(), 1)),
+            &mut || drop(scan(geometry.clone(), 2)),
+            &mut || has_navmesh = build_navmesh(),
+        ]);
+        let recast = has_navmesh.then_some(recast);
         let in_ms = |seconds: f64| format!("{:.0}", seconds * 1e3);
         let micros = [ours, theirs].map(|seconds| format!("{:.1}", seconds * 1e6));
         rows.push(
