@@ -78,7 +78,7 @@ fn spawn_level(mut commands: Commands, mut cli: ResMut<Cli>, assets: Res<AssetSe
     let file = std::path::absolute(
         cli.file.clone().unwrap_or(format!("{ASSETS}/levels/house.ron").into()),
     )?;
-    if file.extension().is_some_and(|extension| extension == "ron") {
+    if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
         let level = LevelFile::read_or_exit(file);
         level.spawn(&mut commands);
         if cli.from.is_none() && cli.probe.is_none() && cli.slice.is_none() {

@@ -162,7 +162,7 @@ impl TileEdit {
     }
 
     /// Removes every floor.
-    pub fn clear(&mut self) {
+    pub fn clear_floors(&mut self) {
         self.edit.clear_floors();
         self.strokes = vec![Stroke::Clear];
     }

@@ -65,9 +65,11 @@ mod status;
 mod warning;
 
 pub use navgrid::{
-    self, Area, Avoidance, Barrier, Bounds, Cell, CellInfo, Cost, Directions, Floor, FloorReport,
-    Footprint, Geometry, GridSettings, GridView, InputError, LinkState, Path, PathError, PathQuery,
-    Profile, Refusal, SearchMode, SearchSettings, Separation, WhenUnreachable,
+    self, Area, Avoidance, Barrier, BodyProbe, Bounds, Cell, CellInfo, ColliderId, Cost,
+    Directions, DownRay, Floor, FloorReport, Footprint, Geometry, GoalVolume, GridSettings,
+    GridView, InputError, LinkId, LinkState, Path, PathError, PathLink, PathQuery, Profile,
+    Refusal, RegionId, SearchMode, SearchReport, SearchSettings, Separation, Surface,
+    WhenUnreachable, Zone,
 };
 
 #[cfg(feature = "asset")]

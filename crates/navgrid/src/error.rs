@@ -70,7 +70,7 @@ pub enum PathError {
     #[error("there is no walkable floor near the goal")]
     InvalidGoal,
     /// The search expanded as many nodes as it was allowed.
-    #[error("the search stopped at its limit of expanded nodes")]
+    #[error("the search stopped at its limit of expanded nodes; raise `max_expanded`")]
     LimitReached,
     /// The query holds a value that cannot be used.
     #[error(transparent)]

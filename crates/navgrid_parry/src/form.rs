@@ -62,7 +62,16 @@ impl Form {
             TypedShape::Cuboid(_) => (shape.clone(), Kind::Cuboid),
             TypedShape::ConvexPolyhedron(hull) => {
                 finite(hull.points())?;
-                (shape.clone(), Kind::Hull(planes_of(hull)))
+                match planes_of(hull) {
+                    planes if planes.len() >= 4 => (shape.clone(), Kind::Hull(planes)),
+                    // A flat hull has no sides to bound it, but it has triangles that face each way.
+                    _ => {
+                        let (vertices, triangles) = hull.to_trimesh();
+                        let mesh = SharedShape::trimesh(vertices, triangles)
+                            .map_err(|error| InputError::new("shape", error.to_string()))?;
+                        (mesh, Kind::Mesh { flipped: false })
+                    }
+                }
             }
             TypedShape::HalfSpace(half) => {
                 let normal = half.normal.try_normalize().ok_or_else(not_finite)?;

@@ -4,7 +4,7 @@ use glam::Vec3;
 use navgrid::{Area, Bounds, ColliderId, GoalVolume, InputError, setters};
 use parry3d::{math::Pose, shape::SharedShape};
 
-use crate::form::{Form, placed};
+use crate::form::{Form, Kind, placed};
 
 /// A shape at a pose, and what its surface is like.
 #[derive(Clone, Debug)]
@@ -53,6 +53,8 @@ pub(crate) struct Entry {
     pub solid: Solid,
     pub form: Arc<Form>,
     pub bounds: Bounds,
+    /// The world's up in the shape's frame when the form was made.
+    up: Vec3,
 }
 
 impl Entry {
@@ -66,17 +68,18 @@ impl Entry {
         )?;
         InputError::check_range("rotation's length", solid.pose.rotation.length(), 0.5, 2.0)?;
         solid.pose.rotation = solid.pose.rotation.normalize();
-        let same_shape = |old: &&Self| {
-            Arc::ptr_eq(&old.solid.shape.0, &solid.shape.0) && old.solid.mirrored == solid.mirrored
+        let up = solid.pose.rotation.inverse() * Vec3::Y;
+        let serves = |old: &&Self| {
+            // Which side of a mesh is its ground depends on how it lies.
+            let has_meshes = matches!(old.form.kind, Kind::Mesh { .. } | Kind::Parts(..));
+            Arc::ptr_eq(&old.solid.shape.0, &solid.shape.0)
+                && old.solid.mirrored == solid.mirrored
+                && (!has_meshes || old.up.abs_diff_eq(up, 1e-6))
         };
-        let form = match old.filter(same_shape) {
-            Some(old) => old.form.clone(),
-            None => Arc::new(Form::of(
-                &solid.shape,
-                solid.mirrored,
-                solid.pose.rotation.inverse() * Vec3::Y,
-            )?),
+        let (form, up) = match old.filter(serves) {
+            Some(old) => (old.form.clone(), old.up),
+            None => (Arc::new(Form::of(&solid.shape, solid.mirrored, up)?), up),
         };
-        Ok(Self { id, bounds: form.bounds_at(&solid.pose), form, solid })
+        Ok(Self { id, bounds: form.bounds_at(&solid.pose), form, solid, up })
     }
 }

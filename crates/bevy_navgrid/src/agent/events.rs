@@ -4,6 +4,8 @@ use bevy::prelude::*;
 use navgrid::PathError;
 
 /// The agent has come within range of its target. It fires once for each approach.
+///
+/// If a point is blocked, the floor that it snaps to stands in for it, even outside the range.
 #[derive(EntityEvent, Reflect, Clone, Debug)]
 #[non_exhaustive]
 pub struct Arrived {

@@ -55,6 +55,8 @@ pub struct NavMotion {
     /// What the step needs of this frame's thinking. `None` if the agent sits the frame out.
     pub(super) frame: Option<Frame>,
     pub(super) has_asked: bool,
+    /// The queries that new orders have replaced since one was last answered.
+    pub(super) overtaken: u8,
     /// Why it cannot walk at all.
     pub(super) refusal: Option<Box<PathError>>,
     #[cfg(feature = "rapier")]
@@ -79,7 +81,7 @@ impl NavMotion {
 
     /// Metres to the end of its route, if it has one.
     pub fn remaining_distance(&self) -> Option<f32> {
-        self.walker.remaining()
+        self.walker.remaining_distance()
     }
 
     /// The corners of its route that are still before it.

@@ -78,7 +78,9 @@ pub(super) fn think(
         around.note_target(entity, motion, target.map(|target| (*target, query.is_some())));
         motion.journey = Some([frame.feet, query.as_ref().map_or(frame.feet, |query| query.goal)]);
         // While a level loads, those who have a route and ground under them carry on.
-        if !grid.is_ready() && (motion.walker.remaining().is_none() || view.walkable_cells() == 0) {
+        if !grid.is_ready()
+            && (motion.walker.remaining_distance().is_none() || view.walkable_cells() == 0)
+        {
             state.set_if_neq(around.sit_out(entity, motion, query.is_some(), None));
             continue;
         }
@@ -88,6 +90,9 @@ pub(super) fn think(
             && let Some(answer) = around.desk.for_agents.remove(&entity)
         {
             motion.has_asked = false;
+            if motion.walker.awaits_path() {
+                motion.overtaken = 0;
+            }
             motion.walker.deliver(answer);
         }
         let now = Situation::new(view, &history, gait, time.delta_secs());
@@ -165,6 +170,8 @@ impl Surroundings<'_, '_> {
     ) {
         /// A point that moves less than this in one frame is followed, and is no new order.
         const NEW_ORDER: f32 = 0.5;
+        /// Past this many, a query is left to finish, or a fast target would never be set out for.
+        const MOST_OVERTAKEN: u8 = 2;
         let before = std::mem::replace(&mut motion.target, target);
         if before == target {
             return;
@@ -179,7 +186,8 @@ impl Surroundings<'_, '_> {
             (Some(Goal::Point(old)), Some(Goal::Point(new))) => old.distance(new) > NEW_ORDER,
             (old, new) => old != new,
         };
-        if is_new {
+        if is_new && (!motion.has_asked || motion.overtaken < MOST_OVERTAKEN) {
+            motion.overtaken += u8::from(motion.has_asked);
             motion.walker.restart();
         }
     }

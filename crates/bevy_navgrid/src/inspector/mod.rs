@@ -95,7 +95,10 @@ impl NavGridInspector {
             }
         });
         world.resource_mut::<Self>().map_unchanged(|inspector| &mut inspector.tab).set_if_neq(tab);
-        world.resource_mut::<pointer::Picking>().shown = Some(tab);
+        let mut picking = world.resource_mut::<pointer::Picking>();
+        let is_panel = ui.layer_id().order == egui::Order::Background;
+        (picking.shown, picking.panel) =
+            (Some(tab), is_panel.then(|| ui.max_rect() * ui.ctx().zoom_factor()));
         ui.separator();
         egui::ScrollArea::vertical().auto_shrink([false, true]).show(ui, |ui| match tab {
             InspectorTab::Settings => settings::show(world, ui),

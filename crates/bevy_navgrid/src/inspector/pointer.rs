@@ -19,6 +19,8 @@ const REACH: f32 = 20_000.0;
 pub struct Picking {
     /// The page that has been drawn since the last frame began.
     pub shown: Option<InspectorTab>,
+    /// Where it was drawn, in the window's logical pixels, if in a panel that is no egui window.
+    pub panel: Option<egui::Rect>,
     /// The page that takes this frame's pointer.
     pub tool: Option<InspectorTab>,
     /// Whether it was clicked on the level.
@@ -106,6 +108,10 @@ pub fn take_input(
         context.layer_id_at(cursor).is_some_and(|layer| layer.order != egui::Order::Background)
             || context.any_popup_open()
     });
+    let panel = picking.panel.take();
+    picking.is_over_panel |= panel
+        .zip(cursor)
+        .is_some_and(|(panel, cursor)| panel.contains(egui::pos2(cursor.x, cursor.y)));
     picking.tool = shown.filter(|tab| matches!(tab, InspectorTab::Probe | InspectorTab::Path));
     picking.clicked = false;
     let Some(mut input) = input.filter(|_| shown.is_some()) else { return };

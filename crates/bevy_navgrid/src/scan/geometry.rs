@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use navgrid::{Bounds, Claim, Geometry};
 
 use super::{Inbox, inbox::Claimant};
-use crate::settings::InForce;
+use crate::{ScanArea, settings::InForce, warning::Warnings};
 
 /// The geometry that was given to [`NavGridPlugin::with_geometry`](crate::NavGridPlugin::with_geometry).
 #[derive(Resource, Reflect, Clone)]
@@ -36,12 +36,16 @@ pub fn sync_geometry(
     mut source: ResMut<NavGeometry>,
     mut inbox: ResMut<Inbox>,
     mut claimed: Local<Vec<Bounds>>,
+    mut warnings: ResMut<Warnings>,
     settings: Res<InForce>,
 ) {
     if !source.is_changed() && !settings.is_changed() {
         return;
     }
     let extents = source.geometry.extents();
+    if extents.is_empty() && settings.scan.area == ScanArea::Auto {
+        warnings.once(None, "extents", || "the `Geometry` has no `extents`, so nothing is scanned; give it some, or set `scan.area`".into());
+    }
     for index in (0..extents.len().max(claimed.len()))
         .filter(|index| extents.get(*index) != claimed.get(*index))
     {

@@ -1,7 +1,7 @@
 //! One update of the grid, as a future that yields after each tile.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::{
         Arc,
         atomic::{AtomicU32, Ordering},
@@ -71,6 +71,8 @@ pub struct Surveyor {
     survey: Option<Survey>,
     claims: BTreeMap<Claimant, (ClaimId, Claim)>,
     claims_made: u64,
+    /// Claims to offer again when another makes room.
+    refused: BTreeSet<Claimant>,
     geometry: Option<Arc<dyn Geometry>>,
     #[cfg(feature = "rapier")]
     mirror: navgrid_parry::ParryGeometry,
@@ -100,6 +102,7 @@ impl Surveyor {
             survey: None,
             claims: BTreeMap::new(),
             claims_made: 0,
+            refused: BTreeSet::new(),
             geometry: None,
             #[cfg(feature = "rapier")]
             mirror: default(),
@@ -228,9 +231,18 @@ impl Surveyor {
                 if let ScanArea::Fixed(bounds) = area { Some(Claim::Area(bounds)) } else { None };
             claims.insert(Claimant::FixedArea, fixed);
         }
+        if claims
+            .iter()
+            .any(|(claimant, claim)| claim.is_none() && self.claims.contains_key(claimant))
+        {
+            for claimant in &self.refused {
+                claims.entry(*claimant).or_insert(self.claims.get(claimant).map(|entry| entry.1));
+            }
+        }
         let survey = self.survey.get_or_insert_with(|| self.blueprint.survey(&self.grid));
         changes.touched.iter().for_each(|bounds| survey.touch(*bounds));
         for (count, (claimant, claim)) in (1..).zip(in_order(claims)) {
+            let was_refused = self.refused.remove(&claimant);
             let Some(claim) = claim else {
                 self.claims.remove(&claimant).into_iter().for_each(|(id, _)| survey.release(id));
                 continue;
@@ -244,11 +256,13 @@ impl Surveyor {
                 _ => area == ScanArea::Auto,
             };
             if counts && let Err(error) = survey.claim(entry.0, claim) {
-                problems.push(Problem {
+                self.refused.insert(claimant);
+                let outcome = "the ground there is not scanned";
+                problems.extend((!was_refused).then_some(Problem {
                     entity: claimant.entity(),
-                    outcome: "the ground there is not scanned",
+                    outcome,
                     error,
-                });
+                }));
             }
             if count % BATCH == 0 {
                 yield_now().await;

@@ -21,5 +21,6 @@ pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     app.init_resource::<Desk>()
         .init_resource::<PathWatch>()
         .add_observer(systems::cancel_removed)
+        .add_observer(systems::ask_when_enabled)
         .add_systems(schedule, systems.chain().in_set(NavGridSystems::Search));
 }

@@ -21,8 +21,8 @@ pub enum Priority {
 /// Asks for a path, which is searched off the main thread.
 ///
 /// It waits until the grid is ready and holds the edits made before it, and then ends in one
-/// [`PathFound`] or one [`PathFailed`]. It stays on its entity. Changing it asks anew, and
-/// removing it cancels.
+/// [`PathFound`] or one [`PathFailed`]. It stays on its entity. Changing it asks anew, as
+/// does enabling a disabled entity, and removing it cancels.
 ///
 /// ```
 /// # use bevy::prelude::*;

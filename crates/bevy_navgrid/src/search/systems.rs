@@ -1,6 +1,9 @@
 //! Takes requests in, and gives each its one outcome.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
 use navgrid::{Path, PathError, PathQuery};
 
 use super::{
@@ -20,6 +23,16 @@ const DELIVERIES: u32 = 512;
 
 pub fn cancel_removed(removed: On<Remove, PathRequest>, mut desk: ResMut<Desk>) {
     desk.cancel(Client::Request(removed.entity));
+}
+
+/// Queries pass over a disabled entity, so whatever it asked meanwhile has gone unseen.
+pub fn ask_when_enabled(
+    enabled: On<Remove, Disabled>,
+    mut requests: Query<&mut PathRequest, Allow<Disabled>>,
+) {
+    if let Ok(mut request) = requests.get_mut(enabled.entity) {
+        request.set_changed();
+    }
 }
 
 pub fn take_requests(

@@ -202,3 +202,29 @@ fn extreme_but_finite_numbers_end_in_an_outcome() {
     assert!(agents.iter().all(|agent| game.get::<Transform>(*agent).is_finite()
         && game.state(*agent) != NavAgentState::Arrived));
 }
+
+#[test]
+fn a_half_space_does_not_take_a_wide_padding_past_the_limit() {
+    let mut game = Game::new();
+    game.settings().scan.padding = 10_000.0;
+    let plain = game
+        .settle()
+        .spawn((Collider::halfspace(Vec3::Y).unwrap(), Transform::from_xyz(0.0, -5.0, 0.0)));
+    game.settle().assert_warned(plain, &["max_columns"]);
+    assert!(
+        game.view().cell_at(A).is_some() && game.view().ground_height(Vec2::splat(50.0)).is_none()
+    );
+}
+
+#[test]
+fn ground_that_was_past_the_limit_is_scanned_once_there_is_room() {
+    let mut game = Game::empty(settings());
+    game.settings().grid.max_columns = 20_000;
+    let first = game.spawn(floor(20.0));
+    let second = game.settle().spawn(slab(at(104.0, 0.0), Vec2::splat(20.0)));
+    game.settle().assert_warned(second, &["max_columns"]);
+    game.move_to(first, Vec3::new(-104.0, -0.1, 0.0));
+    assert!(game.settle().view().cell_at(at(-104.0, 0.0)).is_some());
+    game.entity(first).despawn();
+    assert!(game.settle().view().cell_at(at(104.0, 0.0)).is_some());
+}

@@ -74,7 +74,6 @@ fn a_group_sent_to_one_point_settles_around_it() {
     game.run(25 * 60);
     let places: Vec<_> = agents.iter().map(|agent| game.position(*agent)).collect();
     game.run(120);
-    println!("DBG {:.1?}", places.iter().map(|p| (p.x - 3.0, p.z)).collect::<Vec<_>>());
     for (agent, place) in agents.iter().zip(places) {
         assert!(
             matches!(game.state(*agent), NavAgentState::Arrived | NavAgentState::HeldBack),

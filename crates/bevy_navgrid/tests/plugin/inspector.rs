@@ -10,6 +10,7 @@ type Desk = Harness<'static, Game>;
 /// Each frame of the harness is one of the game.
 fn desk(inspector: NavGridInspector, build: impl FnOnce(&mut Game)) -> Desk {
     let mut game = Game::with_plugins((
+        bevy::input::InputPlugin,
         NavGridInspectorPlugin::new(inspector),
         RapierPhysicsPlugin::<NoUserData>::default(),
         NavGridPlugin::new(settings()),
@@ -189,4 +190,26 @@ fn an_agent_with_no_route_is_listed_and_the_tester_says_why() {
     click(&mut desk, "Stats");
     desk.run_steps(40);
     desk.get_by_label_contains("Queue depth: 0");
+}
+
+#[test]
+fn a_click_on_the_inspector_does_not_reach_the_game() {
+    use bevy::{
+        input::{ButtonState, mouse::MouseButtonInput},
+        window::PrimaryWindow,
+    };
+    let mut desk = desk(default(), |_| {});
+    let window = desk.state_mut().spawn((Window::default(), PrimaryWindow));
+    let reaches_game = [200.0, 800.0].map(|x| {
+        let game = desk.state_mut();
+        game.get_mut::<Window>(window).set_cursor_position(Some(Vec2::new(x, 100.0)));
+        game.world_mut().write_message(MouseButtonInput {
+            button: MouseButton::Left,
+            state: ButtonState::Pressed,
+            window,
+        });
+        desk.step();
+        desk.state().world().resource::<ButtonInput<MouseButton>>().pressed(MouseButton::Left)
+    });
+    assert_eq!(reaches_game, [false, true]);
 }

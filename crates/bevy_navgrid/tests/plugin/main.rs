@@ -30,9 +30,13 @@ mod loading;
 #[cfg(feature = "rapier")]
 mod obstacles;
 #[cfg(feature = "rapier")]
+mod odd_shapes;
+#[cfg(feature = "rapier")]
 mod paths;
 #[cfg(feature = "rapier")]
 mod random_levels;
+#[cfg(feature = "rapier")]
+mod replanning;
 #[cfg(feature = "rapier")]
 mod requests;
 #[cfg(feature = "rapier")]

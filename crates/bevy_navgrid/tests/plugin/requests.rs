@@ -240,3 +240,28 @@ fn statistics_count_outcomes_and_are_diagnostics() {
         );
     }
 }
+
+#[test]
+fn a_hill_that_rises_under_a_path_blocks_it() {
+    let mut game = Game::new();
+    let holder = game.spawn(PathRequest::new(A, B));
+    game.settle().spawn(slab(Vec3::Y * 0.05, Vec2::splat(2.0)));
+    assert_eq!(game.settle().events(holder), [Seen::Found], "a rug does not");
+    let hill = [-3.2, 3.2].map(|x| game.spawn(ramp(at(x, 0.0), Vec3::Y * 1.5, 20.0)));
+    assert!(game.settle().view().line_of_sight(A, B));
+    assert_eq!(game.events(holder), [Seen::Found, Seen::Blocked]);
+    let over = game.walkable_path(A, B);
+    assert!(game.view().is_path_open(&over));
+    hill.into_iter().for_each(|side| game.entity(side).despawn());
+    assert!(!game.settle().view().is_path_open(&over));
+}
+
+#[test]
+fn a_request_on_a_disabled_entity_is_answered_once_that_is_enabled() {
+    use bevy::ecs::entity_disabling::Disabled;
+    let mut game = Game::new();
+    let asker = game.spawn((PathRequest::new(A, B), Disabled));
+    game.run(10);
+    game.entity(asker).remove::<Disabled>();
+    assert_eq!(game.settle().events(asker), [Seen::Found]);
+}

@@ -94,7 +94,7 @@ impl Survey {
         if self.stakes.get(&id) == Some(&stake) {
             return Ok(());
         }
-        self.check_room(&stake)?;
+        self.check_room(&stake, self.stakes.get(&id).unwrap_or(&Stake::default()))?;
         if let Some(tiles) = stake.vast {
             if self.vast.is_empty() {
                 for tiles in self.stakes.values().flat_map(|stake| &stake.near) {
@@ -214,9 +214,9 @@ impl Survey {
     }
 
     /// Refuses, before anything is allocated, a stake that would take the grid past its limit.
-    fn check_room(&self, stake: &Stake) -> Result<(), InputError> {
+    fn check_room(&self, stake: &Stake, replaced: &Stake) -> Result<(), InputError> {
         let most = self.max_columns / TILE_AREA as u64;
-        let total = |counts: &Counts, rects: &[CellRect]| {
+        let total = |counts: &Counts, rects: &[CellRect], old: &[CellRect]| {
             let claimed: u64 = rects.iter().map(|tiles| tiles.area()).sum();
             if claimed > most || counts.len() as u64 + claimed <= most {
                 return claimed;
@@ -225,14 +225,21 @@ impl Survey {
                 .iter()
                 .flat_map(|tiles| tiles.cells())
                 .filter(|tile| !counts.contains_key(tile));
-            (counts.len() + new.count()) as u64
+            let freed = old.iter().flat_map(|tiles| tiles.cells()).filter(|tile| {
+                counts.get(tile) == Some(&1) && !rects.iter().any(|tiles| tiles.contains(*tile))
+            });
+            (counts.len() + new.count() - freed.count()) as u64
         };
-        let near = if self.vast.is_empty() && stake.solid.is_some() {
-            0
-        } else {
-            total(&self.near, &stake.near)
+        let near = match stake {
+            _ if !self.vast.is_empty() => total(&self.near, &stake.near, &replaced.near),
+            // The first vast ground brings the surroundings of all other claims in.
+            Stake { vast: Some(_), .. } => {
+                union_area(self.stakes.values().flat_map(|stake| &stake.near), most)
+            }
+            _ => 0,
         };
-        let needed = total(&self.solid, stake.solid.as_slice()).max(near);
+        let needed =
+            total(&self.solid, stake.solid.as_slice(), replaced.solid.as_slice()).max(near);
         if needed <= most {
             return Ok(());
         }
@@ -242,6 +249,18 @@ impl Survey {
         );
         Err(InputError::new("max_columns", problem))
     }
+}
+
+/// How many tiles the rectangles cover, or some number past `most`.
+fn union_area<'a>(rects: impl Iterator<Item = &'a CellRect>, most: u64) -> u64 {
+    let mut tiles = FxHashSet::default();
+    for rect in rects {
+        if rect.area().max(tiles.len() as u64) > most {
+            return rect.area().max(tiles.len() as u64);
+        }
+        tiles.extend(rect.cells());
+    }
+    tiles.len() as u64
 }
 
 fn count(counts: &mut Counts, doubtful: &mut FxHashSet<IVec2>, tiles: CellRect, change: i32) {

@@ -67,16 +67,16 @@ impl Path {
         self.revision
     }
 
-    /// The points at which the path turns, each with the link that leads to it, if one does.
-    pub(crate) fn corners(&self) -> impl Iterator<Item = (Vec3, Option<LinkId>)> {
+    /// The indices of the points at which the path turns, each with the link that leads to it, if one does.
+    pub(crate) fn corners(&self) -> impl Iterator<Item = (usize, Option<LinkId>)> {
         let (mut between, mut links) =
             (self.between.iter().peekable(), self.links.iter().peekable());
-        self.points.iter().enumerate().filter_map(move |(index, point)| {
+        (0..self.points.len()).filter_map(move |index| {
             let link = links.next_if(|link| link.point + 1 == index).map(|link| link.id);
             between
                 .next_if(|skipped| **skipped as usize == index)
                 .is_none()
-                .then_some((*point, link))
+                .then_some((index, link))
         })
     }
 }

@@ -2,11 +2,12 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::{goal::Guide, reach::Reach};
+use super::reach::Reach;
 use crate::{
     Bounds, Cost, Grid, GridView, InputError, LinkId, Path, PathQuery, Zone, ZoneId,
     grid::{
         lattice::{CellRect, center_of, column_at},
+        links::Hop,
         spot::Spot,
     },
 };
@@ -121,10 +122,39 @@ impl<'g> GridView<'g> {
     /// Whether a path, perhaps from an older grid, can still be walked from end to end.
     pub fn is_path_open(&self, path: &Path) -> bool {
         let mut last = None;
-        path.corners().all(|(point, link)| {
-            let Some(spot) = self.locate(point) else { return false };
-            last.replace(spot).is_none_or(|from| self.leg_cost(from, spot, link).is_some())
+        path.corners().all(|(index, link)| {
+            let Some(spot) = self.locate(path.points[index]) else { return false };
+            last.replace((index, spot)).is_none_or(|(first, from)| {
+                self.leg_cost(from, spot, link).is_some()
+                    && (link.is_some()
+                        || self.lies_on_ground(from, spot, &path.points[first..=index]))
+            })
         })
+    }
+
+    /// Whether the ground along an open line is within a step of the `points` that lie on it.
+    fn lies_on_ground(&self, from: Spot<'g>, to: Spot<'g>, points: &[Vec3]) -> bool {
+        let (start, end) = (points[0].xz(), points[points.len() - 1].xz());
+        let share_of =
+            |point: Vec3| (point.xz() - start).dot(end - start) / start.distance_squared(end);
+        let (mut ahead, mut is_near) = (points, true);
+        if !self.graph.is_flat() || points.iter().any(|point| point.y != 0.0) {
+            self.graph.trace(from, to.fixed() - from.fixed(), |quad| {
+                let (share, ground) = quad.entry(self.graph);
+                while ahead.len() > 2 && share_of(ahead[1]) < share {
+                    ahead = &ahead[1..];
+                }
+                let (before, after) = (share_of(ahead[0]), share_of(ahead[1]));
+                // NaN where rounding has put two points on one place.
+                let part = (share - before) / (after - before);
+                let height = ahead[0].y + (ahead[1].y - ahead[0].y) * part.clamp(0.0, 1.0);
+                is_near &= share <= 0.0
+                    || height.is_nan()
+                    || (ground - height).abs()
+                        <= self.profile().step + self.profile().height_tolerance() + 0.01;
+            });
+        }
+        is_near
     }
 
     /// The cost in metres of one leg of a path, if it is open.
@@ -152,14 +182,19 @@ impl<'g> GridView<'g> {
         cost: f32,
     ) -> impl Fn(&Bounds) -> bool + use<> {
         let column = column_at(to.xz(), self.cell_size);
-        let teleports = Guide::new(self.graph, CellRect::single(column)).has_shortcuts();
+
         let metric = &self.graph.metric;
         let per_metre = self.graph.least_cost()
             * metric.straight.min(metric.diagonal / std::f64::consts::SQRT_2) as f32;
+        let saving = |hop: &Hop| {
+            ((hop.to.column - hop.from.column).as_vec2().length() * per_metre - hop.cost as f32)
+                .max(0.0)
+        };
+        let saved_by_links = self.graph.links.hops.iter().map(saving).sum::<f32>() * self.cell_size;
         let (from, to) = (from.xz(), center_of(column, self.cell_size));
         move |bounds| {
             let gap = |point: Vec2| point.max(bounds.min.xz()).min(bounds.max.xz()).distance(point);
-            teleports || (gap(from) + gap(to)).max(from.distance(to)) * per_metre < cost
+            (gap(from) + gap(to)).max(from.distance(to)) * per_metre - saved_by_links < cost
         }
     }
 }

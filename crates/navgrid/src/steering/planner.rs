@@ -6,7 +6,7 @@ use super::{
     Situation, WhenUnreachable,
     route::{Ending, Route},
 };
-use crate::{Bounds, Path, PathError, PathQuery, grid::spot::Spot};
+use crate::{Bounds, LinkState, Path, PathError, PathQuery, grid::spot::Spot};
 
 /// Seconds between checks of the way just ahead against a changing grid.
 const REVIEW_PERIOD: f32 = 0.2;
@@ -25,11 +25,18 @@ enum Need {
     Any,
 }
 
+/// The range, the profile's index and what to do without a route. A change needs a new query.
+type Terms = (f32, usize, WhenUnreachable);
+
+fn terms_of(now: &Situation, goal: &PathQuery) -> Terms {
+    (goal.range, now.view.index, now.gait.when_unreachable)
+}
+
 /// A query that was sent, with copies of the parts that are read in every frame.
 #[derive(Clone, Debug)]
 struct Asked {
     goal: Vec3,
-    range: f32,
+    terms: Terms,
     query: Box<PathQuery>,
 }
 
@@ -111,7 +118,10 @@ impl Planner {
         if let Some(answer) = self.answer.take() {
             self.consider(now, here, goal, *answer);
         }
-        if self.review.due(now, REVIEW_PERIOD).is_some() && !self.is_open_ahead(now, here) {
+        let next_link = self.route.as_ref().and_then(|route| route.corner_after()?.link);
+        if self.review.due(now, REVIEW_PERIOD).is_some() && !self.is_open_ahead(now, here)
+            || next_link.is_some_and(|link| now.view.link_state(link) != Some(LinkState::Connected))
+        {
             self.check_route(now, here);
         }
         if !self.waiting {
@@ -133,7 +143,8 @@ impl Planner {
         let query = PathQuery { start: now.view.position(here), partial, ..goal.clone() }
             .with_profile(&now.view.profile().name);
         self.outgoing = Some(Box::new(query.clone()));
-        self.asked = Some(Asked { goal: goal.goal, range: goal.range, query: Box::new(query) });
+        self.asked =
+            Some(Asked { goal: goal.goal, terms: terms_of(now, goal), query: Box::new(query) });
         self.optional = std::mem::take(&mut self.need) == Need::Better;
         (self.waiting, self.cooldown) = (true, ASK_PERIOD);
         self.scout.revision = now.view.revision();
@@ -231,7 +242,8 @@ impl Planner {
     }
 
     fn follow_goal<'g>(&mut self, now: &Situation<'g>, here: Spot<'g>, goal: &PathQuery) {
-        let Some(asked) = self.asked.as_ref().filter(|asked| asked.range == goal.range) else {
+        let Some(asked) = self.asked.as_ref().filter(|asked| asked.terms == terms_of(now, goal))
+        else {
             return self.replan();
         };
         if asked.goal == goal.goal
@@ -243,6 +255,19 @@ impl Planner {
         let has_drifted = |distance: f32| drift > 0.1 * distance + now.view.cell_size;
         let need = match self.route.as_mut().filter(|_| self.failure.is_none()) {
             None if has_drifted(feet.distance(goal.goal)) => Need::Any,
+            // A short move may have taken the goal out of its pen.
+            None if drift > now.view.cell_size
+                && self.cooldown <= 0.0
+                && self.failure.as_deref() != Some(&PathError::LimitReached) =>
+            {
+                match now.view.check(&PathQuery { start: feet, ..goal.clone() }) {
+                    Ok(()) => Need::Any,
+                    Err(_) => {
+                        self.cooldown = REVIEW_PERIOD;
+                        Need::Nothing
+                    }
+                }
+            }
             None => Need::Nothing,
             Some(route) => match route.follow(now, here, goal) {
                 false => Need::Any,

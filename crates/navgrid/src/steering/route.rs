@@ -44,7 +44,11 @@ pub struct Route {
 
 impl Route {
     pub fn new(path: &Path, ending: Ending, goal: Vec3) -> Self {
-        let corners = path.corners().map(|(point, link)| Corner { point, link, left: 0.0 });
+        let corners = path.corners().map(|(index, link)| Corner {
+            point: path.points()[index],
+            link,
+            left: 0.0,
+        });
         let corners: VecDeque<Corner> = corners.collect();
         let mut route = Self {
             corner: corners[0],

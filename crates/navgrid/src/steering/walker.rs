@@ -146,7 +146,7 @@ impl Walker {
     }
 
     /// Metres to the end of its route, if it has one.
-    pub fn remaining(&self) -> Option<f32> {
+    pub fn remaining_distance(&self) -> Option<f32> {
         self.planner.route.as_ref().map(|route| route.remaining(self.feet))
     }
 

@@ -16,8 +16,11 @@ impl Game {
             let filter = QueryFilter::new().exclude_sensors().predicate(&is_level);
             let (radius, half_height) =
                 (body.radius * 0.85, (body.height - body.step) / 2.0 - body.radius);
-            assert!(half_height >= 0.0, "the sweep knows only capsules");
-            let capsule = Collider::capsule_y(half_height, radius);
+            // The cylinder is not lifted over slopes, so a squat body is swept on level ground only.
+            let capsule = match half_height >= 0.0 {
+                true => Collider::capsule_y(half_height, radius),
+                false => Collider::cylinder((body.height - body.step) / 2.0 - 0.01, radius),
+            };
             let lift = Vec3::Y * (body.step + body.height) / 2.0;
             let mut unsupported = 0.0;
             for pair in points.windows(2).filter(|pair| pair[0] != pair[1]) {
