@@ -112,9 +112,9 @@ pub mod prelude {
         Floor, GoalUnreachable, GridSettings, LinkCrossed, LinkReached, Movement, NavAgent,
         NavAgentState, NavAnchor, NavAvoid, NavGrid, NavGridChanged, NavGridPlugin,
         NavGridSettings, NavGridStats, NavGridStatus, NavGridSystems, NavHold, NavId, NavLink,
-        NavMotion, NavPath, NavTarget, PathBlocked, PathError, PathFailed, PathFound, PathQuery,
-        PathRequest, Priority, Profile, ScanArea, ScanSettings, SearchMode, WhenUnreachable,
-        nav_ready,
+        NavMotion, NavPath, NavTarget, NavWarning, PathBlocked, PathError, PathFailed, PathFound,
+        PathQuery, PathRequest, Priority, Profile, ScanArea, ScanSettings, SearchMode,
+        WhenUnreachable, nav_ready,
     };
     #[cfg(feature = "rapier")]
     pub use crate::{DynamicObstacle, NavArea, NavIgnore, controller_for};

@@ -4,7 +4,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_rapier3d::prelude::*;
 
 use super::NavMotion;
-use crate::Profile;
+use crate::{GridView, Profile};
 
 const TERMINAL_SPEED: f32 = 50.0;
 
@@ -61,6 +61,7 @@ impl Controllers<'_, '_> {
         entity: Entity,
         motion: &mut NavMotion,
         way: Option<Vec3>,
+        (view, feet): (&GridView, Vec3),
         seconds: f32,
     ) -> bool {
         let Ok((mut controller, output, context)) = self.controllers.get_mut(entity) else {
@@ -75,7 +76,28 @@ impl Controllers<'_, '_> {
         let is_grounded = output.is_some_and(|output| output.grounded);
         motion.fall_speed = (if is_grounded { 0.0 } else { motion.fall_speed } + gravity * seconds)
             .min(TERMINAL_SPEED);
-        *controller.translation.get_or_insert_default() += way.with_y(-motion.fall_speed * seconds);
+        let mut rise = -motion.fall_speed * seconds;
+        // Rapier's autostep gives up at the corner of a stair, but a body that pushes upwards slides over.
+        if output.is_some_and(is_held_up)
+            && let Some(height) = step_ahead(view, feet, way)
+        {
+            (rise, motion.fall_speed) = (height.min(way.xz().length()), 0.0);
+        }
+        *controller.translation.get_or_insert_default() += way.with_y(rise);
         true
     }
+}
+
+fn is_held_up(output: &KinematicCharacterControllerOutput) -> bool {
+    let wanted = output.desired_translation.xz();
+    output.effective_translation.xz().dot(wanted) < 0.5 * wanted.length_squared()
+}
+
+/// The metres up to a floor just ahead that the grid lets the body step onto.
+fn step_ahead(view: &GridView, feet: Vec3, way: Vec3) -> Option<f32> {
+    let reach = way.with_y(0.0).try_normalize()? * (view.profile().radius + view.cell_size());
+    let floors = [0.5, 0.75, 1.0]
+        .into_iter()
+        .filter_map(|share| view.ground_height_below(feet + reach * share));
+    floors.map(|floor| floor - feet.y).reduce(f32::max).filter(|height| *height > 0.01)
 }

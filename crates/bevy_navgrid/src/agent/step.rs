@@ -39,7 +39,13 @@ pub(super) fn step(
         // On a link the controller is passed over, since it would hold the body at the ledge.
         #[cfg(feature = "rapier")]
         if agent.movement == Movement::Auto
-            && controllers.drive(_entity, &mut motion, (!_was_on_link).then_some(way), seconds)
+            && controllers.drive(
+                _entity,
+                &mut motion,
+                (!_was_on_link).then_some(way),
+                (&view, from),
+                seconds,
+            )
         {
             continue;
         }

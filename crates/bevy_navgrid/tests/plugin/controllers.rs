@@ -52,6 +52,19 @@ fn a_controller_goes_up_and_down_steps_as_high_as_its_profile_allows() {
 }
 
 #[test]
+fn a_controller_gets_onto_stairs_from_the_side_with_or_without_autostep() {
+    for (x, has_autostep) in [(-1.5, true), (-2.0, true), (-2.5, true), (-2.0, false)] {
+        let mut game = Game::new();
+        game.spawn(standing(at(3.0, 0.0), Vec3::new(6.0, 2.0, 6.0)));
+        game.stairs(Vec3::Y * 2.0, 0.25, 0.4, 3.0);
+        let agent = game.spawn(character(at(x, 5.0), Vec3::new(4.0, 2.0, 0.5)));
+        game.get_mut::<KinematicCharacterController>(agent).autostep.take_if(|_| !has_autostep);
+        game.walk(agent, 400);
+        assert_eq!(game.events(agent), [Seen::Arrived], "from {x}");
+    }
+}
+
+#[test]
 fn a_controller_keeps_its_speed_when_physics_runs_less_often() {
     let mut game = Game::with_plugins((
         RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule(),
