@@ -34,6 +34,9 @@ struct Cli {
     /// What the floors' colours say.
     #[arg(long, default_value = "walkability")]
     colors: Colors,
+    /// Starts with the coarse graph drawn.
+    #[arg(long)]
+    coarse: bool,
     #[command(flatten)]
     launch: Launch,
 }
@@ -101,6 +104,7 @@ fn choose_view(
 ) {
     debug.selected = cli.from.zip(cli.to).map(|(from, to)| PathQuery::new(from, to));
     debug.slice = cli.slice.map(|top| HeightSlice::new(top - 2.0, top));
+    debug.coarse_graph = cli.coarse;
     debug.colors = match cli.colors {
         Colors::Walkability => FloorColors::Walkability,
         Colors::Cost => FloorColors::Cost,

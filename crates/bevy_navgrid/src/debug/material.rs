@@ -27,18 +27,37 @@ impl MaterialExtension for SeeThrough {
         _: MaterialExtensionKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
         if let Some(depth) = &mut descriptor.depth_stencil {
-            depth.depth_compare = Some(CompareFunction::Always);
+            (depth.depth_compare, depth.bias) = (Some(CompareFunction::Always), default());
+        }
+        Ok(())
+    }
+}
+
+/// Keeps a material's depth bias for sorting only. A pipeline for lines may not have one.
+#[derive(Asset, AsBindGroup, Reflect, Clone, Default)]
+pub struct Unbiased {}
+
+impl MaterialExtension for Unbiased {
+    fn specialize(
+        _: &MaterialExtensionPipeline,
+        descriptor: &mut RenderPipelineDescriptor,
+        _: &MeshVertexBufferLayoutRef,
+        _: MaterialExtensionKey<Self>,
+    ) -> Result<(), SpecializedMeshPipelineError> {
+        if let Some(depth) = &mut descriptor.depth_stencil {
+            depth.bias = default();
         }
         Ok(())
     }
 }
 
 type SeeThroughMaterial = ExtendedMaterial<StandardMaterial, SeeThrough>;
+type PlainMaterial = ExtendedMaterial<StandardMaterial, Unbiased>;
 
 /// Each for cells, then for the lines over them.
 #[derive(Resource)]
 pub struct Materials {
-    plain: [Handle<StandardMaterial>; 2],
+    plain: [Handle<PlainMaterial>; 2],
     see_through: [Handle<SeeThroughMaterial>; 2],
 }
 
@@ -54,7 +73,9 @@ impl Materials {
 
 pub fn install(app: &mut App) {
     add_late::<MaterialPlugin<SeeThroughMaterial>>(app);
-    // That plugin has added this one, which is just as late.
+    add_late::<MaterialPlugin<PlainMaterial>>(app);
+    // Those plugins have added these, which are just as late.
+    ErasedRenderAssetPlugin::<MeshMaterial3d<PlainMaterial>>::default().finish(app);
     ErasedRenderAssetPlugin::<MeshMaterial3d<SeeThroughMaterial>>::default().finish(app);
     let world = app.world_mut();
     let base = StandardMaterial {
@@ -68,7 +89,9 @@ pub fn install(app: &mut App) {
     // The bias sorts lines after the cells of every patch.
     let bases = [base.clone(), StandardMaterial { depth_bias: 1000.0, ..base }];
     let materials = Materials {
-        plain: bases.clone().map(|base| world.add_asset(base)),
+        plain: bases
+            .clone()
+            .map(|base| world.add_asset(ExtendedMaterial { base, extension: Unbiased {} })),
         see_through: bases
             .map(|base| world.add_asset(ExtendedMaterial { base, extension: SeeThrough {} })),
     };
