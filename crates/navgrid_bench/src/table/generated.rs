@@ -60,7 +60,7 @@ impl Mesh {
 }
 
 /// Three storeys with ramps between them, and crates on each.
-fn building(random: &mut Rng) -> Result<LevelCase> {
+fn building(name: &str, area_a_crate: f32, random: &mut Rng) -> Result<LevelCase> {
     let mut mesh = Mesh::default();
     for storey in 0..3 {
         let (height, side) = (4.0 * storey as f32, 80.0 - 24.0 * storey as f32);
@@ -72,7 +72,7 @@ fn building(random: &mut Rng) -> Result<LevelCase> {
                 0.5,
             );
         }
-        for _ in 0..(side * side / 50.0) as u32 {
+        for _ in 0..(side * side / area_a_crate) as u32 {
             let place = (Vec2::new(random.f32(), random.f32()) - 0.5) * (side - 4.0);
             mesh.add_box(
                 Vec3::new(place.x, height + 1.0, place.y),
@@ -89,7 +89,7 @@ fn building(random: &mut Rng) -> Result<LevelCase> {
         .filter(|[from, to]| grid.default_view().is_reachable(*from, *to))
         .take(QUERIES_A_MAP)
         .collect();
-    Ok(LevelCase { name: "building".into(), mesh, queries })
+    Ok(LevelCase { name: name.into(), mesh, queries })
 }
 
 pub fn data() -> Result<Data> {
@@ -100,7 +100,9 @@ pub fn data() -> Result<Data> {
     {
         data.maps.push(MapCase { name: name.into(), queries: joined_pairs(&map, random)?, map });
     }
-    data.levels.push(building(random)?);
+    data.levels.push(building("cluttered building", 50.0, random)?);
+    // `rerecast` fails on some layouts, the one above among them. It builds this one.
+    data.levels.push(building("building", 100.0, &mut Rng::with_seed(2))?);
 
     let map = town(256);
     let patches =

@@ -63,16 +63,19 @@ pub fn run(data: &Data, report: &mut Report) -> Result<()> {
         let ours = time_each(&case.queries, |[from, to]| grid.find_path(&PathQuery::new(from, to)));
         let theirs = time_each(&case.queries, |query| read_api_astar(&view, query));
         #[cfg(feature = "rivals")]
-        let build_navmesh = || super::rivals::build_navmesh(&case.mesh).is_ok();
+        let build_navmesh = || super::rivals::build_navmesh(&case.mesh).map(drop);
         #[cfg(not(feature = "rivals"))]
-        let build_navmesh = || false;
-        let mut has_navmesh = false;
+        let build_navmesh = || Err(anyhow::anyhow!("needs the `rivals` feature"));
+        let mut navmesh = Ok(());
         let [one, two, recast] = best_times([
             &mut || drop(scan(geometry.clone(), 1)),
             &mut || drop(scan(geometry.clone(), 2)),
-            &mut || has_navmesh = build_navmesh(),
+            &mut || navmesh = build_navmesh(),
         ]);
-        let recast = has_navmesh.then_some(recast);
+        if let Err(error) = &navmesh {
+            report.figure(&format!("no `rerecast` build of {}", case.name), format!("{error:#}"));
+        }
+        let recast = navmesh.is_ok().then_some(recast);
         let in_ms = |seconds: f64| format!("{:.0}", seconds * 1e3);
         let micros = [ours, theirs].map(|seconds| format!("{:.1}", seconds * 1e6));
         rows.push(
