@@ -15,68 +15,58 @@ use bevy::{
 
 use super::add_late;
 
-/// Draws over whatever is nearer to the camera.
+/// How cells and lines are tested against the depth buffer.
 #[derive(Asset, AsBindGroup, Reflect, Clone, Default)]
-pub struct SeeThrough {}
+#[bind_group_data(bool)]
+pub struct Depth {
+    /// Draws over whatever is nearer to the camera.
+    sees_through: bool,
+}
 
-impl MaterialExtension for SeeThrough {
-    fn specialize(
-        _: &MaterialExtensionPipeline,
-        descriptor: &mut RenderPipelineDescriptor,
-        _: &MeshVertexBufferLayoutRef,
-        _: MaterialExtensionKey<Self>,
-    ) -> Result<(), SpecializedMeshPipelineError> {
-        if let Some(depth) = &mut descriptor.depth_stencil {
-            (depth.depth_compare, depth.bias) = (Some(CompareFunction::Always), default());
-        }
-        Ok(())
+impl From<&Depth> for bool {
+    fn from(depth: &Depth) -> Self {
+        depth.sees_through
     }
 }
 
-/// Keeps a material's depth bias for sorting only. A pipeline for lines may not have one.
-#[derive(Asset, AsBindGroup, Reflect, Clone, Default)]
-pub struct Unbiased {}
-
-impl MaterialExtension for Unbiased {
+impl MaterialExtension for Depth {
     fn specialize(
         _: &MaterialExtensionPipeline,
         descriptor: &mut RenderPipelineDescriptor,
         _: &MeshVertexBufferLayoutRef,
-        _: MaterialExtensionKey<Self>,
+        MaterialExtensionKey { bind_group_data: sees_through, .. }: MaterialExtensionKey<Self>,
     ) -> Result<(), SpecializedMeshPipelineError> {
         if let Some(depth) = &mut descriptor.depth_stencil {
+            // The material's bias is for sorting only. A pipeline for lines may not have one.
             depth.bias = default();
+            if sees_through {
+                depth.depth_compare = Some(CompareFunction::Always);
+            }
         }
         Ok(())
     }
 }
 
-type SeeThroughMaterial = ExtendedMaterial<StandardMaterial, SeeThrough>;
-type PlainMaterial = ExtendedMaterial<StandardMaterial, Unbiased>;
+type CellMaterial = ExtendedMaterial<StandardMaterial, Depth>;
 
 /// Each for cells, then for the lines over them.
 #[derive(Resource)]
 pub struct Materials {
-    plain: [Handle<PlainMaterial>; 2],
-    see_through: [Handle<SeeThroughMaterial>; 2],
+    plain: [Handle<CellMaterial>; 2],
+    see_through: [Handle<CellMaterial>; 2],
 }
 
 impl Materials {
     pub fn apply(&self, entity: &mut EntityCommands, is_lines: bool, sees_through: bool) {
-        if sees_through {
-            entity.insert(MeshMaterial3d(self.see_through[usize::from(is_lines)].clone()));
-        } else {
-            entity.insert(MeshMaterial3d(self.plain[usize::from(is_lines)].clone()));
-        }
+        let pair = if sees_through { &self.see_through } else { &self.plain };
+        entity.insert(MeshMaterial3d(pair[usize::from(is_lines)].clone()));
     }
 }
 
 pub fn install(app: &mut App) {
-    add_late::<MaterialPlugin<SeeThroughMaterial>>(app);
-    add_late::<MaterialPlugin<PlainMaterial>>(app);
-    // Those plugins have added these, which are just as late.
-    ErasedRenderAssetPlugin::<MeshMaterial3d<PlainMaterial>>::default().finish(app);
-    ErasedRenderAssetPlugin::<MeshMaterial3d<SeeThroughMaterial>>::default().finish(app);
+    add_late::<MaterialPlugin<CellMaterial>>(app);
+    // That plugin has added this one, which is just as late.
+    ErasedRenderAssetPlugin::<MeshMaterial3d<CellMaterial>>::default().finish(app);
     let world = app.world_mut();
     let base = StandardMaterial {
         base_color_texture: Some(world.resource_mut::<Assets<Image>>().add(cell_texture())),
@@ -88,14 +78,11 @@ pub fn install(app: &mut App) {
     };
     // The bias sorts lines after the cells of every patch.
     let bases = [base.clone(), StandardMaterial { depth_bias: 1000.0, ..base }];
-    let materials = Materials {
-        plain: bases
-            .clone()
-            .map(|base| world.add_asset(ExtendedMaterial { base, extension: Unbiased {} })),
-        see_through: bases
-            .map(|base| world.add_asset(ExtendedMaterial { base, extension: SeeThrough {} })),
-    };
-    world.insert_resource(materials);
+    let [plain, see_through] = [false, true].map(|sees_through| {
+        let extended = |base| CellMaterial { base, extension: Depth { sees_through } };
+        bases.clone().map(|base| world.add_asset(extended(base)))
+    });
+    world.insert_resource(Materials { plain, see_through });
 }
 
 /// One cell with a faint rim. It repeats, so that a whole row of cells can be one quad.

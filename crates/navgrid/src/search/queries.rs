@@ -182,7 +182,6 @@ impl<'g> GridView<'g> {
         cost: f32,
     ) -> impl Fn(&Bounds) -> bool + use<> {
         let column = column_at(to.xz(), self.cell_size);
-
         let metric = &self.graph.metric;
         let per_metre = self.graph.least_cost()
             * metric.straight.min(metric.diagonal / std::f64::consts::SQRT_2) as f32;
