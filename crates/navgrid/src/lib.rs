@@ -23,31 +23,64 @@
 //! | ask questions | [`Grid::find_path`], and [`GridView`] for the rest |
 //! | move bodies | [`Walker`] and [`Crowd`] |
 
-mod bounds;
+mod agent;
+mod build;
+mod crowd;
 mod error;
-mod geometry;
-mod grid;
+mod explain;
+mod floors;
+mod graph;
+mod lattice;
+mod path;
+mod query;
 mod scan;
 mod search;
 mod setters;
 mod settings;
-mod steering;
 
 pub use glam;
 
 pub use self::{
-    bounds::Bounds,
-    error::{InputError, PathError},
-    geometry::{BodyProbe, ColliderId, DownRay, Geometry, Neighborhood, RayLattice, Surface},
-    grid::{
-        Cell, CellInfo, Floor, Footprint, Grid, GridEdit, GridView, GridWork, Link, LinkId,
-        LinkState, MemoryUse, Patch, RegionId, Stage, Update, Zone, ZoneId,
+    agent::{
+        crossing::LinkCrossing,
+        gait::{Avoidance, Gait, WhenUnreachable},
+        walker::{Situation, WalkEvent, WalkState, Walker},
     },
-    scan::{Barrier, Claim, ClaimId, FloorReport, Refusal, Separation, Survey},
-    search::{GoalVolume, Path, PathLink, PathQuery, SearchReport},
-    settings::{Area, Cost, Directions, GridSettings, Profile, SearchMode, SearchSettings},
-    steering::{
-        Avoidance, ChangeLog, Crowd, Gait, LinkCrossing, Situation, WalkEvent, WalkState, Walker,
-        WhenUnreachable,
+    build::{
+        change_log::ChangeLog,
+        edit::GridEdit,
+        grid::Grid,
+        survey::{Claim, ClaimId, Survey},
+        work::{GridWork, Stage, Update},
+    },
+    crowd::neighbors::Crowd,
+    error::{InputError, PathError},
+    explain::{barrier::Barrier, floor::FloorReport, separation::Separation},
+    floors::floor::Floor,
+    graph::{
+        links::{Link, LinkId, LinkState},
+        zone::{Footprint, Zone, ZoneId},
+    },
+    lattice::bounds::Bounds,
+    path::{
+        find::SearchReport,
+        result::{Path, PathLink},
+    },
+    query::{
+        cells::{Cell, CellInfo, RegionId},
+        memory::MemoryUse,
+        patches::Patch,
+        view::GridView,
+    },
+    scan::{
+        geometry::{BodyProbe, ColliderId, DownRay, Geometry, Neighborhood, RayLattice, Surface},
+        refusal::Refusal,
+    },
+    search::query::{GoalVolume, PathQuery},
+    settings::{
+        area::{Area, Cost},
+        grid::GridSettings,
+        profile::{Directions, Profile},
+        search::{SearchMode, SearchSettings},
     },
 };

@@ -2,14 +2,15 @@
 
 use glam::IVec2;
 
-use crate::{ColliderId, Geometry, GridSettings, RayLattice, Surface, grid::lattice::CellRect};
+use super::geometry::{ColliderId, Geometry, RayLattice, Surface};
+use crate::{lattice::rect::CellRect, settings::grid::GridSettings};
 
 /// Surfaces closer than this are one.
 const COINCIDENT: f32 = 2e-3;
 
 /// A surface, and the lowest thing above it.
 #[derive(Clone, Copy)]
-pub struct Level {
+pub struct ColumnHit {
     pub surface: Surface,
     /// Lower than the surface if that lies inside a solid.
     pub ceiling: f32,
@@ -20,7 +21,7 @@ pub struct Columns {
     pub cells: CellRect,
     starts: Vec<u32>,
     /// Column by column, highest first.
-    levels: Vec<Level>,
+    levels: Vec<ColumnHit>,
 }
 
 /// Drops what is not finite, and turns back faces over if they count.
@@ -31,7 +32,7 @@ pub fn tidy(surface: Surface, settings: &GridSettings) -> Option<Surface> {
 }
 
 /// Orders coincident surfaces by how well they serve as the floor.
-pub fn merit(surface: &Surface) -> impl Ord + use<> {
+pub fn floor_rank(surface: &Surface) -> impl Ord + use<> {
     let bits = |value: f32| value.to_bits();
     let upward = surface.normal.y > 0.0;
     let normal = surface.normal.to_array().map(bits);
@@ -85,9 +86,13 @@ impl Columns {
             let best = if group.len() == 1 {
                 group.first()
             } else {
-                group.iter().max_by_key(|surface| merit(surface))
+                group.iter().max_by_key(|surface| floor_rank(surface))
             };
-            self.levels.extend(best.map(|&surface| Level { surface, ceiling, ceiling_collider }));
+            self.levels.extend(best.map(|&surface| ColumnHit {
+                surface,
+                ceiling,
+                ceiling_collider,
+            }));
             for surface in group {
                 let underside = surface.underside.min(surface.height);
                 if underside < ceiling {
@@ -100,7 +105,7 @@ impl Columns {
 
     /// The levels of a column, highest first.
     #[inline]
-    pub fn at(&self, column: IVec2) -> &[Level] {
+    pub fn at(&self, column: IVec2) -> &[ColumnHit] {
         let index = self.cells.index(column);
         &self.levels[self.starts[index] as usize..self.starts[index + 1] as usize]
     }

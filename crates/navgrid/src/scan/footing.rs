@@ -3,14 +3,12 @@
 use glam::{Vec2, Vec3Swizzles};
 
 use super::{
-    columns::{merit, tidy},
-    ground::{Ground, Tread},
-    judge::Judge,
+    columns::{floor_rank, tidy},
+    filter::SpanFilter,
+    geometry::{DownRay, Surface},
+    spans::{Span, SpanField},
 };
-use crate::{
-    DownRay, Surface,
-    grid::lattice::{STEPS, center_of},
-};
+use crate::lattice::{coords::center_of, direction::STEPS};
 
 /// How many times the span between two columns is halved in search of a step.
 const HALVINGS: u32 = 4;
@@ -42,7 +40,7 @@ pub fn gradient_of(surface: &Surface) -> Vec2 {
     -surface.normal.xz() / surface.normal.y
 }
 
-impl Judge<'_> {
+impl SpanFilter<'_> {
     /// The top surface between two heights, if it can be stood on.
     fn ground_at(&self, position: Vec2, bottom: f32, top: f32) -> Option<Surface> {
         let mut surfaces = Vec::new();
@@ -56,12 +54,12 @@ impl Judge<'_> {
         let best = surfaces
             .into_iter()
             .filter(|surface| surface.height >= highest - 2.0 * SLACK)
-            .max_by_key(merit)?;
+            .max_by_key(floor_rank)?;
         (best.height <= top && self.refusal_of(&best).is_none()).then_some(best)
     }
 
     #[inline]
-    pub fn footing(&self, near: &Tread, far: &Tread, axis: usize) -> Footing {
+    pub fn footing(&self, near: &Span, far: &Span, axis: usize) -> Footing {
         if near.bridges.is_some() || far.bridges.is_some() {
             let across = near.bridges.xor(far.bridges) == Some(axis as u8);
             return match (far.height - near.height).abs() <= self.profile.step + SLACK {
@@ -70,10 +68,10 @@ impl Judge<'_> {
                 false => Footing::Broken,
             };
         }
-        let sample = |share: f32, tread: &Tread| Sample {
+        let sample = |share: f32, span: &Span| Sample {
             share,
-            height: tread.height,
-            rise: tread.gradient[axis] * self.settings.cell_size,
+            height: span.height,
+            rise: span.gradient[axis] * self.settings.cell_size,
         };
         let ends = [sample(0.0, near), sample(1.0, far)];
         if self.is_smooth(ends) {
@@ -94,7 +92,7 @@ impl Judge<'_> {
 
     fn footing_between(
         &self,
-        origin: &Tread,
+        origin: &Span,
         axis: usize,
         whole: [Sample; 2],
         [near, far]: [Sample; 2],
@@ -148,11 +146,11 @@ impl Judge<'_> {
     }
 
     /// Adds a floor wherever a ray fell into a crack, or onto a stair's bevel, under a cell wide.
-    pub fn bridge_cracks(&self, ground: Ground) -> Ground {
-        let mut bridges: Vec<Tread> = Vec::new();
+    pub fn bridge_cracks(&self, ground: SpanField) -> SpanField {
+        let mut bridges: Vec<Span> = Vec::new();
         for axis in 0..2 {
             bridges.extend(
-                ground.treads.iter().filter_map(|near| self.bridge_from(&ground, near, axis)),
+                ground.spans.iter().filter_map(|near| self.bridge_from(&ground, near, axis)),
             );
         }
         if bridges.is_empty() {
@@ -160,29 +158,29 @@ impl Judge<'_> {
         }
         bridges.sort_by_key(|bridge| ground.cells.index(bridge.column));
         let mut bridges = bridges.into_iter().peekable();
-        Ground::new(ground.cells, |column, treads| {
-            let first = treads.len();
-            treads.extend_from_slice(&ground.treads[ground.column(column)]);
+        SpanField::new(ground.cells, |column, spans| {
+            let first = spans.len();
+            spans.extend_from_slice(&ground.spans[ground.column(column)]);
             while let Some(bridge) = bridges.next_if(|bridge| bridge.column == column) {
-                if treads[first..]
+                if spans[first..]
                     .iter()
                     .all(|other| (other.height - bridge.height).abs() > self.profile.step)
                 {
-                    let at = treads[first..].partition_point(|other| other.height < bridge.height);
-                    treads.insert(first + at, bridge);
+                    let at = spans[first..].partition_point(|other| other.height < bridge.height);
+                    spans.insert(first + at, bridge);
                 }
             }
         })
     }
 
     #[inline]
-    fn bridge_from(&self, ground: &Ground, near: &Tread, axis: usize) -> Option<Tread> {
+    fn bridge_from(&self, ground: &SpanField, near: &Span, axis: usize) -> Option<Span> {
         let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
         let column = near.column + STEPS[axis];
         if ground.nearest(column, near.height + near.gradient[axis] * cell_size, step).is_some() {
             return None;
         }
-        let far = &ground.treads[ground.nearest(column + STEPS[axis], near.height, 2.0 * step)?];
+        let far = &ground.spans[ground.nearest(column + STEPS[axis], near.height, 2.0 * step)?];
         let height = near.height.midpoint(far.height);
         if self.columns.occupant(column, height + step, height + self.profile.height).is_some() {
             return None;
@@ -191,9 +189,8 @@ impl Judge<'_> {
             (center_of(column, cell_size), STEPS[axis].as_vec2() * (cell_size / 2.0));
         let before = self.ground_at(center - half, near.height - step, near.height + step)?;
         let after = self.ground_at(center + half, far.height - step, far.height + step)?;
-        let bridge =
-            Tread::new(column, before.height.midpoint(after.height), Vec2::ZERO, near.area);
+        let bridge = Span::new(column, before.height.midpoint(after.height), Vec2::ZERO, near.area);
         ((before.height - after.height).abs() <= step)
-            .then_some(Tread { bridges: Some(axis as u8), ..bridge })
+            .then_some(Span { bridges: Some(axis as u8), ..bridge })
     }
 }

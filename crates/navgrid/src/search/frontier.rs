@@ -5,10 +5,12 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use glam::IVec2;
 use rustc_hash::FxHashMap;
 
-use crate::grid::{
-    graph::Graph,
-    lattice::direction_of,
-    place::{Key, Place},
+use crate::{
+    graph::{
+        cell_ref::{CellKey, CellRef},
+        profile_graph::Graph,
+    },
+    lattice::direction::direction_of,
 };
 
 pub const NONE: u32 = u32::MAX;
@@ -20,7 +22,7 @@ const KEPT_SLOTS: usize = 1 << 22;
 #[derive(Clone, Copy)]
 pub struct State {
     pub cost: f64,
-    pub key: Key,
+    pub key: CellKey,
     slot: u32,
     pub parent: u32,
     /// The index of the link hop that led here, if one did.
@@ -32,12 +34,12 @@ pub struct State {
 /// A corner of a route, with the link hop that leads to it.
 #[derive(Clone, Copy, Debug)]
 pub struct Corner {
-    pub key: Key,
+    pub key: CellKey,
     pub hop: u32,
 }
 
 impl Corner {
-    pub fn walked(key: Key) -> Self {
+    pub fn walked(key: CellKey) -> Self {
         Self { key, hop: NONE }
     }
 }
@@ -90,44 +92,44 @@ impl Frontier {
     }
 
     #[inline]
-    fn slot_of(&mut self, place: Place) -> u32 {
+    fn slot_of(&mut self, cell: CellRef) -> u32 {
         match self.last_page {
-            Some((coord, first)) if coord == place.tile.coord => first + place.node,
-            _ => self.open_page(place) + place.node,
+            Some((coord, first)) if coord == cell.tile.coord => first + cell.node,
+            _ => self.open_page(cell) + cell.node,
         }
     }
 
-    fn open_page(&mut self, place: Place) -> u32 {
-        let first = *self.pages.entry(place.tile.coord).or_insert_with(|| {
-            self.used += place.tile.words.len();
-            (self.used - place.tile.words.len()) as u32
+    fn open_page(&mut self, cell: CellRef) -> u32 {
+        let first = *self.pages.entry(cell.tile.coord).or_insert_with(|| {
+            self.used += cell.tile.words.len();
+            (self.used - cell.tile.words.len()) as u32
         });
         if self.slots.len() < self.used {
             self.slots.resize(self.used, NONE);
         }
-        self.last_page = Some((place.tile.coord, first));
+        self.last_page = Some((cell.tile.coord, first));
         first
     }
 
     /// The index of a floor's state, if the search has been there.
-    pub fn index_of(&mut self, place: Place) -> Option<u32> {
-        let slot = self.slot_of(place);
+    pub fn index_of(&mut self, cell: CellRef) -> Option<u32> {
+        let slot = self.slot_of(cell);
         let index = self.slots[slot as usize];
         self.states.get(index as usize).is_some_and(|state| state.slot == slot).then_some(index)
     }
 
-    /// Records a way to `place`, if it is the cheapest so far.
+    /// Records a way to `cell`, if it is the cheapest so far.
     #[inline]
     pub fn offer(
         &mut self,
-        place: Place,
+        cell: CellRef,
         cost: f64,
         (parent, arrival, hop): (u32, u8, u32),
         estimate: impl FnOnce(IVec2) -> f64,
     ) {
-        let slot = self.slot_of(place);
+        let slot = self.slot_of(cell);
         let mut index = self.slots[slot as usize];
-        let state = || State { cost, key: place.key(), slot, parent, hop, arrival, closed: false };
+        let state = || State { cost, key: cell.key(), slot, parent, hop, arrival, closed: false };
         match self.states.get_mut(index as usize).filter(|known| known.slot == slot) {
             // Equal ways differ by rounding, and must not reopen a node.
             Some(known) if cost >= known.cost * (1.0 - 1e-11) => return,
@@ -138,7 +140,7 @@ impl Frontier {
                 self.states.push(state());
             }
         }
-        self.queue.push((cost + estimate(place.column())) as f32, index);
+        self.queue.push((cost + estimate(cell.column())) as f32, index);
     }
 
     /// Closes the most promising open node.
@@ -157,7 +159,7 @@ impl Frontier {
         &self,
         graph: &'g Graph,
         mut index: u32,
-        place_of: impl Fn(Key) -> Place<'g>,
+        cell_of: impl Fn(CellKey) -> CellRef<'g>,
         corners: &mut Vec<Corner>,
     ) {
         while let Some(state) = self.states.get(index as usize) {
@@ -171,13 +173,13 @@ impl Frontier {
             let diagonals = delta.abs().min_element();
             if diagonals > 0 && diagonals < delta.abs().max_element() {
                 let column = parent.key.column + delta.signum() * diagonals;
-                let key = Key { column, layer: 0 };
+                let key = CellKey { column, layer: 0 };
                 let walk = || {
                     (0..diagonals)
-                        .fold(place_of(parent.key), |at, _| graph.step(at, direction_of(delta)))
+                        .fold(cell_of(parent.key), |at, _| graph.step(at, direction_of(delta)))
                         .key()
                 };
-                corners.push(Corner::walked(if place_of(key).tile.floors.layers == 1 {
+                corners.push(Corner::walked(if cell_of(key).tile.floors.layers == 1 {
                     key
                 } else {
                     walk()
@@ -185,4 +187,12 @@ impl Frontier {
             }
         }
     }
+}
+
+/// How a search ended.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Found,
+    Limit,
+    Exhausted,
 }

@@ -1,25 +1,11 @@
-//! From a query to a path: snap the ends, search, smooth.
+//! From a start cell to a set of goal cells: A*, JPS and HPA*.
 
-mod coarse;
-mod find;
-mod frontier;
-mod goal;
-mod jump;
-mod marks;
-mod metric;
-mod outline;
-mod path;
-mod queries;
-mod query;
-mod reach;
-mod smooth;
-mod snap;
-mod tighten;
-mod tile_routes;
-
-pub use self::{
-    find::SearchReport,
-    path::{Path, PathLink},
-    query::{GoalVolume, PathQuery},
-};
-pub(crate) use self::{goal::Vicinity, metric::Metric, reach::Reach, tile_routes::TileRoutes};
+pub mod astar;
+pub mod frontier;
+pub mod goal_range;
+pub mod goal_set;
+pub mod heuristic;
+pub mod hpa;
+pub mod jps;
+pub mod query;
+pub mod tile_routes;

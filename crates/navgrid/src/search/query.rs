@@ -2,7 +2,7 @@ use std::{fmt::Debug, sync::Arc};
 
 use glam::Vec3;
 
-use crate::{Bounds, InputError, SearchMode, setters};
+use crate::{error::InputError, lattice::bounds::Bounds, setters, settings::search::SearchMode};
 
 /// A goal with a size, such as a building.
 pub trait GoalVolume: Debug + Send + Sync {

@@ -1,42 +1,27 @@
-//! The cheapest ways between the portals of one tile: the edges of the coarse graph.
+//! Searches within one tile, which find the edges of the HPA* graph.
 
 use std::cell::RefCell;
 
 use super::{
     frontier::{Corner, Frontier},
-    jump::Jumper,
-    marks::Marks,
+    goal_set::GoalSet,
+    jps::JumpSearch,
 };
-use crate::grid::{
-    graph::Graph,
-    lattice::{layer_of, node_of},
-    place::{Key, Place},
-    tile::Tile,
+use crate::{
+    graph::{
+        cell_ref::{CellKey, CellRef},
+        profile_graph::Graph,
+        routes::{Route, TileRoutes},
+        tile::Tile,
+    },
+    lattice::coords::{layer_of, node_of},
 };
-
-#[derive(Clone, Copy, Debug)]
-pub struct Route {
-    pub to: u32,
-    /// With the tolls of both portals.
-    pub cost: f32,
-    /// Which run of corners it takes. Both directions share one, from the later portal back.
-    run: u32,
-}
-
-#[derive(Clone, Debug)]
-pub struct TileRoutes {
-    starts: Box<[u32]>,
-    routes: Box<[Route]>,
-    runs: Box<[u32]>,
-    /// The nodes at which routes turn, without their ends.
-    turns: Box<[u32]>,
-}
 
 /// A search within one tile, from some of its floors to its portals.
 #[derive(Default)]
 pub struct TileSearch {
     pub frontier: Frontier,
-    marks: Marks,
+    goals: GoalSet,
 }
 
 impl TileSearch {
@@ -49,47 +34,47 @@ impl TileSearch {
         first: usize,
     ) {
         self.frontier.reset();
-        self.marks.clear();
+        self.goals.clear();
         let mut pieces = smallvec::SmallVec::<[u32; 4]>::new();
-        let mut jumper = Jumper::<_, true> {
+        let mut jps = JumpSearch::<_, true> {
             graph,
             frontier: &mut self.frontier,
-            marks: &self.marks,
+            goals: &self.goals,
             estimate: |_| 0.0,
         };
         for node in sources {
-            jumper.add_source(Place { tile, node });
+            jps.add_source(CellRef { tile, node });
             if !pieces.contains(&tile.pieces.get(node)) {
                 pieces.push(tile.pieces.get(node));
             }
         }
         let mut wanted = 0;
         for portal in &tile.portals[first..] {
-            let place = Place { tile, node: portal.node };
-            if pieces.contains(&tile.pieces.get(portal.node)) && !self.marks.contains(place) {
-                self.marks.insert(place);
+            let cell = CellRef { tile, node: portal.node };
+            if pieces.contains(&tile.pieces.get(portal.node)) && !self.goals.contains(cell) {
+                self.goals.insert(cell);
                 wanted += 1;
             }
         }
-        let mut jumper = Jumper::<_, true> {
+        let mut jps = JumpSearch::<_, true> {
             graph,
             frontier: &mut self.frontier,
-            marks: &self.marks,
+            goals: &self.goals,
             estimate: |_| 0.0,
         };
         while wanted > 0
-            && let Some(index) = jumper.frontier.pop()
+            && let Some(index) = jps.frontier.pop()
         {
-            let place = place_in(tile, jumper.frontier.states[index as usize].key);
-            wanted -= usize::from(jumper.marks.contains(place));
-            jumper.expand(index, place);
+            let cell = cell_in(tile, jps.frontier.states[index as usize].key);
+            wanted -= usize::from(jps.goals.contains(cell));
+            jps.expand(index, cell);
         }
     }
 
     /// The cost of the way to a portal, toll included.
     pub fn cost_to(&mut self, tile: &Tile, portal: usize) -> Option<f32> {
         let portal = tile.portals[portal];
-        let index = self.frontier.index_of(Place { tile, node: portal.node })?;
+        let index = self.frontier.index_of(CellRef { tile, node: portal.node })?;
         Some(self.frontier.states[index as usize].cost as f32 + portal.toll)
     }
 
@@ -101,16 +86,17 @@ impl TileSearch {
         portal: usize,
         corners: &mut Vec<Corner>,
     ) {
-        if let Some(index) = self.frontier.index_of(Place { tile, node: tile.portals[portal].node })
+        if let Some(index) =
+            self.frontier.index_of(CellRef { tile, node: tile.portals[portal].node })
         {
-            self.frontier.corners_back_from(graph, index, |key| place_in(tile, key), corners);
+            self.frontier.corners_back_from(graph, index, |key| cell_in(tile, key), corners);
         }
     }
 }
 
 #[inline]
-fn place_in(tile: &Tile, key: Key) -> Place<'_> {
-    Place { tile, node: node_of(key.column, key.layer) }
+fn cell_in(tile: &Tile, key: CellKey) -> CellRef<'_> {
+    CellRef { tile, node: node_of(key.column, key.layer) }
 }
 
 impl Tile {
@@ -138,7 +124,7 @@ impl TileRoutes {
                     corners
                         .windows(3)
                         .filter(|three| turns_at(three))
-                        .map(|three| place_in(tile, three[1].key).node),
+                        .map(|three| cell_in(tile, three[1].key).node),
                 );
                 let route = |to: usize| Route {
                     to: to as u32,
@@ -160,19 +146,13 @@ impl TileRoutes {
         }
     }
 
-    #[inline]
-    pub fn leaving(&self, portal: u32) -> &[Route] {
-        &self.routes
-            [self.starts[portal as usize] as usize..self.starts[portal as usize + 1] as usize]
-    }
-
     /// Adds the corners from the portal `to` back to the portal `from`.
     pub fn corners_back(&self, tile: &Tile, from: u32, to: u32, corners: &mut Vec<Corner>) {
         let Some(route) = self.leaving(from).iter().find(|route| route.to == to) else { return };
         let turns = &self.turns
             [self.runs[route.run as usize] as usize..self.runs[route.run as usize + 1] as usize];
         let corner = |node: &u32| {
-            Corner::walked(Key { column: tile.column_of(*node), layer: layer_of(*node) })
+            Corner::walked(CellKey { column: tile.column_of(*node), layer: layer_of(*node) })
         };
         corners.push(corner(&tile.portals[to as usize].node));
         if to > from {
@@ -181,13 +161,6 @@ impl TileRoutes {
             corners.extend(turns.iter().rev().map(corner));
         }
         corners.push(corner(&tile.portals[from as usize].node));
-    }
-
-    pub fn heap_bytes(&self) -> usize {
-        size_of_val(&*self.starts)
-            + size_of_val(&*self.routes)
-            + size_of_val(&*self.runs)
-            + size_of_val(&*self.turns)
     }
 }
 

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::InputError;
+use crate::error::InputError;
 
 /// A kind of ground, such as road or swamp. The settings give each name its [`Cost`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

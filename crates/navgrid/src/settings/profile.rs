@@ -2,7 +2,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cost, InputError, setters};
+use super::area::Cost;
+use crate::{error::InputError, setters};
 
 /// The steps that a search may take from a cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

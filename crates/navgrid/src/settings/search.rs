@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{InputError, setters};
+use crate::{error::InputError, setters};
 
 /// How a path is searched for. All modes agree on whether there is one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -1,0 +1,300 @@
+//! A batch of changes to a grid.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::{
+    grid::Grid,
+    work::{GridWork, Update},
+};
+use crate::{
+    error::InputError,
+    floors::{
+        floor::Floor,
+        layers::{FloorRecord, FloorsDraft},
+    },
+    graph::{
+        links::{Link, LinkId},
+        snapshot::Snapshot,
+        zone::{Zone, ZoneId},
+    },
+    lattice::{
+        bounds::Bounds,
+        coords::{MAX_COLUMN, TILE_AREA, tile_of},
+        rect::CellRect,
+    },
+    settings::{area::Area, grid::GridSettings},
+};
+
+/// The columns to work out again, by tile.
+#[derive(Default)]
+pub(crate) struct Windows(pub FxHashMap<IVec2, SmallVec<[CellRect; 2]>>);
+
+impl Windows {
+    /// Adds the part of `columns` that lies in `tile`, merged with what it overlaps.
+    pub fn add(&mut self, tile: IVec2, columns: CellRect) {
+        const MOST_A_TILE: usize = 4;
+        let mut window = columns.intersection(CellRect::of_tile(tile));
+        let windows = self.0.entry(tile).or_default();
+        while let Some(at) = (windows.iter().position(|other| other.intersects(window)))
+            .or((windows.len() == MOST_A_TILE).then_some(0))
+        {
+            window = window.union(windows.swap_remove(at));
+        }
+        windows.push(window);
+    }
+}
+
+/// Changes that become one new [`Grid`] when committed. A refused change leaves the rest intact.
+#[must_use = "an edit does nothing until it is committed"]
+pub struct GridEdit {
+    pub(super) base: Grid,
+    pub(crate) next: Snapshot,
+    drafts: FxHashMap<IVec2, (FloorsDraft, CellRect)>,
+    new_tiles: usize,
+    pub(crate) windows: Windows,
+    /// Scanned floors outside it are left out.
+    pub(crate) clip: Bounds,
+    /// The columns whose floors or costs have changed, by tile.
+    pub(super) changed: FxHashMap<IVec2, CellRect>,
+    pub(super) edited_links: FxHashSet<LinkId>,
+    /// Boxes that changed besides those of `changed`.
+    pub(super) changed_boxes: Vec<Bounds>,
+    /// Whether the graphs start from nothing.
+    pub(super) rebuilt: bool,
+}
+
+impl GridEdit {
+    pub(super) fn new(base: Grid) -> Self {
+        Self {
+            next: (*base.0).clone(),
+            base,
+            drafts: FxHashMap::default(),
+            new_tiles: 0,
+            windows: Windows::default(),
+            clip: Bounds::EVERYWHERE,
+            changed: FxHashMap::default(),
+            edited_links: FxHashSet::default(),
+            changed_boxes: Vec::new(),
+            rebuilt: false,
+        }
+    }
+
+    /// Gives a column of a tile map one floor, or blocks it with `None`.
+    pub fn set_cell(
+        &mut self,
+        column: IVec2,
+        floor: impl Into<Option<Floor>>,
+    ) -> Result<(), InputError> {
+        self.set_column(column, floor.into().as_slice())
+    }
+
+    /// Gives a column of a tile map any number of floors, as under and on a bridge.
+    pub fn set_column(&mut self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
+        self.check_column(column, floors)?;
+        let mut records: SmallVec<[FloorRecord; 2]> =
+            floors.iter().map(|floor| FloorRecord::new(floor.height, floor.area)).collect();
+        records.sort_by(|a, b| a.height.total_cmp(&b.height));
+        let tile = tile_of(column);
+        let existing = self.next.floors.get(tile);
+        if existing.is_none() && !self.drafts.contains_key(&tile) {
+            if floors.is_empty() {
+                return Ok(());
+            }
+            let limit = self.next.settings.max_columns;
+            if ((self.next.floors.len() + self.new_tiles + 1) * TILE_AREA) as u64 > limit {
+                return Err(InputError::new(
+                    "max_columns",
+                    format!("is {limit}, and the map needs more; raise it"),
+                ));
+            }
+            self.new_tiles += 1;
+        }
+        let (draft, changed) = self.drafts.entry(tile).or_insert_with(|| {
+            (FloorsDraft::of(existing.map(|floors| &**floors)), CellRect::EMPTY)
+        });
+        let ground = |record: &FloorRecord| (record.height, record.area);
+        if draft.column(column).map(ground).ne(records.iter().map(ground)) {
+            draft.set_column(column, &records);
+            *changed = changed.union(CellRect::single(column));
+        }
+        Ok(())
+    }
+
+    fn check_column(&self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
+        let settings = &self.next.settings;
+        if self.next.geometry.is_some() {
+            return Err(InputError::new(
+                "column",
+                "cannot be set: this grid is scanned, not a tile map",
+            ));
+        }
+        InputError::check_range("column.x", column.x, -MAX_COLUMN, MAX_COLUMN)?;
+        InputError::check_range("column.y", column.y, -MAX_COLUMN, MAX_COLUMN)?;
+        if floors.len() > settings.max_floors as usize {
+            let problem = format!(
+                "is {}, and the column has {}; raise it",
+                settings.max_floors,
+                floors.len()
+            );
+            return Err(InputError::new("max_floors", problem));
+        }
+        for floor in floors {
+            InputError::check_range("height", floor.height, -1e9, 1e9)?;
+            if floor.area != Area::PLAIN
+                && !self.next.multipliers[0].iter().any(|known| known.0 == floor.area)
+            {
+                return Err(InputError::new("area", "is not listed in the grid's `areas`"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes every floor, and keeps the zones and links.
+    pub fn clear_floors(&mut self) {
+        self.drafts.clear();
+        self.new_tiles = 0;
+        for tile in self.all_tiles() {
+            self.drop_tile(tile);
+        }
+    }
+
+    /// Adds a zone, or replaces the one with this id.
+    pub fn set_zone(&mut self, id: ZoneId, zone: Zone) -> Result<(), InputError> {
+        zone.validate()?;
+        if self.next.zones.get(&id) != Some(&zone) {
+            self.remove_zone(id);
+            Arc::make_mut(&mut self.next.zones).insert(id, zone);
+            self.mark_zone(&zone);
+        }
+        Ok(())
+    }
+
+    /// Removes a zone, if there is one with this id.
+    pub fn remove_zone(&mut self, id: ZoneId) {
+        if let Some(zone) = self.next.zones.get(&id).copied() {
+            Arc::make_mut(&mut self.next.zones).remove(&id);
+            self.mark_zone(&zone);
+        }
+    }
+
+    /// Adds a link, or replaces the one with this id.
+    pub fn set_link(&mut self, id: LinkId, link: Link) -> Result<(), InputError> {
+        link.validate(&self.next.settings)?;
+        if self.next.links.get(&id) != Some(&link) {
+            self.remove_link(id);
+            self.mark_link(id, &link);
+            Arc::make_mut(&mut self.next.links).insert(id, link);
+        }
+        Ok(())
+    }
+
+    /// Removes a link, if there is one with this id.
+    pub fn remove_link(&mut self, id: LinkId) {
+        if self.next.links.contains_key(&id)
+            && let Some(link) = Arc::make_mut(&mut self.next.links).remove(&id)
+        {
+            self.mark_link(id, &link);
+        }
+    }
+
+    /// Changes the settings, keeping the floors. No ray is cast, so a scanned grid refuses
+    /// settings that [need a rescan](GridSettings::needs_rescan_for): make a new grid for those.
+    pub fn set_settings(&mut self, settings: GridSettings) -> Result<(), InputError> {
+        settings.validate()?;
+        let reshaped = self.next.settings.needs_rescan_for(&settings);
+        if reshaped && self.next.geometry.is_some() {
+            return Err(InputError::new(
+                "settings",
+                "change the cells or the bodies, so they need a new scan",
+            ));
+        }
+        if *self.next.settings == settings {
+            return Ok(());
+        }
+        let same_costs = (self.next.settings.areas == settings.areas)
+            && self.next.settings.profiles == settings.profiles;
+        let fresh = Snapshot::empty(settings);
+        (self.next.settings, self.next.multipliers) = (fresh.settings, fresh.multipliers);
+        self.edited_links.extend(self.next.links.keys());
+        if same_costs && !reshaped {
+            return Ok(());
+        }
+        self.next.graphs = fresh.graphs;
+        self.rebuilt = true;
+        for tile in self.all_tiles() {
+            self.mark(tile, CellRect::of_tile(tile));
+            if reshaped {
+                let floors = self.next.floors.get(tile).map(|floors| &**floors);
+                let draft = self
+                    .drafts
+                    .remove(&tile)
+                    .map_or_else(|| FloorsDraft::of(floors), |(draft, _)| draft);
+                self.drafts.insert(tile, (draft, CellRect::of_tile(tile)));
+            }
+        }
+        Ok(())
+    }
+
+    /// Does all the work now, on this thread. The coarse graph is left to the first search that
+    /// needs each part of it.
+    pub fn commit(self) -> Update {
+        GridWork::new(self, false).finish()
+    }
+
+    /// Hands the work over in small jobs, to share between threads or spread over frames.
+    pub fn into_work(self) -> GridWork {
+        GridWork::new(self, true)
+    }
+
+    pub(crate) fn drop_tile(&mut self, tile: IVec2) {
+        self.windows.0.remove(&tile);
+        if self.next.floors.set(tile, None).is_some() {
+            self.mark(tile, CellRect::of_tile(tile));
+        }
+    }
+
+    /// Puts the tile map's new floors in place, and queues the columns that they bear on.
+    pub(super) fn apply_drafts(&mut self) {
+        let mut drafts = std::mem::take(&mut self.drafts);
+        drafts.retain(|_, (_, changed)| !changed.is_empty());
+        for (&tile, (draft, changed)) in &drafts {
+            self.next.floors.set(tile, draft.freeze(self.next.graphs.len()).map(Arc::new));
+            self.mark(tile, *changed);
+        }
+        for (_, changed) in drafts.into_values() {
+            let columns = changed.grown(self.next.settings.influence() - 1);
+            for (tile, _) in self.next.floors.within(columns.tiles()) {
+                self.windows.add(tile, columns);
+            }
+        }
+    }
+
+    pub(super) fn mark(&mut self, tile: IVec2, columns: CellRect) {
+        let changed = self.changed.entry(tile).or_insert(CellRect::EMPTY);
+        *changed = changed.union(columns.intersection(CellRect::of_tile(tile)));
+    }
+
+    fn all_tiles(&self) -> Vec<IVec2> {
+        self.next.floors.iter().map(|(tile, _)| tile).collect()
+    }
+
+    fn mark_zone(&mut self, zone: &Zone) {
+        let columns = zone.columns(&self.next.settings);
+        let tiles: Vec<IVec2> =
+            self.next.floors.within(columns.tiles()).iter().map(|entry| entry.0).collect();
+        for tile in tiles {
+            self.mark(tile, columns);
+        }
+    }
+
+    fn mark_link(&mut self, id: LinkId, link: &Link) {
+        self.edited_links.insert(id);
+        let reach = self.next.settings.search.snap_horizontal;
+        self.changed_boxes
+            .extend([link.start, link.end].map(|end| Bounds::new(end, end).grown(reach)));
+    }
+}

@@ -1,0 +1,7 @@
+//! From edits and rescans to a new grid, and what changed.
+
+pub mod change_log;
+pub mod edit;
+pub mod grid;
+pub mod survey;
+pub mod work;

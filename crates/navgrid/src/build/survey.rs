@@ -1,0 +1,308 @@
+//! Decides which parts of the world are scanned, and which are due again.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::{IVec2, Vec3, Vec3Swizzles};
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::{SmallVec, smallvec};
+
+use super::{edit::GridEdit, grid::Grid};
+use crate::{
+    error::InputError,
+    lattice::{
+        bounds::Bounds,
+        coords::{MAX_COLUMN, TILE_AREA, TILE_SIDE},
+        rect::CellRect,
+    },
+    scan::geometry::Geometry,
+    setters,
+    settings::grid::GridSettings,
+};
+
+/// Names a claim to its owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ClaimId(pub u64);
+
+/// A reason to scan some of the world.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Claim {
+    /// Everything under this box is scanned.
+    Area(Bounds),
+    /// The box of a collider that may be stood on. It is scanned whole unless it is vast, like a
+    /// half-space. Vast ground is scanned only within the padding of other claims.
+    Ground(Bounds),
+    /// Vast ground is scanned around this box.
+    Presence(Bounds),
+    /// Vast ground is scanned along the line between these points.
+    Journey(Vec3, Vec3),
+}
+
+/// The tiles of a claim.
+#[derive(Clone, Default, PartialEq)]
+struct ClaimedTiles {
+    solid: Option<CellRect>,
+    vast: Option<CellRect>,
+    near: SmallVec<[CellRect; 1]>,
+}
+
+type Counts = FxHashMap<IVec2, u32>;
+
+/// Keeps a grid's scanned area in step with a changing set of [`Claim`]s, and collects the boxes
+/// in which the geometry has changed. One survey serves one grid and the grids edited from it.
+#[derive(Clone)]
+pub struct Survey {
+    /// Metres around other claims within which vast ground is scanned.
+    pub padding: f32,
+    /// Ground that is longer than this many metres is vast.
+    pub vast_size: f32,
+    /// Floors outside this box are left out.
+    pub clip: Bounds,
+    cell_size: f32,
+    influence: i32,
+    max_columns: u64,
+    claims: FxHashMap<ClaimId, ClaimedTiles>,
+    vast: BTreeMap<ClaimId, CellRect>,
+    solid: Counts,
+    /// Kept only while there is vast ground, since most levels have none.
+    near: Counts,
+    scanned: FxHashSet<IVec2>,
+    /// Tiles that may have become wanted or unwanted.
+    dirty: FxHashSet<IVec2>,
+    stale: Vec<CellRect>,
+}
+
+impl Survey {
+    /// A survey for an empty grid with these settings.
+    pub fn new(grid: &Grid) -> Self {
+        let settings: &GridSettings = grid.settings();
+        Self {
+            padding: 16.0,
+            vast_size: 1500.0,
+            clip: Bounds::EVERYWHERE,
+            cell_size: settings.cell_size,
+            influence: settings.influence(),
+            max_columns: settings.max_columns,
+            claims: FxHashMap::default(),
+            vast: BTreeMap::new(),
+            solid: Counts::default(),
+            near: Counts::default(),
+            scanned: FxHashSet::default(),
+            dirty: FxHashSet::default(),
+            stale: Vec::new(),
+        }
+    }
+
+    setters! { with_padding(padding: f32), with_vast_size(vast_size: f32), with_clip(clip: Bounds) }
+
+    /// Makes a claim, or replaces the one with this id. One that is refused changes nothing.
+    pub fn claim(&mut self, id: ClaimId, claim: Claim) -> Result<(), InputError> {
+        let claimed = self.tiles_of(claim)?;
+        if self.claims.get(&id) == Some(&claimed) {
+            return Ok(());
+        }
+        self.check_room(&claimed, self.claims.get(&id).unwrap_or(&ClaimedTiles::default()))?;
+        if let Some(tiles) = claimed.vast {
+            if self.vast.is_empty() {
+                for tiles in self.claims.values().flat_map(|claimed| &claimed.near) {
+                    count(&mut self.near, &mut self.dirty, *tiles, 1);
+                }
+            }
+            self.vast.insert(id, tiles);
+            self.dirty.extend(self.near.keys());
+        }
+        self.count(&claimed, 1);
+        let still_vast = claimed.vast.is_some();
+        if let Some(old) = self.claims.insert(id, claimed) {
+            self.withdraw(id, &old, still_vast);
+        }
+        Ok(())
+    }
+
+    /// Withdraws a claim, if there is one with this id.
+    pub fn release(&mut self, id: ClaimId) {
+        if let Some(old) = self.claims.remove(&id) {
+            self.withdraw(id, &old, false);
+        }
+    }
+
+    /// Notes that the geometry in this box has changed.
+    pub fn touch(&mut self, bounds: Bounds) {
+        if !self.scanned.is_empty() && !bounds.min.is_nan() && !bounds.max.is_nan() {
+            self.stale.push(CellRect::touching(bounds, self.cell_size).grown(self.influence));
+        }
+    }
+
+    /// Adds to `edit` whatever brings its grid in line with the claims and with `geometry`.
+    pub fn plan(&mut self, edit: &mut GridEdit, geometry: Arc<dyn Geometry>) {
+        (edit.next.geometry, edit.clip) = (Some(geometry), self.clip);
+        for columns in self.stale.drain(..) {
+            let tiles = columns.tiles();
+            let add = |tile: IVec2| edit.windows.add(tile, columns);
+            if tiles.area() <= self.scanned.len() as u64 {
+                tiles.cells().filter(|tile| self.scanned.contains(tile)).for_each(add);
+            } else {
+                self.scanned.iter().copied().filter(|tile| tiles.contains(*tile)).for_each(add);
+            }
+        }
+        for tile in std::mem::take(&mut self.dirty) {
+            let wanted = self.solid.contains_key(&tile)
+                || self.near.contains_key(&tile)
+                    && self.vast.values().any(|vast| vast.contains(tile));
+            if wanted && self.scanned.insert(tile) {
+                edit.windows.add(tile, CellRect::of_tile(tile));
+            } else if !wanted && self.scanned.remove(&tile) {
+                edit.drop_tile(tile);
+            }
+        }
+    }
+
+    fn withdraw(&mut self, id: ClaimId, old: &ClaimedTiles, still_vast: bool) {
+        self.count(old, -1);
+        if old.vast.is_some() && !still_vast {
+            self.vast.remove(&id);
+            self.dirty.extend(self.near.keys());
+            if self.vast.is_empty() {
+                self.near = Counts::default();
+            }
+        }
+    }
+
+    fn count(&mut self, claimed: &ClaimedTiles, change: i32) {
+        if let Some(tiles) = claimed.solid {
+            count(&mut self.solid, &mut self.dirty, tiles, change);
+        }
+        for tiles in claimed.near.iter().filter(|_| !self.vast.is_empty()) {
+            count(&mut self.near, &mut self.dirty, *tiles, change);
+        }
+    }
+
+    fn tiles_of(&self, claim: Claim) -> Result<ClaimedTiles, InputError> {
+        let bounds = match claim {
+            Claim::Area(bounds) | Claim::Ground(bounds) | Claim::Presence(bounds) => bounds,
+            Claim::Journey(from, to) => {
+                InputError::check_point("journey", from + to)?;
+                Bounds::new(from.min(to), from.max(to))
+            }
+        };
+        if !bounds.is_valid() {
+            return Err(InputError::new(
+                "bounds",
+                format!("is {} to {}, but must be finite and in order", bounds.min, bounds.max),
+            ));
+        }
+        let tiles = |bounds: Bounds| CellRect::touching(bounds, self.cell_size).tiles();
+        let near = |bounds: Bounds| tiles(bounds.grown(self.padding.max(0.0)));
+        let size = bounds.size().xz().max_element();
+        if matches!(claim, Claim::Ground(_)) && size > self.vast_size {
+            return Ok(ClaimedTiles { vast: Some(tiles(bounds)), ..ClaimedTiles::default() });
+        }
+        let range = MAX_COLUMN as f32 * self.cell_size;
+        InputError::check_range("position", bounds.min.xz().min_element(), -range, range)?;
+        InputError::check_range("position", bounds.max.xz().max_element(), -range, range)?;
+        Ok(match claim {
+            Claim::Area(_) => {
+                ClaimedTiles { solid: Some(tiles(bounds)), ..ClaimedTiles::default() }
+            }
+            Claim::Ground(_) => ClaimedTiles {
+                solid: Some(tiles(bounds)),
+                vast: None,
+                near: smallvec![near(bounds)],
+            },
+            Claim::Presence(_) => {
+                ClaimedTiles { near: smallvec![near(bounds)], ..ClaimedTiles::default() }
+            }
+            Claim::Journey(from, to) => {
+                let legs =
+                    (size / (4.0 * TILE_SIDE as f32 * self.cell_size)).ceil().clamp(1.0, 4096.0);
+                let leg = |nth: u32| {
+                    Bounds::of_points([nth, nth + 1].map(|end| from.lerp(to, end as f32 / legs)))
+                };
+                ClaimedTiles {
+                    near: (0..legs as u32).filter_map(leg).map(near).collect(),
+                    ..ClaimedTiles::default()
+                }
+            }
+        })
+    }
+
+    /// Refuses, before anything is allocated, a claimed that would take the grid past its limit.
+    fn check_room(
+        &self,
+        claimed: &ClaimedTiles,
+        replaced: &ClaimedTiles,
+    ) -> Result<(), InputError> {
+        let most = self.max_columns / TILE_AREA as u64;
+        let total = |counts: &Counts, rects: &[CellRect], old: &[CellRect]| {
+            let area: u64 = rects.iter().map(|tiles| tiles.area()).sum();
+            if area > most || counts.len() as u64 + area <= most {
+                return area;
+            }
+            let new = rects
+                .iter()
+                .flat_map(|tiles| tiles.cells())
+                .filter(|tile| !counts.contains_key(tile));
+            let freed = old.iter().flat_map(|tiles| tiles.cells()).filter(|tile| {
+                counts.get(tile) == Some(&1) && !rects.iter().any(|tiles| tiles.contains(*tile))
+            });
+            (counts.len() + new.count() - freed.count()) as u64
+        };
+        let near = match claimed {
+            _ if !self.vast.is_empty() => total(&self.near, &claimed.near, &replaced.near),
+            // The first vast ground brings the surroundings of all other claims in.
+            ClaimedTiles { vast: Some(_), .. } => {
+                union_area(self.claims.values().flat_map(|claimed| &claimed.near), most)
+            }
+            _ => 0,
+        };
+        let needed =
+            total(&self.solid, claimed.solid.as_slice(), replaced.solid.as_slice()).max(near);
+        if needed <= most {
+            return Ok(());
+        }
+        let (limit, needed) = (self.max_columns, needed.saturating_mul(TILE_AREA as u64));
+        let problem = format!(
+            "is {limit}, but {needed} columns are needed; raise it, use larger cells or scan a smaller area"
+        );
+        Err(InputError::new("max_columns", problem))
+    }
+}
+
+/// How many tiles the rectangles cover, or some number past `most`.
+fn union_area<'a>(rects: impl Iterator<Item = &'a CellRect>, most: u64) -> u64 {
+    let mut tiles = FxHashSet::default();
+    for rect in rects {
+        if rect.area().max(tiles.len() as u64) > most {
+            return rect.area().max(tiles.len() as u64);
+        }
+        tiles.extend(rect.cells());
+    }
+    tiles.len() as u64
+}
+
+fn count(counts: &mut Counts, dirty: &mut FxHashSet<IVec2>, tiles: CellRect, change: i32) {
+    for tile in tiles.cells() {
+        let count = counts.entry(tile).or_default();
+        let before = std::mem::replace(count, count.saturating_add_signed(change));
+        if before == 0 || *count == 0 {
+            dirty.insert(tile);
+        }
+        if *count == 0 {
+            counts.remove(&tile);
+        }
+    }
+}
+
+impl Grid {
+    /// Scans all of the geometry's [extents](Geometry::extents) now, on this thread. Use a
+    /// [`Survey`] to keep a grid current.
+    pub fn scan(settings: GridSettings, geometry: Arc<dyn Geometry>) -> Result<Self, InputError> {
+        let grid = Self::new(settings)?;
+        let (mut survey, mut edit) = (Survey::new(&grid), grid.edit());
+        for (id, bounds) in (0..).zip(geometry.extents()) {
+            survey.claim(ClaimId(id), Claim::Ground(bounds))?;
+        }
+        survey.plan(&mut edit, geometry);
+        Ok(edit.into_work().finish().grid)
+    }
+}

@@ -1,0 +1,274 @@
+//! Turns an edit into a grid in two stages of independent jobs: floors, then graphs.
+
+use std::sync::{
+    Arc, OnceLock,
+    atomic::{AtomicUsize, Ordering},
+};
+
+use glam::IVec2;
+use smallvec::SmallVec;
+
+use super::{edit::GridEdit, grid::Grid};
+use crate::{
+    error::InputError,
+    floors::layers::{Floors, FloorsDraft},
+    graph::{
+        attach::attach_links, derive::derive_tile, profile_graph::Graph, regions::relabel,
+        snapshot::Snapshot, tile::Tile,
+    },
+    lattice::{bounds::Bounds, rect::CellRect},
+    scan::{
+        tile_map::filter_tile_map,
+        window::{ScanCounts, scan_window},
+    },
+};
+
+/// A new grid, and how it came about.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Update {
+    /// The grid with the edit applied.
+    pub grid: Grid,
+    /// Boxes that hold every cell and link that changed.
+    pub changed: Vec<Bounds>,
+    /// The boxes that were scanned.
+    pub scanned: Vec<Bounds>,
+    /// How many columns had a ray cast down them.
+    pub columns_cast: u64,
+    /// Limits that were met. The rest of the grid works.
+    pub warnings: Vec<InputError>,
+}
+
+/// What [`GridWork::advance`] leads to.
+#[must_use]
+pub enum Stage {
+    /// There are more jobs.
+    Working(Box<GridWork>),
+    /// The edit is complete.
+    Done(Update),
+}
+
+struct NewFloors {
+    floors: Option<Floors>,
+    changed: CellRect,
+    counts: ScanCounts,
+}
+
+enum Jobs {
+    Floors(Vec<(IVec2, OnceLock<NewFloors>)>),
+    Graphs(Vec<(IVec2, OnceLock<SmallVec<[Option<Box<Tile>>; 2]>>)>),
+}
+
+/// An edit being carried out, a tile at a time. The result does not depend on who does what.
+///
+/// Call [`step`](Self::step) from any number of threads until it returns false, then
+/// [`advance`](Self::advance), and repeat until that is done.
+pub struct GridWork {
+    edit: GridEdit,
+    jobs: Jobs,
+    taken: AtomicUsize,
+    with_hierarchy: bool,
+    counts: ScanCounts,
+    scanned: Vec<Bounds>,
+}
+
+fn in_order<T>(tiles: impl Iterator<Item = IVec2>) -> Vec<(IVec2, OnceLock<T>)> {
+    let mut tiles: Vec<IVec2> = tiles.collect();
+    tiles.sort_unstable_by_key(|tile| (tile.y, tile.x));
+    tiles.dedup();
+    tiles.into_iter().map(|tile| (tile, OnceLock::new())).collect()
+}
+
+impl GridWork {
+    pub(super) fn new(mut edit: GridEdit, with_hierarchy: bool) -> Self {
+        edit.apply_drafts();
+        Self {
+            jobs: Jobs::Floors(in_order(edit.windows.0.keys().copied())),
+            edit,
+            taken: AtomicUsize::new(0),
+            with_hierarchy,
+            counts: ScanCounts::default(),
+            scanned: Vec::new(),
+        }
+    }
+
+    /// Does one job. False if this stage has none left to take.
+    pub fn step(&self) -> bool {
+        let index = self.taken.fetch_add(1, Ordering::Relaxed);
+        match &self.jobs {
+            Jobs::Floors(jobs) => {
+                jobs.get(index).map(|(tile, result)| drop(result.set(self.find_floors(*tile))))
+            }
+            Jobs::Graphs(jobs) => {
+                jobs.get(index).map(|(tile, result)| drop(result.set(self.derive(*tile))))
+            }
+        }
+        .is_some()
+    }
+
+    /// How many jobs of this stage are still to be taken.
+    pub fn jobs_left(&self) -> usize {
+        self.job_count().saturating_sub(self.taken.load(Ordering::Relaxed))
+    }
+
+    /// Roughly how much of the whole edit is done, from 0 to 1.
+    pub fn progress(&self) -> f32 {
+        let done = 1.0 - self.jobs_left() as f32 / self.job_count().max(1) as f32;
+        match self.jobs {
+            Jobs::Floors(_) => 0.7 * done,
+            Jobs::Graphs(_) => 0.7 + 0.3 * done,
+        }
+    }
+
+    /// Ends this stage, first doing any jobs that are left of it.
+    pub fn advance(mut self) -> Stage {
+        while self.step() {}
+        match std::mem::replace(&mut self.jobs, Jobs::Floors(Vec::new())) {
+            Jobs::Floors(jobs) => {
+                for (tile, result) in jobs {
+                    result.into_inner().into_iter().for_each(|new| self.keep_floors(tile, new));
+                }
+                // A tile's border moves depend on the ring of columns around it.
+                let affected =
+                    self.edit.changed.values().flat_map(|columns| columns.grown(1).tiles().cells());
+                self.jobs = Jobs::Graphs(in_order(affected));
+                self.taken = AtomicUsize::new(0);
+                Stage::Working(Box::new(self))
+            }
+            Jobs::Graphs(jobs) => {
+                let coords: Vec<IVec2> = jobs.iter().map(|job| job.0).collect();
+                for (coord, result) in jobs {
+                    for (graph, tile) in self
+                        .edit
+                        .next
+                        .graphs
+                        .iter_mut()
+                        .zip(result.into_inner().into_iter().flatten())
+                    {
+                        graph.set_tile(coord, tile.map(|tile| *tile));
+                    }
+                }
+                Stage::Done(self.publish(&coords))
+            }
+        }
+    }
+
+    /// Does everything that is left, on this thread.
+    pub fn finish(mut self) -> Update {
+        loop {
+            match self.advance() {
+                Stage::Working(work) => self = *work,
+                Stage::Done(update) => return update,
+            }
+        }
+    }
+
+    fn job_count(&self) -> usize {
+        match &self.jobs {
+            Jobs::Floors(jobs) => jobs.len(),
+            Jobs::Graphs(jobs) => jobs.len(),
+        }
+    }
+
+    fn find_floors(&self, tile: IVec2) -> NewFloors {
+        let grid = &self.edit.next;
+        let mut draft = FloorsDraft::of(grid.floors.get(tile).map(|floors| &**floors));
+        let (mut changed, mut counts) = (CellRect::EMPTY, ScanCounts::default());
+        for &window in &self.edit.windows.0[&tile] {
+            let write = |column, floors: &[_]| {
+                if draft.set_column(column, floors) {
+                    changed = changed.union(CellRect::single(column));
+                }
+            };
+            match &grid.geometry {
+                Some(geometry) => counts.add(scan_window(
+                    &**geometry,
+                    &grid.settings,
+                    window,
+                    self.edit.clip,
+                    write,
+                )),
+                None => filter_tile_map(&grid.settings, &grid.floors, window, write),
+            }
+        }
+        NewFloors { floors: draft.freeze(grid.graphs.len()), changed, counts }
+    }
+
+    fn keep_floors(&mut self, tile: IVec2, new: NewFloors) {
+        self.counts.add(new.counts);
+        if let Some(floors) = new.floors.as_ref().filter(|_| new.counts.columns > 0) {
+            let cell_size = self.edit.next.settings.cell_size;
+            let windows = self.edit.windows.0[&tile].iter();
+            self.scanned.extend(
+                windows.map(|window| window.bounds(cell_size, floors.lowest, floors.highest)),
+            );
+        }
+        if !new.changed.is_empty() {
+            self.edit.next.floors.set(tile, new.floors.map(Arc::new));
+            self.edit.mark(tile, new.changed);
+        }
+    }
+
+    fn derive(&self, coord: IVec2) -> SmallVec<[Option<Box<Tile>>; 2]> {
+        let grid = &self.edit.next;
+        let for_profile = |(profile, graph): (usize, &Graph)| {
+            let tile = derive_tile(grid, coord, profile)?;
+            if self.with_hierarchy {
+                tile.routes(graph);
+            }
+            Some(Box::new(tile))
+        };
+        grid.graphs.iter().enumerate().map(for_profile).collect()
+    }
+
+    fn publish(self, coords: &[IVec2]) -> Update {
+        let mut changed = self.changed_boxes();
+        let GridEdit { base, mut next, edited_links, changed_boxes, rebuilt, .. } = self.edit;
+        changed.extend(changed_boxes);
+        for profile in 0..next.graphs.len() {
+            let blank = Graph::new(&next.settings.profiles[profile]);
+            relabel(
+                &mut next.graphs[profile],
+                if rebuilt { &blank } else { &base.0.graphs[profile] },
+                coords,
+            );
+            attach_links(&mut next, profile, coords, &edited_links);
+        }
+        // New geometry can change where a point snaps to, even if no floor changed.
+        let rescanned = self.counts.columns > 0;
+        if rescanned || !changed.is_empty() || !Arc::ptr_eq(&next.settings, &base.0.settings) {
+            next.revision += 1;
+        }
+        let overfull = self.counts.overfull.map(|position| {
+            let problem = format!(
+                "is {}, and the column at {position} has more; raise it",
+                next.settings.max_floors
+            );
+            InputError::new("max_floors", problem)
+        });
+        Update {
+            grid: Grid(Arc::new(next)),
+            changed,
+            scanned: self.scanned,
+            columns_cast: self.counts.columns,
+            warnings: overfull.into_iter().collect(),
+        }
+    }
+
+    fn changed_boxes(&self) -> Vec<Bounds> {
+        let mut changed: Vec<_> = self.edit.changed.iter().collect();
+        changed.sort_unstable_by_key(|(tile, _)| (tile.y, tile.x));
+        let with_heights = |(tile, columns): (&IVec2, &CellRect)| {
+            let of = |grid: &Snapshot| {
+                let floors = grid.floors.get(*tile)?;
+                Some(columns.grown(1).bounds(
+                    grid.settings.cell_size,
+                    floors.lowest,
+                    floors.highest,
+                ))
+            };
+            [of(&self.edit.base.0), of(&self.edit.next)].into_iter().flatten().reduce(Bounds::union)
+        };
+        changed.into_iter().filter_map(with_heights).collect()
+    }
+}

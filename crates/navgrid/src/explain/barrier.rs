@@ -1,0 +1,190 @@
+//! Says what stands between two floors, by feeling along the ground from one to the other.
+
+use std::fmt;
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::floor::slope_of;
+use crate::{
+    graph::view::GraphView,
+    scan::{
+        geometry::{BodyProbe, ColliderId, Surface},
+        refusal::Refusal,
+    },
+};
+
+const MOST_SAMPLES: f32 = 512.0;
+
+/// What keeps a body from walking between two floors. It displays as a phrase with its figures.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Barrier {
+    /// The ground rises or drops by more than the profile's step.
+    #[non_exhaustive]
+    Step {
+        /// Metres.
+        height: f32,
+        /// The profile's step.
+        limit: f32,
+    },
+    /// The ground is too steep.
+    #[non_exhaustive]
+    Slope {
+        /// Degrees.
+        degrees: f32,
+        /// The profile's slope.
+        limit: f32,
+    },
+    /// There is too little headroom.
+    #[non_exhaustive]
+    Ceiling {
+        /// Metres.
+        headroom: f32,
+        /// The profile's height.
+        needed: f32,
+    },
+    /// A thinner body could pass.
+    #[non_exhaustive]
+    Narrow {
+        /// The profile's radius.
+        radius: f32,
+    },
+    /// Something taller than the body.
+    Wall,
+    /// An obstacle, whose top may not be walked on.
+    Obstacle,
+    /// There is no floor.
+    Gap,
+    /// An area or a zone that is impassable.
+    Impassable,
+    /// Ground outside the scanned area.
+    NotScanned,
+}
+
+impl fmt::Display for Barrier {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Step { height, limit } => write!(f, "step of {height:.2} m, limit {limit:.2}"),
+            Self::Slope { degrees, limit } => {
+                write!(f, "slope of {degrees:.0}°, limit {limit:.0}°")
+            }
+            Self::Ceiling { headroom, needed } => {
+                write!(f, "headroom of {headroom:.2} m, needs {needed:.2}")
+            }
+            Self::Narrow { radius } => write!(f, "passage too narrow for radius {radius:.2}"),
+            Self::Wall => f.write_str("a wall"),
+            Self::Obstacle => f.write_str("an obstacle"),
+            Self::Gap => f.write_str("a gap with no floor"),
+            Self::Impassable => Refusal::Impassable.fmt(f),
+            Self::NotScanned => write!(f, "ground {}", Refusal::NotScanned),
+        }
+    }
+}
+
+impl Barrier {
+    /// How many times over its limit it is. The least is the likeliest to have been meant as a way.
+    pub(super) fn severity(self) -> f32 {
+        match self {
+            Self::Obstacle | Self::Impassable | Self::NotScanned => 1.0,
+            Self::Step { height, limit } => height / limit.max(0.01),
+            Self::Slope { degrees, limit } => degrees / limit.max(1.0),
+            Self::Ceiling { headroom, needed } => needed / headroom.max(0.01),
+            Self::Narrow { .. } => 2.0,
+            Self::Wall | Self::Gap => f32::INFINITY,
+        }
+    }
+}
+
+type Blame = (Barrier, Option<ColliderId>);
+
+impl GraphView<'_> {
+    /// The worst thing on the straight way.
+    pub(super) fn barrier_between(&self, from: Vec3, to: Vec3) -> Blame {
+        let (body, is_scanned) = (self.profile(), self.grid.geometry.is_some());
+        let count =
+            (from.xz().distance(to.xz()) / self.cell_size * 8.0).ceil().clamp(1.0, MOST_SAMPLES);
+        let (mut feet, mut underfoot, mut beside, mut met) = (from, None, None, Vec::new());
+        for nth in 0..=count as u32 {
+            let next = from.lerp(to, nth as f32 / count).with_y(feet.y);
+            let ground = match self.stride_to(feet, next, underfoot, &mut met) {
+                Ok(ground) => ground,
+                Err((barrier, culprit)) => return (barrier, culprit.filter(|_| is_scanned)),
+            };
+            (feet, underfoot) = (next.with_y(ground.height), Some(ground.collider));
+            let report = (nth % 8 == 4).then(|| self.explain(feet)).flatten();
+            match report.and_then(|report| report.refusal) {
+                Some(Refusal::Impassable) => met.push((Barrier::Impassable, None)),
+                Some(Refusal::NotScanned) => met.push((Barrier::NotScanned, None)),
+                _ => beside = beside.or(report.and_then(|report| report.culprit)),
+            }
+        }
+        let height = (to.y - feet.y).abs();
+        met.extend(
+            (height > body.step).then_some((Barrier::Step { height, limit: body.step }, None)),
+        );
+        match met.into_iter().min_by(|a, b| b.0.severity().total_cmp(&a.0.severity())) {
+            Some((barrier, culprit)) => (barrier, culprit.filter(|_| is_scanned)),
+            // Two tiles that touch at a corner.
+            None if !is_scanned && body.radius <= self.cell_size / 2.0 => (Barrier::Gap, None),
+            None => (Barrier::Narrow { radius: body.radius }, beside),
+        }
+    }
+
+    /// The ground at `to`, which is level with `from` and near it, or what stops any body. What stops
+    /// only this one is added to `met`.
+    fn stride_to(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        underfoot: Option<ColliderId>,
+        met: &mut Vec<Blame>,
+    ) -> Result<Surface, Blame> {
+        let (body, surfaces) = (self.profile(), self.surfaces_at(to));
+        let underside = |surface: &Surface| surface.underside.min(surface.height);
+        let knee = Vec3::Y * (body.step + 0.01);
+        let in_the_way =
+            self.grid.geometry.as_ref().and_then(|geometry| {
+                geometry.obstruction(&BodyProbe::line(from + knee, to + knee))
+            });
+        // A mesh has no inside, so the top of what the knees met stands in for the ground.
+        let top_of_it = surfaces
+            .iter()
+            .filter(|surface| {
+                Some(surface.collider) == in_the_way && surface.height > to.y + knee.y
+            })
+            .min_by(|a, b| a.height.total_cmp(&b.height));
+        let below_the_knees = surfaces
+            .iter()
+            .filter(|surface| underside(surface) <= to.y + knee.y)
+            .max_by(|a, b| a.height.total_cmp(&b.height));
+        let ground = match (in_the_way, top_of_it, below_the_knees) {
+            (Some(_), Some(top), _) if top.normal.y > 0.0 => top,
+            (Some(_), ..) => return Err((Barrier::Wall, in_the_way)),
+            (None, _, Some(ground)) => ground,
+            (None, _, None) => return Err((Barrier::Gap, None)),
+        };
+        let (rise, degrees, own) = (ground.height - to.y, slope_of(ground), Some(ground.collider));
+        if !ground.walkable || rise > body.height {
+            return Err((if ground.walkable { Barrier::Wall } else { Barrier::Obstacle }, own));
+        }
+        if rise.abs() > body.step {
+            met.push((
+                Barrier::Step { height: rise.abs(), limit: body.step },
+                if rise > 0.0 { own } else { underfoot },
+            ));
+        }
+        if degrees > body.slope + 0.1 {
+            met.push((Barrier::Slope { degrees, limit: body.slope }, own));
+        }
+        for ceiling in &surfaces {
+            let headroom = underside(ceiling) - ground.height;
+            if (0.01..body.height).contains(&headroom) {
+                met.push((
+                    Barrier::Ceiling { headroom, needed: body.height },
+                    Some(ceiling.collider),
+                ));
+            }
+        }
+        Ok(*ground)
+    }
+}

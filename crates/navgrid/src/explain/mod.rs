@@ -1,0 +1,7 @@
+//! Why a place is blocked or cut off.
+
+pub mod barrier;
+pub mod floor;
+pub mod questions;
+pub mod raycast;
+pub mod separation;

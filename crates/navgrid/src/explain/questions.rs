@@ -1,0 +1,38 @@
+//! The public questions that cast rays again to find a cause.
+
+use glam::Vec3;
+
+use super::{floor::FloorReport, separation::Separation};
+use crate::{lattice::bounds::Bounds, query::view::GridView};
+
+impl GridView<'_> {
+    /// Reports on the surface in the point's column that is nearest to its height.
+    pub fn explain(&self, point: Vec3) -> Option<FloorReport> {
+        self.inner.explain(point)
+    }
+
+    /// Reports on every surface in the point's column, highest first. This casts rays.
+    pub fn explain_column(&self, point: Vec3) -> Vec<FloorReport> {
+        self.inner.explain_column(point)
+    }
+
+    /// Reports on every surface of the scanned columns in a box. It costs as much as scanning them.
+    pub fn explain_area(&self, bounds: Bounds) -> Vec<FloorReport> {
+        self.inner.explain_area(bounds)
+    }
+
+    /// Why no path leads from one point to another. `None` if one does, or an end has no floor.
+    ///
+    /// Of the places that are about as close as the closest, it takes the one that is most nearly
+    /// passable: the door that is too narrow, not the wall beside it. It reads both regions whole and
+    /// casts rays, so it is for debugging, not for every frame.
+    pub fn separation(&self, from: Vec3, to: Vec3) -> Option<Separation> {
+        self.inner.separation(from, to)
+    }
+
+    /// The first point at which the line from `from` to `to` meets a scanned collider, or a floor of
+    /// a tile map. It is meant for the mouse: it takes far longer than a physics engine's ray.
+    pub fn raycast(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
+        self.inner.raycast(from, to)
+    }
+}

@@ -1,0 +1,132 @@
+//! What a scan or a tile map says of one tile, before any cost is laid over it.
+
+use glam::IVec2;
+
+use super::packed::Packed;
+use crate::{
+    lattice::coords::{TILE_AREA, node_of},
+    settings::{area::Area, grid::MAX_PROFILES},
+};
+
+/// What one profile may do on one floor. Bits 0 to 3 are the edges in those directions.
+pub mod pass {
+    /// The body fits everywhere between this floor and its three neighbours towards +x and +z.
+    pub const QUAD: u8 = 1 << 4;
+    pub const WALKABLE: u8 = 1 << 5;
+    /// There is a floor here, whoever may walk on it.
+    pub const PRESENT: u8 = 1 << 6;
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FloorRecord {
+    pub height: f32,
+    pub area: Area,
+    pub passes: [u8; MAX_PROFILES],
+}
+
+impl FloorRecord {
+    pub fn new(height: f32, area: Area) -> Self {
+        let mut passes = [0; MAX_PROFILES];
+        passes[0] = pass::PRESENT;
+        Self { height, area, passes }
+    }
+
+    fn is_present(&self) -> bool {
+        self.passes[0] & pass::PRESENT != 0
+    }
+}
+
+/// The floors of a tile in dense layers. A column's lowest floor is in layer 0.
+#[derive(Debug)]
+pub struct Floors {
+    pub layers: u32,
+    pub heights: Packed<f32>,
+    pub areas: Packed<Area>,
+    /// All of the first profile's nodes, then the second's, and so on.
+    passes: Box<[u8]>,
+    pub lowest: f32,
+    pub highest: f32,
+}
+
+impl Floors {
+    pub fn nodes(&self) -> usize {
+        self.layers as usize * TILE_AREA
+    }
+
+    pub fn passes(&self, profile: usize) -> &[u8] {
+        &self.passes[profile * self.nodes()..][..self.nodes()]
+    }
+
+    /// The nodes of one column, lowest first.
+    pub fn column(&self, column: IVec2) -> impl Iterator<Item = u32> {
+        (0..self.layers)
+            .map(move |layer| node_of(column, layer))
+            .take_while(|node| self.passes[*node as usize] & pass::PRESENT != 0)
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        size_of::<Self>() + self.heights.heap_bytes() + self.areas.heap_bytes() + self.passes.len()
+    }
+}
+
+/// [`Floors`] in a form that can be written to.
+#[derive(Clone, Default)]
+pub struct FloorsDraft(Vec<FloorRecord>);
+
+impl FloorsDraft {
+    pub fn of(floors: Option<&Floors>) -> Self {
+        let Some(floors) = floors else { return Self::default() };
+        let mut records = vec![FloorRecord::default(); floors.nodes()];
+        for (node, record) in (0..).zip(&mut records) {
+            if floors.passes[node as usize] & pass::PRESENT != 0 {
+                (record.height, record.area) = (floors.heights.get(node), floors.areas.get(node));
+            }
+        }
+        for (profile, passes) in floors.passes.chunks(floors.nodes()).enumerate() {
+            for (record, bits) in records.iter_mut().zip(passes) {
+                record.passes[profile] = *bits;
+            }
+        }
+        Self(records)
+    }
+
+    pub fn column(&self, column: IVec2) -> impl Iterator<Item = &FloorRecord> {
+        let layers = self.0.iter().skip(node_of(column, 0) as usize).step_by(TILE_AREA);
+        layers.take_while(|record| record.is_present())
+    }
+
+    /// Replaces a column's floors, lowest first, and says whether that changed anything.
+    pub fn set_column(&mut self, column: IVec2, floors: &[FloorRecord]) -> bool {
+        if self.0.len() < floors.len() * TILE_AREA {
+            self.0.resize(floors.len() * TILE_AREA, FloorRecord::default());
+        }
+        let mut changed = false;
+        for layer in 0..self.0.len() / TILE_AREA {
+            let record = floors.get(layer).copied().unwrap_or_default();
+            let slot = &mut self.0[node_of(column, layer as u32) as usize];
+            changed |= *slot != record;
+            *slot = record;
+        }
+        changed
+    }
+
+    /// Packs the draft, or gives `None` if it has no floor.
+    pub fn freeze(&self, profiles: usize) -> Option<Floors> {
+        let layers = self.0.iter().rposition(FloorRecord::is_present)? / TILE_AREA + 1;
+        let records = &self.0[..layers * TILE_AREA];
+        let present = records.iter().map(|record| record.is_present().then_some(record));
+        let heights = Packed::new(present.clone().map(|record| Some(record?.height)));
+        let mut passes = Vec::with_capacity(profiles * records.len());
+        for profile in 0..profiles {
+            passes.extend(records.iter().map(|record| record.passes[profile]));
+        }
+        Some(Floors {
+            layers: layers as u32,
+            lowest: heights.values().iter().copied().fold(f32::MAX, f32::min),
+            highest: heights.values().iter().copied().fold(f32::MIN, f32::max),
+            heights,
+            areas: Packed::new(present.map(|record| Some(record?.area))),
+            passes: passes.into(),
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! What a scan or a tile map found, for every profile alike.
+
+pub mod floor;
+pub mod layers;
+pub mod packed;

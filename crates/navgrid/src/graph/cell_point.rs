@@ -1,0 +1,115 @@
+//! Points between cell centres.
+//!
+//! The scan tests the body at centres, along the edges between them, and over the quads that four
+//! of them span. A cell point always lies in that tested space.
+
+use glam::{I64Vec2, IVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::{cell_ref::CellRef, view::GraphView};
+use crate::lattice::{
+    coords::{floor_of, in_cells},
+    direction::direction_of,
+};
+
+/// Units of a cell point's offset in one cell. Whole numbers make sight lines exact and repeatable.
+pub const ONE: i32 = 1 << 12;
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct CellPoint<'g> {
+    pub cell: CellRef<'g>,
+    /// From the centre of the cell, at most half a cell each way.
+    pub offset: IVec2,
+}
+
+impl<'g> CellPoint<'g> {
+    #[inline]
+    pub fn center(cell: CellRef<'g>) -> Self {
+        Self { cell, offset: IVec2::ZERO }
+    }
+
+    /// The tested point of the cell that is nearest to `offset`.
+    pub fn nearest(cell: CellRef<'g>, offset: IVec2) -> Self {
+        let offset = offset.clamp(IVec2::splat(-ONE / 2), IVec2::splat(ONE / 2));
+        let tested =
+            |offset: &IVec2| *offset == IVec2::ZERO || cell.can_move(direction_of(*offset));
+        let (along_x, along_z) = (offset.with_y(0), offset.with_x(0));
+        let [longer, shorter] =
+            if offset.x.abs() >= offset.y.abs() { [along_x, along_z] } else { [along_z, along_x] };
+        Self {
+            cell,
+            offset: [offset, longer, shorter].into_iter().find(tested).unwrap_or(IVec2::ZERO),
+        }
+    }
+
+    #[inline]
+    pub fn fixed(self) -> I64Vec2 {
+        self.cell.column().as_i64vec2() * i64::from(ONE) + self.offset.as_i64vec2()
+    }
+}
+
+impl<'g> GraphView<'g> {
+    /// A position's column, and its offset from that column's centre.
+    #[inline]
+    pub(crate) fn split(&self, position: Vec2) -> (IVec2, IVec2) {
+        let cells = in_cells(position, self.cell_size);
+        let column = floor_of(cells);
+        let offset = floor_of((cells - column.as_dvec2() - 0.5) * f64::from(ONE) + 0.5);
+        // Far from the origin, an `f32` cannot hit a centre any better than this.
+        let noise = column.abs() / ((1 << 23) / ONE);
+        (column, IVec2::select(offset.abs().cmple(noise), IVec2::ZERO, offset))
+    }
+
+    /// The offset of a position from the centre of `column`, which is near it.
+    pub(crate) fn offset_from(&self, column: IVec2, position: Vec2) -> IVec2 {
+        let (own, offset) = self.split(position);
+        (own - column).clamp(IVec2::splat(-1024), IVec2::splat(1024)) * ONE + offset
+    }
+
+    #[inline]
+    pub(crate) fn position(&self, cell_point: CellPoint<'g>) -> Vec3 {
+        if cell_point.offset == IVec2::ZERO {
+            return self.center(cell_point.cell);
+        }
+        let flat = ((cell_point.fixed().as_dvec2() / f64::from(ONE) + 0.5)
+            * f64::from(self.cell_size))
+        .as_vec2();
+        Vec3::new(flat.x, self.height_at(cell_point), flat.y)
+    }
+
+    /// The height at a cell point, blended from the centres around it.
+    pub(crate) fn height_at(&self, CellPoint { cell, offset }: CellPoint<'g>) -> f32 {
+        let height = cell.height();
+        if cell.is_level() {
+            return height;
+        }
+        let rise = |toward: IVec2| match toward {
+            IVec2::ZERO => 0.0,
+            _ => self.graph.step(cell, direction_of(toward)).height() - height,
+        };
+        let share = offset.abs().as_vec2() / ONE as f32;
+        let (along_x, along_z) = (rise(offset.with_y(0)), rise(offset.with_x(0)));
+        height
+            + along_x * share.x
+            + along_z * share.y
+            + (rise(offset) - along_x - along_z) * share.x * share.y
+    }
+
+    /// The cell point of a point that is on the grid already, such as a corner of a path.
+    pub(crate) fn locate(&self, point: Vec3) -> Option<CellPoint<'g>> {
+        self.locate_near(point).filter(|(_, moved)| !moved).map(|(cell_point, _)| cell_point)
+    }
+
+    /// The tested cell point nearest to a point in its own cell, and whether that is another point.
+    pub(crate) fn locate_near(&self, point: Vec3) -> Option<(CellPoint<'g>, bool)> {
+        let (column, offset) = self.split(point.xz());
+        let on = |column: IVec2, offset: IVec2| {
+            let gap = |cell: &CellRef| (cell.height() - point.y).abs();
+            let cell = self.graph.column(column).min_by(|a, b| gap(a).total_cmp(&gap(b)))?;
+            let cell_point = CellPoint::nearest(cell, offset);
+            let near = gap(&cell) <= self.profile().step + 0.01
+                || (self.height_at(cell_point) - point.y).abs() <= self.profile().step + 0.01;
+            near.then_some((cell_point, cell_point.offset != offset))
+        };
+        on(column, offset).filter(|_| point.is_finite())
+    }
+}

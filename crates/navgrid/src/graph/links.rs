@@ -1,0 +1,114 @@
+//! Ladders, jumps and teleporters, and the edges that they add to a graph.
+
+use glam::Vec3;
+use rustc_hash::FxHashMap;
+
+use super::cell_ref::CellKey;
+use crate::{
+    error::InputError,
+    lattice::{bounds::Bounds, rect::CellRect},
+    setters,
+    settings::grid::GridSettings,
+};
+
+/// Names a link to its owner. Paths hand it back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::grid::links")]
+pub struct LinkId(pub u64);
+
+/// A way between two places other than walking. Its ends snap to floors as a query's do.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct Link {
+    /// Where it is entered.
+    pub start: Vec3,
+    /// Where it is left.
+    pub end: Vec3,
+    /// Whether it also leads from `end` to `start`.
+    pub two_way: bool,
+    /// The cost of using it, in metres of plain ground, from 0. `None` is its length.
+    pub cost: Option<f32>,
+    /// The names of the profiles that may use it. Empty allows all.
+    pub profiles: Vec<String>,
+}
+
+impl Link {
+    /// A link from `start` to `end` only.
+    pub fn one_way(start: Vec3, end: Vec3) -> Self {
+        Self { start, end, two_way: false, cost: None, profiles: Vec::new() }
+    }
+
+    /// A link that leads both ways.
+    pub fn two_way(start: Vec3, end: Vec3) -> Self {
+        Self { two_way: true, ..Self::one_way(start, end) }
+    }
+
+    setters! { with_cost(cost: f32) }
+
+    /// Allows only the named profiles.
+    #[must_use]
+    pub fn with_profiles(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.profiles = names.into_iter().map(Into::into).collect();
+        self
+    }
+
+    /// Finds the first value that cannot be used.
+    pub fn validate(&self, settings: &GridSettings) -> Result<(), InputError> {
+        InputError::check_point("start", self.start)?;
+        InputError::check_point("end", self.end)?;
+        InputError::check_range("cost", self.price(), 0.0, 1e9)?;
+        self.profiles.iter().try_for_each(|name| settings.profile_index(name).map(drop))
+    }
+
+    pub(crate) fn price(&self) -> f32 {
+        self.cost.unwrap_or_else(|| self.start.distance(self.end))
+    }
+
+    /// The columns in which its two ends look for floors.
+    pub(crate) fn columns(&self, settings: &GridSettings) -> [CellRect; 2] {
+        let reach = Vec3::splat(settings.search.snap_horizontal);
+        [self.start, self.end]
+            .map(|end| CellRect::touching(Bounds::around(end, reach), settings.cell_size).grown(2))
+    }
+}
+
+/// Whether a link works for one profile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+#[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::grid::links")]
+pub enum LinkState {
+    /// Both ends have a floor.
+    Connected,
+    /// There is no walkable floor near its start.
+    NoFloorAtStart,
+    /// There is no walkable floor near its end.
+    NoFloorAtEnd,
+}
+
+/// One direction of a link.
+#[derive(Clone, Copy, Debug)]
+pub struct LinkEdge {
+    pub from: CellKey,
+    pub to: CellKey,
+    /// In cell lengths, like all costs within a search.
+    pub cost: f64,
+    pub id: LinkId,
+}
+
+#[derive(Default)]
+pub struct LinkTable {
+    pub ends: FxHashMap<LinkId, [Option<CellKey>; 2]>,
+    /// Sorted by where they start.
+    pub hops: Vec<LinkEdge>,
+}
+
+impl LinkTable {
+    /// The hops that start at `key`, with their indices.
+    pub fn leaving(&self, key: CellKey) -> impl Iterator<Item = (u32, &LinkEdge)> {
+        let first = self.hops.partition_point(|hop| hop.from.rank() < key.rank());
+        (first as u32..).zip(&self.hops[first..]).take_while(move |(_, hop)| hop.from == key)
+    }
+}

@@ -1,0 +1,20 @@
+//! One profile's moves, costs, regions, portals and links, and points and lines on them.
+
+pub mod attach;
+pub mod cell_point;
+pub mod cell_ref;
+pub mod derive;
+pub mod halo;
+pub mod links;
+pub mod metric;
+pub mod profile_graph;
+pub mod reach;
+pub mod regions;
+pub mod routes;
+pub mod slide;
+pub mod snap;
+pub mod snapshot;
+pub mod tile;
+pub mod trace;
+pub mod view;
+pub mod zone;

@@ -1,0 +1,165 @@
+//! The whole grid as one profile walks it.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::IVec2;
+
+use super::{
+    cell_ref::{CellKey, CellRef},
+    links::LinkTable,
+    metric::Metric,
+    tile::{Tile, flag},
+};
+use crate::{
+    lattice::{
+        coords::{TILE_SIDE, layer_of, local_of, node_of, tile_of},
+        direction::{Direction, STEPS},
+        rect::CellRect,
+        tile_table::TileTable,
+    },
+    settings::profile::Profile,
+};
+
+#[derive(Clone)]
+pub struct Slot {
+    pub tile: Arc<Tile>,
+    /// The region of each of the tile's pieces. Apart from the tile, so relabelling is cheap.
+    pub regions: Arc<[u64]>,
+}
+
+#[derive(Clone)]
+pub struct Graph {
+    pub slots: TileTable<Slot>,
+    pub links: Arc<LinkTable>,
+    pub metric: Metric,
+    pub next_region: u64,
+    /// How many tiles have each least and each greatest cost, by the cost's bits.
+    cost_counts: BTreeMap<u32, u32>,
+    /// How many tiles have a floor at a height other than zero.
+    raised_tiles: u32,
+    pub open_count: u64,
+}
+
+impl Graph {
+    pub fn new(profile: &Profile) -> Self {
+        Self {
+            slots: TileTable::default(),
+            links: Arc::default(),
+            metric: Metric::of(profile),
+            next_region: 0,
+            cost_counts: BTreeMap::new(),
+            raised_tiles: 0,
+            open_count: 0,
+        }
+    }
+
+    #[inline]
+    pub fn tile(&self, coord: IVec2) -> Option<&Tile> {
+        self.slots.get(coord).map(|slot| &*slot.tile)
+    }
+
+    /// Replaces a tile, whose regions are then still to be labelled.
+    pub fn set_tile(&mut self, coord: IVec2, tile: Option<Tile>) {
+        if let Some(tile) = &tile {
+            self.count(tile, 1);
+        }
+        let slot = tile.map(|tile| Slot {
+            regions: vec![0; tile.piece_count as usize].into(),
+            tile: Arc::new(tile),
+        });
+        if let Some(old) = self.slots.set(coord, slot) {
+            self.count(&old.tile, -1);
+        }
+    }
+
+    fn count(&mut self, tile: &Tile, change: i32) {
+        for bits in [tile.least_cost, tile.greatest_cost].map(f32::to_bits) {
+            let count = self.cost_counts.entry(bits).or_default();
+            *count = count.wrapping_add_signed(change);
+            if *count == 0 {
+                self.cost_counts.remove(&bits);
+            }
+        }
+        if tile.floors.heights.uniform() != Some(0.0) {
+            self.raised_tiles = self.raised_tiles.wrapping_add_signed(change);
+        }
+        let open = i64::from(change) * i64::from(tile.open_count);
+        self.open_count = self.open_count.wrapping_add_signed(open);
+    }
+
+    pub fn least_cost(&self) -> f32 {
+        self.cost_counts.keys().next().map_or(1.0, |bits| f32::from_bits(*bits))
+    }
+
+    pub fn has_one_cost(&self) -> bool {
+        self.cost_counts.len() <= 1
+    }
+
+    /// Whether every floor is at height zero, as in most tile maps.
+    pub fn is_flat(&self) -> bool {
+        self.raised_tiles == 0
+    }
+
+    /// The open floor at `key`, if there is one.
+    #[inline]
+    pub fn find(&self, key: CellKey) -> Option<CellRef<'_>> {
+        let tile = self.tile(tile_of(key.column)).filter(|tile| key.layer < tile.floors.layers)?;
+        Some(CellRef { tile, node: node_of(key.column, key.layer) }).filter(|cell| cell.is_open())
+    }
+
+    /// The floor at a key that came from this very graph.
+    #[inline]
+    pub fn cell(&self, key: CellKey) -> CellRef<'_> {
+        let tile = self.tile(tile_of(key.column)).expect("the key came from this graph");
+        CellRef { tile, node: node_of(key.column, key.layer) }
+    }
+
+    /// The open floors of a column, lowest first.
+    #[inline]
+    pub fn column(&self, column: IVec2) -> impl Iterator<Item = CellRef<'_>> {
+        let tile = self.tile(tile_of(column));
+        (0..tile.map_or(0, |tile| tile.floors.layers))
+            .filter_map(move |layer| Some(CellRef { tile: tile?, node: node_of(column, layer) }))
+            .filter(|cell| cell.is_open())
+    }
+
+    /// The open floors in a rectangle of columns, in an order fixed by their coordinates.
+    pub fn cells_within(&self, columns: CellRect) -> impl Iterator<Item = CellRef<'_>> {
+        self.slots.within(columns.tiles()).into_iter().flat_map(move |(coord, slot)| {
+            let (tile, cells) = (&*slot.tile, columns.intersection(CellRect::of_tile(coord)));
+            (0..tile.floors.layers)
+                .flat_map(move |layer| {
+                    cells.cells().map(move |column| CellRef { tile, node: node_of(column, layer) })
+                })
+                .filter(|cell| cell.is_open())
+        })
+    }
+
+    /// The neighbour in a direction that `from` can move in.
+    #[inline(always)]
+    pub fn step<'g>(&'g self, from: CellRef<'g>, direction: Direction) -> CellRef<'g> {
+        let local = local_of(from.node) + STEPS[direction];
+        let layer = match from.word() & flag::SHIFTS_LAYER {
+            0 => layer_of(from.node),
+            _ => from.tile.shifted_layer(from.node, direction),
+        };
+        let inside = ((local.x | local.y) as u32) < TILE_SIDE as u32;
+        let tile = if inside { from.tile } else { self.neighbor(from.tile, tile_of(local)) };
+        CellRef { tile, node: node_of(local, layer) }
+    }
+
+    #[inline(never)]
+    pub fn neighbor(&self, tile: &Tile, offset: IVec2) -> &Tile {
+        self.tile(tile.coord + offset).expect("moves lead only into tiles that exist")
+    }
+
+    #[inline]
+    pub fn try_step<'g>(&'g self, from: CellRef<'g>, direction: Direction) -> Option<CellRef<'g>> {
+        from.can_move(direction).then(|| self.step(from, direction))
+    }
+
+    pub fn region(&self, cell: CellRef) -> u64 {
+        let slot = self.slots.get(cell.tile.coord).expect("the cell came from this graph");
+        slot.regions[cell.tile.pieces.get(cell.node) as usize]
+    }
+}

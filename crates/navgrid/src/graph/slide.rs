@@ -1,0 +1,89 @@
+//! Moves a cell point through tested space, which it can never leave.
+
+use glam::{I64Vec2, IVec2, Vec2, Vec3, Vec3Swizzles};
+
+use super::{
+    cell_point::{CellPoint, ONE},
+    view::GraphView,
+};
+use crate::lattice::direction::direction_of;
+
+/// How far a line may stray from tested space and still count as open. Smoothed paths graze
+/// corners exactly, so a body that rounding has put a hair off its line needs some slack.
+const GRAZE: i64 = ONE as i64 / 16;
+
+/// Equal parts of `delta`, none longer than half a cell along an axis.
+fn strides(delta: I64Vec2) -> impl Iterator<Item = IVec2> {
+    let count = delta.abs().max_element() / i64::from(ONE / 2) + 1;
+    (0..count).map(move |nth| (delta * (nth + 1) / count - delta * nth / count).as_ivec2())
+}
+
+impl<'g> GraphView<'g> {
+    /// The cell point that a body at `feet` counts as standing on. Physics may hold it a little off.
+    pub(crate) fn footing(&self, feet: Vec3) -> Option<CellPoint<'g>> {
+        // A capsule that leaves a step rests on its edge, over the floor below.
+        let below = || self.locate_near(feet - Vec3::Y * self.profile().step);
+        self.locate_near(feet).or_else(below).map(|(cell_point, _)| cell_point).or_else(|| {
+            let (body, aside) = (self.profile(), 1.5 * self.cell_size);
+            self.snap_within(feet, aside, body.step + body.height / 2.0, body.radius < aside)
+        })
+    }
+
+    /// The way from a cell point to a point, in the units of offsets.
+    pub(crate) fn delta_to(&self, from: CellPoint<'g>, point: Vec3) -> I64Vec2 {
+        let (column, offset) = self.split(point.xz());
+        column.as_i64vec2() * i64::from(ONE) + offset.as_i64vec2() - from.fixed()
+    }
+
+    pub(crate) fn in_units(&self, metres: Vec2) -> I64Vec2 {
+        (metres * (ONE as f32 / self.cell_size)).round().as_i64vec2()
+    }
+
+    pub(crate) fn in_metres(&self, units: I64Vec2) -> Vec2 {
+        units.as_vec2() * (self.cell_size / ONE as f32)
+    }
+
+    #[inline]
+    fn stride(&self, from: CellPoint<'g>, by: IVec2) -> CellPoint<'g> {
+        let wanted = from.offset + by;
+        let hop = (wanted + ONE / 2).div_euclid(IVec2::splat(ONE));
+        let entered = [hop, hop.with_y(0), hop.with_x(0)]
+            .into_iter()
+            .filter(|hop| *hop != IVec2::ZERO)
+            .find_map(|hop| Some((self.graph.try_step(from.cell, direction_of(hop))?, hop)));
+        let (cell, hop) = entered.unwrap_or((from.cell, IVec2::ZERO));
+        CellPoint::nearest(cell, wanted - hop * ONE)
+    }
+
+    /// Moves by `delta`, sliding along whatever is in the way.
+    pub(crate) fn slide(&self, from: CellPoint<'g>, delta: I64Vec2) -> CellPoint<'g> {
+        strides(delta).fold(from, |at, by| self.stride(at, by))
+    }
+
+    /// Walks straight to `to`. The error is the last cell point before the way is blocked.
+    pub(crate) fn walk_straight(
+        &self,
+        from: CellPoint<'g>,
+        to: Vec3,
+    ) -> Result<CellPoint<'g>, CellPoint<'g>> {
+        let goal = self.locate_near(to).map(|(cell_point, _)| cell_point);
+        let delta = self.delta_to(from, to);
+        let is_there = |cell_point: &CellPoint| {
+            (cell_point.fixed() - from.fixed() - delta).abs().max_element() <= GRAZE
+        };
+        if let Some(goal) = goal.filter(|goal| is_there(goal) && self.graph.sees(from, *goal)) {
+            return Ok(goal);
+        }
+        let (mut at, mut on_line) = (from, from.fixed());
+        for by in strides(delta) {
+            on_line += by.as_i64vec2();
+            let next = self.stride(at, (on_line - at.fixed()).as_ivec2());
+            if (next.fixed() - on_line).abs().max_element() > GRAZE {
+                return Err(at);
+            }
+            at = next;
+        }
+        let same_storey = (self.height_at(at) - to.y).abs() <= self.profile().step + 0.01;
+        if same_storey { Ok(at) } else { Err(at) }
+    }
+}

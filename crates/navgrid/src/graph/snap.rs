@@ -1,0 +1,123 @@
+//! Finds the floor that a point belongs to.
+
+use glam::{IVec2, Vec3, Vec3Swizzles};
+
+use super::{
+    cell_point::{CellPoint, ONE},
+    cell_ref::CellRef,
+    view::GraphView,
+};
+use crate::{
+    lattice::{
+        bounds::Bounds,
+        coords::{column_at, tile_of},
+        rect::CellRect,
+    },
+    scan::geometry::{BodyProbe, Geometry},
+};
+
+/// The most floors that are tried against the walls for one point.
+const MOST_TRIES: usize = 64;
+
+impl<'g> GraphView<'g> {
+    /// The nearest floor within the snap distances that is not behind a wall.
+    pub(crate) fn snap(&self, point: Vec3) -> Option<CellPoint<'g>> {
+        let search = &self.grid.settings.search;
+        self.standing_over(point)
+            .or_else(|| self.snap_within(point, search.snap_horizontal, search.snap_vertical, true))
+    }
+
+    /// The cell point under a point that lies within a body standing there, so nothing can be between.
+    #[inline]
+    fn standing_over(&self, point: Vec3) -> Option<CellPoint<'g>> {
+        let ((column, offset), body) = (self.split(point.xz()), self.profile());
+        let vertical = self.grid.settings.search.snap_vertical;
+        let within = |cell: &CellRef| {
+            (-body.step.min(vertical)..=body.height.min(vertical))
+                .contains(&(point.y - cell.height()))
+        };
+        let cell_point =
+            CellPoint::nearest(self.graph.column(column).filter(within).last()?, offset);
+        (cell_point.offset == offset && point.is_finite()).then_some(cell_point)
+    }
+
+    pub(crate) fn snap_within(
+        &self,
+        point: Vec3,
+        horizontal: f32,
+        vertical: f32,
+        mind_walls: bool,
+    ) -> Option<CellPoint<'g>> {
+        if !point.is_finite() {
+            return None;
+        }
+        let columns =
+            CellRect::touching(Bounds::around(point, Vec3::splat(horizontal)), self.cell_size);
+        let scored = |cell: CellRef<'g>| {
+            let drop = point.y - cell.height();
+            if drop.abs() > vertical {
+                return None;
+            }
+            let cell_point = CellPoint::nearest(cell, self.offset_from(cell.column(), point.xz()));
+            let position = self.position(cell_point);
+            let aside = position.xz().distance(point.xz());
+            // Floors overhead come last, and height matters less than distance: points are often
+            // a body's middle.
+            let overhead = drop < -self.profile().step - 0.01;
+            let in_own_cell = cell.column() == column_at(point.xz(), self.cell_size);
+            (aside <= horizontal || in_own_cell).then(|| {
+                (overhead, (aside * aside + drop * drop / 4.0).to_bits(), cell_point, position)
+            })
+        };
+        let mut candidates: Vec<_> = self.graph.cells_within(columns).filter_map(scored).collect();
+        candidates.sort_by_key(|(overhead, score, ..)| (*overhead, *score));
+        let geometry = self.grid.geometry.as_deref();
+        let is_clear = |floor: Vec3| match geometry {
+            Some(geometry) => self.is_in_sight(geometry, point, floor),
+            None => self.is_over_floors(point, floor),
+        };
+        let (_, _, cell_point, position) = candidates
+            .into_iter()
+            .take(MOST_TRIES)
+            .find(|found| !mind_walls || is_clear(found.3))?;
+        // A path's ends are found again from their coordinates, so they must survive the trip.
+        let again = CellPoint::nearest(
+            cell_point.cell,
+            self.offset_from(cell_point.cell.column(), position.xz()),
+        );
+        Some(CellPoint { offset: again.offset.min(IVec2::splat(ONE / 2 - 1)), ..again })
+    }
+
+    /// Whether nothing stands between a point and the knees of a body on `floor`.
+    fn is_in_sight(&self, geometry: &dyn Geometry, point: Vec3, floor: Vec3) -> bool {
+        let knee = self.profile().step + 0.02;
+        let end = floor + Vec3::Y * knee;
+        let eye = point.with_y(if point.y < floor.y {
+            point.y + knee
+        } else {
+            end.y.max(point.y + 0.02)
+        });
+        let is_open =
+            |from: Vec3, to: Vec3| geometry.obstruction(&BodyProbe::line(from, to)).is_none();
+        let above_end = end.with_y(eye.y);
+        // A point inside a solid, or on its side, has no side of it to prefer.
+        is_open(eye, end)
+            || eye.y > end.y && is_open(eye, above_end) && is_open(above_end, end)
+            || !is_open(eye, eye)
+    }
+
+    /// In a tile map: whether the way to `floor`, once over floors, stays over them.
+    fn is_over_floors(&self, point: Vec3, floor: Vec3) -> bool {
+        let has_floor = |position: Vec3| {
+            let column = column_at(position.xz(), self.cell_size);
+            self.grid
+                .floors
+                .get(tile_of(column))
+                .is_some_and(|floors| floors.column(column).next().is_some())
+        };
+        let samples = (point.xz().distance(floor.xz()) / self.cell_size * 4.0) as u32 + 1;
+        let along =
+            (0..samples).map(|sample| has_floor(point.lerp(floor, sample as f32 / samples as f32)));
+        along.skip_while(|over_floor| !over_floor).all(|over_floor| over_floor)
+    }
+}

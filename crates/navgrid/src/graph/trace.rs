@@ -1,0 +1,180 @@
+//! Follows a straight line through tested space, for its cost and its heights.
+
+use glam::{I64Vec2, IVec2, Vec2};
+
+use super::{
+    cell_point::{CellPoint, ONE},
+    cell_ref::CellRef,
+    profile_graph::Graph,
+    tile::flag,
+};
+use crate::lattice::direction::{Direction, direction_of, opposite};
+
+/// Cells from a quad's corner to its near sides, to the borders between its cells, and to its far sides.
+const NEAR_SIDE: f32 = 0.0;
+const CELL_BORDER: f32 = 0.5;
+const FAR_SIDE: f32 = 1.0;
+/// Where the diagonal is among a crossing's directions, after the two axes.
+const BOTH_AXES: usize = 2;
+
+/// One quad on a line's way. Coordinates are mirrored so that the line runs towards +x and +z.
+pub struct QuadCrossing<'g> {
+    /// The quad's corner that the line leaves behind.
+    pub corner: CellRef<'g>,
+    /// The line's start, from that corner.
+    origin: I64Vec2,
+    span: I64Vec2,
+    /// The reciprocal of `span`.
+    per_span: Vec2,
+    /// The real directions of mirrored x and z, and of both.
+    directions: [Direction; 3],
+}
+
+impl<'g> QuadCrossing<'g> {
+    /// The shares of the line at which it reaches `cells` from the corner, along each axis.
+    #[inline]
+    fn reaches(&self, cells: f32) -> Vec2 {
+        let shares = (cells * ONE as f32 - self.origin.as_vec2()) * self.per_span;
+        // A line along an axis has either always been there or never gets there.
+        Vec2::select(shares.is_nan_mask(), Vec2::NEG_INFINITY, shares)
+    }
+
+    /// The share of the line at which it enters the quad, and the height there.
+    #[inline(always)]
+    pub fn entry(&self, graph: &'g Graph) -> (f32, f32) {
+        let reaches = self.reaches(NEAR_SIDE);
+        // Which side is entered cannot be predicted, so it is picked without a branch.
+        let (share, axis) = (reaches.max_element(), usize::from(reaches.x >= reaches.y));
+        let along =
+            (self.origin.as_vec2() + share * self.span.as_vec2()).to_array()[axis] / ONE as f32;
+        let height = self.corner.height();
+        if along <= 0.0 || share <= 0.0 {
+            return (share, height);
+        }
+        let beside = graph.step(self.corner, self.directions[axis]).height();
+        (share, height + (beside - height) * along.min(1.0))
+    }
+
+    /// The sum of multiplier times share over the cells that the line crosses in this quad.
+    fn excess_over(&self, graph: &'g Graph, base: f32) -> f32 {
+        let (enter, leave) = (
+            self.reaches(NEAR_SIDE).max_element().max(0.0),
+            self.reaches(FAR_SIDE).min_element().min(1.0),
+        );
+        let middle = self.reaches(CELL_BORDER).max(Vec2::splat(enter)).min(Vec2::splat(leave));
+        let (first, second) = (middle.min_element(), middle.max_element());
+        let between = self.directions[usize::from(middle.x > middle.y)];
+        let over = |direction: Direction, share: f32| match graph.try_step(self.corner, direction) {
+            Some(cell) if share > 0.0 => (cell.cost() - base) * share,
+            _ => 0.0,
+        };
+        over(between, second - first) + over(self.directions[BOTH_AXES], leave - second)
+    }
+}
+
+impl Graph {
+    /// Walks from `from` as far as `delta`, and returns the floor that the line ends on.
+    #[inline(always)]
+    pub fn trace<'g>(
+        &'g self,
+        from: CellPoint<'g>,
+        delta: I64Vec2,
+        mut visit: impl FnMut(&QuadCrossing<'g>),
+    ) -> Option<CellRef<'g>> {
+        if delta == I64Vec2::ZERO {
+            return Some(from.cell);
+        }
+        let one = i64::from(ONE);
+        // A line along an axis needs the quads on the side that it lies on, or only the edges.
+        let heading = IVec2::select(
+            delta.cmpeq(I64Vec2::ZERO),
+            from.offset.signum(),
+            delta.signum().as_ivec2(),
+        );
+        let needed = 1_u16 << direction_of(heading);
+        let sign = IVec2::select(heading.cmplt(IVec2::ZERO), IVec2::NEG_ONE, IVec2::ONE);
+        let directions = [sign.with_y(0), sign.with_x(0), sign].map(direction_of);
+        let mut at = QuadCrossing {
+            corner: from.cell,
+            origin: (from.offset * sign).as_i64vec2(),
+            span: delta.abs(),
+            per_span: delta.abs().as_vec2().recip(),
+            directions,
+        };
+        for (axis, direction) in directions[..BOTH_AXES].iter().enumerate() {
+            if at.origin[axis] < 0 {
+                at.corner = self.try_step(at.corner, opposite(*direction))?;
+                at.origin[axis] += one;
+            }
+        }
+
+        let lines = (at.origin + at.span - 1).max(I64Vec2::ZERO) / one;
+        let mut left = lines.element_sum();
+        let mut lead = (one - at.origin.x) * at.span.y - (one - at.origin.y) * at.span.x;
+        loop {
+            if at.corner.word() & needed == 0 {
+                return None;
+            }
+            visit(&at);
+            if left <= 0 {
+                break;
+            }
+            let (across_x, across_z) = (i64::from(lead <= 0), i64::from(lead >= 0));
+            // Along x, along z or both, picked without a branch.
+            let axes = (across_x + 2 * across_z - 1) as usize;
+            at.corner = self.step(at.corner, directions[axes]);
+            at.origin -= I64Vec2::new(across_x, across_z) * one;
+            lead += (across_x * at.span.y - across_z * at.span.x) * one;
+            left -= across_x + across_z;
+        }
+
+        // A point halfway between two centres belongs to the cell on its positive side.
+        let end = (at.origin + at.span).as_ivec2() + (sign + 1) / 2;
+        for (axis, direction) in directions[..BOTH_AXES].iter().enumerate() {
+            if end[axis] > ONE / 2 {
+                at.corner = self.try_step(at.corner, *direction)?;
+            }
+        }
+        Some(at.corner)
+    }
+
+    /// Whether the straight line between two cell points stays in tested space.
+    #[inline]
+    pub fn sees<'g>(&'g self, from: CellPoint<'g>, to: CellPoint<'g>) -> bool {
+        self.trace(from, to.fixed() - from.fixed(), |_| {}).is_some_and(|end| self.ends_at(end, to))
+    }
+
+    /// The cost of that line in cell lengths, if it can be walked.
+    pub fn line_cost<'g>(&'g self, from: CellPoint<'g>, to: CellPoint<'g>) -> Option<f32> {
+        let delta = to.fixed() - from.fixed();
+        let length = self.metric.line_length(delta.as_vec2() / ONE as f32);
+        if self.has_one_cost() {
+            return self.sees(from, to).then(|| length * from.cell.cost());
+        }
+        // The mean multiplier, as if the latest corner's cost held to the end of the line.
+        let (mut mean, mut current) = (from.cell.cost(), from.cell.cost());
+        let mut was_mixed = true;
+        let end = self.trace(from, delta, |quad| {
+            let mixed = quad.corner.word() & flag::MIXED_COST != 0;
+            if mixed || was_mixed {
+                let (cost, entered) =
+                    (quad.corner.cost(), quad.reaches(NEAR_SIDE).max_element().max(0.0));
+                mean += (cost - current) * (1.0 - entered);
+                current = cost;
+                if mixed {
+                    mean += quad.excess_over(self, cost);
+                }
+            }
+            was_mixed = mixed;
+        })?;
+        self.ends_at(end, to).then_some(length * mean)
+    }
+
+    /// Whether a line that ended on `end` is on the storey of `to`, which may lie on a cell's rim.
+    #[inline]
+    fn ends_at<'g>(&'g self, end: CellRef<'g>, to: CellPoint<'g>) -> bool {
+        let apart = to.cell.column() - end.column();
+        end == to.cell
+            || apart != IVec2::ZERO && self.try_step(end, direction_of(apart)) == Some(to.cell)
+    }
+}

@@ -1,0 +1,126 @@
+//! Volumes that change what floors cost.
+
+use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
+
+use crate::{
+    error::InputError,
+    lattice::{bounds::Bounds, rect::CellRect},
+    setters,
+    settings::{area::Cost, grid::GridSettings, profile::Profile},
+};
+
+/// Names a zone to its owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ZoneId(pub u64);
+
+/// The outline of a zone, seen from above.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+#[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::grid::zone")]
+pub enum Footprint {
+    /// A circle of this radius.
+    Circle(f32),
+    /// A rectangle of this full size along x and z.
+    Rectangle(Vec2),
+}
+
+/// A volume that changes the cost of the floors in it, or keeps bodies out.
+///
+/// A floor costs its area's multiplier times that of the costliest zone over it. An impassable
+/// zone beats all others, and keeps out the whole body as a wall does.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+#[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::grid::zone")]
+pub struct Zone {
+    /// The middle of the volume.
+    pub center: Vec3,
+    /// Its outline.
+    pub footprint: Footprint,
+    /// Its turn about the Y axis, in radians.
+    pub yaw: f32,
+    /// Its full height in metres, half above `center` and half below.
+    pub height: f32,
+    /// What it costs to cross.
+    pub cost: Cost,
+}
+
+impl Zone {
+    /// A zone 2 m high.
+    pub fn new(center: Vec3, footprint: Footprint, cost: impl Into<Cost>) -> Self {
+        Self { center, footprint, yaw: 0.0, height: 2.0, cost: cost.into() }
+    }
+
+    setters! { with_yaw(yaw: f32), with_height(height: f32) }
+
+    /// Finds the first value that cannot be used.
+    pub fn validate(&self) -> Result<(), InputError> {
+        InputError::check_point("center", self.center)?;
+        InputError::check_range("yaw", self.yaw, -1e9, 1e9)?;
+        InputError::check_range("height", self.height, 0.0, 1e9)?;
+        let size = match self.footprint {
+            Footprint::Circle(radius) => Vec2::splat(radius),
+            Footprint::Rectangle(size) => size,
+        };
+        InputError::check_range("footprint", size.x, 0.0, 1e9)?;
+        InputError::check_range("footprint", size.y, 0.0, 1e9)?;
+        self.cost.validate("cost")
+    }
+
+    /// The smallest box that holds the zone.
+    pub fn bounds(&self) -> Bounds {
+        let half = match self.footprint {
+            Footprint::Circle(radius) => Vec2::splat(radius),
+            Footprint::Rectangle(size) => {
+                let turn = Vec2::from_angle(self.yaw).abs();
+                Vec2::new(size.dot(turn), size.dot(turn.yx())) / 2.0
+            }
+        };
+        Bounds::around(self.center, Vec3::new(half.x, self.height / 2.0, half.y))
+    }
+
+    /// The columns that the zone can bear on, for any profile.
+    pub(crate) fn columns(&self, settings: &GridSettings) -> CellRect {
+        let margin = if self.cost == Cost::Impassable { settings.influence() } else { 0 };
+        CellRect::touching(self.bounds(), settings.cell_size).grown(margin)
+    }
+
+    /// A test of whether the zone applies to a body whose feet are at a cell's centre.
+    pub(crate) fn coverage(&self, body: &Profile, cell_size: f32) -> impl Fn(Vec3) -> bool + use<> {
+        let (zone, body_height) = (*self, body.height);
+        let turn = Vec2::from_angle(self.yaw);
+        let (half_cell, needed) = (cell_size * 0.499, body.radius * 0.86);
+        // A path runs between centres, so they keep a little further off than it has to.
+        let reach = if half_cell >= needed {
+            body.radius
+        } else {
+            body.radius.max(needed.hypot(half_cell))
+        };
+        let outline = self.bounds().size().xz() / 2.0;
+        move |feet| {
+            let (offset, rise) = ((feet - zone.center).xz(), feet.y - zone.center.y);
+            let (distance, touches_cell) = match zone.footprint {
+                Footprint::Circle(radius) => (
+                    offset.length() - radius,
+                    (offset.abs() - half_cell).max(Vec2::ZERO).length() <= radius,
+                ),
+                Footprint::Rectangle(size) => {
+                    let outside = turn.rotate(offset).abs() - size / 2.0;
+                    let overlaps = outside.max_element() <= half_cell * turn.abs().element_sum()
+                        && (offset.abs() - outline).max_element() <= half_cell;
+                    (outside.max(Vec2::ZERO).length(), overlaps)
+                }
+            };
+            let half_height = zone.height / 2.0;
+            match zone.cost {
+                Cost::Impassable => {
+                    (distance < reach || touches_cell)
+                        && rise <= half_height
+                        && rise + body_height >= -half_height
+                }
+                Cost::Times(_) => distance <= 0.0 && rise.abs() <= half_height,
+            }
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Coordinates only: columns, tiles, directions and boxes.
+
+pub mod bounds;
+pub mod coords;
+pub mod direction;
+pub mod rect;
+pub mod tile_table;

@@ -1,0 +1,84 @@
+use std::sync::Arc;
+
+use glam::IVec2;
+use rustc_hash::FxHashMap;
+
+use super::rect::CellRect;
+
+const BLOCK_BITS: u32 = 4;
+const BLOCK_SIDE: i32 = 1 << BLOCK_BITS;
+type Block<T> = [Option<T>; 1 << (2 * BLOCK_BITS)];
+
+/// A sparse map of tiles whose clones share blocks, so an edit copies only the blocks it touches.
+#[derive(Clone)]
+pub struct TileTable<T> {
+    blocks: FxHashMap<IVec2, Arc<Block<T>>>,
+    len: usize,
+}
+
+impl<T> Default for TileTable<T> {
+    fn default() -> Self {
+        Self { blocks: FxHashMap::default(), len: 0 }
+    }
+}
+
+#[inline]
+fn slot_of(tile: IVec2) -> usize {
+    let local = tile & (BLOCK_SIDE - 1);
+    (local.y << BLOCK_BITS | local.x) as usize
+}
+
+impl<T: Clone> TileTable<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn get(&self, tile: IVec2) -> Option<&T> {
+        self.blocks.get(&(tile >> BLOCK_BITS))?[slot_of(tile)].as_ref()
+    }
+
+    pub fn get_mut(&mut self, tile: IVec2) -> Option<&mut T> {
+        Arc::make_mut(self.blocks.get_mut(&(tile >> BLOCK_BITS))?)[slot_of(tile)].as_mut()
+    }
+
+    /// Puts `value` at `tile`, or clears it, and returns what was there.
+    pub fn set(&mut self, tile: IVec2, value: Option<T>) -> Option<T> {
+        let (key, adding) = (tile >> BLOCK_BITS, value.is_some());
+        if !adding {
+            self.get(tile)?;
+        }
+        let block = self.blocks.entry(key).or_insert_with(|| Arc::new([const { None }; _]));
+        let block = Arc::make_mut(block);
+        let old = std::mem::replace(&mut block[slot_of(tile)], value);
+        if !adding && block.iter().all(Option::is_none) {
+            self.blocks.remove(&key);
+        }
+        self.len = self.len + usize::from(adding) - usize::from(old.is_some());
+        old
+    }
+
+    /// Every tile, in no fixed order.
+    pub fn iter(&self) -> impl Iterator<Item = (IVec2, &T)> {
+        self.blocks.iter().flat_map(|(key, block)| {
+            block.iter().enumerate().filter_map(move |(slot, value)| {
+                let local = IVec2::new(slot as i32 & (BLOCK_SIDE - 1), slot as i32 >> BLOCK_BITS);
+                Some(((*key << BLOCK_BITS) + local, value.as_ref()?))
+            })
+        })
+    }
+
+    /// The tiles in `rect`, row by row, however vast it is.
+    pub fn within(&self, rect: CellRect) -> Vec<(IVec2, &T)> {
+        if rect.area() <= 4 * self.len as u64 {
+            return rect.cells().filter_map(|tile| Some((tile, self.get(tile)?))).collect();
+        }
+        let mut found: Vec<_> = self.iter().filter(|(tile, _)| rect.contains(*tile)).collect();
+        found.sort_unstable_by_key(|(tile, _)| (tile.y, tile.x));
+        found
+    }
+
+    pub fn heap_bytes(&self) -> usize {
+        self.blocks.len() * size_of::<Block<T>>()
+    }
+}

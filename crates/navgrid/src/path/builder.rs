@@ -1,0 +1,93 @@
+//! Turns waypoints into points that follow the ground.
+
+use glam::Vec3;
+
+use super::{
+    result::{Path, PathLink},
+    waypoint::Waypoint,
+};
+use crate::{
+    graph::{cell_point::CellPoint, view::GraphView},
+    search::frontier::NONE,
+};
+
+/// Buffers for a path under construction, so that the result is allocated once, at its size.
+#[derive(Default)]
+pub struct PathBuilder {
+    points: Vec<Vec3>,
+    between: Vec<u32>,
+}
+
+impl PathBuilder {
+    pub fn path(&mut self, view: &GraphView, route: &[Waypoint], partial: bool) -> Path {
+        self.points.clear();
+        self.between.clear();
+        let (mut links, mut last) = (Vec::new(), None);
+        for waypoint in route {
+            let cell_point = waypoint.cell_point(view.graph);
+            let point = view.position(cell_point);
+            match last.replace((cell_point, point)) {
+                Some(_) if waypoint.hop != NONE => {
+                    links.push(PathLink {
+                        point: self.points.len() - 1,
+                        id: view.graph.links.hops[waypoint.hop as usize].id,
+                    });
+                }
+                Some(from) if !view.graph.is_flat() => {
+                    self.follow_ground(view, from, (cell_point, point))
+                }
+                _ => {}
+            }
+            self.points.push(point);
+        }
+        Path {
+            points: self.points.clone(),
+            between: self.between.clone(),
+            links,
+            cost: (route.iter().map(|waypoint| f64::from(waypoint.cost)).sum::<f64>()
+                * f64::from(view.cell_size)) as f32,
+            partial,
+            revision: view.revision(),
+        }
+    }
+
+    /// Adds the points between two corners at which the slope changes.
+    fn follow_ground<'g>(
+        &mut self,
+        view: &GraphView<'g>,
+        (from, start): (CellPoint<'g>, Vec3),
+        (to, end): (CellPoint<'g>, Vec3),
+    ) {
+        let tolerance = view.profile().height_tolerance();
+        let (mut anchor, mut last) = ((0.0, start.y), (0.0, start.y));
+        // The slopes from the anchor that pass near enough to every height since.
+        let (mut least, mut most) = (f32::MIN, f32::MAX);
+        let mut add = |(share, height): (f32, f32)| {
+            if share <= last.0 {
+                return;
+            }
+            let (mut span, mut rise) = (share - anchor.0, height - anchor.1);
+            if rise < least * span || rise > most * span {
+                self.between.push(self.points.len() as u32);
+                self.points.push((start + (end - start) * last.0).with_y(last.1));
+                (anchor, least, most) = (last, f32::MIN, f32::MAX);
+                (span, rise) = (share - anchor.0, height - anchor.1);
+            }
+            let per_share = span.recip();
+            (least, most) = (
+                least.max((rise - tolerance) * per_share),
+                most.min((rise + tolerance) * per_share),
+            );
+            last = (share, height);
+        };
+        // Of a level stretch, the two ends say all.
+        let mut was_level = false;
+        view.graph.trace(from, to.fixed() - from.fixed(), |quad| {
+            let is_level = quad.corner.is_level();
+            if !(std::mem::replace(&mut was_level, is_level) && is_level) {
+                add(quad.entry(view.graph));
+            }
+        });
+        add((1.0, end.y));
+    }
+}

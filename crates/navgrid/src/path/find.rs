@@ -1,0 +1,216 @@
+//! Answers a query: settles its ends, picks a search, and shapes the result.
+
+use std::cell::RefCell;
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::{
+    builder::PathBuilder,
+    result::Path,
+    smooth::smooth,
+    waypoint::{Waypoint, lay_out},
+};
+use crate::{
+    error::PathError,
+    graph::{
+        cell_point::CellPoint,
+        cell_ref::{CellKey, CellRef},
+        reach::Reach,
+        view::GraphView,
+    },
+    lattice::{coords::TILE_SIDE, rect::CellRect},
+    search::{
+        astar::find_cheapest,
+        frontier::{Corner, Frontier, Outcome},
+        goal_range::GoalRange,
+        goal_set::GoalSet,
+        heuristic::Heuristic,
+        hpa::HpaSearch,
+        query::PathQuery,
+    },
+    settings::search::SearchMode,
+};
+
+/// Within this many cells along each axis, the fast mode searches exactly. At least a tile.
+const SHORT_RANGE: i32 = TILE_SIDE + TILE_SIDE / 4;
+
+/// A search's result, and the work that it took.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SearchReport {
+    /// The path, or why there is none.
+    pub result: Result<Path, PathError>,
+    /// How many nodes were expanded.
+    pub expanded: u32,
+    /// Where they were. Only [`search_traced`](crate::GridView::search_traced) fills this in.
+    pub trace: Vec<Vec3>,
+}
+
+/// All the memory of a search, kept per thread.
+#[derive(Default)]
+struct Workspace {
+    goals: GoalSet,
+    frontier: Frontier,
+    hpa: HpaSearch,
+    corners: Vec<Corner>,
+    route: Vec<Waypoint>,
+    builder: PathBuilder,
+    expanded: u32,
+    trace: Option<Vec<CellKey>>,
+}
+
+fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
+    thread_local!(static WORKSPACE: RefCell<Workspace> = RefCell::default());
+    // A game's `GoalVolume` or `Geometry` may itself search.
+    WORKSPACE.with(|pooled| match pooled.try_borrow_mut() {
+        Ok(mut workspace) => work(&mut workspace),
+        Err(_) => work(&mut Workspace::default()),
+    })
+}
+
+/// The ends of a query that has an answer. The floors to make for are in the workspace.
+struct Ends<'g> {
+    start: CellPoint<'g>,
+    /// The very point to end on, if the search ends in its cell.
+    goal: Option<CellPoint<'g>>,
+    partial: bool,
+}
+
+impl<'g> GraphView<'g> {
+    pub fn check(&self, query: &PathQuery) -> Result<(), PathError> {
+        let view = self.for_query(query)?;
+        with_workspace(|workspace| view.settle_ends(query, false, &mut workspace.goals).map(drop))
+    }
+
+    fn for_query(&self, query: &PathQuery) -> Result<Self, PathError> {
+        query.validate()?;
+        let named = query.profile.as_deref().map(|name| self.grid.settings.profile_index(name));
+        Ok(GraphView::new(self.grid, named.transpose()?.unwrap_or(self.index)))
+    }
+
+    pub fn report_on(&self, query: &PathQuery, trace: Option<Vec<CellKey>>) -> SearchReport {
+        let view = match self.for_query(query) {
+            Ok(view) => view,
+            Err(error) => {
+                return SearchReport { result: Err(error), expanded: 0, trace: Vec::new() };
+            }
+        };
+        with_workspace(|workspace| {
+            (workspace.expanded, workspace.trace) = (0, trace);
+            let result = view.answer(query, workspace);
+            workspace.frontier.release_excess();
+            let trace = workspace
+                .trace
+                .take()
+                .into_iter()
+                .flatten()
+                .map(|key| view.center(view.graph.cell(key)));
+            SearchReport { result, expanded: workspace.expanded, trace: trace.collect() }
+        })
+    }
+
+    fn settle_ends(
+        &self,
+        query: &PathQuery,
+        partial: bool,
+        goals: &mut GoalSet,
+    ) -> Result<Ends<'g>, PathError> {
+        let start = self.snap(query.start).ok_or(PathError::InvalidStart)?;
+        let snapped = query.volume.is_none().then(|| self.snap(query.goal)).flatten();
+        let vicinity = GoalRange::new(self, query, snapped);
+        let mut error = if snapped.is_some() { PathError::NoPath } else { PathError::InvalidGoal };
+        goals.clear();
+        if query.range > 0.0 || query.volume.is_some() {
+            if vicinity.distance(self.position(start)) <= query.range {
+                goals.insert(start.cell);
+                return Ok(Ends { start, goal: Some(start), partial: false });
+            }
+            let (reach, bounds) =
+                (Reach::from(self.graph, start.cell), vicinity.core().grown(query.range));
+            for cell in self.graph.cells_within(CellRect::centered_in(bounds, self.cell_size)) {
+                let feet = self.center(cell);
+                if bounds.contains(feet) && vicinity.distance(feet) <= vicinity.range {
+                    error = PathError::NoPath;
+                    if reach.contains(self.graph, cell) {
+                        goals.insert(cell);
+                    }
+                }
+            }
+        }
+        if !goals.is_empty() {
+            return Ok(Ends { start, goal: None, partial: false });
+        }
+        if let Some(goal) = snapped.filter(|goal| self.graph.reaches(start.cell, goal.cell)) {
+            goals.insert(goal.cell);
+            return Ok(Ends { start, goal: Some(goal), partial: false });
+        }
+        if !partial {
+            return Err(error);
+        }
+        let nearest = self.nearest_reachable(start.cell, &vicinity);
+        goals.insert(nearest);
+        Ok(Ends { start, goal: Some(CellPoint::center(nearest)), partial: true })
+    }
+
+    fn answer(&self, query: &PathQuery, workspace: &mut Workspace) -> Result<Path, PathError> {
+        let (graph, defaults) = (self.graph, &self.grid.settings.search);
+        let Ends { start, mut goal, mut partial } =
+            self.settle_ends(query, query.partial, &mut workspace.goals)?;
+        let heuristic = Heuristic::new(graph, workspace.goals.columns);
+        let smoothed = query.smooth.unwrap_or(defaults.smooth);
+
+        // Nothing beats a straight line over ground of one cost.
+        let line_is_best = smoothed
+            && graph.has_one_cost()
+            && graph.metric.euclidean
+            && !heuristic.has_shortcuts();
+        workspace.corners.clear();
+        if !goal.is_some_and(|goal| goal == start || line_is_best && graph.sees(start, goal)) {
+            match self.run_search(query, start.cell, &heuristic, workspace) {
+                Outcome::Found => {}
+                Outcome::Limit if query.partial => (goal, partial) = (None, true),
+                Outcome::Limit => return Err(PathError::LimitReached),
+                Outcome::Exhausted => return Err(PathError::NoPath),
+            }
+        }
+        lay_out(graph, start, &workspace.corners, goal, &mut workspace.route);
+        if smoothed {
+            smooth(graph, &mut workspace.route);
+        }
+        Ok(workspace.builder.path(self, &workspace.route, partial))
+    }
+
+    fn run_search(
+        &self,
+        query: &PathQuery,
+        start: CellRef<'g>,
+        heuristic: &Heuristic,
+        workspace: &mut Workspace,
+    ) -> Outcome {
+        let defaults = &self.grid.settings.search;
+        let limit = query.max_expanded.or(defaults.max_expanded).unwrap_or(u32::MAX);
+        let fast = match query.mode.unwrap_or(defaults.mode) {
+            SearchMode::Exact => false,
+            SearchMode::Fast => true,
+            SearchMode::Auto => query.start.xz().distance(query.goal.xz()) > defaults.fast_beyond,
+        };
+        if fast && workspace.goals.columns.gap_to(start.column()).max_element() > SHORT_RANGE {
+            let Workspace { hpa, goals, corners, trace, .. } = workspace;
+            let outcome = hpa.run(self.graph, start, goals, heuristic, limit, corners);
+            trace
+                .iter_mut()
+                .for_each(|trace| trace.extend(hpa.closed_keys(self.graph).map(|(_, key)| key)));
+            workspace.expanded = hpa.expanded;
+            return outcome;
+        }
+        let Workspace { frontier, goals, corners, .. } = workspace;
+        let outcome = find_cheapest(self.graph, start, goals, heuristic, limit, frontier, corners);
+        let closed = workspace.frontier.states.iter().filter(|state| state.closed);
+        workspace
+            .trace
+            .iter_mut()
+            .for_each(|trace| trace.extend(closed.clone().map(|state| state.key)));
+        workspace.expanded = workspace.frontier.expanded;
+        outcome
+    }
+}

@@ -1,0 +1,9 @@
+//! From a query to a path: settle the ends, search, smooth.
+
+pub mod builder;
+pub mod find;
+pub mod result;
+pub mod smooth;
+pub mod tighten;
+pub mod validity;
+pub mod waypoint;

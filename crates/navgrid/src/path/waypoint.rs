@@ -1,0 +1,85 @@
+//! A route as corners with the cost of each leg, before it becomes a path.
+
+use glam::IVec2;
+
+use crate::{
+    graph::{
+        cell_point::{CellPoint, ONE},
+        cell_ref::CellKey,
+        profile_graph::Graph,
+    },
+    search::frontier::{Corner, NONE},
+};
+
+/// A corner of a path, and the leg that leads to it.
+#[derive(Clone, Copy, Debug)]
+pub struct Waypoint {
+    pub key: CellKey,
+    pub offset: IVec2,
+    pub hop: u32,
+    /// In cell lengths.
+    pub cost: f32,
+}
+
+impl Waypoint {
+    pub fn at(cell_point: CellPoint) -> Self {
+        Self { key: cell_point.cell.key(), offset: cell_point.offset, hop: NONE, cost: 0.0 }
+    }
+
+    #[inline]
+    pub fn cell_point<'g>(&self, graph: &'g Graph) -> CellPoint<'g> {
+        CellPoint { cell: graph.cell(self.key), offset: self.offset }
+    }
+}
+
+/// Lays out a route from `start` through `corners`, which run from its end back, and costs it.
+pub fn lay_out(
+    graph: &Graph,
+    start: CellPoint,
+    corners: &[Corner],
+    end: Option<CellPoint>,
+    route: &mut Vec<Waypoint>,
+) {
+    route.clear();
+    route.push(Waypoint::at(start));
+    let centers = corners.iter().rev().map(|corner| Waypoint {
+        key: corner.key,
+        offset: IVec2::ZERO,
+        hop: corner.hop,
+        cost: 0.0,
+    });
+    for next in centers.chain(end.map(Waypoint::at)) {
+        let is_center = |point: &Waypoint| point.offset == IVec2::ZERO && point.hop == NONE;
+        let heading = |from: &Waypoint, to: &Waypoint| (to.key.column - from.key.column).signum();
+        match &mut route[..] {
+            [.., last]
+                if next.hop == NONE && (last.key, last.offset) == (next.key, next.offset) => {}
+            [.., before, last]
+                if before.offset == IVec2::ZERO
+                    && is_center(last)
+                    && is_center(&next)
+                    && heading(before, last) == heading(last, &next) =>
+            {
+                *last = next;
+            }
+            _ => route.push(next),
+        }
+    }
+    for index in 1..route.len() {
+        route[index].cost = leg_cost(graph, &route[index - 1], &route[index]);
+    }
+}
+
+fn leg_cost(graph: &Graph, from: &Waypoint, to: &Waypoint) -> f32 {
+    if to.hop != NONE {
+        return graph.links.hops[to.hop as usize].cost as f32;
+    }
+    let delta = (to.key.column - from.key.column).as_vec2()
+        + (to.offset - from.offset).as_vec2() / ONE as f32;
+    let plain = graph.metric.line_length(delta) * graph.least_cost();
+    if graph.has_one_cost() {
+        plain
+    } else {
+        graph.line_cost(from.cell_point(graph), to.cell_point(graph)).unwrap_or(plain)
+    }
+}

@@ -1,0 +1,8 @@
+//! The public questions that a grid answers.
+
+pub mod cells;
+pub mod ground;
+pub mod memory;
+pub mod patches;
+pub mod paths;
+pub mod view;

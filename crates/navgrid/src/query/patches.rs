@@ -1,0 +1,80 @@
+//! The grid in parts, for a debug view.
+
+use std::{fmt, sync::Arc};
+
+use glam::{IVec2, Vec3};
+
+use super::view::GridView;
+use crate::{
+    graph::{cell_ref::CellRef, profile_graph::Slot},
+    lattice::{bounds::Bounds, rect::CellRect},
+};
+
+/// A part of the grid that changes as a whole, for whoever keeps something made from it, such as
+/// a mesh. Patches are equal while nothing in them has changed.
+#[derive(Clone)]
+pub struct Patch {
+    slot: Slot,
+    bounds: Bounds,
+}
+
+impl Patch {
+    /// Names the patch's place in the world, across edits.
+    pub fn id(&self) -> u64 {
+        let IVec2 { x, y } = self.slot.tile.coord;
+        u64::from(x as u32) << 32 | u64::from(y as u32)
+    }
+
+    /// Holds the patch's cells and no others.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// Whether the two are equal but for their [`RegionId`](crate::RegionId)s.
+    pub fn has_same_cells(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.slot.tile, &other.slot.tile)
+    }
+}
+
+impl PartialEq for Patch {
+    fn eq(&self, other: &Self) -> bool {
+        self.has_same_cells(other) && self.slot.regions == other.slot.regions
+    }
+}
+
+impl fmt::Debug for Patch {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Patch").field("bounds", &self.bounds).finish_non_exhaustive()
+    }
+}
+
+impl<'g> GridView<'g> {
+    /// The patches that hold walkable cells, in no fixed order.
+    pub fn patches(&self) -> impl Iterator<Item = Patch> + use<'g> {
+        let cell_size = self.inner.cell_size;
+        self.inner.graph.slots.iter().map(move |(coord, slot)| {
+            let floors = &slot.tile.floors;
+            let bounds = CellRect::of_tile(coord).bounds(cell_size, floors.lowest, floors.highest);
+            Patch { slot: slot.clone(), bounds }
+        })
+    }
+
+    /// The smallest box of whole patches that holds every walkable cell.
+    pub fn bounds(&self) -> Option<Bounds> {
+        self.patches().map(|patch| patch.bounds).reduce(Bounds::union)
+    }
+
+    /// The edges of the coarse graph within a patch, as straight lines.
+    pub fn coarse_edges(&self, patch: &Patch) -> Vec<[Vec3; 2]> {
+        let Some(tile) = self.inner.graph.tile(patch.slot.tile.coord) else { return Vec::new() };
+        let position = |portal: u32| {
+            self.inner.center(CellRef { tile, node: tile.portals[portal as usize].node })
+        };
+        let routes = tile.routes(self.inner.graph);
+        (0..tile.portals.len() as u32)
+            .flat_map(|from| routes.leaving(from).iter().map(move |route| [from, route.to]))
+            .filter(|[from, to]| from < to)
+            .map(|ends| ends.map(position))
+            .collect()
+    }
+}

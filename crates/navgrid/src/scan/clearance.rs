@@ -1,0 +1,175 @@
+//! Tests a profile's body against the real shapes.
+//!
+//! A centre must fit the full radius. The space between centres must fit 85% of it, which mostly
+//! follows from the centres alone and needs no test.
+
+use glam::Vec3;
+
+use super::{
+    filter::SpanFilter,
+    geometry::{BodyProbe, ColliderId},
+    refusal::Refusal,
+    spans::{Span, SpanField},
+};
+use crate::{
+    lattice::{
+        coords::center_of,
+        direction::{Direction, STEPS},
+        rect::CellRect,
+    },
+    settings::profile::Profile,
+};
+
+/// The share of the radius that every point of a path keeps clear.
+const PROMISED: f32 = 0.85;
+/// Lets a body through a gap of exactly its size.
+pub const SNUG: f32 = 0.999;
+const LEVEL: f32 = 0.01;
+
+pub struct Body {
+    /// Too wide for a capsule between its step and its height, so tested as a cylinder.
+    squat: bool,
+    standing: BodyProbe,
+    moving: BodyProbe,
+    /// How far, squared, feet may be from their mean before the space between them needs a test.
+    spread: f32,
+}
+
+impl Body {
+    pub fn of(profile: &Profile) -> Self {
+        let Profile { radius, height, step, .. } = *profile;
+        let needed = radius * PROMISED + profile.height_tolerance();
+        let full = (radius * SNUG).max(1e-3);
+        if 2.0 * radius > height - step {
+            let cylinder =
+                |radius: f32| BodyProbe::cylinder(Vec3::ZERO, step + 1e-3, height - 1e-3, radius);
+            return Self {
+                squat: true,
+                standing: cylinder(full),
+                moving: cylinder(needed),
+                spread: full * full - needed * needed,
+            };
+        }
+        // On its steepest slope a wide capsule would graze the ground, so it is raised a little.
+        let graze = radius / profile.slope.to_radians().cos() - (step + radius);
+        let raised = (graze + 0.01 * radius).clamp(0.0, 0.5 * radius);
+        let top = height - radius;
+        let assured = full - raised;
+        Self {
+            squat: false,
+            standing: BodyProbe::capsule(Vec3::ZERO, (step + radius + raised).min(top), top, full),
+            moving: BodyProbe::capsule(Vec3::ZERO, step + radius, top, needed),
+            spread: assured * assured - needed * needed,
+        }
+    }
+}
+
+impl SpanFilter<'_> {
+    #[inline]
+    fn feet(&self, span: &Span) -> Vec3 {
+        let center = center_of(span.column, self.settings.cell_size);
+        Vec3::new(center.x, span.height, center.y)
+    }
+
+    /// A slim capsule that fills the body's heights above one point.
+    fn post(&self, feet: Vec3, radius: f32) -> Option<ColliderId> {
+        let bottom = self.profile.step + radius + 2e-3;
+        let top = (self.profile.height - radius).max(bottom);
+        self.geometry.obstruction(&BodyProbe::capsule(feet, bottom, top, radius))
+    }
+
+    /// What stands in the way at a broken edge, if it is a wall and not a drop.
+    pub fn wall_at(&self, span: &Span, direction: Direction) -> Option<ColliderId> {
+        let (step, half_cell) = (STEPS[direction], self.settings.cell_size / 2.0);
+        let (bottom, top) =
+            (span.height + self.profile.step + 2e-3, span.height + self.profile.height);
+        self.columns.occupant(span.column + step, bottom, top).or_else(|| {
+            let halfway =
+                self.feet(span) + Vec3::new(step.x as f32, 0.0, step.y as f32) * half_cell;
+            self.post(halfway, half_cell * 1.05)
+        })
+    }
+
+    /// Refuses the spans of `columns` on which the body does not fit.
+    pub fn stand(&self, body: &Body, ground: &mut SpanField, columns: CellRect) {
+        let mut posts = vec![None; if body.squat { ground.spans.len() } else { 0 }];
+        for index in 0..ground.spans.len() {
+            let span = &ground.spans[index];
+            if span.refusal.is_some() || !columns.contains(span.column) {
+                continue;
+            }
+            let probe = body.standing.across(&[self.feet(span)]);
+            let mut culprit = self.geometry.obstruction(&probe);
+            if body.squat && culprit.is_some() {
+                (ground.spans[index].lift, culprit) =
+                    self.stand_on_slope(probe, ground, index, &mut posts);
+            }
+            if culprit.is_some() {
+                ground.spans[index].refuse(Refusal::NearWall, culprit);
+            }
+        }
+    }
+
+    /// Ground within its limits does not block a cylinder. So the cylinder is lifted above the
+    /// ground that it covers, and slim posts test the space that this leaves out.
+    fn stand_on_slope(
+        &self,
+        probe: BodyProbe,
+        ground: &SpanField,
+        index: usize,
+        posts: &mut [Option<Option<ColliderId>>],
+    ) -> (f32, Option<ColliderId>) {
+        let (middle, cell_size) = (&ground.spans[index], self.settings.cell_size);
+        let cells = self.profile.radius / cell_size;
+        let (mut lift, mut covered) = (0.0_f32, Vec::new());
+        ground.spread(index, cells as i32 + 1, |other| {
+            let span = &ground.spans[other];
+            let distance = (span.column - middle.column).as_vec2().length();
+            if distance <= cells + 1.0 {
+                lift = lift.max(span.height - middle.height);
+            }
+            covered.extend((distance <= (cells - 0.71).max(0.0)).then_some(other));
+        });
+        if lift < LEVEL {
+            return (0.0, self.geometry.obstruction(&probe));
+        }
+        let lifted = BodyProbe { bottom: probe.bottom + lift, ..probe };
+        let above =
+            (lifted.bottom < lifted.top).then(|| self.geometry.obstruction(&lifted)).flatten();
+        let radius = (0.71 * cell_size).min(probe.radius);
+        let mut post = |other: usize| {
+            *posts[other].get_or_insert_with(|| self.post(self.feet(&ground.spans[other]), radius))
+        };
+        (lift, above.or_else(|| covered.into_iter().find_map(&mut post)))
+    }
+
+    /// Whether the body fits all the way between spans on which it can stand.
+    #[inline]
+    pub fn fits_between(&self, body: &Body, spans: &[&Span]) -> bool {
+        let (mut lowest, mut highest, mut lift) = (f32::MAX, f32::MIN, 0.0_f32);
+        for span in spans {
+            (lowest, highest, lift) =
+                (lowest.min(span.height), highest.max(span.height), lift.max(span.lift));
+        }
+        let (rise, cell_size) = (highest - lowest, self.settings.cell_size);
+        // Whatever is r from each corner is at least sqrt(r² - variance) from a blend of them.
+        let variance = (cell_size * cell_size * (spans.len() / 2) as f32 + rise * rise) / 4.0;
+        if variance <= body.spread && (!body.squat || rise < LEVEL) {
+            return true;
+        }
+        let mut feet = [Vec3::ZERO; 4];
+        for (foot, span) in feet.iter_mut().zip(spans) {
+            *foot = self.feet(span);
+        }
+        let feet = &feet[..spans.len()];
+        if spans.len() == 4 && rise > self.profile.step {
+            // A twisted quad's diagonals pass far from one another, so one is far from the ground.
+            let twist = (feet[0].y + feet[3].y - feet[1].y - feet[2].y).abs() / 2.0;
+            if twist > self.profile.step {
+                return false;
+            }
+        }
+        let probe = BodyProbe { bottom: body.moving.bottom + lift, ..body.moving.across(feet) };
+        probe.bottom > probe.top || self.geometry.obstruction(&probe).is_none()
+    }
+}

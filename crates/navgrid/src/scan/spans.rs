@@ -1,0 +1,208 @@
+//! The ground that one profile could stand on if it had no width, and how it joins up.
+
+use std::ops::Range;
+
+use glam::{IVec2, Vec2};
+
+use super::{footing::Footing, geometry::ColliderId, refusal::Refusal};
+use crate::{
+    floors::layers::pass,
+    lattice::{
+        direction::{Direction, STEPS, opposite, turned},
+        rect::CellRect,
+    },
+    settings::area::Area,
+};
+
+pub const NO_SPAN: u32 = u32::MAX;
+
+/// One floor of one column.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub column: IVec2,
+    pub height: f32,
+    /// The rise for each metre along x and z.
+    pub gradient: Vec2,
+    pub area: Area,
+    /// The axis along which this floor bridges a crack, if it is not real ground.
+    pub bridges: Option<u8>,
+    /// The joined floor in each straight direction.
+    pub next: [u32; 4],
+    /// The ground towards +x and +z.
+    pub footing: [Footing; 2],
+    pub refusal: Option<Refusal>,
+    pub culprit: Option<ColliderId>,
+    /// How far the underside of a squat body is raised to clear the ground that it stands on.
+    pub lift: f32,
+    pub pass: u8,
+}
+
+impl Span {
+    pub fn new(column: IVec2, height: f32, gradient: Vec2, area: Area) -> Self {
+        Self {
+            column,
+            height,
+            gradient,
+            area,
+            bridges: None,
+            next: [NO_SPAN; 4],
+            footing: [Footing::Broken; 2],
+            refusal: None,
+            culprit: None,
+            lift: 0.0,
+            pass: 0,
+        }
+    }
+
+    pub fn refuse(&mut self, refusal: Refusal, culprit: Option<ColliderId>) {
+        if self.refusal.is_none() {
+            (self.refusal, self.culprit) = (Some(refusal), culprit);
+        }
+    }
+}
+
+pub struct SpanField {
+    pub cells: CellRect,
+    starts: Vec<u32>,
+    /// Column by column, lowest first.
+    pub spans: Vec<Span>,
+}
+
+impl SpanField {
+    /// `fill` adds a column's spans, lowest first.
+    pub fn new(cells: CellRect, mut fill: impl FnMut(IVec2, &mut Vec<Span>)) -> Self {
+        let count = cells.area() as usize;
+        let (mut starts, mut spans) = (Vec::with_capacity(count + 1), Vec::with_capacity(count));
+        starts.push(0);
+        for column in cells.cells() {
+            fill(column, &mut spans);
+            starts.push(spans.len() as u32);
+        }
+        Self { cells, starts, spans }
+    }
+
+    #[inline]
+    pub fn column(&self, column: IVec2) -> Range<usize> {
+        if !self.cells.contains(column) {
+            return 0..0;
+        }
+        let index = self.cells.index(column);
+        self.starts[index] as usize..self.starts[index + 1] as usize
+    }
+
+    /// The span of a column that is nearest to `height`, if it is within `reach`.
+    #[inline]
+    pub fn nearest(&self, column: IVec2, height: f32, reach: f32) -> Option<usize> {
+        let (mut best, mut least) = (None, reach);
+        for index in self.column(column) {
+            let gap = (self.spans[index].height - height).abs();
+            if gap <= least {
+                (best, least) = (Some(index), gap);
+            }
+        }
+        best
+    }
+
+    /// Joins each span to its neighbours towards +x and +z, where there is footing between.
+    pub fn join(
+        &mut self,
+        cell_size: f32,
+        max_rise: f32,
+        footing: impl Fn(&Span, &Span, usize) -> Footing,
+    ) {
+        for from in 0..self.spans.len() {
+            for (axis, step) in STEPS[..2].iter().enumerate() {
+                let near = &self.spans[from];
+                // Follow the slope, or a low body would take the floor beneath a ramp for the ramp.
+                let ahead = near.height + near.gradient[axis] * cell_size;
+                let Some(to) = self.nearest(near.column + step, ahead, f32::INFINITY) else {
+                    continue;
+                };
+                let far = &self.spans[to];
+                let behind = far.height - far.gradient[axis] * cell_size;
+                let mutual = self.nearest(near.column, behind, f32::INFINITY) == Some(from);
+                if !mutual || (far.height - near.height).abs() > max_rise {
+                    continue;
+                }
+                let footing = footing(near, far, axis);
+                if footing != Footing::Broken {
+                    (self.spans[from].next[axis], self.spans[from].footing[axis]) =
+                        (to as u32, footing);
+                    self.spans[to].next[opposite(axis)] = from as u32;
+                }
+            }
+        }
+    }
+
+    /// Visits the spans up to `reach` columns away along each axis that are joined to `from` by
+    /// two straight runs. Such a route stays between its ends, so no window edge can cut it.
+    pub fn spread(&self, from: usize, reach: i32, mut visit: impl FnMut(usize)) {
+        let run = |start: usize, direction: Direction| {
+            let next = move |at: &usize| {
+                Some(self.spans[*at].next[direction])
+                    .filter(|next| *next != NO_SPAN)
+                    .map(|next| next as usize)
+            };
+            std::iter::successors(next(&start), next).take(reach as usize)
+        };
+        visit(from);
+        for direction in 0..4 {
+            for turn in run(from, direction) {
+                visit(turn);
+                run(turn, turned(direction, 1))
+                    .chain(run(turn, turned(direction, 3)))
+                    .for_each(&mut visit);
+            }
+        }
+    }
+
+    /// The broken edges of the spans in `columns`, each as a span and a direction.
+    pub fn ledges(&self, columns: CellRect) -> Vec<(usize, Direction)> {
+        let mut ledges = Vec::new();
+        for (index, span) in self.spans.iter().enumerate() {
+            if span.next.contains(&NO_SPAN) && columns.contains(span.column) {
+                ledges.extend(
+                    (0..4)
+                        .filter(|direction| span.next[*direction] == NO_SPAN)
+                        .map(|direction| (index, direction)),
+                );
+            }
+        }
+        ledges
+    }
+
+    /// Sets the passes of the spans in `window`. `fits` tests an edge's or a quad's spans.
+    pub fn set_passes(&mut self, window: CellRect, fits: impl Fn(&[&Span]) -> bool) {
+        let tested = CellRect { min: window.min - 1, max: window.max };
+        for index in 0..self.spans.len() {
+            let span = &self.spans[index];
+            if span.refusal.is_some() || !tested.contains(span.column) {
+                continue;
+            }
+            let open = |from: &Span, axis: usize| {
+                let to = self.spans.get(from.next[axis] as usize)?;
+                (from.footing[axis] >= Footing::Seam && to.refusal.is_none()).then_some(to)
+            };
+            let beside = [open(span, 0), open(span, 1)];
+            let edges = beside.map(|to| to.is_some_and(|to| fits(&[span, to])));
+            let quad = match beside {
+                [Some(east), Some(south)]
+                    if edges == [true; 2] && east.next[1] == south.next[0] =>
+                {
+                    let sides =
+                        [span.footing[0], span.footing[1], east.footing[1], south.footing[0]];
+                    open(east, 1).is_some_and(|far| {
+                        sides == [Footing::Firm; 4] && fits(&[span, east, south, far])
+                    })
+                }
+                _ => false,
+            };
+            let next = span.next;
+            self.spans[index].pass |= pass::WALKABLE | if quad { pass::QUAD } else { 0 };
+            for axis in (0..2).filter(|axis| edges[*axis]) {
+                self.spans[index].pass |= 1 << axis;
+                self.spans[next[axis] as usize].pass |= 1 << opposite(axis);
+            }
+        }
+    }
+}

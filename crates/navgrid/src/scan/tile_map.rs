@@ -1,0 +1,91 @@
+//! The rules for a tile map, whose cells are squares and whose walls are the cells left out.
+
+use std::sync::Arc;
+
+use glam::{IVec2, Vec2};
+
+use super::{
+    clearance::SNUG,
+    footing::Footing,
+    refusal::Refusal,
+    spans::{Span, SpanField},
+};
+use crate::{
+    floors::layers::{FloorRecord, Floors},
+    lattice::{coords::tile_of, direction::STEPS, rect::CellRect, tile_table::TileTable},
+    settings::{grid::GridSettings, profile::Profile},
+};
+
+/// Gives each column of `window` to `write`, with what each profile may do on its floors.
+pub(crate) fn filter_tile_map(
+    settings: &GridSettings,
+    tiles: &TileTable<Arc<Floors>>,
+    window: CellRect,
+    mut write: impl FnMut(IVec2, &[FloorRecord]),
+) {
+    let grounds: Vec<SpanField> = settings
+        .profiles
+        .iter()
+        .map(|profile| tile_map_spans(settings, tiles, profile, window))
+        .collect();
+    let Some(floors) = tiles.get(tile_of(window.min)) else { return };
+    let mut records = Vec::new();
+    for column in window.cells() {
+        records.clear();
+        for node in floors.column(column) {
+            let mut record = FloorRecord::new(floors.heights.get(node), floors.areas.get(node));
+            for (passes, ground) in record.passes.iter_mut().zip(&grounds) {
+                *passes |= ground
+                    .nearest(column, record.height, 0.0)
+                    .map_or(0, |index| ground.spans[index].pass);
+            }
+            records.push(record);
+        }
+        write(column, &records);
+    }
+}
+
+pub fn tile_map_spans(
+    settings: &GridSettings,
+    tiles: &TileTable<Arc<Floors>>,
+    profile: &Profile,
+    window: CellRect,
+) -> SpanField {
+    let cell_size = settings.cell_size;
+    let radius = profile.radius / cell_size * SNUG;
+    let reach = if radius > 0.5 { radius as i32 } else { -1 };
+    let mut last: (IVec2, Option<&Floors>) = (IVec2::MAX, None);
+    let mut ground = SpanField::new(window.grown(reach + 2), |column, spans| {
+        if last.0 != tile_of(column) {
+            last = (tile_of(column), tiles.get(tile_of(column)).map(|floors| &**floors));
+        }
+        let (Some(floors), first) = (last.1, spans.len()) else { return };
+        for node in floors.column(column) {
+            let height = floors.heights.get(node);
+            if spans[first..]
+                .last()
+                .is_some_and(|below| height - below.height < profile.height - 1e-3)
+            {
+                spans.pop();
+            }
+            spans.push(Span::new(column, height, Vec2::ZERO, floors.areas.get(node)));
+        }
+    });
+    ground.join(cell_size, profile.step + 1e-3, |_, _, _| Footing::Firm);
+
+    let mut refused = Vec::new();
+    let ledges = if reach < 0 { Vec::new() } else { ground.ledges(window.grown(reach + 1)) };
+    for (index, direction) in ledges {
+        let blocked = ground.spans[index].column + STEPS[direction];
+        ground.spread(index, reach, |other| {
+            let gap =
+                ((ground.spans[other].column - blocked).abs().as_vec2() - 0.5).max(Vec2::ZERO);
+            refused.extend((gap.length() < radius).then_some(other));
+        });
+    }
+    for index in refused {
+        ground.spans[index].refuse(Refusal::NearWall, None);
+    }
+    ground.set_passes(window, |_| true);
+    ground
+}

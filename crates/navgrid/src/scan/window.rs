@@ -1,0 +1,86 @@
+//! Scans a rectangle of columns.
+
+use glam::{IVec2, Vec2};
+
+use super::{
+    columns::Columns,
+    filter::SpanFilter,
+    geometry::{Geometry, Neighborhood},
+    spans::{Span, SpanField},
+};
+use crate::{
+    floors::layers::FloorRecord,
+    lattice::{bounds::Bounds, coords::center_of, rect::CellRect},
+    settings::grid::GridSettings,
+};
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ScanCounts {
+    pub columns: u64,
+    /// A column that had more floors than the limit.
+    pub overfull: Option<Vec2>,
+}
+
+impl ScanCounts {
+    pub fn add(&mut self, other: Self) {
+        self.columns += other.columns;
+        self.overfull = self.overfull.or(other.overfull);
+    }
+}
+
+/// Casts the columns that bear on `window`, and lends them with the geometry around them.
+pub fn with_columns<T>(
+    geometry: &dyn Geometry,
+    settings: &GridSettings,
+    window: CellRect,
+    then: impl FnOnce(&dyn Geometry, &Columns) -> T,
+) -> T {
+    let cells = window.grown(settings.influence());
+    let radius = settings.profiles.iter().map(|profile| profile.radius).fold(0.0, f32::max);
+    let neighborhood = Neighborhood {
+        bounds: cells.bounds(settings.cell_size, f32::MIN, f32::MAX),
+        reach: radius.max(settings.cell_size * 0.25) + settings.cell_size * 0.51,
+    };
+    let narrowed = geometry.narrowed(&neighborhood);
+    let geometry = narrowed.as_deref().unwrap_or(geometry);
+    then(geometry, &Columns::cast(geometry, cells, settings))
+}
+
+/// Scans `window`, and gives each of its columns' floors to `write`.
+pub(crate) fn scan_window(
+    geometry: &dyn Geometry,
+    settings: &GridSettings,
+    window: CellRect,
+    clip: Bounds,
+    mut write: impl FnMut(IVec2, &[FloorRecord]),
+) -> ScanCounts {
+    let kept = window.intersection(CellRect::centered_in(clip, settings.cell_size));
+    with_columns(geometry, settings, window, |geometry, columns| {
+        let grounds: Vec<SpanField> = (settings.profiles.iter())
+            .map(|profile| SpanFilter::new(geometry, columns, settings, profile).ground(window))
+            .collect();
+        let mut counts = ScanCounts { columns: columns.cells.area(), overfull: None };
+        let mut records: Vec<FloorRecord> = Vec::new();
+        for column in window.cells() {
+            records.clear();
+            for (profile, ground) in grounds.iter().enumerate().filter(|_| kept.contains(column)) {
+                let within = |floor: &&Span| {
+                    floor.pass != 0 && (clip.min.y..=clip.max.y).contains(&floor.height)
+                };
+                for floor in ground.spans[ground.column(column)].iter().filter(within) {
+                    let at = records.partition_point(|record| record.height < floor.height);
+                    if records.get(at).is_none_or(|record| record.height != floor.height) {
+                        records.insert(at, FloorRecord::new(floor.height, floor.area));
+                    }
+                    records[at].passes[profile] |= floor.pass;
+                }
+            }
+            if records.len() > settings.max_floors as usize {
+                records.truncate(settings.max_floors as usize);
+                counts.overfull.get_or_insert(center_of(column, settings.cell_size));
+            }
+            write(column, &records);
+        }
+        counts
+    })
+}

@@ -1,0 +1,96 @@
+//! The set of floors at which a search stops, in the form that jumps read.
+
+use glam::IVec2;
+
+use crate::{
+    graph::{cell_ref::CellRef, tile::BitRows},
+    lattice::{
+        coords::{layer_of, local_of, node_of},
+        rect::CellRect,
+    },
+};
+
+/// The goals of one layer of one tile: by rows, then by columns.
+pub type LayerBits = [BitRows; 2];
+static BLANK: LayerBits = [[0; _]; 2];
+
+pub struct GoalSet {
+    /// Sorted by key.
+    layers: Vec<((i32, i32, u32), LayerBits)>,
+    pub columns: CellRect,
+    tiles: CellRect,
+}
+
+impl Default for GoalSet {
+    fn default() -> Self {
+        Self { layers: Vec::new(), columns: CellRect::EMPTY, tiles: CellRect::EMPTY }
+    }
+}
+
+#[inline]
+fn key_of(cell: CellRef) -> (i32, i32, u32) {
+    (cell.tile.coord.y, cell.tile.coord.x, layer_of(cell.node))
+}
+
+impl GoalSet {
+    pub fn clear(&mut self) {
+        self.layers.clear();
+        (self.columns, self.tiles) = (CellRect::EMPTY, CellRect::EMPTY);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.layers.is_empty()
+    }
+
+    pub fn insert(&mut self, cell: CellRef) {
+        let at = self
+            .layers
+            .binary_search_by_key(&key_of(cell), |layer_bits| layer_bits.0)
+            .unwrap_or_else(|at| {
+                self.layers.insert(at, (key_of(cell), BLANK));
+                at
+            });
+        let (local, [rows, columns]) = (local_of(cell.node), &mut self.layers[at].1);
+        rows[local.y as usize] |= 1 << local.x;
+        columns[local.x as usize] |= 1 << local.y;
+        self.columns = self.columns.union(CellRect::single(cell.column()));
+        self.tiles = self.columns.tiles();
+    }
+
+    #[inline]
+    pub fn may_be_in(&self, tile: IVec2) -> bool {
+        self.tiles.contains(tile)
+    }
+
+    #[inline]
+    pub fn layer_bits(&self, cell: CellRef) -> &LayerBits {
+        if !self.may_be_in(cell.tile.coord) {
+            return &BLANK;
+        }
+        self.layers
+            .binary_search_by_key(&key_of(cell), |layer_bits| layer_bits.0)
+            .map_or(&BLANK, |at| &self.layers[at].1)
+    }
+
+    #[inline]
+    pub fn contains(&self, cell: CellRef) -> bool {
+        has_goal(self.layer_bits(cell), cell.node)
+    }
+
+    /// The marked nodes of a tile.
+    pub fn nodes_in(&self, tile: IVec2) -> impl Iterator<Item = u32> {
+        let layers = self.layers.iter().filter(move |((z, x, _), _)| IVec2::new(*x, *z) == tile);
+        layers.flat_map(|((_, _, layer), [rows, _])| {
+            (0..).zip(rows).filter(|(_, row)| **row != 0).flat_map(move |(z, row)| {
+                let marked = (0..u32::BITS as i32).filter(move |x| row >> x & 1 != 0);
+                marked.map(move |x| node_of(IVec2::new(x, z), *layer))
+            })
+        })
+    }
+}
+
+#[inline]
+pub fn has_goal(layer_bits: &LayerBits, node: u32) -> bool {
+    let local = local_of(node);
+    layer_bits[0][local.y as usize] >> local.x & 1 != 0
+}

@@ -1,0 +1,217 @@
+//! Jump point search (JPS), which jumps across plain ground and steps where costs change.
+//!
+//! Of all equally cheap paths it follows only those that go diagonally as early as they can. Such
+//! a path turns only at an obstacle's corner, so the cells between need no state.
+
+use glam::IVec2;
+
+use super::{
+    frontier::{FROM_ANYWHERE, Frontier, NONE},
+    goal_set::{GoalSet, LayerBits, has_goal},
+};
+use crate::{
+    graph::{
+        cell_ref::CellRef,
+        profile_graph::Graph,
+        tile::{flag, forced_moves},
+    },
+    lattice::{
+        coords::{TILE_BITS, TILE_SIDE, layer_of, local_of},
+        direction::{
+            ALL_MOVES, Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST, SOUTH, SOUTH_EAST,
+            SOUTH_WEST, WEST, diagonal_after, directions_in, move_bit, turned,
+        },
+    },
+};
+
+/// Jumps end after so many pauses or diagonal steps. Otherwise one on open ground would sweep the
+/// whole level, most of it away from the goal.
+const STRAIGHT_PAUSES: u32 = 3;
+const DIAGONAL_STEPS: u32 = 24;
+
+/// A search that stays in one tile and ignores links if `CONFINED`.
+pub struct JumpSearch<'a, 'g, Estimate, const CONFINED: bool> {
+    pub graph: &'g Graph,
+    pub frontier: &'a mut Frontier,
+    pub goals: &'a GoalSet,
+    pub estimate: Estimate,
+}
+
+/// For each position along an axis, the moves that stay in the tile.
+const fn inward(low: u8, high: u8) -> [u8; TILE_SIDE as usize] {
+    let mut moves = [ALL_MOVES; _];
+    (moves[0], moves[TILE_SIDE as usize - 1]) = (!low, !high);
+    moves
+}
+
+/// A straight move and the two diagonals beside it.
+const fn towards(side: Direction) -> u8 {
+    move_bit(side) | move_bit(diagonal_after(side)) | move_bit(diagonal_after(turned(side, 3)))
+}
+
+const INWARD_X: [u8; TILE_SIDE as usize] = inward(towards(WEST), towards(EAST));
+const INWARD_Z: [u8; TILE_SIDE as usize] = inward(towards(NORTH), towards(SOUTH));
+
+impl<'a, 'g, Estimate: Fn(IVec2) -> f64, const CONFINED: bool>
+    JumpSearch<'a, 'g, Estimate, CONFINED>
+{
+    pub fn add_source(&mut self, cell: CellRef) {
+        self.frontier.offer(cell, 0.0, (NONE, FROM_ANYWHERE, NONE), &self.estimate);
+    }
+
+    #[inline(always)]
+    fn moves(cell: CellRef) -> u8 {
+        let local = local_of(cell.node);
+        cell.moves()
+            & if CONFINED {
+                INWARD_X[local.x as usize] & INWARD_Z[local.y as usize]
+            } else {
+                ALL_MOVES
+            }
+    }
+
+    #[inline]
+    fn offer(&mut self, cell: CellRef, cost: f64, parent: u32, direction: Direction) {
+        self.frontier.offer(cell, cost, (parent, direction as u8, NONE), &self.estimate);
+    }
+
+    /// Offers the successors of a state that was just closed.
+    pub fn expand(&mut self, index: u32, cell: CellRef<'g>) {
+        let (graph, state) = (self.graph, self.frontier.states[index as usize]);
+        let moves = Self::moves(cell) & graph.metric.allowed;
+        self.frontier.expanded += 1;
+        if !graph.metric.jumps || cell.word() & flag::NO_JUMP != 0 {
+            for direction in directions_in(moves) {
+                let next = graph.step(cell, direction);
+                self.offer(
+                    next,
+                    state.cost + graph.metric.step_cost(direction, cell, next),
+                    index,
+                    direction,
+                );
+            }
+            if !CONFINED && cell.word() & flag::LINK_END != 0 {
+                for (hop_index, hop) in graph.links.leaving(state.key) {
+                    let way = (index, FROM_ANYWHERE, hop_index);
+                    self.frontier.offer(
+                        graph.cell(hop.to),
+                        state.cost + hop.cost,
+                        way,
+                        &self.estimate,
+                    );
+                }
+            }
+            return;
+        }
+        let wanted = match usize::from(state.arrival) {
+            arrival @ EAST..=NORTH => move_bit(arrival) | forced_moves(cell.moves(), arrival),
+            arrival @ SOUTH_EAST..=NORTH_EAST => {
+                move_bit(arrival) | move_bit(turned(arrival, 0)) | move_bit(turned(arrival, 1))
+            }
+            _ => ALL_MOVES,
+        };
+        let (layer_bits, multiplier) = (self.goals.layer_bits(cell), f64::from(cell.cost()));
+        let from = Run {
+            cell,
+            layer_bits,
+            cost: state.cost,
+            straight: graph.metric.straight * multiplier,
+            parent: index,
+        };
+        let diagonal = graph.metric.diagonal * multiplier;
+        for direction in directions_in(moves & wanted) {
+            match direction {
+                EAST => self.straight::<EAST>(from),
+                SOUTH => self.straight::<SOUTH>(from),
+                WEST => self.straight::<WEST>(from),
+                NORTH => self.straight::<NORTH>(from),
+                SOUTH_EAST => self.diagonal::<EAST, SOUTH>(from, diagonal),
+                SOUTH_WEST => self.diagonal::<SOUTH, WEST>(from, diagonal),
+                NORTH_WEST => self.diagonal::<WEST, NORTH>(from, diagonal),
+                _ => self.diagonal::<NORTH, EAST>(from, diagonal),
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn advance(&self, run: &mut Run<'a, 'g>, direction: Direction) {
+        let next = self.graph.step(run.cell, direction);
+        if !std::ptr::eq(next.tile, run.cell.tile) || layer_of(next.node) != layer_of(run.cell.node)
+        {
+            run.layer_bits = self.goals.layer_bits(next);
+        }
+        run.cell = next;
+    }
+
+    /// Jumps from a floor that can move in direction `D`.
+    #[inline(always)]
+    fn straight<const D: usize>(&mut self, mut run: Run<'a, 'g>) {
+        let axis = usize::from(matches!(D, SOUTH | NORTH));
+        for _ in 0..if CONFINED { TILE_SIDE as u32 } else { STRAIGHT_PAUSES } {
+            self.advance(&mut run, D);
+            let CellRef { tile, node } = run.cell;
+            let local = local_of(node);
+            let (row, along, stride) =
+                if axis == 0 { (local.y, local.x, 1) } else { (local.x, local.y, 1 << TILE_BITS) };
+            let goals = run.layer_bits[axis][row as usize];
+            let stops = tile.stops[layer_of(node) as usize][D][row as usize] | goals;
+            let (steps, end) = if matches!(D, EAST | SOUTH) {
+                let steps = (stops >> along).trailing_zeros();
+                run.cell.node += steps * stride;
+                (steps, along as u32 + steps)
+            } else {
+                let steps = (stops << (TILE_SIDE - 1 - along)).leading_zeros();
+                run.cell.node -= steps * stride;
+                (steps, along as u32 - steps)
+            };
+            run.cost += f64::from(steps + 1) * run.straight;
+            let word = run.cell.word();
+            if goals >> end & 1 != 0
+                || word & flag::NO_JUMP != 0
+                || forced_moves(word as u8, D) != 0
+            {
+                break;
+            }
+            if Self::moves(run.cell) & move_bit(D) == 0 {
+                return;
+            }
+        }
+        self.offer(run.cell, run.cost, run.parent, D);
+    }
+
+    /// Jumps along the diagonal between directions `A` and `B`, and along both from each step.
+    fn diagonal<const A: usize, const B: usize>(&mut self, mut run: Run<'a, 'g>, step_cost: f64) {
+        for step in 1.. {
+            self.advance(&mut run, diagonal_after(A));
+            run.cost += step_cost;
+            let too_far = !CONFINED && step == DIAGONAL_STEPS;
+            if too_far
+                || run.cell.word() & flag::NO_JUMP != 0
+                || has_goal(run.layer_bits, run.cell.node)
+            {
+                return self.offer(run.cell, run.cost, run.parent, diagonal_after(A));
+            }
+            let moves = Self::moves(run.cell);
+            if moves & move_bit(A) != 0 {
+                self.straight::<A>(run);
+            }
+            if moves & move_bit(B) != 0 {
+                self.straight::<B>(run);
+            }
+            if moves & move_bit(diagonal_after(A)) == 0 {
+                return;
+            }
+        }
+    }
+}
+
+/// A jump under way.
+#[derive(Clone, Copy)]
+struct Run<'a, 'g> {
+    cell: CellRef<'g>,
+    layer_bits: &'a LayerBits,
+    cost: f64,
+    /// The cost of a straight step on this ground.
+    straight: f64,
+    parent: u32,
+}
