@@ -45,23 +45,20 @@
 mod agent;
 #[cfg(feature = "asset")]
 mod asset;
+mod backend;
+mod build;
 mod clock;
-#[cfg(feature = "rapier")]
-mod colliders;
 #[cfg(feature = "debug")]
 mod debug;
 mod grid;
 #[cfg(feature = "inspector")]
 mod inspector;
 mod job;
-mod markers;
 mod overlay;
 mod plugin;
-mod scan;
-mod search;
+mod requests;
+mod schedule;
 mod settings;
-mod stats;
-mod status;
 mod warning;
 
 pub use navgrid::{
@@ -73,33 +70,54 @@ pub use navgrid::{
 };
 
 #[cfg(feature = "asset")]
-pub use self::asset::{NavGridSettingsFile, NavGridSettingsPlugin, RonError, RonFile, RonReader};
+pub use self::asset::{
+    file::{RonError, RonFile, RonReader},
+    plugin::{NavGridSettingsFile, NavGridSettingsPlugin},
+};
+#[cfg(feature = "rapier")]
+pub use self::backend::rapier::{
+    components::{DynamicObstacle, NavArea, NavContext, NavIgnore},
+    controller::controller_for,
+};
 #[cfg(feature = "debug")]
 pub use self::debug::{
-    FloorColors, HeightSlice, NavGridDebug, NavGridDebugPlugin, PathReveal, RevealCue, RevealPhase,
-    RevealSettings,
+    NavGridDebugPlugin,
+    options::{FloorColors, HeightSlice, NavGridDebug},
+    reveal::{PathReveal, RevealCue, RevealPhase},
+    reveal_settings::RevealSettings,
 };
 #[cfg(feature = "inspector")]
-pub use self::inspector::{InspectorTab, NavGridInspector, NavGridInspectorPlugin, NavPointer};
-#[cfg(feature = "rapier")]
-pub use self::{
-    agent::controller_for,
-    colliders::{DynamicObstacle, NavArea, NavContext, NavIgnore},
+pub use self::inspector::{
+    NavGridInspectorPlugin,
+    pointer::NavPointer,
+    state::{InspectorTab, NavGridInspector},
 };
 pub use self::{
     agent::{
-        AgentStuck, Arrived, Goal, GoalUnreachable, LinkCrossed, LinkReached, Movement, NavAgent,
-        NavAgentState, NavAvoid, NavMotion, NavTarget, TargetLost,
+        components::{Movement, NavAgent, NavAvoid},
+        events::{AgentStuck, Arrived, GoalUnreachable, LinkCrossed, LinkReached, TargetLost},
+        goal::{Goal, NavTarget},
+        motion::{NavAgentState, NavMotion},
     },
-    grid::{NavGrid, NavGridChanged, NavId, TileEdit},
-    markers::{NavAnchor, NavHold},
-    overlay::{ClearCostZones, CostZone, NavLink, NavLinkStatus},
-    plugin::{NavGridPlugin, NavGridSystems},
-    scan::NavGeometry,
-    search::{NavPath, PathBlocked, PathFailed, PathFound, PathRequest, Priority},
+    build::{
+        geometry::NavGeometry,
+        markers::{NavAnchor, NavHold},
+    },
+    grid::{
+        id::NavId,
+        nav_grid::{NavGrid, NavGridChanged},
+        stats::NavGridStats,
+        status::{NavGridStatus, nav_ready},
+        tile_edit::TileEdit,
+    },
+    overlay::{
+        link::{NavLink, NavLinkStatus},
+        zone::{ClearCostZones, CostZone},
+    },
+    plugin::NavGridPlugin,
+    requests::components::{NavPath, PathBlocked, PathFailed, PathFound, PathRequest, Priority},
+    schedule::NavGridSystems,
     settings::{Execution, NavGridSettings, RequestSettings, ScanArea, ScanSettings},
-    stats::NavGridStats,
-    status::{NavGridStatus, nav_ready},
     warning::NavWarning,
 };
 

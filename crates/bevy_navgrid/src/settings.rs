@@ -4,8 +4,6 @@ use bevy::prelude::*;
 use navgrid::{Bounds, GridSettings, InputError, setters};
 use serde::{Deserialize, Serialize};
 
-use crate::{NavGridStatus, warning::Warnings};
-
 /// All of the plugin's settings. Change them at any time: the grid is rebuilt in the background
 /// while the old one keeps answering. Settings that are not [valid](Self::validate) give one
 /// warning, and the last good ones stay in force.
@@ -215,20 +213,4 @@ impl Execution {
 
 /// The last valid settings.
 #[derive(Resource, Deref, PartialEq)]
-pub(crate) struct InForce(pub NavGridSettings);
-
-pub(crate) fn adopt_settings(
-    settings: Option<Res<NavGridSettings>>,
-    mut in_force: ResMut<InForce>,
-    mut status: ResMut<NavGridStatus>,
-    mut warnings: ResMut<Warnings>,
-) {
-    let Some(settings) = settings.filter(|settings| settings.is_changed()) else { return };
-    let error = settings.validate().err();
-    match &error {
-        None => drop(in_force.set_if_neq(InForce(settings.clone()))),
-        Some(_) if error == status.settings_error => {}
-        Some(error) => warnings.always(format!("`NavGridSettings` were not applied: {error}")),
-    }
-    status.settings_error = error;
-}
+pub(crate) struct ActiveSettings(pub NavGridSettings);

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use navgrid::{Avoidance, Gait, InputError, WhenUnreachable, setters};
 
-use super::{NavAgentState, NavMotion};
-use crate::Priority;
+use super::motion::{NavAgentState, NavMotion};
+use crate::{backend::contract::Character, requests::components::Priority};
 
 /// What carries out an agent's moves.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,7 +35,7 @@ pub enum Movement {
 /// ```
 #[derive(Component, Reflect, Clone, Debug, PartialEq)]
 #[reflect(Component, Default)]
-#[require(Transform, NavAgentState, NavMotion)]
+#[require(Transform, NavAgentState, NavMotion, Character)]
 #[non_exhaustive]
 pub struct NavAgent {
     /// The name of its body in the settings. `None` is the first.
@@ -120,46 +120,6 @@ impl NavAgent {
             .with_when_unreachable(self.when_unreachable);
         gait.validate()?;
         Ok(if self.paused { gait.with_speed(0.0) } else { gait })
-    }
-}
-
-/// What a [`NavTarget`] points at.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Goal {
-    /// A point. If it is blocked, the floor that it snaps to stands in for it.
-    Point(Vec3),
-    /// An entity, wherever it goes.
-    Entity(Entity),
-}
-
-/// Where a [`NavAgent`] goes. It stays after the arrival; removing it stops the agent.
-#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
-#[reflect(Component)]
-#[non_exhaustive]
-pub struct NavTarget {
-    /// The point or the entity.
-    pub goal: Goal,
-    /// Metres from the agent's axis within which it has arrived. For an entity with colliders on
-    /// or under it they are measured to those. A range too small for the bodies to fit is widened.
-    pub range: f32,
-}
-
-impl NavTarget {
-    /// Walks to a point.
-    pub fn point(point: Vec3) -> Self {
-        Self { goal: Goal::Point(point), range: 0.0 }
-    }
-
-    /// Chases an entity.
-    pub fn entity(entity: Entity) -> Self {
-        Self { goal: Goal::Entity(entity), range: 0.0 }
-    }
-
-    /// Sets [`range`](field@Self::range).
-    #[must_use]
-    pub fn within(self, range: f32) -> Self {
-        Self { range, ..self }
     }
 }
 

@@ -1,35 +1,37 @@
 //! The ECS face of [`navgrid::Walker`].
 
-mod components;
-#[cfg(feature = "rapier")]
-mod controller;
-mod events;
-mod motion;
-mod step;
-mod target;
-mod think;
-#[cfg(feature = "rapier")]
-mod volume;
+pub mod components;
+pub mod events;
+pub mod goal;
+pub mod journeys;
+pub mod motion;
+pub mod step;
+pub mod target;
+pub mod think;
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::prelude::*;
 
-#[cfg(feature = "rapier")]
-pub use self::controller::controller_for;
-pub use self::{
-    components::{Goal, Movement, NavAgent, NavAvoid, NavTarget},
-    events::{AgentStuck, Arrived, GoalUnreachable, LinkCrossed, LinkReached, TargetLost},
-    motion::{NavAgentState, NavMotion},
+use self::{components::NavAgent, think::AgentCrowd};
+use crate::{
+    backend::contract::TargetShapes,
+    requests::journeys::claim_request_journeys,
+    schedule::{AgentStep, NavSchedules, SyncStep},
 };
-use crate::NavGridSystems;
 
-/// Everyone that agents avoid in this frame.
-#[derive(Resource, Default, Deref, DerefMut)]
-struct Throng(navgrid::Crowd);
-
-pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
-    let systems = (think::think, think::add_bystanders, step::step).chain();
-    app.init_resource::<Throng>().add_observer(think::forget_removed).add_systems(
-        schedule,
-        systems.run_if(any_with_component::<NavAgent>).in_set(NavGridSystems::Agents),
-    );
+pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
+    let walk = (think::think, think::add_bystanders, step::step).chain().in_set(AgentStep::Walk);
+    let claim = journeys::claim_agent_journeys.in_set(SyncStep::Area);
+    app.init_resource::<AgentCrowd>()
+        .init_resource::<TargetShapes>()
+        .add_observer(think::forget_removed)
+        .add_systems(schedules.agents, (target::list_targets.in_set(AgentStep::ListTargets), walk))
+        .add_systems(schedules.sync, claim.before(claim_request_journeys));
+    for step in [
+        AgentStep::ListTargets,
+        AgentStep::ReadPhysics,
+        AgentStep::Walk,
+        AgentStep::DriveControllers,
+    ] {
+        app.configure_sets(schedules.agents, step.run_if(any_with_component::<NavAgent>));
+    }
 }

@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use navgrid::{Gait, PathError, WalkState, Walker};
 
-use super::NavTarget;
-use crate::NavId;
+use super::goal::NavTarget;
+use crate::grid::id::NavId;
 
 /// What an agent is doing. It changes only when the state does.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -59,8 +59,7 @@ pub struct NavMotion {
     pub(super) overtaken: u8,
     /// Why it cannot walk at all.
     pub(super) refusal: Option<Box<PathError>>,
-    #[cfg(feature = "rapier")]
-    pub(super) fall_speed: f32,
+
     /// Its feet and its goal, between which there must be scanned ground.
     pub(crate) journey: Option<[Vec3; 2]>,
 }

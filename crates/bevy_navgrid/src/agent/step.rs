@@ -3,26 +3,30 @@
 use bevy::prelude::*;
 use navgrid::Situation;
 
-#[cfg(feature = "rapier")]
-use super::controller::Controllers;
-use super::{Movement, NavAgent, NavMotion, Throng, motion::Frame};
-use crate::{NavGrid, grid::History};
+use super::{
+    components::{Movement, NavAgent},
+    motion::{Frame, NavMotion},
+    think::AgentCrowd,
+};
+use crate::{
+    backend::contract::{Character, ControllerOrder},
+    grid::{nav_grid::NavGrid, state::GridState},
+};
 
 pub(super) fn step(
-    mut agents: Query<(Entity, &NavAgent, &mut NavMotion, &mut Transform)>,
-    #[cfg(feature = "rapier")] mut controllers: Controllers,
-    throng: Res<Throng>,
+    mut agents: Query<(&mut Character, &NavAgent, &mut NavMotion, &mut Transform)>,
+    crowd: Res<AgentCrowd>,
     grid: Res<NavGrid>,
-    history: Res<History>,
+    state: Res<GridState>,
     time: Res<Time>,
 ) {
     let seconds = time.delta_secs();
-    for (_entity, agent, mut motion, mut transform) in &mut agents {
+    for (mut character, agent, mut motion, mut transform) in &mut agents {
         let Some(Frame { gait, feet: from, ref parent }) = motion.frame else { continue };
         let parent = parent.as_deref().copied();
         let Ok(view) = grid.snapshot().view_or_default(agent.profile.as_deref()) else { continue };
-        let _was_on_link = motion.walker.crossing().is_some();
-        let feet = motion.walker.step(&Situation::new(view, &history, gait, seconds), &throng);
+        let was_on_link = motion.walker.crossing().is_some();
+        let feet = motion.walker.step(&Situation::new(view, &state.history, gait, seconds), &crowd);
         if agent.movement == Movement::Velocity {
             continue;
         }
@@ -37,16 +41,11 @@ pub(super) fn step(
             }
         }
         // On a link the controller is passed over, since it would hold the body at the ledge.
-        #[cfg(feature = "rapier")]
-        if agent.movement == Movement::Auto
-            && controllers.drive(
-                _entity,
-                &mut motion,
-                (!_was_on_link).then_some(way),
-                (&view, from),
-                seconds,
-            )
-        {
+        if was_on_link {
+            character.fall_speed = 0.0;
+        } else if agent.movement == Movement::Auto && character.owed.is_some() {
+            character.order =
+                Some(ControllerOrder { feet: from, way, profile: agent.profile.clone() });
             continue;
         }
         let origin = feet + Vec3::Y * agent.origin_height;

@@ -8,12 +8,15 @@ use bevy::{
 };
 use navgrid::{GoalVolume, GridView, PathQuery};
 
-use super::{Goal, NavAgent, NavAvoid, NavTarget};
-use crate::NavGrid;
+use super::{
+    components::{NavAgent, NavAvoid},
+    goal::{Goal, NavTarget},
+};
+use crate::{backend::contract::TargetShapes, grid::nav_grid::NavGrid};
 
 /// A chased entity as it is in this frame.
 #[derive(Clone)]
-pub struct Quarry {
+pub struct TargetBody {
     feet: Vec3,
     volume: Option<Arc<dyn GoalVolume>>,
     /// The radius that avoidance keeps agents from.
@@ -25,9 +28,8 @@ pub struct Targets<'w, 's> {
     /// Global transforms are a frame old here, and those of new entities are not set.
     pub transforms: TransformHelper<'w, 's>,
     bodies: Query<'w, 's, AnyOf<(&'static NavAgent, &'static NavAvoid)>>,
-    #[cfg(feature = "rapier")]
-    colliders: super::volume::Shapes<'w, 's>,
-    seen: Local<'s, EntityHashMap<Option<Quarry>>>,
+    shapes: Res<'w, TargetShapes>,
+    seen: Local<'s, EntityHashMap<Option<TargetBody>>>,
 }
 
 impl Targets<'_, '_> {
@@ -50,24 +52,24 @@ impl Targets<'_, '_> {
             Goal::Entity(entity) => entity,
         };
         if !self.seen.contains_key(&entity) {
-            let quarry = self.look_at(entity, grid);
-            self.seen.insert(entity, quarry);
+            let body = self.look_at(entity, grid);
+            self.seen.insert(entity, body);
         }
-        let quarry = self.seen.get(&entity)?.as_ref()?;
+        let body = self.seen.get(&entity)?.as_ref()?;
         let touching = view.profile().radius + agent.arrival_distance.max(1.5 * view.cell_size());
         // Not `max`, which would hide a range that is NaN or negative.
         let at_least =
             |least: f32| if (0.0..least).contains(&target.range) { least } else { target.range };
-        Some(match (&quarry.volume, quarry.radius) {
+        Some(match (&body.volume, body.radius) {
             (Some(volume), _) => {
                 PathQuery::to_volume(Vec3::ZERO, volume.clone(), at_least(touching))
             }
-            (None, radius) => PathQuery::new(Vec3::ZERO, quarry.feet)
+            (None, radius) => PathQuery::new(Vec3::ZERO, body.feet)
                 .with_range(at_least(radius.map_or(0.0, |radius| radius + touching))),
         })
     }
 
-    fn look_at(&self, entity: Entity, grid: &NavGrid) -> Option<Quarry> {
+    fn look_at(&self, entity: Entity, grid: &NavGrid) -> Option<TargetBody> {
         let origin = self.transforms.compute_global_transform(entity).ok()?.translation();
         let (origin_height, radius) = match self.bodies.get(entity) {
             Ok((Some(agent), _)) => {
@@ -77,10 +79,16 @@ impl Targets<'_, '_> {
             Ok((_, Some(avoided))) => (avoided.origin_height, Some(avoided.radius)),
             _ => (0.0, None),
         };
-        #[cfg(feature = "rapier")]
-        let volume = self.colliders.volume_of(entity, &self.transforms);
-        #[cfg(not(feature = "rapier"))]
-        let volume = None;
-        Some(Quarry { feet: origin - Vec3::Y * origin_height, volume, radius })
+        let volume = self.shapes.get(&entity).cloned().flatten();
+        Some(TargetBody { feet: origin - Vec3::Y * origin_height, volume, radius })
+    }
+}
+
+pub fn list_targets(mut shapes: ResMut<TargetShapes>, targets: Query<&NavTarget, With<NavAgent>>) {
+    shapes.clear();
+    for target in &targets {
+        if let Goal::Entity(entity) = target.goal {
+            shapes.insert(entity, None);
+        }
     }
 }

@@ -7,22 +7,32 @@ use bevy::{
 use navgrid::{InputError, Situation, WalkEvent};
 
 use super::{
-    AgentStuck, Arrived, Goal, GoalUnreachable, LinkCrossed, LinkReached, NavAgent, NavAgentState,
-    NavAvoid, NavMotion, NavTarget, TargetLost, Throng, motion::Frame, target::Targets,
+    components::{Movement, NavAgent, NavAvoid},
+    events::{AgentStuck, Arrived, GoalUnreachable, LinkCrossed, LinkReached, TargetLost},
+    goal::{Goal, NavTarget},
+    motion::{Frame, NavAgentState, NavMotion},
+    target::Targets,
 };
 use crate::{
-    NavGrid, NavId, NavLink,
-    grid::History,
-    search::{Client, Desk},
+    backend::contract::Character,
+    grid::{id::NavId, nav_grid::NavGrid, state::GridState},
+    overlay::link::NavLink,
+    requests::queue::{Client, RequestQueue},
     warning::Warnings,
 };
 
+/// Everyone that agents avoid in this frame.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct AgentCrowd(navgrid::Crowd);
+
 pub fn forget_removed(
     removed: On<Remove, NavAgent>,
-    mut desk: ResMut<Desk>,
+    mut commands: Commands,
+    mut requests: ResMut<RequestQueue>,
     mut agents: Query<(&mut NavMotion, &mut NavAgentState)>,
 ) {
-    desk.cancel(Client::Agent(removed.entity));
+    requests.cancel(Client::Agent(removed.entity));
+    commands.entity(removed.entity).try_remove::<Character>();
     if let Ok((mut motion, mut state)) = agents.get_mut(removed.entity) {
         (*motion, *state) = default();
     }
@@ -33,9 +43,8 @@ pub struct Surroundings<'w, 's> {
     commands: Commands<'w, 's>,
     targets: Targets<'w, 's>,
     links: Query<'w, 's, &'static NavLink>,
-    #[cfg(feature = "rapier")]
-    controllers: Query<'w, 's, &'static bevy_rapier3d::prelude::KinematicCharacterController>,
-    desk: ResMut<'w, Desk>,
+    characters: Query<'w, 's, &'static Character>,
+    requests: ResMut<'w, RequestQueue>,
     warnings: ResMut<'w, Warnings>,
 }
 
@@ -50,12 +59,12 @@ pub(super) fn think(
         &mut NavAgentState,
     )>,
     mut around: Surroundings,
-    mut throng: ResMut<Throng>,
+    mut crowd: ResMut<AgentCrowd>,
     grid: Res<NavGrid>,
-    history: Res<History>,
+    grid_state: Res<GridState>,
     time: Res<Time>,
 ) {
-    throng.clear();
+    crowd.clear();
     around.targets.begin_frame();
     for (entity, agent, target, transform, parent, mut motion, mut state) in &mut agents {
         let motion = &mut *motion;
@@ -87,7 +96,7 @@ pub(super) fn think(
         let Frame { gait, feet, .. } = frame;
         (motion.frame, motion.refusal) = (Some(frame), None);
         if motion.has_asked
-            && let Some(answer) = around.desk.for_agents.remove(&entity)
+            && let Some(answer) = around.requests.for_agents.remove(&entity)
         {
             motion.has_asked = false;
             if motion.walker.awaits_path() {
@@ -95,11 +104,11 @@ pub(super) fn think(
             }
             motion.walker.deliver(answer);
         }
-        let now = Situation::new(view, &history, gait, time.delta_secs());
+        let now = Situation::new(view, &grid_state.history, gait, time.delta_secs());
         motion.walker.think(&now, feet, query.as_ref());
         around.pass_on_query(entity, agent, motion);
         around.pass_on_events(entity, agent, motion);
-        motion.walker.join(&now, &mut throng);
+        motion.walker.join(&now, &mut crowd);
         state.set_if_neq(NavAgentState::of(motion.walker.state()));
     }
 }
@@ -124,19 +133,10 @@ impl Surroundings<'_, '_> {
     }
 
     /// What its character controller has been told and has yet to do, as physics has not run.
-    #[cfg(feature = "rapier")]
     fn owed_move(&self, entity: Entity, agent: &NavAgent) -> Vec3 {
-        let controller =
-            self.controllers.get(entity).ok().filter(|_| agent.movement == super::Movement::Auto);
-        controller
-            .and_then(|controller| controller.translation)
-            .filter(|owed| owed.is_finite())
-            .map_or(Vec3::ZERO, |owed| owed.with_y(0.0))
-    }
-
-    #[cfg(not(feature = "rapier"))]
-    fn owed_move(&self, _: Entity, _: &NavAgent) -> Vec3 {
-        Vec3::ZERO
+        let character =
+            self.characters.get(entity).ok().filter(|_| agent.movement == Movement::Auto);
+        character.and_then(|character| character.owed).unwrap_or_default()
     }
 
     /// For an agent that cannot walk in this frame, because of `error` or since the grid is not ready.
@@ -194,9 +194,9 @@ impl Surroundings<'_, '_> {
 
     fn pass_on_query(&mut self, entity: Entity, agent: &NavAgent, motion: &mut NavMotion) {
         if let Some(query) = motion.walker.take_query() {
-            self.desk.ask(Client::Agent(entity), query, agent.priority);
+            self.requests.ask(Client::Agent(entity), query, agent.priority);
         } else if motion.has_asked && !motion.walker.awaits_path() {
-            self.desk.cancel(Client::Agent(entity));
+            self.requests.cancel(Client::Agent(entity));
         }
         motion.has_asked = motion.walker.awaits_path();
     }
@@ -237,7 +237,7 @@ impl Surroundings<'_, '_> {
 }
 
 pub(super) fn add_bystanders(
-    mut throng: ResMut<Throng>,
+    mut crowd: ResMut<AgentCrowd>,
     mut warnings: ResMut<Warnings>,
     mut last_seen: Local<EntityHashMap<Vec3>>,
     bystanders: Query<(Entity, &NavAvoid), Without<NavAgent>>,
@@ -255,12 +255,12 @@ pub(super) fn add_bystanders(
             continue;
         }
         let velocity = last_seen.insert(entity, feet).map(|last| (feet - last) / time.delta_secs());
-        throng.add_bystander(
+        crowd.add_bystander(
             feet,
             velocity.filter(|velocity| velocity.length() < TOP_SPEED).unwrap_or_default(),
             body.radius,
             body.height,
         );
     }
-    throng.sort();
+    crowd.sort();
 }

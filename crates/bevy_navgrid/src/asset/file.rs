@@ -7,7 +7,7 @@ use ron::{Options, extensions::Extensions};
 use serde::{Deserialize, de::DeserializeOwned};
 
 use super::locate::line_of;
-use crate::NavGridSettings;
+use crate::settings::NavGridSettings;
 
 /// A struct that is kept in a RON file, with its format's number in a field named `version`.
 ///

@@ -1,14 +1,7 @@
 //! Settings in RON files.
 
-mod file;
-mod help;
-mod locate;
-mod plugin;
-mod save;
-
-pub use self::{
-    file::{RonError, RonFile, RonReader},
-    plugin::{NavGridSettingsFile, NavGridSettingsPlugin},
-};
-#[cfg(feature = "inspector")]
-pub(crate) use self::{help::help_for, plugin::SettingsSource};
+pub mod file;
+pub mod help;
+pub mod locate;
+pub mod plugin;
+pub mod save;

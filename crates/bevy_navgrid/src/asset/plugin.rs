@@ -8,8 +8,12 @@ use bevy::{
 };
 use navgrid::setters;
 
-use super::{RonError, RonReader};
-use crate::{NavGrid, NavGridSettings, status::Readiness, warning::Warnings};
+use super::file::{RonError, RonReader};
+use crate::{
+    grid::{nav_grid::NavGrid, state::GridState},
+    settings::NavGridSettings,
+    warning::Warnings,
+};
 
 /// Settings that were loaded from a RON file.
 #[derive(Asset, TypePath, Clone, Debug, Deref)]
@@ -69,7 +73,7 @@ impl Plugin for NavGridSettingsPlugin {
                 return app.world_mut().resource_mut::<Warnings>().always(text);
             }
         };
-        app.world_mut().resource_mut::<Readiness>().awaits_settings = true;
+        app.world_mut().resource_mut::<GridState>().readiness.awaits_settings = true;
         app.insert_resource(SettingsSource { handle: server.load(path), error: None })
             .add_systems(PreUpdate, apply_file);
     }
@@ -107,7 +111,7 @@ pub struct SettingsSource {
 fn apply_file(
     mut commands: Commands,
     mut source: ResMut<SettingsSource>,
-    mut readiness: ResMut<Readiness>,
+    mut state: ResMut<GridState>,
     mut warnings: ResMut<Warnings>,
     mut loads: MessageReader<AssetEvent<NavGridSettingsFile>>,
     mut failures: MessageReader<AssetLoadFailedEvent<NavGridSettingsFile>>,
@@ -118,7 +122,7 @@ fn apply_file(
         loads.read().filter(|event| event.is_added(id) || event.is_modified(id)).count() > 0;
     if let Some(file) = files.get(id).filter(|_| has_loaded) {
         commands.insert_resource(file.0.clone());
-        (readiness.awaits_settings, source.error) = (false, None);
+        (state.readiness.awaits_settings, source.error) = (false, None);
     }
     if let Some(failure) = failures.read().filter(|failure| failure.id == id).last() {
         let ours = match &failure.error {
@@ -130,6 +134,6 @@ fn apply_file(
         if source.error.as_ref() != Some(&error) {
             warnings.always(format!("the last good settings stay in force: {error}"));
         }
-        (readiness.awaits_settings, source.error) = (false, Some(error));
+        (state.readiness.awaits_settings, source.error) = (false, Some(error));
     }
 }

@@ -9,8 +9,11 @@ use std::{
 
 use ron::ser::PrettyConfig;
 
-use super::{RonError, RonReader, help::help_for};
-use crate::NavGridSettings;
+use super::{
+    file::{RonError, RonReader},
+    help::help_for,
+};
+use crate::settings::NavGridSettings;
 
 impl NavGridSettings {
     /// The text of a settings file, with a comment on each field.

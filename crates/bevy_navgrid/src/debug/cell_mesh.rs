@@ -10,7 +10,7 @@ use bevy::{
 };
 use navgrid::{Bounds, CellInfo, GridView, Patch, RegionId};
 
-use super::{HeightSlice, palette};
+use super::{options::HeightSlice, palette};
 
 const OPACITY: f32 = 0.9;
 

@@ -3,7 +3,7 @@
 use bevy::{camera::RenderTarget, prelude::*, render::RenderPlugin};
 use bevy_egui::{EguiGlobalSettings, EguiPlugin, EguiPreUpdateSet, PrimaryEguiContext};
 
-use super::add_late;
+use super::late::add_late;
 
 pub fn install(app: &mut App) {
     if app.is_plugin_added::<EguiPlugin>() || !app.is_plugin_added::<RenderPlugin>() {

@@ -10,12 +10,12 @@ use bevy::{
 use navgrid::{GridView, Patch};
 
 use super::{
-    FloorColors, HeightSlice, NavGridDebug,
     cell_mesh::{Paint, coarse_mesh, floor_mesh},
     material::Materials,
-    trial::Trial,
+    options::{FloorColors, HeightSlice, NavGridDebug},
+    path_test::PathTest,
 };
-use crate::{NavGrid, job::Job, settings::InForce};
+use crate::{grid::nav_grid::NavGrid, job::Job, settings::ActiveSettings};
 
 /// Patches handed to the renderer in one frame.
 const BATCH: usize = 48;
@@ -103,9 +103,9 @@ impl Shown {
     }
 }
 
-fn style_of(options: &NavGridDebug, view: &GridView, trial: &Trial) -> Option<Style> {
+fn style_of(options: &NavGridDebug, view: &GridView, path_test: &PathTest) -> Option<Style> {
     let paint = || match options.colors {
-        _ if let Some(sides) = trial.sides() => Paint::Sides(sides),
+        _ if let Some(sides) = path_test.sides() => Paint::Sides(sides),
         FloorColors::Walkability => Paint::Walkability,
         FloorColors::Cost => Paint::Cost,
         FloorColors::Region => Paint::Region,
@@ -131,16 +131,16 @@ pub(super) fn update_floors(
     mut meshes: ResMut<Assets<Mesh>>,
     materials: Option<Res<Materials>>,
     options: Res<NavGridDebug>,
-    trial: Res<Trial>,
+    path_test: Res<PathTest>,
     grid: Res<NavGrid>,
-    settings: Res<InForce>,
+    settings: Res<ActiveSettings>,
 ) {
     if drawn.style.is_none() && !options.is_changed() {
         return;
     }
     let (drawn, view) = (&mut *drawn, options.view(&grid));
-    if options.is_changed() || trial.is_changed() || drawn.revision != Some(grid.revision()) {
-        let style = style_of(&options, &view, &trial);
+    if options.is_changed() || path_test.is_changed() || drawn.revision != Some(grid.revision()) {
+        let style = style_of(&options, &view, &path_test);
         if style != drawn.style {
             (drawn.style, drawn.revision, drawn.job, drawn.due) = (style, None, None, Vec::new());
             drawn.style_number += 1;

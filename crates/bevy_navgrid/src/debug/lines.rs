@@ -6,10 +6,21 @@ use bevy::prelude::*;
 use navgrid::{Bounds, Cost, Footprint, LinkState};
 
 use super::{
-    HeightSlice, NavGridDebug, PathReveal, palette,
-    trial::{Trial, run_trial},
+    options::{HeightSlice, NavGridDebug},
+    palette,
+    path_test::{PathTest, run_path_test},
+    reveal::PathReveal,
 };
-use crate::{NavAgent, NavAgentState, NavGrid, NavMotion, NavPath, clock::Clock, scan::Pipelines};
+use crate::{
+    agent::{
+        components::NavAgent,
+        motion::{NavAgentState, NavMotion},
+    },
+    backend::DEFAULT_BACKEND,
+    clock::Clock,
+    grid::{nav_grid::NavGrid, state::GridState},
+    requests::components::NavPath,
+};
 
 /// Lines are drawn this far above the ground.
 const RAISE: Vec3 = Vec3::new(0.0, 0.1, 0.0);
@@ -28,15 +39,15 @@ pub fn install(app: &mut App) {
         follow_slice.run_if(resource_changed::<NavGridDebug>),
         draw_links.run_if(when(|options| options.links)),
         draw_zones.run_if(when(|options| options.zones)),
-        #[cfg(feature = "rapier")]
         draw_obstacles.run_if(when(|options| options.obstacles)),
         draw_rescans.run_if(when(|options| options.rescans)),
         draw_paths.run_if(when(|options| options.paths)),
         draw_agents.run_if(when(|options| options.agents)),
-        draw_trial.run_if(when(|options| options.selected.is_some())),
+        draw_path_test.run_if(when(|options| options.selected.is_some())),
         draw_reveals.run_if(any_with_component::<PathReveal>),
     );
-    app.init_gizmo_group::<NavGizmos>().add_systems(PostUpdate, layers.chain().after(run_trial));
+    app.init_gizmo_group::<NavGizmos>()
+        .add_systems(PostUpdate, layers.chain().after(run_path_test));
 }
 
 fn follow_slice(mut store: ResMut<GizmoConfigStore>, options: Res<NavGridDebug>) {
@@ -114,9 +125,10 @@ fn draw_zones(mut gizmos: Gizmos<NavGizmos>, grid: Res<NavGrid>) {
     }
 }
 
-#[cfg(feature = "rapier")]
-fn draw_obstacles(mut gizmos: Gizmos<NavGizmos>, mirror: Option<Res<crate::colliders::Mirror>>) {
-    for (bounds, blocks) in mirror.iter().flat_map(|mirror| mirror.obstacle_boxes()) {
+fn draw_obstacles(mut gizmos: Gizmos<NavGizmos>, world: &World) {
+    for (bounds, blocks) in
+        DEFAULT_BACKEND.into_iter().flat_map(|backend| backend.obstacle_boxes(world))
+    {
         draw_box(
             &mut gizmos,
             bounds.grown(0.02),
@@ -128,13 +140,12 @@ fn draw_obstacles(mut gizmos: Gizmos<NavGizmos>, mirror: Option<Res<crate::colli
 fn draw_rescans(
     mut gizmos: Gizmos<NavGizmos>,
     mut flashes: Local<VecDeque<(Bounds, f64)>>,
-    pipelines: Res<Pipelines>,
+    state: Res<GridState>,
     clock: Res<Clock>,
 ) {
-    if pipelines.is_changed() {
-        flashes.extend(
-            pipelines.scanned.iter().take(MOST_FLASHES).map(|bounds| (*bounds, clock.seconds)),
-        );
+    if clock.is_changed() {
+        flashes
+            .extend(state.scanned.iter().take(MOST_FLASHES).map(|bounds| (*bounds, clock.seconds)));
     }
     while flashes.len() > MOST_FLASHES
         || flashes.front().is_some_and(|flash| clock.seconds - flash.1 > FLASH_SECONDS)
@@ -199,13 +210,13 @@ fn draw_agents(
     }
 }
 
-fn draw_trial(
+fn draw_path_test(
     mut gizmos: Gizmos<NavGizmos>,
     options: Res<NavGridDebug>,
-    trial: Res<Trial>,
+    path_test: Res<PathTest>,
     grid: Res<NavGrid>,
 ) {
-    let Some(findings) = &trial.findings else { return };
+    let Some(findings) = &path_test.findings else { return };
     pin(&mut gizmos, findings.query.start, palette::SKY);
     pin(&mut gizmos, findings.query.goal, palette::ORANGE);
     if let Ok(path) = &findings.traced.result {

@@ -13,7 +13,7 @@ use bevy::{
     },
 };
 
-use super::add_late;
+use super::late::add_late;
 
 /// How cells and lines are tested against the depth buffer.
 #[derive(Asset, AsBindGroup, Reflect, Clone, Default)]

@@ -1,30 +1,23 @@
 //! The 3D view of the grid.
 
-mod cell_mesh;
-mod egui_setup;
-mod floors;
-mod lines;
-mod material;
-mod options;
-mod palette;
-mod reveal;
-mod screen;
-mod trial;
+pub mod cell_mesh;
+pub mod egui_setup;
+pub mod floors;
+pub mod late;
+pub mod lines;
+pub mod material;
+pub mod options;
+pub mod palette;
+pub mod path_test;
+pub mod reveal;
+pub mod reveal_settings;
+pub mod screen;
 
 use bevy::{gizmos::GizmoPlugin, pbr::PbrPlugin, prelude::*};
 use bevy_egui::EguiPrimaryContextPass;
 
-#[cfg(feature = "inspector")]
-pub(crate) use self::{
-    lines::{NavGizmos, pin},
-    palette::{BLUE, ORANGE, WHITE, to_egui},
-    trial::Trial,
-};
-pub use self::{
-    options::{FloorColors, HeightSlice, NavGridDebug},
-    reveal::{PathReveal, RevealCue, RevealPhase, RevealSettings},
-};
-use crate::{NavGrid, NavGridSystems};
+use self::{options::NavGridDebug, reveal::PathReveal};
+use crate::{grid::nav_grid::NavGrid, schedule::NavGridSystems};
 
 /// Draws the grid and what walks on it. [`NavGridDebug`] switches its layers, and [`PathReveal`]
 /// shows a path point by point.
@@ -49,7 +42,7 @@ impl Plugin for NavGridDebugPlugin {
             app.insert_resource(options.clone());
         }
         app.init_resource::<NavGridDebug>()
-            .init_resource::<trial::Trial>()
+            .init_resource::<path_test::PathTest>()
             .register_type::<(NavGridDebug, PathReveal)>();
     }
 
@@ -58,8 +51,9 @@ impl Plugin for NavGridDebugPlugin {
         if !app.world().contains_resource::<NavGrid>() {
             return warn!("the navigation view has nothing to show; add `NavGridPlugin`");
         }
-        let logic =
-            (reveal::advance_reveals, trial::run_trial).chain().after(NavGridSystems::Report);
+        let logic = (reveal::advance_reveals, path_test::run_path_test)
+            .chain()
+            .after(NavGridSystems::Report);
         app.add_systems(PostUpdate, logic);
         if app.world().contains_resource::<Assets<Mesh>>() {
             app.init_resource::<floors::Drawn>().add_systems(Update, floors::update_floors);
@@ -72,13 +66,5 @@ impl Plugin for NavGridDebugPlugin {
         }
         egui_setup::install(app);
         app.add_systems(EguiPrimaryContextPass, (screen::show_legend, screen::show_banner).chain());
-    }
-}
-
-/// Adds a plugin during `finish`, when Bevy would no longer finish it.
-pub(crate) fn add_late<P: Plugin + Default>(app: &mut App) {
-    if !app.is_plugin_added::<P>() {
-        app.add_plugins(P::default());
-        P::default().finish(app);
     }
 }

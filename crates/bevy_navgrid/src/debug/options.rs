@@ -3,8 +3,8 @@
 use bevy::prelude::*;
 use navgrid::{GridView, PathQuery, setters};
 
-use super::RevealSettings;
-use crate::NavGrid;
+use super::reveal_settings::RevealSettings;
+use crate::grid::nav_grid::NavGrid;
 
 /// What the colour of a cell says.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::Color32;
 use navgrid::Refusal;
 
-use crate::NavAgentState;
+use crate::agent::motion::NavAgentState;
 
 pub const ORANGE: Color = Color::srgb_u8(230, 159, 0);
 pub const SKY: Color = Color::srgb_u8(86, 180, 233);

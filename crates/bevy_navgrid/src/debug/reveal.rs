@@ -3,51 +3,13 @@
 use std::fmt;
 
 use bevy::prelude::*;
-use navgrid::{Path, setters};
+use navgrid::Path;
 
-use super::NavGridDebug;
-use crate::{NavPath, clock::Clock};
+use super::{options::NavGridDebug, reveal_settings::RevealSettings};
+use crate::{clock::Clock, requests::components::NavPath};
 
 /// The most waypoints that are added to one straight line.
 const MOST_A_LEG: f32 = 256.0;
-
-/// The timing and the look of every [`PathReveal`].
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RevealSettings {
-    /// The number that the countdown starts from. Zero skips it.
-    pub countdown: u32,
-    /// Seconds for which each number shows.
-    pub seconds_per_count: f32,
-    /// Seconds from one waypoint to the next.
-    pub seconds_per_waypoint: f32,
-    /// The most metres between waypoints. Longer lines get more of them.
-    pub spacing: f32,
-    /// The side of a cube, in metres.
-    pub cube_size: f32,
-}
-
-impl Default for RevealSettings {
-    fn default() -> Self {
-        Self {
-            countdown: 5,
-            seconds_per_count: 1.0,
-            seconds_per_waypoint: 0.03,
-            spacing: 1.1,
-            cube_size: 0.45,
-        }
-    }
-}
-
-impl RevealSettings {
-    setters! {
-        with_countdown(countdown: u32),
-        with_seconds_per_count(seconds_per_count: f32),
-        with_seconds_per_waypoint(seconds_per_waypoint: f32),
-        with_spacing(spacing: f32),
-        with_cube_size(cube_size: f32),
-    }
-}
 
 /// How far a [`PathReveal`] has come. It displays as the words on the screen.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]

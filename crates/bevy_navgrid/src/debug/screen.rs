@@ -3,8 +3,14 @@
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, egui};
 
-use super::{NavGridDebug, PathReveal, RevealPhase, cell_mesh::Paint, floors::Drawn, palette};
-use crate::NavAgent;
+use super::{
+    cell_mesh::Paint,
+    floors::Drawn,
+    options::NavGridDebug,
+    palette,
+    reveal::{PathReveal, RevealPhase},
+};
+use crate::agent::components::NavAgent;
 
 /// Seconds for which "Start!" and "Finish!" show.
 const LINGER: f32 = 1.5;

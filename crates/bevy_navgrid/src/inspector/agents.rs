@@ -4,8 +4,16 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 use navgrid::PathQuery;
 
-use super::{InspectorTab, NavGridInspector, form::show_error, probe::name_of, view::edit_options};
-use crate::{NavAgent, NavAgentState, NavMotion};
+use super::{
+    form::show_error,
+    probe::name_of,
+    state::{InspectorTab, NavGridInspector},
+    view::edit_options,
+};
+use crate::agent::{
+    components::NavAgent,
+    motion::{NavAgentState, NavMotion},
+};
 
 const MOST_LISTED: usize = 100;
 

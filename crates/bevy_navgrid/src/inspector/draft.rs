@@ -4,8 +4,12 @@ use std::path::PathBuf;
 
 use bevy::prelude::*;
 
-use super::NavGridInspector;
-use crate::{NavGridSettings, asset::SettingsSource, clock::Clock};
+use super::state::NavGridInspector;
+use crate::{
+    asset::plugin::{NavGridSettingsPlugin, SettingsSource},
+    clock::Clock,
+    settings::NavGridSettings,
+};
 
 /// Seconds without an edit after which a slider rests.
 const REST: f64 = 0.3;
@@ -36,7 +40,7 @@ pub fn install(app: &mut App) {
         .map_or("assets", |plugin| &plugin.file_path)
         .to_owned();
     let name = app
-        .get_added_plugins::<crate::NavGridSettingsPlugin>()
+        .get_added_plugins::<NavGridSettingsPlugin>()
         .first()
         .map_or("navgrid.ron", |plugin| &plugin.path)
         .to_owned();

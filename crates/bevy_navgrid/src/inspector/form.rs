@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, emath::Numeric};
 use navgrid::InputError;
 
-use crate::asset::help_for;
+use crate::asset::help::help_for;
 
 pub struct Form<'a> {
     pub ui: &'a mut egui::Ui,

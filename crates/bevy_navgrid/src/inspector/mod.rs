@@ -1,82 +1,26 @@
 //! The egui inspector.
 
-mod agents;
-mod draft;
-mod form;
-mod pointer;
-mod probe;
-mod settings;
-mod stats;
-mod tester;
-mod view;
-
-use std::path::PathBuf;
+pub mod agents;
+pub mod draft;
+pub mod form;
+pub mod pointer;
+pub mod probe;
+pub mod settings;
+pub mod state;
+pub mod stats;
+pub mod tester;
+pub mod view;
 
 use bevy::{gizmos::GizmoPlugin, input::InputSystems, prelude::*};
 use bevy_egui::{EguiContext, EguiPreUpdateSet, EguiPrimaryContextPass, PrimaryEguiContext, egui};
-use navgrid::setters;
 
-pub use self::pointer::NavPointer;
-use crate::{NavGrid, NavGridDebugPlugin, NavGridStatus, debug::add_late};
-
-/// A page of the inspector.
-#[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum InspectorTab {
-    /// Every setting.
-    #[default]
-    Settings,
-    /// The layers of the view.
-    View,
-    /// What the floor under the pointer is, or why it was refused.
-    Probe,
-    /// A path between two clicks, or what separates them.
-    Path,
-    /// Live figures.
-    Stats,
-    /// The agents that are stuck or have no route.
-    Agents,
-}
-
-/// The state of the inspector. Change it at any time.
-#[derive(Resource, Reflect, Clone, Debug, PartialEq)]
-#[reflect(Resource, Default)]
-#[non_exhaustive]
-pub struct NavGridInspector {
-    /// Whether its window shows.
-    pub open: bool,
-    /// The page that shows.
-    pub tab: InspectorTab,
-    /// The point that the Probe page is pinned to. With `None` it follows the pointer.
-    pub probe: Option<Vec3>,
-    /// The key that opens and closes it. F3 by default.
-    pub toggle_key: Option<KeyCode>,
-    /// The file that Save writes. `None` is that of the
-    /// [`NavGridSettingsPlugin`](crate::NavGridSettingsPlugin), or else `navgrid.ron` among the assets.
-    pub save_path: Option<PathBuf>,
-}
-
-impl Default for NavGridInspector {
-    fn default() -> Self {
-        Self {
-            open: true,
-            tab: default(),
-            probe: None,
-            toggle_key: Some(KeyCode::F3),
-            save_path: None,
-        }
-    }
-}
+use self::state::{InspectorTab, NavGridInspector};
+use crate::{
+    debug::{NavGridDebugPlugin, late::add_late},
+    grid::{nav_grid::NavGrid, status::NavGridStatus},
+};
 
 impl NavGridInspector {
-    setters! {
-        with_open(open: bool),
-        with_tab(tab: InspectorTab),
-        with_probe(probe: Vec3),
-        with_toggle_key(toggle_key: Option<KeyCode>),
-        with_save_path(save_path: PathBuf),
-    }
-
     /// Draws the inspector into any egui panel, such as one of the game's own editor.
     pub fn show(world: &mut World, ui: &mut egui::Ui) {
         let Some(mut tab) = world

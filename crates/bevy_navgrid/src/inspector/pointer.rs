@@ -9,8 +9,8 @@ use bevy::{
 };
 use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
 
-use super::InspectorTab;
-use crate::{NavGrid, NavGridDebug};
+use super::state::InspectorTab;
+use crate::{debug::options::NavGridDebug, grid::nav_grid::NavGrid};
 
 /// Metres that the pointer reaches into the level.
 const REACH: f32 = 20_000.0;

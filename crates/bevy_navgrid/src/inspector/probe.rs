@@ -5,14 +5,17 @@ use bevy_egui::egui;
 use navgrid::{ColliderId, FloorReport, GridView, Refusal};
 
 use super::{
-    InspectorTab, NavGridInspector, NavPointer,
     form::{edit_point, show_error},
-    pointer::Picking,
+    pointer::{NavPointer, Picking},
+    state::{InspectorTab, NavGridInspector},
     view::{edit_options, pick_profile},
 };
 use crate::{
-    NavGrid, NavId,
-    debug::{NavGizmos, WHITE, pin},
+    debug::{
+        lines::{NavGizmos, pin},
+        palette::WHITE,
+    },
+    grid::{id::NavId, nav_grid::NavGrid},
 };
 
 /// Where the probe was last.

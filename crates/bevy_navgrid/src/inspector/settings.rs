@@ -7,14 +7,16 @@ use bevy_egui::egui;
 use navgrid::{Bounds, Cost, Directions, GridSettings, Profile, SearchMode, SearchSettings};
 
 use super::{
-    NavGridInspector,
     draft::{Draft, file_error},
     form::{Form, edit_point, show_error, slider},
+    state::NavGridInspector,
     view,
 };
 use crate::{
-    Execution, NavGrid, NavGridSettings, RequestSettings, ScanArea, ScanSettings, asset::help_for,
+    asset::help::help_for,
     clock::Clock,
+    grid::nav_grid::NavGrid,
+    settings::{Execution, NavGridSettings, RequestSettings, ScanArea, ScanSettings},
 };
 
 pub fn show(world: &mut World, ui: &mut egui::Ui) {

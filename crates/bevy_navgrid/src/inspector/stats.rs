@@ -7,9 +7,9 @@ use bevy_egui::egui;
 
 use super::form::label_of;
 use crate::{
-    NavGridStats,
     clock::Clock,
-    debug::{ORANGE, to_egui},
+    debug::palette::{ORANGE, to_egui},
+    grid::stats::NavGridStats,
 };
 
 const SECONDS_A_SAMPLE: f64 = 0.25;

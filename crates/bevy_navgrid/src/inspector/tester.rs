@@ -5,15 +5,20 @@ use bevy_egui::egui;
 use navgrid::{PathError, PathQuery};
 
 use super::{
-    InspectorTab, NavPointer,
     form::{edit_point, show_error},
-    pointer::Picking,
+    pointer::{NavPointer, Picking},
     probe::{collider_name, verdict},
+    state::InspectorTab,
     view::{edit_options, pick_profile},
 };
 use crate::{
-    NavGrid, NavGridDebug,
-    debug::{BLUE, NavGizmos, Trial, pin},
+    debug::{
+        lines::{NavGizmos, pin},
+        options::NavGridDebug,
+        palette::BLUE,
+        path_test::PathTest,
+    },
+    grid::nav_grid::NavGrid,
 };
 
 #[derive(Resource, Default)]
@@ -67,7 +72,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
 }
 
 fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
-    let Some(findings) = &world.resource::<Trial>().findings else {
+    let Some(findings) = &world.resource::<PathTest>().findings else {
         ui.label(if options.enabled { "Searching…" } else { "The view is switched off." });
         return;
     };

@@ -4,7 +4,13 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 
 use super::form::{Form, slider};
-use crate::{FloorColors, HeightSlice, NavGrid, NavGridDebug, RevealSettings};
+use crate::{
+    debug::{
+        options::{FloorColors, HeightSlice, NavGridDebug},
+        reveal_settings::RevealSettings,
+    },
+    grid::nav_grid::NavGrid,
+};
 
 /// Edits a copy, so that the view sees a change only when there is one.
 pub fn edit_options(world: &mut World, edit: impl FnOnce(&mut NavGridDebug, &World)) {

@@ -1,7 +1,11 @@
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use navgrid::{Link, LinkId, LinkState, setters};
 
-use crate::{NavGrid, NavGridStatus, scan::Inbox, settings::InForce, warning::Warnings};
+use crate::{
+    grid::{nav_grid::NavGrid, state::GridState, status::NavGridStatus},
+    settings::{ActiveSettings, ScanArea},
+    warning::Warnings,
+};
 
 /// A way between two places other than walking: a ladder, a jump or a teleporter.
 ///
@@ -75,14 +79,14 @@ pub struct NavLinkStatus {
 }
 
 pub fn sync_links(
-    mut inbox: ResMut<Inbox>,
+    mut state: ResMut<GridState>,
     mut warnings: ResMut<Warnings>,
     mut known: Local<EntityHashMap<Option<Link>>>,
-    settings: Res<InForce>,
+    settings: Res<ActiveSettings>,
     grid: Res<NavGrid>,
     links: Query<(Entity, Ref<NavLink>, Ref<GlobalTransform>)>,
 ) {
-    let changes = &mut inbox.changes.links;
+    let changes = &mut state.inbox.changes.links;
     changes.extend(
         known.extract_if(|entity, _| !links.contains(*entity)).map(|(entity, _)| (entity, None)),
     );
@@ -117,7 +121,7 @@ pub fn report_links(
     mut warnings: ResMut<Warnings>,
     grid: Res<NavGrid>,
     status: Res<NavGridStatus>,
-    settings: Res<InForce>,
+    settings: Res<ActiveSettings>,
 ) {
     if !grid.is_changed() {
         return;
@@ -134,7 +138,7 @@ pub fn report_links(
             _ => continue,
         };
         // Outside the anchors' area no link has a floor, and that is no mistake.
-        if status.ready && settings.scan.area != crate::ScanArea::Anchors {
+        if status.ready && settings.scan.area != ScanArea::Anchors {
             warnings.once(Some(entity), end, || {
                 format!("the `NavLink` has no walkable floor near its {end}")
             });

@@ -1,16 +1,15 @@
 //! What lies over the floors: cost zones and links.
 
-mod link;
-mod zone;
+pub mod link;
+pub mod zone;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
-pub(crate) use self::link::report_links;
-pub use self::{
-    link::{NavLink, NavLinkStatus},
-    zone::{ClearCostZones, CostZone},
+use self::{link::NavLink, zone::CostZone};
+use crate::{
+    build::readiness::update_readiness,
+    schedule::{NavGridSystems, SyncStep},
 };
-use crate::plugin::SyncStep;
 
 fn was_ever_used(
     overlays: Query<(), Or<(With<CostZone>, With<NavLink>)>>,
@@ -27,5 +26,9 @@ pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
             .chain()
             .run_if(was_ever_used)
             .in_set(SyncStep::Overlay),
+    )
+    .add_systems(
+        schedule,
+        link::report_links.in_set(NavGridSystems::Update).after(update_readiness),
     );
 }

@@ -3,12 +3,12 @@ use std::time::Duration;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use navgrid::{Cost, Footprint, Zone, setters};
 
-use crate::{scan::Inbox, warning::Warnings};
+use crate::{grid::state::GridState, warning::Warnings};
 
 /// A volume around the entity that changes what its floors cost, or keeps bodies out.
 ///
 /// It follows the entity's position and its turn about Y, but not its scale. Where zones overlap
-/// the dearest counts, times the multiplier of the floor's area. No ray is cast for a zone.
+/// the costliest counts, times the multiplier of the floor's area. No ray is cast for a zone.
 ///
 /// ```
 /// # use std::time::Duration;
@@ -113,12 +113,12 @@ pub fn expire_zones(
 }
 
 pub fn sync_zones(
-    mut inbox: ResMut<Inbox>,
+    mut state: ResMut<GridState>,
     mut warnings: ResMut<Warnings>,
     mut known: Local<EntityHashMap<Option<Zone>>>,
     zones: Query<(Entity, Ref<CostZone>, Ref<GlobalTransform>)>,
 ) {
-    let changes = &mut inbox.changes.zones;
+    let changes = &mut state.inbox.changes.zones;
     changes.extend(
         known.extract_if(|entity, _| !zones.contains(*entity)).map(|(entity, _)| (entity, None)),
     );

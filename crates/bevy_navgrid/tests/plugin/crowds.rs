@@ -51,7 +51,10 @@ fn two_groups_of_fifty_cross_through_one_door() {
         .map(|start| game.agent(start, -start))
         .collect();
     let (seconds, closest) = walk_all(&mut game, &agents, 3.0 * alone + 60.0);
-    println!("alone {alone} s, together {seconds} s, closest {closest} m");
+    assert!(seconds < 3.0 * alone, "alone {alone} s, together {seconds} s");
+    // In the door, bodies squeeze almost through one another. They are apart again at the end.
+    assert!(closest > 0.01, "{closest}");
+    assert!(least_distance(&game, &agents) > 0.8, "{}", least_distance(&game, &agents));
     assert!(agents.iter().all(|agent| game.events(*agent).contains(&Seen::Arrived)));
 }
 

@@ -1,13 +1,17 @@
 //! Everything at once, at random, for as long as `NAVGRID_SOAK_FRAMES` says.
 
-use std::collections::HashMap;
+use std::{alloc::System, collections::HashMap, process::Command};
 
 use fastrand::Rng;
+use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 use crate::{
     random_levels::{between, place},
     support::*,
 };
+
+#[global_allocator]
+static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const CHECK_EVERY: u32 = 500;
 
@@ -65,20 +69,40 @@ fn check(game: &mut Game, asked: &mut HashMap<Entity, usize>) -> usize {
     swept
 }
 
-fn resident_megabytes() -> Option<f32> {
-    let pages: f32 =
-        std::fs::read_to_string("/proc/self/statm").ok()?.split(' ').nth(1)?.parse().ok()?;
-    Some(pages * 4096.0 / 1e6)
+fn heap_bytes() -> usize {
+    let stats = ALLOCATOR.stats();
+    stats.bytes_allocated - stats.bytes_deallocated
+}
+
+/// Whether this process runs no other test, whose memory would be counted too. If it does, the test
+/// is run and checked in a process of its own.
+fn is_alone() -> bool {
+    const ALONE: &str = "NAVGRID_SOAK_ALONE";
+    if std::env::var_os(ALONE).is_some() {
+        return true;
+    }
+    let child = Command::new(std::env::current_exe().unwrap())
+        .args(["soak::", "--nocapture"])
+        .env(ALONE, "1")
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&child.stdout);
+    println!("{printed}{}", String::from_utf8_lossy(&child.stderr));
+    assert!(child.status.success() && printed.contains("1 passed"));
+    false
 }
 
 #[test]
 fn a_game_that_changes_everything_keeps_the_promises() {
+    if !is_alone() {
+        return;
+    }
     let frames: u32 =
         std::env::var("NAVGRID_SOAK_FRAMES").map_or(3000, |count| count.parse().unwrap());
     let mut game = Game::with(NavGridSettings::default());
     game.divide(&[(-5.0, 2.0), (5.0, 3.0)]);
     let (mut random, mut things, mut asked) = (Rng::with_seed(8), Vec::new(), HashMap::new());
-    let (mut swept, mut grid_bytes, mut resident) = (0, Vec::new(), Vec::new());
+    let (mut swept, mut grid_bytes, mut heap) = (0, Vec::new(), Vec::new());
     for frame in 1..=frames {
         let (index, seen) = (random.usize(..things.len().max(1)), game.log().events.len());
         match random.u32(..200) {
@@ -122,20 +146,19 @@ fn a_game_that_changes_everything_keeps_the_promises() {
                     .all(|place| place.abs().max_element() < 10.0)
             );
             grid_bytes.push(game.grid().snapshot().memory_use().total());
-            resident.extend(resident_megabytes());
+            heap.push(heap_bytes() - game.grid().snapshot().memory_use().total());
         }
     }
     println!(
-        "{swept} paths swept; {:?}\ngrid bytes: {grid_bytes:?}\nresident MB: {resident:?}",
+        "{swept} paths swept; {:?}\ngrid bytes: {grid_bytes:?}\nother heap: {heap:?}",
         game.stats()
     );
     assert!(swept > 0 && grid_bytes.iter().all(|bytes| *bytes < 1 << 20));
-    // Other tests share the process, so its size says something only in a long run on its own.
-    if let [early, late] =
-        resident.chunks(resident.len().div_ceil(2).max(1)).collect::<Vec<_>>()[..]
-        && frames >= 20_000
-    {
-        let peak = |part: &[f32]| part.iter().copied().fold(0.0, f32::max);
-        assert!(peak(late) < peak(early) * 1.1);
-    }
+    // The first half brings every buffer to its size.
+    let (early, late) = heap.split_at(heap.len() / 2);
+    let (most_early, least_late) = (early.iter().max().unwrap(), late.iter().min().unwrap());
+    assert!(
+        *least_late < most_early + most_early / 20
+            && late.iter().all(|bytes| *bytes < most_early + most_early / 4)
+    );
 }

@@ -1,6 +1,8 @@
 //! The benchmarks that run a headless Bevy app.
 
 mod frames;
+#[cfg(feature = "view")]
+mod view;
 mod walk;
 
 use std::time::{Duration, Instant};
@@ -9,8 +11,10 @@ use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, time::TimeUpdateSt
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 
+#[cfg(feature = "view")]
+pub use self::view::debug_view;
 pub use self::{
-    frames::{crowds, debug_view, still_level},
+    frames::{crowds, still_level},
     walk::walk,
 };
 

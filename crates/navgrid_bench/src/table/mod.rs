@@ -94,10 +94,12 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Crowd => crate::engine::crowds(report),
             #[cfg(feature = "engine")]
             Part::Still => crate::engine::still_level(report),
-            #[cfg(feature = "engine")]
+            #[cfg(feature = "view")]
             Part::View => crate::engine::debug_view(report),
+            #[cfg(not(feature = "view"))]
+            Part::View => report.figure("the debug view", "needs the `view` feature".into()),
             #[cfg(not(feature = "engine"))]
-            Part::Crowd | Part::Still | Part::View => {
+            Part::Crowd | Part::Still => {
                 report.figure("a part that runs Bevy", "needs the `engine` feature".into())
             }
         }

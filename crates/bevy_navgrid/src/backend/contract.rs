@@ -1,0 +1,59 @@
+//! What the plugin needs of a physics engine.
+
+use std::sync::Arc;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use navgrid::{Bounds, Claim, ColliderId, Geometry, GoalVolume, InputError};
+
+use crate::{grid::pending::ColliderShape, schedule::NavSchedules};
+
+pub trait Backend: Sync {
+    /// Adds the systems that report changed colliders to the grid's inbox, and that hold the grid
+    /// back while some are loading. It returns the empty set that those reports are applied to.
+    fn scan_colliders(&self, app: &mut App, schedules: NavSchedules) -> Box<dyn ColliderSet>;
+
+    /// Adds the systems that serve each [`Character`] and the [`TargetShapes`].
+    fn serve_agents(&self, app: &mut App, schedules: NavSchedules);
+
+    /// The box of each obstacle's collider, and whether it blocks the grid now.
+    #[cfg_attr(not(feature = "debug"), expect(dead_code, reason = "only the debug view asks"))]
+    fn obstacle_boxes(&self, world: &World) -> Vec<(Bounds, bool)>;
+}
+
+/// The colliders of a level, kept off the main thread in the form that is scanned.
+pub trait ColliderSet: Send + Sync {
+    /// Adds or replaces a collider, and says what it needs scanned.
+    fn insert(&mut self, id: ColliderId, shape: &ColliderShape) -> Result<Claim, InputError>;
+    fn remove(&mut self, id: ColliderId);
+    fn bounds(&self, id: ColliderId) -> Option<Bounds>;
+    /// The colliders as they are now.
+    fn geometry(&self) -> Arc<dyn Geometry>;
+    fn boxed_clone(&self) -> Box<dyn ColliderSet>;
+}
+
+impl Clone for Box<dyn ColliderSet> {
+    fn clone(&self) -> Self {
+        self.boxed_clone()
+    }
+}
+
+/// An agent as the backend sees it. The colliders on and under it are never scanned.
+#[derive(Component, Clone, Debug, Default)]
+pub struct Character {
+    /// From the backend: if it has a character controller, the move that this has yet to make.
+    pub owed: Option<Vec3>,
+    /// To the backend: what the controller is to do in this frame.
+    pub order: Option<ControllerOrder>,
+    pub fall_speed: f32,
+}
+
+#[derive(Clone, Debug)]
+pub struct ControllerOrder {
+    pub feet: Vec3,
+    pub way: Vec3,
+    pub profile: Option<String>,
+}
+
+/// The entities that agents chase. The backend adds the shapes of those that have colliders.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct TargetShapes(EntityHashMap<Option<Arc<dyn GoalVolume>>>);

@@ -1,0 +1,71 @@
+//! Rapier.
+//!
+//! Colliders are read from their components, not from Rapier's sets, so the grid is right whenever
+//! and however often physics runs.
+
+pub mod collider_set;
+pub mod components;
+pub mod controller;
+pub mod hierarchy;
+pub mod loading;
+pub mod pace;
+pub mod role;
+pub mod tracker;
+pub mod volume;
+pub mod watch;
+
+use bevy::prelude::*;
+use bevy_rapier3d::plugin::PhysicsSet;
+use navgrid::Bounds;
+use navgrid_parry::ParryGeometry;
+
+use self::{
+    components::{DynamicObstacle, NavArea, NavContext, NavIgnore},
+    tracker::ColliderTracker,
+};
+use crate::{
+    backend::contract::{Backend, ColliderSet},
+    schedule::{AgentStep, NavGridSystems, NavSchedules, SyncStep},
+};
+
+pub struct Rapier;
+
+impl Backend for Rapier {
+    fn scan_colliders(&self, app: &mut App, schedules: NavSchedules) -> Box<dyn ColliderSet> {
+        let systems = (
+            watch::follow_context,
+            watch::notice_edited_obstacles,
+            watch::sweep.run_if(watch::is_sweep_due),
+            tracker::take_in_colliders,
+            tracker::follow_obstacles,
+            loading::hold_for_colliders,
+        );
+        app.init_resource::<ColliderTracker>()
+            .add_systems(
+                Startup,
+                (hierarchy::keep_moves_of_parent_bodies, loading::check_for_rapier).chain(),
+            )
+            .add_systems(schedules.sync, systems.chain().in_set(SyncStep::Level));
+        watch::add_observers(app);
+        Box::new(ParryGeometry::default())
+    }
+
+    fn serve_agents(&self, app: &mut App, schedules: NavSchedules) {
+        let read = (controller::read_controllers, volume::find_target_shapes).chain();
+        app.register_type::<(DynamicObstacle, NavArea, NavIgnore, NavContext)>()
+            .configure_sets(
+                schedules.agents,
+                NavGridSystems::Agents.before(PhysicsSet::SyncBackend),
+            )
+            .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSet::Writeback))
+            .add_systems(schedules.agents, read.in_set(AgentStep::ReadPhysics))
+            .add_systems(
+                schedules.agents,
+                controller::drive_controllers.in_set(AgentStep::DriveControllers),
+            );
+    }
+
+    fn obstacle_boxes(&self, world: &World) -> Vec<(Bounds, bool)> {
+        world.get_resource().into_iter().flat_map(ColliderTracker::obstacle_boxes).collect()
+    }
+}

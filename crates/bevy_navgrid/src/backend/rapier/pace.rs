@@ -1,0 +1,114 @@
+//! Decides when an obstacle that moves is scanned again.
+
+use std::sync::Arc;
+
+use bevy_rapier3d::parry::math::Pose;
+use navgrid_parry::Solid;
+
+use super::components::DynamicObstacle;
+
+/// Seconds within `min_move` of one pose after which an obstacle is at rest.
+const REST_AFTER: f64 = 0.25;
+/// Seconds without any move after which its pose is taken to be final.
+const FINAL_AFTER: f64 = 0.05;
+
+pub struct ObstaclePace {
+    pub settings: DynamicObstacle,
+    pub latest: Solid,
+    /// Metres from its origin to its furthest point.
+    pub reach: f32,
+    scanned: Option<Solid>,
+    scanned_at: f64,
+    moved_at: f64,
+    /// The pose that it has kept near, and since when.
+    lingering: (Pose, f64),
+}
+
+pub enum Verdict {
+    Current,
+    /// Its latest pose is still to be scanned.
+    Later,
+    Scan(Option<Solid>),
+}
+
+pub fn is_same_thing(a: &Solid, b: &Solid) -> bool {
+    Arc::ptr_eq(&a.shape.0, &b.shape.0)
+        && (a.area, a.walkable, a.mirrored) == (b.area, b.walkable, b.mirrored)
+}
+
+fn reach_of(solid: &Solid) -> f32 {
+    let local = solid.shape.compute_local_aabb();
+    local.mins.abs().max(local.maxs.abs()).length().min(1e9)
+}
+
+impl ObstaclePace {
+    /// `scanned` is what the grid has of it.
+    pub fn new(settings: DynamicObstacle, latest: Solid, scanned: Option<Solid>, now: f64) -> Self {
+        Self {
+            settings,
+            reach: reach_of(&latest),
+            lingering: (latest.pose, now),
+            latest,
+            scanned,
+            scanned_at: f64::MIN,
+            moved_at: now,
+        }
+    }
+
+    /// How far its furthest point may be from where it is in `pose`.
+    fn distance_from(&self, pose: &Pose) -> f32 {
+        let (a, b) = (self.latest.pose.rotation, pose.rotation);
+        let turn = 2.0 * (a - b).length().min((a + b).length());
+        self.latest.pose.translation.distance(pose.translation) + turn * self.reach
+    }
+
+    pub fn observe(&mut self, solid: Solid, now: f64) {
+        let is_reshaped = !is_same_thing(&self.latest, &solid);
+        if is_reshaped || self.latest.pose != solid.pose {
+            self.moved_at = now;
+        }
+        if is_reshaped {
+            self.reach = reach_of(&solid);
+        }
+        self.latest = solid;
+        if self.distance_from(&self.lingering.0) > self.settings.min_move {
+            self.lingering = (self.latest.pose, now);
+        }
+    }
+
+    /// An obstacle that `is_lost` has fallen far below the level.
+    pub fn judge(&mut self, now: f64, is_lost: bool) -> Verdict {
+        let is_restless = self.settings.only_at_rest && now - self.lingering.1 < REST_AFTER;
+        let is_due = match &self.scanned {
+            None if is_lost => return Verdict::Current,
+            None => !is_restless,
+            Some(_) if is_lost || is_restless => true,
+            Some(old) => {
+                let is_same = is_same_thing(old, &self.latest);
+                if is_same && old.pose == self.latest.pose {
+                    return Verdict::Current;
+                }
+                let has_moved = !is_same || self.distance_from(&old.pose) >= self.settings.min_move;
+                let has_waited = now - self.scanned_at >= f64::from(self.settings.min_interval);
+                has_waited && has_moved
+                    || now - self.moved_at
+                        >= FINAL_AFTER.max(f64::from(self.settings.min_interval).min(REST_AFTER))
+            }
+        };
+        if !is_due {
+            return Verdict::Later;
+        }
+        // Appearing is not a move, so the first move is not held up.
+        self.scanned_at = if self.scanned.is_some() { now } else { f64::MIN };
+        self.scanned = (!is_lost && !is_restless).then(|| self.latest.clone());
+        Verdict::Scan(self.scanned.clone())
+    }
+
+    pub fn into_scanned(self) -> Option<Solid> {
+        self.scanned
+    }
+
+    pub fn is_scanned(&self) -> bool {
+        self.scanned.is_some()
+    }
+}

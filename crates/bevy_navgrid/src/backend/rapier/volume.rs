@@ -1,0 +1,63 @@
+//! The colliders of a chased entity, to which an agent's range is measured.
+
+use std::sync::Arc;
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy_rapier3d::prelude::{Collider, ColliderScale, Sensor};
+use navgrid::{Bounds, GoalVolume};
+use navgrid_parry::Solid;
+
+use super::role::solid_of;
+use crate::backend::contract::TargetShapes;
+
+/// The most entities under a target that are looked at.
+const MOST_PARTS: usize = 1024;
+
+#[derive(Debug)]
+struct Parts(Vec<Solid>, Bounds);
+
+impl GoalVolume for Parts {
+    fn bounds(&self) -> Bounds {
+        self.1
+    }
+
+    fn distance(&self, point: Vec3) -> f32 {
+        self.0.iter().map(|part| part.distance(point)).fold(f32::INFINITY, f32::min)
+    }
+}
+
+#[derive(SystemParam)]
+pub struct Shapes<'w, 's> {
+    shapes: Query<'w, 's, (&'static Collider, Option<&'static ColliderScale>, Has<Sensor>)>,
+    children: Query<'w, 's, &'static Children>,
+}
+
+impl Shapes<'_, '_> {
+    /// The entity's collider, and the solid ones under it.
+    pub fn volume_of(
+        &self,
+        target: Entity,
+        transforms: &TransformHelper,
+    ) -> Option<Arc<dyn GoalVolume>> {
+        let part = |entity: Entity| {
+            let (collider, scale, _) =
+                self.shapes.get(entity).ok().filter(|shape| entity == target || !shape.2)?;
+            solid_of(collider, &transforms.compute_global_transform(entity).ok()?, scale).ok()
+        };
+        let entities =
+            [target].into_iter().chain(self.children.iter_descendants(target).take(MOST_PARTS));
+        let parts: Vec<Solid> = entities.filter_map(part).collect();
+        let bounds = parts.iter().map(Solid::bounds).reduce(Bounds::union)?;
+        Some(Arc::new(Parts(parts, bounds)))
+    }
+}
+
+pub fn find_target_shapes(
+    mut targets: ResMut<TargetShapes>,
+    shapes: Shapes,
+    transforms: TransformHelper,
+) {
+    for (target, volume) in targets.iter_mut() {
+        *volume = shapes.volume_of(*target, &transforms);
+    }
+}

@@ -1,0 +1,90 @@
+//! Claims the ground around anchors, and on vast ground that around agents and requests.
+
+use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
+use navgrid::{Bounds, Claim, InputError};
+
+use super::markers::NavAnchor;
+use crate::{
+    grid::{pending::Claimant, state::GridState, status::Hold},
+    settings::{ActiveSettings, ScanArea},
+    warning::Warnings,
+};
+
+pub fn claim_around_anchors(
+    mut state: ResMut<GridState>,
+
+    mut warnings: ResMut<Warnings>,
+    mut claimed: Local<Option<Bounds>>,
+    settings: Res<ActiveSettings>,
+    anchors: Query<(Entity, &GlobalTransform), With<NavAnchor>>,
+) {
+    let GridState { inbox, growth, readiness, .. } = &mut *state;
+    let mut area = None;
+    if settings.scan.area == ScanArea::Anchors {
+        let positions = anchors.iter().filter_map(|(entity, transform)| {
+            let checked = InputError::check_point("translation", transform.translation());
+            checked
+                .map_err(|error| warnings.refuse(entity, "the anchor is ignored", &error))
+                .ok()?;
+            Some(transform.translation().with_y(0.0))
+        });
+        let grown = growth.0.values().fold(0.0, |most, metres| metres.max(most));
+        let padding = settings.scan.padding + grown.min(settings.scan.max_growth);
+        // Rounded outwards, so that an anchor that moves does not start an update every frame.
+        let unit = 8.0 * settings.grid.cell_size;
+        area = Bounds::of_points(positions).map(|around| {
+            let Bounds { min, max } = around.grown(padding);
+            Bounds::new((min / unit).floor() * unit, (max / unit).ceil() * unit - unit / 16.0)
+                .union(around)
+        });
+        if area.is_none() {
+            let advice = Some("add one, or set `scan.area` to `Auto`");
+            readiness.hold.get_or_insert(Hold { what: "a `NavAnchor`", entity: None, advice });
+        }
+    }
+    if std::mem::replace(&mut *claimed, area) != area {
+        inbox.changes.claims.insert(Claimant::Anchors, area.map(Claim::Area));
+    }
+}
+
+/// Keeps vast ground scanned between the ends of requests, or of agents' walks.
+#[derive(SystemParam)]
+pub struct Journeys<'w, 's> {
+    state: ResMut<'w, GridState>,
+    settings: Res<'w, ActiveSettings>,
+    claimed: Local<'s, HashMap<Claimant, [Vec3; 2]>>,
+}
+
+impl Journeys<'_, '_> {
+    /// Withdraws the claims of those who are gone, and follows the `journeys` of the rest.
+    pub fn claim(
+        &mut self,
+        is_gone: impl Fn(Entity) -> bool,
+        journeys: impl Iterator<Item = (Claimant, [Vec3; 2])>,
+    ) {
+        let (scan, inbox) = (&self.settings.scan, &mut self.state.inbox);
+        let is_needed = inbox.has_vast_ground && scan.area == ScanArea::Auto;
+        let claims = &mut inbox.changes.claims;
+        let ended = self
+            .claimed
+            .extract_if(|claimant, _| !is_needed || claimant.entity().is_none_or(&is_gone));
+        claims.extend(ended.map(|(claimant, _)| (claimant, None)));
+        if !is_needed {
+            return;
+        }
+        let slack = scan.padding / 4.0;
+        for (claimant, [from, to]) in journeys.filter(|(_, [from, to])| (*from + *to).is_finite()) {
+            let has_moved =
+                |old: &[Vec3; 2]| old[0].distance(from).max(old[1].distance(to)) > slack;
+            if self.claimed.get(&claimant).is_none_or(has_moved) {
+                self.claimed.insert(claimant, [from, to]);
+                claims.insert(claimant, Some(Claim::Journey(from, to)));
+            }
+        }
+    }
+
+    /// Gives up the growth of those who seek no route any more.
+    pub fn shrink(&mut self, is_done: impl Fn(Claimant) -> bool) {
+        self.state.growth.0.retain(|seeker, _| !is_done(*seeker));
+    }
+}

@@ -1,0 +1,41 @@
+//! Turns the world's changes into new grids, off the main thread.
+
+pub mod area;
+pub mod builder;
+pub mod geometry;
+pub mod markers;
+pub mod pipeline;
+pub mod readiness;
+
+use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+
+use self::{geometry::NavGeometry, pipeline::Pipelines};
+use crate::{
+    backend::contract::ColliderSet,
+    grid::{nav_grid::NavGrid, stats::measure_memory},
+    schedule::{NavGridSystems, SyncStep},
+    settings::ActiveSettings,
+};
+
+pub(crate) fn install(
+    app: &mut App,
+    schedule: InternedScheduleLabel,
+    colliders: Option<Box<dyn ColliderSet>>,
+) {
+    let (grid, settings) =
+        (app.world().resource::<NavGrid>(), app.world().resource::<ActiveSettings>());
+    let (pipelines, is_tile_map) = (Pipelines::new(grid, settings, colliders), grid.is_tile_map);
+    let update = (pipeline::update_grid, readiness::update_readiness).chain();
+    app.insert_resource(pipelines)
+        .add_systems(schedule, update.in_set(NavGridSystems::Update))
+        .add_systems(
+            schedule,
+            readiness::update_status.in_set(NavGridSystems::Report).before(measure_memory),
+        );
+    if !is_tile_map {
+        app.add_systems(schedule, area::claim_around_anchors.in_set(SyncStep::Area));
+    }
+    if app.world().contains_resource::<NavGeometry>() {
+        app.add_systems(schedule, geometry::sync_geometry.in_set(SyncStep::Level));
+    }
+}

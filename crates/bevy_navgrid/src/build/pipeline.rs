@@ -1,0 +1,250 @@
+//! Starts updates, and publishes the grids that they make.
+
+use std::sync::Arc;
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use navgrid::{Bounds, Update};
+
+use super::builder::{BuildSettings, GridBuilder, Outcome, Progress};
+use crate::{
+    backend::contract::ColliderSet,
+    clock::Clock,
+    grid::{
+        nav_grid::{NavGrid, NavGridChanged},
+        pending::Changes,
+        state::GridState,
+        stats::NavGridStats,
+    },
+    job::{Job, pool},
+    settings::{ActiveSettings, NavGridSettings},
+    warning::Warnings,
+};
+
+struct Running {
+    job: Job<Outcome>,
+    covers: u64,
+    progress: Progress,
+}
+
+/// A series of grids with the same settings, made one at a time.
+struct Pipeline {
+    settings_used: BuildSettings,
+    /// Away while an update runs. A fork shares it until either starts an update.
+    idle: Option<Arc<GridBuilder>>,
+    running: Option<Running>,
+    pending: Changes,
+    /// Whether it has yet to start its first update.
+    is_fresh: bool,
+    /// Its latest grid holds all changes up to this frame.
+    applied: u64,
+}
+
+impl Pipeline {
+    fn start(&mut self, covers: u64, inline: bool) {
+        if self.running.is_none() && self.pending.is_empty() && !self.is_fresh {
+            self.applied = covers;
+            return;
+        }
+        let Some(builder) = self.idle.take() else { return };
+        let (settings_used, changes) =
+            (self.settings_used.clone(), std::mem::take(&mut self.pending));
+        let helpers = if inline { 0 } else { pool().thread_num().saturating_sub(1) };
+        let progress = Progress::default();
+        let shared = progress.clone();
+        let work = async move {
+            Arc::unwrap_or_clone(builder).update(settings_used, changes, helpers, shared).await
+        };
+        self.running = Some(Running { job: Job::start(inline, work), covers, progress });
+        self.is_fresh = false;
+    }
+
+    /// The update that has just ended, and whether it made a new grid.
+    fn poll(&mut self, budget: &mut u32, out: &mut Publisher) -> Option<(Update, bool)> {
+        let Running { job, covers, .. } = self.running.as_mut()?;
+        let Outcome { builder, update, is_new, problems } = job.poll(budget)?;
+        (self.applied, self.idle, self.running) = (*covers, Some(Arc::new(builder)), None);
+        out.stats.columns_scanned += update.columns_cast;
+        for problem in problems {
+            out.warnings.refuse(problem.entity, problem.outcome, &problem.error);
+        }
+        Some((update, is_new))
+    }
+
+    fn progress(&self) -> Option<f32> {
+        self.running.as_ref().map(|running| running.progress.get())
+    }
+}
+
+#[derive(Resource)]
+pub struct Pipelines {
+    live: Pipeline,
+    /// Builds the grid for new settings, and then catches up with the live one.
+    next: Option<(Pipeline, Option<Update>)>,
+    is_outdated: bool,
+}
+
+impl Pipelines {
+    pub fn new(
+        grid: &NavGrid,
+        settings: &NavGridSettings,
+        colliders: Option<Box<dyn ColliderSet>>,
+    ) -> Self {
+        let settings_used = BuildSettings::of(settings);
+        let builder =
+            GridBuilder::new(grid.grid.clone(), settings_used.clone(), grid.is_tile_map, colliders);
+        let live = Pipeline {
+            settings_used,
+            idle: Some(Arc::new(builder)),
+            running: None,
+            pending: default(),
+            is_fresh: false,
+            applied: 0,
+        };
+        Self { live, next: None, is_outdated: false }
+    }
+
+    /// The published grid holds all changes up to this frame.
+    pub fn applied(&self) -> u64 {
+        self.live.applied
+    }
+
+    pub fn is_rebuilding(&self) -> bool {
+        self.is_outdated
+    }
+
+    pub fn progress(&self) -> Option<f32> {
+        match &self.next {
+            Some((next, built)) => {
+                Some(if built.is_some() { 1.0 } else { next.progress().unwrap_or(0.0) })
+            }
+            None => self.live.progress(),
+        }
+    }
+
+    fn follow_settings(&mut self, settings: &NavGridSettings, is_answering: bool) {
+        let settings_used = BuildSettings::of(settings);
+        self.is_outdated = settings_used != self.live.settings_used;
+        self.next.take_if(|(next, _)| next.settings_used != settings_used);
+        let Some(builder) = &self.live.idle else { return };
+        if !self.is_outdated || self.next.is_some() {
+            return;
+        }
+        let pending = if is_answering {
+            self.live.pending.clone()
+        } else {
+            std::mem::take(&mut self.live.pending)
+        };
+        let next = Pipeline {
+            settings_used,
+            idle: Some(builder.clone()),
+            running: None,
+            pending,
+            is_fresh: true,
+            applied: 0,
+        };
+        if is_answering {
+            self.next = Some((next, None));
+        } else {
+            (self.live, self.is_outdated) = (next, false);
+        }
+    }
+
+    fn collect(&mut self, budget: &mut u32, out: &mut Publisher) {
+        if let Some((mut update, true)) = self.live.poll(budget, out) {
+            out.state.scanned.append(&mut update.scanned);
+            let is_reshaped = update.grid.settings() != out.grid.settings();
+            out.publish(update, &self.live.pending, is_reshaped);
+        }
+        let Some((next, built)) = &mut self.next else { return };
+        if let Some((update, _)) = next.poll(budget, out) {
+            *built = Some(update);
+        }
+        if let Some((next, Some(update))) =
+            self.next.take_if(|(next, built)| built.is_some() && next.applied >= self.live.applied)
+        {
+            out.publish(update, &next.pending, true);
+            out.discard(std::mem::replace(&mut self.live, next));
+            self.is_outdated = false;
+        }
+    }
+}
+
+#[derive(SystemParam)]
+pub struct Publisher<'w> {
+    grid: ResMut<'w, NavGrid>,
+    state: ResMut<'w, GridState>,
+    stats: ResMut<'w, NavGridStats>,
+    warnings: ResMut<'w, Warnings>,
+    messages: MessageWriter<'w, NavGridChanged>,
+    settings: Res<'w, ActiveSettings>,
+}
+
+impl Publisher<'_> {
+    fn publish(&mut self, mut update: Update, pending: &Changes, is_rebuilt: bool) {
+        // Cells that the game set during the update are already published, and must not vanish.
+        if !pending.tile_changes.is_empty() {
+            let mut edit = update.grid.edit();
+            for change in pending.tile_changes.iter().flat_map(|tile_changes| tile_changes.iter()) {
+                // Its own update reports a change that the new settings refuse.
+                change.apply(&mut edit).ok();
+            }
+            update.grid = edit.commit().grid;
+        }
+        let grid = update.grid.succeeding(&self.grid.grid);
+        let old = std::mem::replace(&mut self.grid.grid, grid);
+        if is_rebuilt || update.changed.len() > 256 {
+            self.discard(old);
+        }
+        self.announce(if is_rebuilt { &[Bounds::EVERYWHERE] } else { &update.changed });
+    }
+
+    fn announce(&mut self, changed: &[Bounds]) {
+        let revision = self.grid.revision();
+        self.state.history.record(revision, changed);
+        self.messages
+            .write_batch(changed.iter().map(|&bounds| NavGridChanged { bounds, revision }));
+    }
+
+    /// Freeing a whole level takes milliseconds.
+    fn discard(&self, large: impl Send + 'static) {
+        if !self.settings.execution.is_inline() {
+            pool().spawn(async move { drop(large) }).detach();
+        }
+    }
+}
+
+pub fn update_grid(mut pipelines: ResMut<Pipelines>, mut out: Publisher, clock: Res<Clock>) {
+    let (pipelines, mut changes) = (&mut *pipelines, std::mem::take(&mut out.state.inbox.changes));
+    let direct = out.grid.bypass_change_detection();
+    changes.touched.append(&mut direct.rescans);
+    for (tile_changes, changed) in std::mem::take(&mut direct.edited) {
+        changes.tile_changes.push(tile_changes);
+        out.announce(&changed);
+    }
+    if let Some((next, _)) = &mut pipelines.next {
+        next.pending.absorb(changes.clone());
+    }
+    pipelines.live.pending.absorb(changes);
+    out.state.scanned.clear();
+
+    let (inline, mut budget) =
+        (out.settings.execution.is_inline(), out.settings.execution.tiles_per_frame);
+    pipelines.collect(&mut budget, &mut out);
+    if out.settings.is_changed() || pipelines.is_outdated {
+        pipelines.follow_settings(&out.settings, out.grid.is_ready());
+    }
+    // Scanning half a level now would mean scanning it again.
+    if out.state.readiness.awaits_settings
+        || out.state.inbox.complete_until.is_some() && pipelines.live.applied == 0
+    {
+        return;
+    }
+    let covers = out.state.inbox.complete_until.unwrap_or(clock.frame);
+    if !matches!(pipelines.next, Some((_, Some(_)))) {
+        pipelines.live.start(covers, inline);
+    }
+    pipelines.next.iter_mut().for_each(|(next, _)| next.start(covers, inline));
+    if inline {
+        pipelines.collect(&mut budget, &mut out);
+    }
+}

@@ -1,0 +1,22 @@
+//! From the grid's ids back to entities.
+
+use bevy::prelude::*;
+use navgrid::{ColliderId, LinkId};
+
+/// The grid's ids for colliders and links stand for entities.
+pub trait NavId: Copy {
+    /// The entity that this id stands for. An id from a game's own geometry may stand for none.
+    fn entity(self) -> Option<Entity>;
+}
+
+impl NavId for ColliderId {
+    fn entity(self) -> Option<Entity> {
+        Entity::try_from_bits(self.0)
+    }
+}
+
+impl NavId for LinkId {
+    fn entity(self) -> Option<Entity> {
+        Entity::try_from_bits(self.0)
+    }
+}

@@ -1,0 +1,131 @@
+//! The resource through which a game asks its questions.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use navgrid::{
+    Bounds, Grid, GridSettings, GridView, InputError, Path, PathError, PathQuery, Update,
+};
+
+use super::tile_edit::{TileChanges, TileEdit};
+
+/// The navigation grid as it is now.
+///
+/// It is cheap to clone, and a clone is a snapshot that can be searched in the game's own tasks.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_navgrid::prelude::*;
+/// fn think(grid: Res<NavGrid>) {
+///     let (from, to) = (Vec3::ZERO, Vec3::X * 8.0);
+///     if let Ok(path) = grid.find_path(&PathQuery::new(from, to)) {
+///         info!("{} m to go", path.length());
+///     }
+///     let ogre_can_follow = grid.view("ogre").is_ok_and(|view| view.is_reachable(from, to));
+/// }
+/// # bevy::ecs::system::assert_is_system(think);
+/// ```
+#[derive(Resource, Reflect, Clone, Debug)]
+#[reflect(opaque, Resource)]
+#[type_path = "bevy_navgrid::grid"]
+pub struct NavGrid {
+    pub(crate) grid: Grid,
+    pub(crate) ready: bool,
+    pub(crate) is_tile_map: bool,
+    /// What the game has asked for since the plugin last looked.
+    pub(crate) rescans: Vec<Bounds>,
+    pub(crate) edited: Vec<(TileChanges, Arc<[Bounds]>)>,
+}
+
+impl NavGrid {
+    /// Whether the level has been scanned. Until then, views show only a part of it or none.
+    pub fn is_ready(&self) -> bool {
+        self.ready
+    }
+
+    /// A number that grows with every change.
+    pub fn revision(&self) -> u64 {
+        self.grid.revision()
+    }
+
+    /// The settings that this grid was built with, which lag behind while it is rebuilt.
+    pub fn settings(&self) -> &GridSettings {
+        self.grid.settings()
+    }
+
+    /// Searches now, on this thread. A [`PathRequest`](crate::PathRequest) searches on another.
+    pub fn find_path(&self, query: &PathQuery) -> Result<Path, PathError> {
+        if self.ready { self.grid.find_path(query) } else { Err(PathError::NotReady) }
+    }
+
+    /// The grid as the named profile walks it, for all other questions.
+    pub fn view(&self, profile: &str) -> Result<GridView<'_>, InputError> {
+        self.grid.view(profile)
+    }
+
+    /// The grid as the first profile walks it.
+    pub fn default_view(&self) -> GridView<'_> {
+        self.grid.default_view()
+    }
+
+    /// The engine-free grid inside, for its zones, links and memory.
+    pub fn snapshot(&self) -> &Grid {
+        &self.grid
+    }
+
+    /// Scans a box again, in the background. Colliders are followed without this.
+    pub fn rescan(&mut self, bounds: Bounds) -> Result<(), InputError> {
+        if !bounds.is_valid() {
+            let problem =
+                format!("is {} to {}, but must be finite and in order", bounds.min, bounds.max);
+            return Err(InputError::new("bounds", problem));
+        }
+        self.rescans.push(bounds);
+        Ok(())
+    }
+
+    /// Changes the cells of a [tile map](crate::NavGridPlugin::tile_map) in one batch. The next
+    /// query sees them. If `change` fails halfway, what it did until then stays.
+    ///
+    /// ```
+    /// # use bevy::prelude::*;
+    /// # use bevy_navgrid::prelude::*;
+    /// fn lay_road(mut grid: ResMut<NavGrid>) -> Result {
+    ///     let road = Floor::at(0.0).with_area(Area::named("road"));
+    ///     Ok(grid.edit(|map| (0..20).try_for_each(|x| map.set_cell(IVec2::new(x, 0), road)))?)
+    /// }
+    /// # App::new().add_systems(Update, lay_road);
+    /// ```
+    pub fn edit(
+        &mut self,
+        change: impl FnOnce(&mut TileEdit) -> Result<(), InputError>,
+    ) -> Result<(), InputError> {
+        if !self.is_tile_map {
+            return Err(InputError::new(
+                "NavGrid",
+                "is scanned; use `NavGridPlugin::tile_map` to set cells",
+            ));
+        }
+        let mut batch = TileEdit { edit: self.grid.edit(), tile_changes: Vec::new() };
+        let result = change(&mut batch);
+        let Update { grid, changed, .. } = batch.edit.commit();
+        // The first batch is the whole level, so it can be searched at once.
+        self.ready |= self.grid.revision() == 0;
+        self.grid = grid;
+        if !changed.is_empty() {
+            self.edited.push((Arc::new(batch.tile_changes), changed.into()));
+        }
+        result
+    }
+}
+
+/// Cells, costs or links have changed within a box. One update may send several.
+#[derive(Message, Reflect, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+#[type_path = "bevy_navgrid::grid"]
+pub struct NavGridChanged {
+    /// Holds the change. It is [`Bounds::EVERYWHERE`] after a rebuild.
+    pub bounds: Bounds,
+    /// The first revision that has it.
+    pub revision: u64,
+}

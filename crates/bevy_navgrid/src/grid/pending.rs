@@ -1,0 +1,91 @@
+//! Changes that wait for the next update. A later change of one thing replaces an earlier one, so
+//! their number is bounded by the size of the world, however long an update takes.
+
+use std::{any::Any, sync::Arc};
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use navgrid::{Bounds, Claim, Geometry, Link, Zone};
+
+use super::tile_edit::TileChanges;
+
+/// Who wants some of the world scanned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Claimant {
+    FixedArea,
+    Anchors,
+    /// One of the extents of a game's own geometry.
+    Extent(usize),
+    Collider(Entity),
+    Request(Entity),
+    Agent(Entity),
+}
+
+impl Claimant {
+    pub fn entity(self) -> Option<Entity> {
+        match self {
+            Self::Collider(entity) => Some(entity),
+            Self::Request(entity) | Self::Agent(entity) => Some(entity),
+            Self::FixedArea | Self::Anchors | Self::Extent(_) => None,
+        }
+    }
+}
+
+/// A collider in the form that its backend scans.
+pub type ColliderShape = Arc<dyn Any + Send + Sync>;
+
+/// `None` removes.
+#[derive(Clone, Default)]
+pub struct Changes {
+    pub solids: HashMap<Entity, Option<ColliderShape>>,
+    pub geometry: Option<Arc<dyn Geometry>>,
+    pub claims: HashMap<Claimant, Option<Claim>>,
+    pub zones: HashMap<Entity, Option<Zone>>,
+    pub links: HashMap<Entity, Option<Link>>,
+    pub touched: Vec<Bounds>,
+    pub tile_changes: Vec<TileChanges>,
+}
+
+impl Changes {
+    /// Past this many, boxes to rescan are merged.
+    const MOST_BOXES: usize = 1 << 14;
+
+    pub fn is_empty(&self) -> bool {
+        self.geometry.is_none()
+            && self.solids.len()
+                + self.claims.len()
+                + self.zones.len()
+                + self.links.len()
+                + self.touched.len()
+                + self.tile_changes.len()
+                == 0
+    }
+
+    pub fn absorb(&mut self, later: Self) {
+        if self.is_empty() {
+            *self = later;
+            return;
+        }
+        self.solids.extend(later.solids);
+        self.geometry = later.geometry.or(self.geometry.take());
+        self.claims.extend(later.claims);
+        self.zones.extend(later.zones);
+        self.links.extend(later.links);
+        self.tile_changes.extend(later.tile_changes);
+        self.touched.extend(later.touched);
+        if self.touched.len() > Self::MOST_BOXES {
+            self.touched = self.touched.drain(..).reduce(Bounds::union).into_iter().collect();
+        }
+    }
+}
+
+/// What this frame's systems have found.
+#[derive(Default)]
+pub struct PendingChanges {
+    pub changes: Changes,
+    /// While colliders are taken in over several frames: the last frame whose changes are all in.
+    pub complete_until: Option<u64>,
+    /// Whether the level has ground that is scanned only where it is needed.
+    pub has_vast_ground: bool,
+    /// Whether a request was made in this frame, which must see every edit before it.
+    pub is_urgent: bool,
+}

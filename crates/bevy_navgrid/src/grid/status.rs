@@ -1,0 +1,60 @@
+//! Whether the grid can be trusted yet.
+
+use bevy::prelude::*;
+use navgrid::InputError;
+
+use crate::clock::Clock;
+
+/// How far the grid has come.
+#[derive(Resource, Reflect, Clone, Debug, Default, PartialEq)]
+#[reflect(Resource, Default)]
+#[non_exhaustive]
+#[type_path = "bevy_navgrid::status"]
+pub struct NavGridStatus {
+    /// The level is loaded and scanned, so queries are answered.
+    pub ready: bool,
+    /// It is ready, every change so far is in the grid, and every blocked path has been reported.
+    pub settled: bool,
+    /// How much of the scan or rebuild under way is done, from 0 to 1. It is 1 if there is none.
+    pub progress: f32,
+    /// A grid for new settings is being built, and the old one answers meanwhile.
+    pub rebuilding: bool,
+    /// What holds the grid back, if it is something other than the scan.
+    pub waiting_for: Option<String>,
+    /// Why the present [`NavGridSettings`](crate::NavGridSettings) are not in force.
+    pub settings_error: Option<InputError>,
+}
+
+/// A run condition: the grid is [ready](NavGridStatus::ready).
+pub fn nav_ready(status: Option<Res<NavGridStatus>>) -> bool {
+    status.is_some_and(|status| status.ready)
+}
+
+/// A reason why the level is not complete.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Hold {
+    pub what: &'static str,
+    pub entity: Option<Entity>,
+    /// What to do if it lasts. A hold that the game asked for has none.
+    pub advice: Option<&'static str>,
+}
+
+#[derive(Default)]
+pub(crate) struct Readiness {
+    /// Set anew in each frame by whoever has a reason.
+    pub hold: Option<Hold>,
+    /// Set anew in each frame while the settings file loads.
+    pub awaits_settings: bool,
+    /// Set anew in each frame while an obstacle has a pose that is yet to be scanned.
+    pub restless: bool,
+    pub last_hold: Option<(Hold, f64)>,
+    /// The grid is ready once it holds the changes of this frame.
+    pub needs_frame: u64,
+}
+
+impl Readiness {
+    /// The level is being replaced.
+    pub fn start_over(&mut self, clock: &Clock) {
+        self.needs_frame = clock.frame;
+    }
+}

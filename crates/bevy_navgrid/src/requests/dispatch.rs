@@ -1,0 +1,231 @@
+//! Takes requests in, and gives each its one outcome.
+
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
+use navgrid::{Path, PathError, PathQuery};
+
+use super::{
+    components::{NavPath, PathFailed, PathFound, PathRequest, bounds_of},
+    queue::{Client, OpenRequest, RequestQueue},
+    workers::Answer,
+};
+use crate::{
+    clock::Clock,
+    grid::{nav_grid::NavGrid, state::GridState, stats::NavGridStats},
+    settings::ActiveSettings,
+};
+
+/// Outcomes delivered in one frame, so that a burst of answers does not stall it.
+const DELIVERIES: u32 = 512;
+
+pub fn cancel_removed(removed: On<Remove, PathRequest>, mut requests: ResMut<RequestQueue>) {
+    requests.cancel(Client::Request(removed.entity));
+}
+
+/// Queries pass over a disabled entity, so whatever it asked meanwhile has gone unseen.
+pub fn ask_when_enabled(
+    enabled: On<Remove, Disabled>,
+    mut requests: Query<&mut PathRequest, Allow<Disabled>>,
+) {
+    if let Ok(mut request) = requests.get_mut(enabled.entity) {
+        request.set_changed();
+    }
+}
+
+pub fn take_requests(
+    mut requests: ResMut<RequestQueue>,
+    state: Res<GridState>,
+    changed: Query<(Entity, &PathRequest), Changed<PathRequest>>,
+    all: Query<&PathRequest>,
+) {
+    for (entity, request) in &changed {
+        // A game that writes the same request in every frame still gets its answer.
+        let client = Client::Request(entity);
+        if requests
+            .open_for(client)
+            .is_none_or(|open| open.query != request.query || open.priority != request.priority)
+        {
+            requests.ask(client, request.query.clone(), request.priority);
+        }
+    }
+    let mut outdated: Vec<Entity> = requests
+        .refreshing
+        .extract_if(|_, revision| state.history.since(*revision).next().is_some())
+        .map(|entry| entry.0)
+        .collect();
+    outdated.sort_unstable();
+    for entity in outdated {
+        if let Ok(request) = all.get(entity) {
+            requests.ask(Client::Request(entity), request.query.clone(), request.priority);
+        }
+    }
+}
+
+#[derive(SystemParam)]
+pub struct Dispatcher<'w, 's> {
+    commands: Commands<'w, 's>,
+    requests: ResMut<'w, RequestQueue>,
+    stats: ResMut<'w, NavGridStats>,
+    state: ResMut<'w, GridState>,
+    grid: Res<'w, NavGrid>,
+
+    settings: Res<'w, ActiveSettings>,
+    clock: Res<'w, Clock>,
+}
+
+pub fn serve_requests(mut dispatcher: Dispatcher) {
+    dispatcher.admit_incoming();
+    let Dispatcher { requests, grid, settings, clock, state, .. } = &mut dispatcher;
+    requests.release(grid, state.applied, clock.frame, settings.requests.cache_size);
+    let inline = settings.execution.is_inline();
+    if inline {
+        requests.workers.serve_inline(settings.execution.nodes_per_frame);
+    }
+    // Taken before the workers start, so that a quick answer does not race this frame.
+    let answers = requests.workers.queue().take_answers(DELIVERIES);
+    if !inline {
+        requests.workers.serve_on_pool();
+    }
+    answers.into_iter().for_each(|answer| dispatcher.receive(answer));
+    dispatcher.end_overdue();
+    let Dispatcher { requests, stats, .. } = &mut dispatcher;
+    if requests.cancelled > 0 || stats.queue_depth != requests.open.len() as u64 {
+        stats.cancelled += std::mem::take(&mut requests.cancelled);
+        stats.queue_depth = requests.open.len() as u64;
+    }
+}
+
+impl Dispatcher<'_, '_> {
+    fn admit_incoming(&mut self) {
+        for (ticket, open) in self.requests.take_incoming(&self.clock) {
+            self.stats.requests += 1;
+            let is_full = self.requests.open.len() >= self.settings.requests.max_waiting as usize;
+            match open.query.validate() {
+                Err(error) => self.deliver(open, Err(error.into())),
+                Ok(()) if is_full => self.deliver(open, Err(PathError::QueueFull)),
+                Ok(()) => self.requests.admit(ticket, open),
+            }
+        }
+    }
+
+    fn receive(&mut self, Answer { ticket, result, revision, expanded }: Answer) {
+        self.stats.nodes_expanded += u64::from(expanded.unwrap_or(0));
+        self.stats.cache_hits += u64::from(expanded.is_none());
+        let Some(open) = self.requests.open.get(&ticket) else { return };
+        if !self.grid.is_ready() {
+            return self.requests.hold(ticket, self.clock.frame);
+        }
+        let is_outdated =
+            revision != self.grid.revision() && !self.still_holds(&open.query, &result, revision);
+        if is_outdated && open.retries < self.settings.requests.max_retries {
+            self.requests.open.entry(ticket).and_modify(|open| open.retries += 1);
+            return self.requests.hold(ticket, 0);
+        }
+        let falls_short = result.as_ref().map_or_else(
+            |error| {
+                matches!(
+                    error,
+                    PathError::NoPath | PathError::InvalidStart | PathError::InvalidGoal
+                )
+            },
+            Path::is_partial,
+        );
+        if falls_short && self.state.growth.widen(open.client.claimant(), &self.settings.scan) {
+            return self.requests.hold_fully(ticket, self.clock.frame + 1);
+        }
+        if let Some(open) = self.requests.close(ticket) {
+            self.deliver(open, if is_outdated { Err(PathError::KeptChanging) } else { result });
+        }
+    }
+
+    /// Whether an answer from an older grid is right for the present one too.
+    fn still_holds(
+        &self,
+        query: &PathQuery,
+        result: &Result<Path, PathError>,
+        revision: u64,
+    ) -> bool {
+        let grid = self.grid.snapshot();
+        let verdict = || grid.default_view().check(query);
+        match result {
+            Ok(path) => {
+                let bounds = bounds_of(path);
+                let is_touched =
+                    self.state.history.since(revision).any(|changed| changed.intersects(bounds));
+                let is_open = || {
+                    grid.view_or_default(query.profile.as_deref())
+                        .is_ok_and(|view| view.is_path_open(path))
+                };
+                let is_limited =
+                    query.max_expanded.or(grid.settings().search.max_expanded).is_some();
+                (!is_touched || is_open())
+                    && (!path.is_partial() || is_limited || verdict().is_err())
+            }
+            Err(PathError::LimitReached) => verdict().is_ok(),
+            Err(error) => verdict().err().as_ref() == Some(error),
+        }
+    }
+
+    fn end_overdue(&mut self) {
+        let earliest = self.clock.seconds - f64::from(self.settings.requests.timeout);
+        for _ in 0..DELIVERIES {
+            let overdue =
+                self.requests.open.first_key_value().filter(|(_, open)| open.seconds < earliest);
+            let Some(open) =
+                overdue.map(|entry| *entry.0).and_then(|ticket| self.requests.withdraw(ticket))
+            else {
+                return;
+            };
+            self.deliver(
+                open,
+                Err(if self.grid.is_ready() { PathError::TimedOut } else { PathError::NotReady }),
+            );
+        }
+    }
+
+    fn deliver(&mut self, open: OpenRequest, result: Result<Path, PathError>) {
+        self.stats.count_outcome(
+            &result,
+            self.clock.seconds - open.seconds,
+            self.clock.frame - open.frame,
+        );
+        let revision = self.grid.revision();
+        match open.client {
+            Client::Agent(entity) => drop(self.requests.for_agents.insert(entity, result)),
+            Client::Request(entity) => self.commands.queue(move |world: &mut World| {
+                hand_over(world, entity, open.query, result, revision)
+            }),
+        }
+    }
+}
+
+fn hand_over(
+    world: &mut World,
+    entity: Entity,
+    query: PathQuery,
+    result: Result<Path, PathError>,
+    revision: u64,
+) {
+    // An observer of an earlier answer may have changed or removed this request.
+    let is_wanted = |request: &&PathRequest| {
+        request.query == query || query.validate().is_err() && request.query.validate().is_err()
+    };
+    let Some(request) = world.get::<PathRequest>(entity).filter(is_wanted) else { return };
+    if request.refresh {
+        let found_at = result.as_ref().map_or(revision, Path::revision);
+        world.resource_mut::<RequestQueue>().refreshing.insert(entity, found_at);
+    }
+    let Ok(mut holder) = world.get_entity_mut(entity) else { return };
+    match result {
+        Ok(path) => {
+            holder.insert(NavPath::new(path, query.profile, revision));
+            world.trigger(PathFound { entity });
+        }
+        Err(error) => {
+            holder.remove::<NavPath>();
+            world.trigger(PathFailed { entity, error });
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Tells an entity when the world cuts the path that it holds.
+
+use bevy::prelude::*;
+
+use super::components::{NavPath, PathBlocked};
+use crate::grid::{nav_grid::NavGrid, state::GridState};
+
+/// Paths walked in one frame. Those that no change is near cost far less, and count for less.
+const CHECKS: u32 = 128;
+
+#[derive(Default)]
+pub struct PathWatch {
+    unchecked: Vec<Entity>,
+    /// The revision at which the present round of checks began.
+    revision: u64,
+}
+
+pub fn watch_paths(
+    mut commands: Commands,
+    mut watch: Local<PathWatch>,
+    mut paths: Query<(Entity, &mut NavPath)>,
+    grid: Res<NavGrid>,
+    mut state: ResMut<GridState>,
+) {
+    if watch.unchecked.is_empty() && watch.revision != grid.revision() {
+        watch.revision = grid.revision();
+        watch.unchecked.extend(paths.iter().map(|(entity, _)| entity));
+    }
+    let mut budget = CHECKS * 8;
+    while budget > 0
+        && let Some(entity) = watch.unchecked.pop()
+    {
+        budget -= 1;
+        let Ok((_, mut path)) = paths.get_mut(entity) else { continue };
+        let since = std::mem::replace(&mut path.bypass_change_detection().checked, grid.revision());
+        if !state.history.since(since).any(|changed| changed.intersects(path.bounds)) {
+            continue;
+        }
+        budget = budget.saturating_sub(7);
+        let view = grid.snapshot().view_or_default(path.profile.as_deref());
+        let blocked = !view.is_ok_and(|view| view.is_path_open(&path));
+        if path.blocked != blocked {
+            path.blocked = blocked;
+            if blocked {
+                commands.trigger(PathBlocked { entity });
+            }
+        }
+    }
+    state.paths_checked = watch.unchecked.is_empty().then_some(watch.revision);
+}

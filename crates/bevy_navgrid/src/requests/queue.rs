@@ -1,0 +1,156 @@
+//! The open requests: who asked what, and what each still waits for.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
+use navgrid::{Path, PathError, PathQuery};
+
+use super::{
+    components::Priority,
+    workers::{Ticket, Workers},
+};
+use crate::{
+    clock::Clock,
+    grid::{nav_grid::NavGrid, pending::Claimant},
+};
+
+/// Frames that a critical request waits for the edits made before it.
+const CRITICAL_PATIENCE: u64 = 2;
+
+/// An entity may be an agent and hold a request too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Client {
+    Request(Entity),
+    Agent(Entity),
+}
+
+impl Client {
+    pub fn claimant(self) -> Claimant {
+        match self {
+            Self::Request(entity) => Claimant::Request(entity),
+            Self::Agent(entity) => Claimant::Agent(entity),
+        }
+    }
+}
+
+pub(super) struct OpenRequest {
+    pub client: Client,
+    pub query: PathQuery,
+    pub priority: Priority,
+    pub frame: u64,
+    pub seconds: f64,
+    pub retries: u32,
+    /// The frame whose edits it waits for.
+    needs: u64,
+}
+
+#[derive(Resource, Default)]
+pub struct RequestQueue {
+    pub(super) workers: Workers,
+    pub(super) open: BTreeMap<Ticket, OpenRequest>,
+    tickets: HashMap<Client, Ticket>,
+    issued: Ticket,
+    /// Those not yet with the workers, by the frame that they need: critical ones, then the rest.
+    held: [BTreeSet<(u64, Ticket)>; 2],
+    /// Asked since the last run.
+    incoming: HashMap<Client, (Ticket, PathQuery, Priority)>,
+    pub(super) cancelled: u64,
+    /// The revision at which each request that wants fresh paths was last answered.
+    pub(super) refreshing: EntityHashMap<u64>,
+    /// Answers that the agents have yet to pick up.
+    pub for_agents: EntityHashMap<Result<Path, PathError>>,
+}
+
+impl RequestQueue {
+    /// Asks in the next run of the search phase. An earlier request of this client is cancelled.
+    pub fn ask(&mut self, client: Client, query: PathQuery, priority: Priority) {
+        self.cancel(client);
+        self.issued += 1;
+        self.incoming.insert(client, (self.issued, query, priority));
+    }
+
+    pub fn cancel(&mut self, client: Client) {
+        self.incoming.remove(&client);
+        match client {
+            Client::Request(entity) => drop(self.refreshing.remove(&entity)),
+            Client::Agent(entity) => drop(self.for_agents.remove(&entity)),
+        }
+        if let Some(&ticket) = self.tickets.get(&client) {
+            self.withdraw(ticket);
+            self.cancelled += 1;
+        }
+    }
+
+    pub(super) fn open_for(&self, client: Client) -> Option<&OpenRequest> {
+        self.open.get(self.tickets.get(&client)?)
+    }
+
+    /// What has been asked since the last call, in order.
+    pub(super) fn take_incoming(&mut self, clock: &Clock) -> Vec<(Ticket, OpenRequest)> {
+        let Clock { frame, seconds } = *clock;
+        let mut incoming: Vec<_> = (self.incoming.drain())
+            .map(|(client, (ticket, query, priority))| {
+                (
+                    ticket,
+                    OpenRequest { client, query, priority, frame, seconds, retries: 0, needs: 0 },
+                )
+            })
+            .collect();
+        incoming.sort_unstable_by_key(|(ticket, _)| *ticket);
+        incoming
+    }
+
+    pub(super) fn admit(&mut self, ticket: Ticket, open: OpenRequest) {
+        let frame = open.frame;
+        self.tickets.insert(open.client, ticket);
+        self.open.insert(ticket, open);
+        self.hold(ticket, frame);
+    }
+
+    /// Has a request searched once the grid holds the edits of `frame`.
+    pub(super) fn hold(&mut self, ticket: Ticket, frame: u64) {
+        if let Some(open) = self.open.get_mut(&ticket) {
+            open.needs = frame;
+            self.held[usize::from(open.priority != Priority::Critical)].insert((frame, ticket));
+        }
+    }
+
+    /// The same, but a critical request waits for as long as any other.
+    pub(super) fn hold_fully(&mut self, ticket: Ticket, frame: u64) {
+        self.open.entry(ticket).and_modify(|open| open.needs = frame);
+        self.held[1].insert((frame, ticket));
+    }
+
+    /// Takes a request out, wherever it is.
+    pub(super) fn withdraw(&mut self, ticket: Ticket) -> Option<OpenRequest> {
+        self.workers.queue().cancel(ticket);
+        self.close(ticket)
+    }
+
+    pub(super) fn close(&mut self, ticket: Ticket) -> Option<OpenRequest> {
+        let open = self.open.remove(&ticket)?;
+        self.tickets.remove(&open.client);
+        for held in &mut self.held {
+            held.remove(&(open.needs, ticket));
+        }
+        Some(open)
+    }
+
+    /// Moves the requests that need wait no longer to the workers.
+    pub(super) fn release(&mut self, grid: &NavGrid, applied: u64, frame: u64, cache_size: u32) {
+        let mut queue = self.workers.queue();
+        (queue.grid, queue.cache_size) = (grid.snapshot().clone(), cache_size as usize);
+        if !grid.is_ready() {
+            return;
+        }
+        let limits = [applied.max(frame.saturating_sub(CRITICAL_PATIENCE)), applied];
+        for (held, limit) in self.held.iter_mut().zip(limits) {
+            while held.first().is_some_and(|first| first.0 <= limit)
+                && let Some((_, ticket)) = held.pop_first()
+                && let Some(open) = self.open.get(&ticket)
+            {
+                queue.push(ticket, open.priority, open.query.clone());
+            }
+        }
+    }
+}

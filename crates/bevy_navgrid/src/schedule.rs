@@ -1,0 +1,64 @@
+//! The order in which the plugin's systems run.
+
+use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+
+/// The plugin's phases, in their order. All are in `PostUpdate` unless the plugin says otherwise.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum NavGridSystems {
+    /// Agents decide and move, before Rapier and before transforms propagate.
+    Agents,
+    /// Settings, colliders, zones, links and anchors are read, after both of those.
+    Sync,
+    /// Scans start, and finished grids are published.
+    Update,
+    /// Searches start, and answers and `PathBlocked` are delivered.
+    Search,
+    /// The status, statistics and warnings are brought up to date.
+    Report,
+}
+
+/// The steps of [`NavGridSystems::Sync`].
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum SyncStep {
+    Begin,
+    Level,
+    Area,
+    Overlay,
+}
+
+/// The steps of [`NavGridSystems::Agents`]. The physics backend has every other one.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum AgentStep {
+    ListTargets,
+    ReadPhysics,
+    Walk,
+    DriveControllers,
+}
+
+/// The schedules that the game has chosen.
+#[derive(Clone, Copy)]
+pub(crate) struct NavSchedules {
+    pub sync: InternedScheduleLabel,
+    pub agents: InternedScheduleLabel,
+}
+
+impl NavSchedules {
+    pub fn order_phases(self, app: &mut App) {
+        use NavGridSystems::*;
+        app.configure_sets(self.agents, Agents.before(TransformSystems::Propagate).before(Sync));
+        app.configure_sets(
+            self.sync,
+            (Sync, Update, Search, Report).chain().after(TransformSystems::Propagate),
+        );
+        let steps = (SyncStep::Begin, SyncStep::Level, SyncStep::Area, SyncStep::Overlay);
+        app.configure_sets(self.sync, steps.chain().in_set(Sync));
+        let steps = (
+            AgentStep::ListTargets,
+            AgentStep::ReadPhysics,
+            AgentStep::Walk,
+            AgentStep::DriveControllers,
+        );
+        app.configure_sets(self.agents, steps.chain().in_set(Agents));
+    }
+}

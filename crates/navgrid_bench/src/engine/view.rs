@@ -1,0 +1,44 @@
+//! What the debug view takes out of a frame.
+
+use std::time::Instant;
+
+use bevy::prelude::*;
+use bevy_navgrid::prelude::*;
+
+use super::{
+    frames::{percentile, town},
+    settle,
+};
+use crate::{
+    measure::{heap_bytes, timed},
+    table::Report,
+};
+
+/// Without a renderer, so this is the view's work on the processor.
+pub fn debug_view(report: &mut Report) {
+    let mut app = town(256.0, 650, 1.5, |app| {
+        app.add_plugins((
+            AssetPlugin::default(),
+            NavGridDebugPlugin::new(NavGridDebug::default().with_enabled(false)),
+        ))
+        .init_asset::<Mesh>();
+    });
+    settle(&mut app);
+    let frame_ms = |app: &mut App| timed(|| app.update()).1 * 1e3;
+    let median_ms = |app: &mut App| percentile((0..500).map(|_| frame_ms(app)), 0.5);
+    let (off, start, before) = (median_ms(&mut app), Instant::now(), heap_bytes());
+    app.world_mut().resource_mut::<NavGridDebug>().enabled = true;
+    let (patches, mut longest) =
+        (app.world().resource::<NavGrid>().default_view().patches().count(), 0.0_f64);
+    while app.world().resource::<Assets<Mesh>>().len() < patches {
+        longest = longest.max(frame_ms(&mut app) - off);
+        std::thread::sleep(super::FRAME);
+    }
+    let (seconds, megabytes) =
+        (start.elapsed().as_secs_f64(), (heap_bytes() as f64 - before as f64) / 1e6);
+    let measured = format!(
+        "built in {seconds:.1} s, adding at most {longest:.1} ms a frame; {megabytes:.0} MB; then {:+.2} ms a frame",
+        median_ms(&mut app) - off
+    );
+    report.figure("the debug view on a million cells, drawing aside", measured);
+}
