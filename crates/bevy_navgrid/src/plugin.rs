@@ -72,13 +72,14 @@ impl NavGridPlugin {
         Self { source: Source::Geometry(geometry), ..self }
     }
 
-    /// Runs every phase but [`NavGridSystems::Agents`] in this schedule.
+    /// Runs every phase but [`Agents`](crate::NavGridSystems::Agents) in this schedule.
     #[must_use]
     pub fn with_sync_schedule(self, schedule: impl ScheduleLabel) -> Self {
         Self { schedules: NavSchedules { sync: schedule.intern(), ..self.schedules }, ..self }
     }
 
-    /// Runs [`NavGridSystems::Agents`] in this schedule. Choose Rapier's, if that is a fixed one.
+    /// Runs [`Agents`](crate::NavGridSystems::Agents) in this schedule. Choose Rapier's, if that is
+    /// a fixed one.
     #[must_use]
     pub fn with_agent_schedule(self, schedule: impl ScheduleLabel) -> Self {
         Self { schedules: NavSchedules { agents: schedule.intern(), ..self.schedules }, ..self }

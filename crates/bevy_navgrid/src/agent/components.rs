@@ -20,7 +20,8 @@ pub enum Movement {
     Velocity,
 }
 
-/// A character that walks to its [`NavTarget`]. Its own colliders never block the grid.
+/// A character that walks to its [`NavTarget`](crate::NavTarget). Its own colliders never block the
+/// grid.
 ///
 /// Its size is that of its profile. To teleport it, write its `Transform`.
 ///

@@ -13,7 +13,8 @@ pub enum Goal {
     Entity(Entity),
 }
 
-/// Where a [`NavAgent`] goes. It stays after the arrival; removing it stops the agent.
+/// Where a [`NavAgent`](crate::NavAgent) goes. It stays after the arrival; removing it stops the
+/// agent.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component)]
 #[non_exhaustive]

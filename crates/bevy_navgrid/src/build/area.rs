@@ -12,7 +12,6 @@ use crate::{
 
 pub fn claim_around_anchors(
     mut state: ResMut<GridState>,
-
     mut warnings: ResMut<Warnings>,
     mut claimed: Local<Option<Bounds>>,
     settings: Res<ActiveSettings>,

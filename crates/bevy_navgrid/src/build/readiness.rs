@@ -67,7 +67,6 @@ pub(crate) fn update_status(
     mut status: ResMut<NavGridStatus>,
     mut state: ResMut<GridState>,
     pipelines: Res<Pipelines>,
-
     grid: Res<NavGrid>,
     clock: Res<Clock>,
 ) {

@@ -70,7 +70,6 @@ pub struct Dispatcher<'w, 's> {
     stats: ResMut<'w, NavGridStats>,
     state: ResMut<'w, GridState>,
     grid: Res<'w, NavGrid>,
-
     settings: Res<'w, ActiveSettings>,
     clock: Res<'w, Clock>,
 }

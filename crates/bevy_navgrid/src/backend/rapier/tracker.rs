@@ -60,7 +60,6 @@ impl ColliderTracker {
     }
 
     /// The box of each obstacle's collider, and whether it blocks the grid now.
-
     pub fn obstacle_boxes(&self) -> impl Iterator<Item = (Bounds, bool)> {
         self.obstacles.values().map(|pace| (pace.latest.bounds(), pace.is_scanned()))
     }
@@ -136,7 +135,6 @@ impl ColliderTracker {
 pub struct Reports<'w> {
     state: ResMut<'w, GridState>,
     warnings: ResMut<'w, Warnings>,
-
     settings: Res<'w, ActiveSettings>,
     clock: Res<'w, Clock>,
 }
