@@ -44,7 +44,7 @@ enum Cli {
     },
     /// Scans an OBJ mesh and answers queries on it.
     Level(LevelRun),
-    /// Measures everything, and prints it beside its target.
+    /// Measures everything, and prints the tables of docs/performance.md.
     Table(table::Options),
     /// Has a Rapier character controller walk each query of a level.
     #[cfg(feature = "engine")]

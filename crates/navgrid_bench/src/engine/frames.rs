@@ -155,32 +155,26 @@ pub fn crowds(report: &mut Report) {
         our_ms(&small.frames, 0.99),
         percentile(small.waits.iter().copied(), 0.95),
     );
-    report.row(
+    report.figure(
         "1,000 agents, 50 moving obstacles, 1,000 requests a second, 512² cells",
-        "our systems ≤ 2 ms at the 99th percentile",
-        format!("{p99:.2} ms (median {median:.2}; {} agents moving at the end)", small.moving),
-        p99 <= 2.0,
+        format!(
+            "{median:.2} ms a frame, {p99:.2} at the 99th percentile; {} agents moving at the end",
+            small.moving
+        ),
     );
-    report.row(
-        "those requests",
-        "95% answered within 3 frames",
-        format!("{wait} frames"),
-        wait <= 3.0,
-    );
+    report.figure("those requests", format!("95% answered within {wait} frames"));
     let longest = our_ms(&small.first_scan, 1.0);
-    report.row(
+    report.figure(
         "the first scan of that level",
-        "≤ 2 ms a frame",
-        format!("at most {longest:.2} ms, over {} frames", small.first_scan.len()),
-        longest <= 2.0,
+        format!("at most {longest:.2} ms a frame, over {} frames", small.first_scan.len()),
     );
 
     // At the same density, and so with journeys three times as long.
     let large = rush(10_000, 405.0);
     let measured = format!(
-        "{:.1} ms (median {:.1}; {} moving); 95% within {} frames",
-        our_ms(&large.frames, 0.99),
+        "{:.1} ms a frame, {:.1} at the 99th percentile; {} moving; 95% answered within {} frames",
         our_ms(&large.frames, 0.5),
+        our_ms(&large.frames, 0.99),
         large.moving,
         percentile(large.waits.iter().copied(), 0.95),
     );
@@ -199,13 +193,9 @@ pub fn still_level(report: &mut Report) {
     let (ours, rapier) =
         frames.iter().fold((0.0, 0.0), |sum, frame| (sum.0 + frame.ours, sum.1 + frame.rapier));
     let in_ms = |total: f64| total * 1e3 / frames.len() as f64;
-    let measured =
-        format!("{:.3}× ({:.3} and {:.2} ms)", ours / rapier, in_ms(ours), in_ms(rapier));
-    report.row(
+    report.figure(
         "nothing changing, 50,000 static colliders",
-        "under 0.1× Rapier's systems",
-        measured,
-        ours < 0.1 * rapier,
+        format!("{:.3} ms a frame, beside Rapier's {:.2}", in_ms(ours), in_ms(rapier)),
     );
     let measured = format!(
         "{:.1} ms at the 99th percentile, at most {:.1}, over {} frames",

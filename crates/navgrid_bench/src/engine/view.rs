@@ -36,9 +36,13 @@ pub fn debug_view(report: &mut Report) {
     }
     let (seconds, megabytes) =
         (start.elapsed().as_secs_f64(), (heap_bytes() as f64 - before as f64) / 1e6);
+    // The difference of two medians is noise below this, and may be negative.
+    let idle = match median_ms(&mut app) - off {
+        ..0.01 => "under 0.01".to_owned(),
+        added => format!("{added:.2}"),
+    };
     let measured = format!(
-        "built in {seconds:.1} s, adding at most {longest:.1} ms a frame; {megabytes:.0} MB; then {:+.2} ms a frame",
-        median_ms(&mut app) - off
+        "built in {seconds:.1} s, adding at most {longest:.1} ms a frame; {megabytes:.0} MB; then {idle} ms a frame"
     );
     report.figure("the debug view on a million cells, drawing aside", measured);
 }

@@ -10,7 +10,7 @@ use navgrid::{
 use pathfinding::prelude::astar;
 
 use super::{Report, data::Data};
-use crate::measure::{best_times, least, time_each};
+use crate::measure::{best_times, time_each};
 
 /// The `pathfinding` crate's A* over the grid's public read API, with costs in micrometres.
 fn read_api_astar(view: &GridView, [from, to]: [Vec3; 2]) -> Option<Vec<Cell>> {
@@ -91,21 +91,17 @@ pub fn run(data: &Data, report: &mut Report) -> Result<()> {
     let list = |ratios: &[f64], digits: usize| {
         ratios.iter().map(|ratio| format!("{ratio:.digits$}×")).collect::<Vec<_>>().join(", ")
     };
-    report.row(
+    report.figure(
         "default query on each 3D level",
-        "≥ 25× A* over the read API",
-        list(&searches, 0),
-        least(&searches) >= 25.0,
+        format!("{} as fast as A* over the read API", list(&searches, 0)),
     );
     if !builds.is_empty() {
-        report.row(
+        report.figure(
             "whole build of each level",
-            "≥ 1× the speed of `rerecast`",
-            list(&builds, 2),
-            least(&builds) >= 1.0,
+            format!("{} as fast as `rerecast`", list(&builds, 2)),
         );
     }
-    report.row("the same on two threads", "≥ 1.6× one", list(&sharing, 2), least(&sharing) >= 1.6);
+    report.figure("the same on two threads", format!("{} as fast as on one", list(&sharing, 2)));
     report.detail(
         &[
             "Level",

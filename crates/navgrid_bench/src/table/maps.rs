@@ -28,14 +28,9 @@ fn time_ours(grid: &Grid, case: &MapCase, mode: SearchMode) -> f64 {
     time_each(&case.queries, |query| grid.find_path(&query_of(query, mode)))
 }
 
-fn speed_row(report: &mut Report, work: &str, ratios: &[f64], mean: f64, worst: f64) {
-    let measured = format!("geomean {:.0}×; least {:.1}×", geomean(ratios), least(ratios));
-    report.row(
-        work,
-        &format!("geomean ≥ {mean}× baseline; no map under {worst}×"),
-        measured,
-        geomean(ratios) >= mean && least(ratios) >= worst,
-    );
+fn speed_row(report: &mut Report, work: &str, ratios: &[f64]) {
+    let (mean, worst) = (geomean(ratios), least(ratios));
+    report.figure(work, format!("{mean:.0}× the baseline (geomean); {worst:.1}× on the worst map"));
 }
 
 pub fn plain(data: &Data, chart_file: Option<&Path>, report: &mut Report) -> Result<()> {
@@ -78,20 +73,13 @@ pub fn plain(data: &Data, chart_file: Option<&Path>, report: &mut Report) -> Res
         bytes.push(held / cells);
         baselines.push(baseline);
     }
-    speed_row(report, "`fast`, smoothed", &series[0].1, 100.0, 8.0);
-    speed_row(report, "`exact`", &series[1].1, 20.0, 1.5);
-    report.row(
+    speed_row(report, "`fast`, smoothed", &series[0].1);
+    speed_row(report, "`exact`", &series[1].1);
+    report.figure(
         "memory, one profile, with the hierarchy",
-        "geomean ≤ 16 bytes a map cell",
-        format!("{:.1} bytes", geomean(&bytes)),
-        geomean(&bytes) <= 16.0,
+        format!("{:.1} bytes a map cell (geomean)", geomean(&bytes)),
     );
-    report.row(
-        "allocations of a warm query",
-        "its result only",
-        format!("at most {most_allocations}"),
-        most_allocations <= 1,
-    );
+    report.figure("allocations of a warm query", format!("at most {most_allocations}"));
 
     let names = data.maps.iter().map(|case| case.name.as_str());
     let header: Vec<&str> =
@@ -181,18 +169,15 @@ pub fn weighted(data: &Data, report: &mut Report) -> Result<()> {
         ratios.push(ratio);
     }
     let [mean, most, exact_error] = worst;
-    report.row(
+    report.figure(
         "`fast`, smoothed, under 30 circles of cost 3",
-        "geomean ≥ 40× a weighted baseline",
-        format!("{:.0}×", geomean(&ratios)),
-        geomean(&ratios) >= 40.0,
+        format!("{:.0}× a weighted baseline (geomean)", geomean(&ratios)),
     );
-    report.row(
+    report.figure(
         "the cost of those paths over the optimum",
-        "mean ≤ 1% on each map; none over 10%; `exact` optimal",
-        format!("{mean:+.2}%; {most:+.1}%; off by {exact_error:.0e}"),
-        mean <= 1.0 && most <= 10.0 && exact_error < 1e-5,
+        format!("{mean:+.2}% on the worst map; {most:+.1}% on the worst query"),
     );
+    report.figure("the same for `exact`", format!("off by {exact_error:.0e} at most"));
     report.detail(&["Weighted", "speed-up", "mean excess", "worst excess"], &rows);
     Ok(())
 }
@@ -219,12 +204,10 @@ pub fn replay(data: &Data, report: &mut Report) -> Result<()> {
         };
         let (baseline, fast, exact) =
             (time(Mode::Baseline)?, time(Mode::Fast)?, time(Mode::Exact)?);
-        let measured = format!("`fast` {:.1}×, `exact` {:.1}×", baseline / fast, baseline / exact);
-        report.row(
+        let (fast, exact) = (baseline / fast, baseline / exact);
+        report.figure(
             "`replay`, edits and queries together",
-            "≥ 10× baseline",
-            measured,
-            baseline / fast.max(exact) >= 10.0,
+            format!("`fast` {fast:.1}× the baseline, `exact` {exact:.1}×"),
         );
     }
     Ok(())

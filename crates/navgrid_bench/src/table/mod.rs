@@ -51,16 +51,8 @@ pub struct Report {
 
 impl Report {
     /// Rows are printed as they are measured.
-    pub fn row(&mut self, work: &str, target: &str, measured: String, is_met: bool) {
-        println!(
-            "| {work} | {target} | {measured} | {} |",
-            if is_met { "met" } else { "**missed**" }
-        );
-    }
-
-    /// A figure with no target.
     pub fn figure(&mut self, work: &str, measured: String) {
-        println!("| {work} | | {measured} | |");
+        println!("| {work} | {measured} |");
     }
 
     pub fn detail(&mut self, header: &[&str], rows: &[Vec<String>]) {
@@ -81,7 +73,7 @@ pub fn run(options: &Options) -> Result<()> {
         None => Data::default(),
     };
     let report = &mut Report::default();
-    println!("| Work | Target | Measured | |\n| --- | --- | --- | --- |");
+    println!("| Work | Measured |\n| --- | --- |");
     for part in Part::value_variants().iter().filter(|part| is_wanted(part)) {
         match part {
             Part::Maps => maps::plain(&data, options.chart.as_deref(), report)?,

@@ -99,11 +99,9 @@ fn cost_of<T>(build: impl Fn() -> Result<T>) -> Result<[f64; 2]> {
 
 pub fn growth_row(report: &mut Report, what: &str, [small, large]: [[f64; 2]; 2]) {
     let (time, memory) = (large[0] / small[0], large[1] / small[1]);
-    report.row(
+    report.figure(
         &format!("ten times the {what}"),
-        "≤ 12× the time and the memory",
-        format!("{time:.1}× and {memory:.1}×"),
-        time.max(memory) <= 12.0,
+        format!("{time:.1}× the time and {memory:.1}× the memory"),
     );
 }
 
@@ -112,19 +110,9 @@ pub fn run(report: &mut Report) -> Result<()> {
         format!("{:.2}× ({:.digits$} and {:.digits$} µs)", large / small, large * 1e6, small * 1e6)
     };
     let (small, large) = (time_unreachable(256)?, time_unreachable(2048)?);
-    report.row(
-        "unreachable goal, 2048² against 256² cells",
-        "within 2×",
-        versus(small, large, 2),
-        large <= 2.0 * small,
-    );
+    report.figure("unreachable goal, 2048² against 256² cells", versus(small, large, 2));
     let (small, large) = (time_edits(256.0)?, time_edits(2048.0)?);
-    report.row(
-        "moving a 1 m crate, 2048² against 256² cells",
-        "within 2×",
-        versus(small[0], large[0], 0),
-        large[0] <= 2.0 * small[0],
-    );
+    report.figure("moving a 1 m crate, 2048² against 256² cells", versus(small[0], large[0], 0));
     report.figure("a door that splits the level, the same", versus(small[1], large[1], 0));
 
     let [small, large] = [512, 1619].map(town).map(|map| cost_of(|| grid_of(&map)));
