@@ -3,6 +3,7 @@
 mod support;
 
 mod no_physics;
+mod released_0_1;
 
 #[cfg(all(feature = "rapier", feature = "asset"))]
 mod files;
