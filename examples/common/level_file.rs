@@ -1,4 +1,4 @@
-//! Levels in RON files. `docs/settings.md` describes the format.
+//! Levels in RON files. `docs/examples.md` describes the format.
 
 use std::path::Path;
 

@@ -35,12 +35,7 @@
 //! | do without Rapier | [`NavGridPlugin::tile_map`] or [`NavGridPlugin::with_geometry`] |
 //! | order systems | [`NavGridSystems`] |
 //!
-//! | Feature | Adds | Renderer |
-//! |---|---|---|
-//! | `rapier` (default) | the scan of Rapier's colliders, and its character controller | no |
-//! | `asset` | `NavGridSettingsPlugin`: settings in RON, with hot reload | no |
-//! | `debug` | `NavGridDebugPlugin`: the 3D view | yes |
-//! | `inspector` | `NavGridInspectorPlugin`: the egui inspector, with the two above | yes |
+#![doc = include_str!("../features.md")]
 
 mod agent;
 #[cfg(feature = "asset")]
