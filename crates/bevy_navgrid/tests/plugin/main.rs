@@ -4,6 +4,7 @@ mod support;
 
 mod no_physics;
 mod released_0_1;
+mod type_paths;
 
 #[cfg(all(feature = "rapier", feature = "asset"))]
 mod files;

@@ -20,6 +20,7 @@ pub struct LinkId(pub u64);
 /// A way between two places other than walking. Its ends snap to floors as a query's do.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::grid::links")]
 #[non_exhaustive]
 pub struct Link {
     /// Where it is entered.

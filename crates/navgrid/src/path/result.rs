@@ -17,6 +17,7 @@ pub struct PathLink {
 /// A way from a start to a goal, as straight lines along the ground.
 #[derive(Clone, Debug, PartialEq)]
 #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::search::path")]
 pub struct Path {
     pub(crate) points: Vec<Vec3>,
     /// The indices of the points that only follow the ground's height between two corners.
