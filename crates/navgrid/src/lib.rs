@@ -28,6 +28,8 @@ mod build;
 mod crowd;
 mod error;
 mod explain;
+#[cfg(test)]
+mod fixtures;
 mod floors;
 mod graph;
 mod lattice;

@@ -28,3 +28,31 @@ impl ChangeLog {
         unknown.into_iter().chain(known.map(|entry| entry.1))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    fn spot(x: f32) -> Bounds {
+        Bounds::around(Vec3::X * x, Vec3::ONE)
+    }
+
+    #[test]
+    fn only_later_changes_are_listed_and_the_latest_first() {
+        let mut log = ChangeLog::default();
+        (1..=3).for_each(|revision| log.record(revision, &[spot(revision as f32)]));
+        assert!(log.since(1).eq([spot(3.0), spot(2.0)]));
+        assert_eq!(log.since(3).count(), 0);
+    }
+
+    #[test]
+    fn whoever_missed_a_forgotten_change_is_told_that_everything_changed() {
+        let mut log = ChangeLog::default();
+        log.record(1, &[spot(1.0)]);
+        log.record(2, &vec![spot(2.0); ChangeLog::CAPACITY]);
+        assert_eq!(log.since(0).next(), Some(Bounds::EVERYWHERE));
+        assert_eq!(log.since(1).next(), Some(spot(2.0)));
+    }
+}

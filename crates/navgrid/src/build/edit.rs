@@ -298,3 +298,72 @@ impl GridEdit {
             .extend([link.start, link.end].map(|end| Bounds::new(end, end).grown(reach)));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Footprint, Profile, fixtures::*};
+
+    #[test]
+    fn overlapping_windows_merge_and_all_stay_in_their_tile() {
+        let mut windows = Windows::default();
+        for columns in [rect((-5, 0), (3, 3)), rect((20, 20), (40, 21)), rect((3, 3), (6, 6))] {
+            windows.add(IVec2::ZERO, columns);
+        }
+        assert_eq!(windows.0[&IVec2::ZERO][..], [rect((20, 20), (31, 21)), rect((0, 0), (6, 6))]);
+    }
+
+    #[test]
+    fn an_edit_that_changes_nothing_keeps_the_revision() {
+        let zone = Zone::new(at(0, 0), Footprint::Circle(1.0), 2.0);
+        let grid = edited(&map(&[".."]), |edit| edit.set_zone(ZoneId(0), zone));
+        let same = edited(&grid, |edit| {
+            edit.set_cell(IVec2::ZERO, Floor::at(0.0))?;
+            edit.set_cell(IVec2::splat(500), None)?;
+            edit.set_zone(ZoneId(0), zone)
+        });
+        assert_eq!(same.revision(), grid.revision());
+        assert_eq!(with_floors(&grid, 0, 0, &[]).revision(), grid.revision() + 1);
+    }
+
+    #[test]
+    fn an_edit_shares_the_tiles_that_it_leaves_alone() {
+        let old = field(100, 1, |_, _| '.');
+        let new = with_floors(&old, 32, 0, &[]);
+        let is_shared = |x| std::ptr::eq(cell(&old, x, 0).tile, cell(&new, x, 0).tile);
+        // The first tile loses its move across the border.
+        assert_eq!([0, 33, 64, 99].map(is_shared), [false, false, true, true]);
+    }
+
+    #[test]
+    fn a_moved_zone_leaves_no_cost_behind() {
+        let mut grid = field(100, 1, |_, _| '.');
+        for x in [5, 90] {
+            let zone = Zone::new(at(x, 0), Footprint::Circle(1.0), 2.0);
+            grid = edited(&grid, |edit| edit.set_zone(ZoneId(0), zone));
+        }
+        assert_eq!([5, 90].map(|x| cell(&grid, x, 0).cost()), [1.0, 2.0]);
+    }
+
+    #[test]
+    fn a_refused_change_names_its_field_and_leaves_the_rest() {
+        let grid = edited(&map(&["."]), |edit| {
+            let lava = Floor::at(0.0).with_area(Area::named("lava"));
+            for (floor, field) in [(Floor::at(f32::NAN), "height"), (lava, "area")] {
+                assert_eq!(edit.set_cell(IVec2::ZERO, floor).unwrap_err().field, field);
+            }
+            edit.set_cell(IVec2::X, Floor::at(0.0))
+        });
+        assert_eq!(graph(&grid).open_count, 2);
+    }
+
+    #[test]
+    fn a_new_body_refilters_a_tile_map_but_a_scanned_grid_refuses_it() {
+        let wide = Profile::default().with_radius(1.0);
+        assert_eq!(graph(&with_profile(&field(5, 5, |_, _| '.'), wide.clone())).open_count, 9);
+        let mut edit = Boxes(vec![GROUND]).scan().edit();
+        let error = edit.set_settings(GridSettings::default().with_profiles([wide])).unwrap_err();
+        assert_eq!(error.field, "settings");
+        assert_eq!(edit.set_cell(IVec2::ZERO, None).unwrap_err().field, "column");
+    }
+}

@@ -306,3 +306,83 @@ impl Grid {
         Ok(edit.into_work().finish().grid)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Update, fixtures::*};
+
+    fn plan(survey: &mut Survey, grid: &Grid, boxes: &[Bounds]) -> Update {
+        let mut edit = grid.edit();
+        survey.plan(&mut edit, Arc::new(Boxes(boxes.into())));
+        edit.commit()
+    }
+
+    fn tiles(grid: &Grid) -> Vec<(i32, i32)> {
+        grid.0
+            .floors
+            .within(rect((-99, -99), (99, 99)))
+            .iter()
+            .map(|entry| entry.0.into())
+            .collect()
+    }
+
+    /// A small box in a tile of row 0. Tiles are 8 m wide.
+    fn spot(tile: i32) -> Bounds {
+        Bounds::around(Vec3::new(tile as f32 * 8.0 + 4.0, 0.0, 4.0), Vec3::ONE)
+    }
+
+    const PLAIN: Bounds = Bounds::new(Vec3::new(-1e4, -1.0, -1e4), Vec3::new(1e4, 0.0, 1e4));
+
+    #[test]
+    fn a_tile_stays_until_its_last_claim_goes() {
+        let mut grid = Grid::default();
+        let mut survey = Survey::new(&grid);
+        for id in 0..2 {
+            survey.claim(ClaimId(id), Claim::Area(spot(0))).unwrap();
+        }
+        for (id, expected) in [(0, vec![(0, 0)]), (1, vec![])] {
+            survey.release(ClaimId(id));
+            grid = plan(&mut survey, &grid, &[PLAIN]).grid;
+            assert_eq!(tiles(&grid), expected);
+        }
+    }
+
+    #[test]
+    fn vast_ground_is_scanned_only_around_a_presence() {
+        let mut grid = Grid::default();
+        let mut survey = Survey::new(&grid).with_padding(1.0);
+        survey.claim(ClaimId(0), Claim::Ground(PLAIN)).unwrap();
+        for tile in [0, 5] {
+            survey.claim(ClaimId(1), Claim::Presence(spot(tile))).unwrap();
+            grid = plan(&mut survey, &grid, &[PLAIN]).grid;
+            assert_eq!(tiles(&grid), [(tile, 0)]);
+        }
+    }
+
+    #[test]
+    fn a_touch_rescans_only_its_surroundings() {
+        let mut survey = Survey::new(&Grid::default());
+        survey.claim(ClaimId(0), Claim::Area(spot(0).union(spot(3)))).unwrap();
+        let grid = plan(&mut survey, &Grid::default(), &[PLAIN]).grid;
+        assert_eq!(plan(&mut survey, &grid, &[PLAIN]).columns_cast, 0);
+        survey.touch(spot(1));
+        let update = plan(&mut survey, &grid, &[PLAIN, spot(1)]);
+        assert!((64..1024).contains(&update.columns_cast), "{}", update.columns_cast);
+        assert_eq!(cell(&update.grid, 48, 16).height(), 1.0);
+    }
+
+    #[test]
+    fn a_claim_past_the_limit_is_refused_and_changes_nothing() {
+        let grid = Grid::new(GridSettings::default().with_max_columns(2048)).unwrap();
+        let mut survey = Survey::new(&grid);
+        survey.claim(ClaimId(0), Claim::Area(spot(0).union(spot(1)))).unwrap();
+        assert_eq!(
+            survey.claim(ClaimId(1), Claim::Area(spot(2))).unwrap_err().field,
+            "max_columns"
+        );
+        // A claim that moves frees its old tiles.
+        survey.claim(ClaimId(0), Claim::Area(spot(4).union(spot(5)))).unwrap();
+        assert_eq!(tiles(&plan(&mut survey, &grid, &[PLAIN]).grid), [(4, 0), (5, 0)]);
+    }
+}

@@ -272,3 +272,47 @@ impl GridWork {
         changed.into_iter().filter_map(with_heights).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Floor, fixtures::*};
+
+    /// Takes the floor from some columns of row 0.
+    fn cut(grid: &Grid, columns: &[i32]) -> GridEdit {
+        let mut edit = grid.edit();
+        columns.iter().for_each(|&x| edit.set_cell(IVec2::new(x, 0), None::<Floor>).unwrap());
+        edit
+    }
+
+    #[test]
+    fn jobs_shared_between_threads_give_what_one_thread_does() {
+        let (grid, columns) = (field(130, 2, |_, _| '.'), [5, 32, 70, 127]);
+        let mut stage = Stage::Working(Box::new(cut(&grid, &columns).into_work()));
+        let shared = loop {
+            match stage {
+                Stage::Done(update) => break update,
+                Stage::Working(work) => {
+                    std::thread::scope(|scope| {
+                        for _ in 0..2 {
+                            scope.spawn(|| while work.step() {});
+                        }
+                    });
+                    assert_eq!(work.jobs_left(), 0);
+                    stage = work.advance();
+                }
+            }
+        };
+        let alone = cut(&grid, &columns).commit();
+        assert_eq!(shared.changed, alone.changed);
+        assert_eq!(dijkstra(&shared.grid, at(0, 0)), dijkstra(&alone.grid, at(0, 0)));
+        assert_eq!(graph(&shared.grid).open_count, 256);
+    }
+
+    #[test]
+    fn the_changed_boxes_hold_a_cell_and_its_neighbours_but_not_the_whole_tile() {
+        let changed = cut(&field(20, 1, |_, _| '.'), &[10]).commit().changed;
+        let is_held = |x| changed.iter().any(|bounds| bounds.contains(at(x, 0)));
+        assert_eq!([6, 9, 10, 11, 14].map(is_held), [false, true, true, true, false]);
+    }
+}

@@ -188,3 +188,46 @@ impl GraphView<'_> {
         Ok(*ground)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Bounds, fixtures::*};
+
+    /// What lies between x = 0 and x = 4, where the floor is at `height`.
+    fn blame(boxes: &[Bounds], height: f32) -> Blame {
+        view(&Boxes(boxes.into()).scan()).barrier_between(Vec3::ZERO, Vec3::new(4.0, height, 0.0))
+    }
+
+    #[test]
+    fn each_kind_of_barrier_is_named_with_its_collider() {
+        let culprit = Some(ColliderId(1));
+        assert_eq!(
+            blame(&[GROUND, slab(2.0..8.0, 0.0..0.75)], 0.75),
+            (Barrier::Step { height: 0.75, limit: 0.4 }, culprit)
+        );
+        assert_eq!(
+            blame(&[GROUND, slab(2.0..3.0, 1.5..1.75)], 0.0),
+            (Barrier::Ceiling { headroom: 1.5, needed: 1.8 }, culprit)
+        );
+        assert_eq!(blame(&[GROUND, slab(2.0..3.0, 0.0..3.0)], 0.0), (Barrier::Wall, culprit));
+        assert_eq!(
+            blame(&[slab(-4.0..2.0, -1.0..0.0), slab(3.0..8.0, -1.0..0.0)], 0.0),
+            (Barrier::Gap, None)
+        );
+    }
+
+    #[test]
+    fn the_worst_of_several_barriers_is_blamed() {
+        let boxes = [GROUND, slab(1.0..1.5, 1.5..1.75), slab(3.0..8.0, 0.0..1.0)];
+        assert_eq!(blame(&boxes, 1.0).0.to_string(), "step of 1.00 m, limit 0.40");
+    }
+
+    #[test]
+    fn a_tile_map_has_no_collider_to_blame() {
+        assert_eq!(
+            view(&map(&[".w."])).barrier_between(at(0, 0), at(2, 0)),
+            (Barrier::Impassable, None)
+        );
+    }
+}

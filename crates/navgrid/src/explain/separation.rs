@@ -113,3 +113,33 @@ impl<'g> GraphView<'g> {
         pairs
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Bounds, Link, fixtures::*};
+
+    #[test]
+    fn the_lowest_step_along_a_cliff_is_picked() {
+        let grid = map(&["0044", "0044", "0033", "0044"]);
+        let found = view(&grid).separation(at(3, 0).with_y(1.0), at(0, 0)).unwrap();
+        assert_eq!((found.near.position, found.far.position), (at(2, 2).with_y(0.75), at(1, 2)));
+        assert_eq!(found.barrier, Barrier::Step { height: 0.75, limit: 0.4 });
+    }
+
+    #[test]
+    fn a_narrow_door_is_blamed_and_not_the_wall_beside_it() {
+        let wall = |from, to| Bounds::new(Vec3::new(2.0, 0.0, from), Vec3::new(2.25, 3.0, to));
+        let grid = Boxes(vec![GROUND, wall(-4.0, 1.0), wall(1.6, 4.0)]).scan();
+        let found = view(&grid).separation(Vec3::ZERO, Vec3::X * 4.0).unwrap();
+        assert_eq!(found.barrier, Barrier::Narrow { radius: 0.4 });
+        assert!((1.0..1.6).contains(&found.near.position.z), "{found:?}");
+    }
+
+    #[test]
+    fn a_one_way_link_leaves_only_the_way_back_separated() {
+        let grid = with_links(&map(&[".#."]), [Link::one_way(at(0, 0), at(2, 0))]);
+        assert_eq!(view(&grid).separation(at(0, 0), at(2, 0)), None);
+        assert_eq!(view(&grid).separation(at(2, 0), at(0, 0)).unwrap().barrier, Barrier::Gap);
+    }
+}

@@ -130,3 +130,43 @@ impl FloorsDraft {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn floors(heights: &[f32]) -> Vec<FloorRecord> {
+        heights.iter().map(|height| FloorRecord::new(*height, Area::PLAIN)).collect()
+    }
+
+    #[test]
+    fn a_draft_survives_being_frozen() {
+        let (mut draft, mut records) = (FloorsDraft::default(), floors(&[1.0, 4.0]));
+        (records[1].area, records[1].passes[1]) = (Area::named("road"), pass::WALKABLE);
+        draft.set_column(IVec2::X, &records);
+        draft.set_column(IVec2::Y, &floors(&[2.0]));
+        let frozen = draft.freeze(2).unwrap();
+        assert_eq!((frozen.layers, frozen.lowest, frozen.highest), (2, 1.0, 4.0));
+        assert!(frozen.column(IVec2::X).eq([1, 1025]) && frozen.column(IVec2::Y).eq([32]));
+        assert_eq!(frozen.passes(1)[1025], pass::WALKABLE);
+        assert!(FloorsDraft::of(Some(&frozen)).column(IVec2::X).eq(&records));
+    }
+
+    #[test]
+    fn only_a_difference_counts_as_a_change() {
+        let mut draft = FloorsDraft::default();
+        assert!(draft.set_column(IVec2::X, &floors(&[0.0, 3.0])));
+        assert!(!draft.set_column(IVec2::X, &floors(&[0.0, 3.0])));
+        assert!(draft.set_column(IVec2::X, &floors(&[0.0])));
+    }
+
+    #[test]
+    fn emptied_layers_are_dropped() {
+        let mut draft = FloorsDraft::default();
+        draft.set_column(IVec2::X, &floors(&[0.0, 3.0]));
+        draft.set_column(IVec2::X, &floors(&[0.0]));
+        assert_eq!(draft.freeze(1).unwrap().layers, 1);
+        draft.set_column(IVec2::X, &[]);
+        assert!(draft.freeze(1).is_none());
+    }
+}

@@ -47,3 +47,20 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn values_that_agree_are_stored_once() {
+        let packed = Packed::new([None, Some(7), None, Some(7)].into_iter());
+        assert_eq!((packed.uniform(), packed.get(3), packed.heap_bytes()), (Some(7), 7, 0));
+    }
+
+    #[test]
+    fn unread_nodes_add_no_value_of_their_own() {
+        let packed = Packed::new([None, Some(7), None, Some(9)].into_iter());
+        assert_eq!((packed.uniform(), packed.values()), (None, &[7, 7, 7, 9][..]));
+    }
+}

@@ -76,3 +76,41 @@ pub fn attach_links(
     }
     graph.links = Arc::new(table);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Link, LinkState, Profile, fixtures::*, graph::tile::flag};
+
+    #[test]
+    fn a_link_follows_its_floor_going_and_coming_back() {
+        let linked = with_links(&map(&[".###."]), [Link::two_way(at(0, 0), at(4, 0))]);
+        let broken = with_floors(&linked, 4, 0, &[]);
+        let mended = with_floors(&broken, 4, 0, &[0.25]);
+        let states = [linked, broken, mended].map(|grid| {
+            (grid.default_view().link_state(LinkId(0)).unwrap(), graph(&grid).links.hops.len())
+        });
+        assert_eq!(
+            states,
+            [(LinkState::Connected, 2), (LinkState::NoFloorAtEnd, 0), (LinkState::Connected, 2)]
+        );
+    }
+
+    #[test]
+    fn a_moved_link_unmarks_its_old_end() {
+        let grid = with_links(&field(40, 1, |_, _| '.'), [Link::one_way(at(0, 0), at(39, 0))]);
+        let marked = |grid| [0, 5, 39].map(|x| cell(grid, x, 0).word() & flag::LINK_END != 0);
+        let moved = with_links(&grid, [Link::one_way(at(0, 0), at(5, 0))]);
+        assert_eq!([marked(&grid), marked(&moved)], [[true, false, true], [true, true, false]]);
+    }
+
+    #[test]
+    fn a_link_serves_only_the_profiles_that_it_names() {
+        let grid = map(&[".###."]);
+        let settings =
+            grid.settings().clone().with_profiles([Profile::default(), Profile::new("cat")]);
+        let grid = edited(&grid, |edit| edit.set_settings(settings));
+        let grid = with_links(&grid, [Link::one_way(at(0, 0), at(4, 0)).with_profiles(["cat"])]);
+        assert!(grid.0.graphs.iter().map(|graph| graph.links.hops.len()).eq([0, 1]));
+    }
+}

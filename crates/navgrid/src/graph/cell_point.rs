@@ -113,3 +113,40 @@ impl<'g> GraphView<'g> {
         on(column, offset).filter(|_| point.is_finite())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::*;
+
+    #[test]
+    fn an_offset_falls_back_to_an_edge_and_then_to_the_centre() {
+        let nearest =
+            |rows: &[&str]| CellPoint::nearest(cell(&map(rows), 0, 0), IVec2::new(ONE, 100)).offset;
+        assert_eq!(nearest(&["..", ".."]), IVec2::new(ONE / 2, 100));
+        assert_eq!(nearest(&["..", ".#"]), IVec2::new(ONE / 2, 0));
+        assert_eq!(nearest(&[".#", ".."]), IVec2::new(0, 100));
+        assert_eq!(nearest(&[".#", "#."]), IVec2::ZERO);
+    }
+
+    #[test]
+    fn a_position_splits_into_a_column_and_an_offset_from_its_centre() {
+        let split = view(&map(&["."])).split(Vec2::new(-0.25, 2.25));
+        assert_eq!(split, (IVec2::new(-1, 2), IVec2::new(ONE / 4, -ONE / 4)));
+    }
+
+    #[test]
+    fn height_is_blended_from_four_centres() {
+        let grid = map(&["00", "01"]);
+        let point = CellPoint::nearest(cell(&grid, 0, 0), IVec2::new(ONE / 2, ONE / 4));
+        assert_eq!(view(&grid).position(point), Vec3::new(1.0, 0.25 / 8.0, 0.75));
+    }
+
+    #[test]
+    fn only_a_point_in_tested_space_is_located() {
+        let grid = map(&[".."]);
+        let is_located = |x, y, z| view(&grid).locate(Vec3::new(x, y, z)).is_some();
+        assert!(is_located(0.75, 0.3, 0.5));
+        assert!(!is_located(0.75, 0.5, 0.5) && !is_located(0.75, 0.0, 0.6));
+    }
+}

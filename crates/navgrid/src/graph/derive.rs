@@ -141,3 +141,50 @@ fn add_portals(halo: &Halo, layers: u32, side: Direction, portals: &mut Vec<Port
         toll: (near + far) / 2.0 * TOLL_SHARE,
     }));
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, fixtures::*};
+
+    /// The row and toll of each portal between the first two tiles, which both must agree on.
+    fn portals(grid: &Grid) -> Vec<(i32, f32)> {
+        let [near, far] = [(IVec2::ZERO, EAST), (IVec2::X, WEST)].map(|(coord, side)| {
+            let tile = derive_tile(&grid.0, coord, 0).unwrap();
+            let place = |portal: &Portal| (tile.column_of(portal.node).y, portal.toll);
+            tile.group(side).iter().map(place).collect::<Vec<_>>()
+        });
+        assert_eq!(near, far);
+        near
+    }
+
+    #[test]
+    fn a_wide_opening_has_evenly_spread_portals() {
+        assert_eq!(portals(&field(34, 32, |_, _| '.')), [(8, 0.5), (24, 0.5)]);
+    }
+
+    #[test]
+    fn each_door_has_a_portal_in_its_middle() {
+        let grid = field(34, 32, |x, z| if x != 32 || matches!(z, 2..=4 | 31) { '.' } else { '#' });
+        assert_eq!(portals(&grid), [(3, 0.5), (31, 0.5)]);
+    }
+
+    #[test]
+    fn a_road_has_a_portal_of_its_own() {
+        let grid = field(34, 9, |_, z| if z == 3 { '=' } else { '~' });
+        assert_eq!(portals(&grid), [(1, 1.5), (3, 0.4), (6, 1.5)]);
+    }
+
+    #[test]
+    fn floors_that_join_only_outside_the_tile_are_separate_pieces() {
+        let grid = field(34, 3, |x, z| if z == 1 && x < 32 { '#' } else { '.' });
+        let pieces =
+            |coord| derive_tile(&grid.0, coord, 0).map(|tile| (tile.piece_count, tile.open_count));
+        assert_eq!([IVec2::ZERO, IVec2::X].map(pieces), [Some((2, 64)), Some((1, 6))]);
+    }
+
+    #[test]
+    fn a_tile_with_nowhere_to_stand_is_left_out() {
+        assert!(derive_tile(&map(&["ww"]).0, IVec2::ZERO, 0).is_none());
+    }
+}

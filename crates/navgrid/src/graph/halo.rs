@@ -188,3 +188,56 @@ impl Halo {
         (1..SIDE - 1).contains(&x) && (1..SIDE - 1).contains(&z)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Footprint, Grid, Zone, ZoneId, fixtures::*, lattice::direction::*};
+
+    fn halo(grid: &Grid) -> Halo {
+        Halo::new(&grid.0, IVec2::ZERO, 0)
+    }
+
+    fn index(x: i32, z: i32) -> usize {
+        Halo::index_of(node_of(IVec2::new(x, z), 0))
+    }
+
+    #[test]
+    fn a_diagonal_never_cuts_a_corner() {
+        let halo = halo(&map(&[".w.", "...", "..#"]));
+        let moves: Vec<_> = directions_in(halo.words[index(1, 1)] as u8).collect();
+        assert_eq!(moves, [EAST, SOUTH, WEST, SOUTH_WEST]);
+    }
+
+    #[test]
+    fn moves_lead_into_the_ring_of_the_next_tile() {
+        let halo = halo(&field(33, 2, |_, _| '.'));
+        assert!(Halo::is_inside(halo.beside(index(31, 0), SOUTH_WEST)));
+        assert!(!Halo::is_inside(halo.beside(index(31, 0), SOUTH_EAST)));
+        assert_ne!(halo.words[index(31, 0)] as u8 & move_bit(SOUTH_EAST), 0);
+    }
+
+    #[test]
+    fn both_sides_of_a_change_are_flagged() {
+        let halo = halo(&map(&["~...1"]));
+        let flags =
+            [0, 1, 2, 3, 4].map(|x| halo.words[index(x, 0)] & (flag::MIXED_COST | flag::UNEVEN));
+        assert_eq!(flags, [flag::MIXED_COST, flag::MIXED_COST, 0, flag::UNEVEN, flag::UNEVEN]);
+    }
+
+    #[test]
+    fn an_edge_onto_a_bridge_shifts_layer() {
+        let halo = halo(&with_floors(&map(&["88"]), 1, 0, &[0.0, 2.0]));
+        assert_eq!(Halo::layer_at(halo.beside(index(0, 0), EAST)), 1);
+        assert_ne!(halo.words[index(0, 0)] & flag::SHIFTS_LAYER, 0);
+    }
+
+    #[test]
+    fn the_costliest_zone_multiplies_the_area() {
+        let grid = edited(&map(&["~..."]), |edit| {
+            edit.set_zone(ZoneId(0), Zone::new(at(0, 0), Footprint::Circle(1.2), 2.0))?;
+            edit.set_zone(ZoneId(1), Zone::new(at(0, 0), Footprint::Circle(2.2), 0.5))
+        });
+        assert_eq!(halo(&grid).costs[index(0, 0)..][..4], [6.0, 2.0, 0.5, 1.0]);
+    }
+}

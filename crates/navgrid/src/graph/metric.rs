@@ -78,3 +78,47 @@ impl Metric {
             / (long - short + SQRT_2 * short)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::*;
+
+    fn metric(straight: f32, diagonal: f32) -> Metric {
+        Metric::of(&Profile::default().with_straight_cost(straight).with_diagonal_cost(diagonal))
+    }
+
+    #[test]
+    fn the_estimate_takes_the_cheapest_mix_of_steps() {
+        let gap = IVec2::new(2, 6);
+        assert_eq!(metric(2.0, 3.0).estimate(gap), 14.0);
+        // Two straight steps replace a dear diagonal, and a zigzag of cheap ones a straight run.
+        assert_eq!(metric(2.0, 5.0).estimate(gap), 16.0);
+        assert_eq!(metric(2.0, 1.5).estimate(gap), 9.0);
+        assert_eq!(
+            Metric::of(&Profile::default().with_directions(Directions::Four)).estimate(gap),
+            8.0
+        );
+    }
+
+    #[test]
+    fn jumps_need_a_diagonal_that_costs_between_one_and_two_steps() {
+        assert_eq!(
+            [2.0, 3.0, 4.0].map(|diagonal| metric(2.0, diagonal).jumps),
+            [false, true, false]
+        );
+    }
+
+    #[test]
+    fn a_line_costs_what_the_steps_along_it_do() {
+        assert_near(metric(2.0, 3.0).line_length(Vec2::new(0.0, -4.0)), 8.0);
+        assert_near(metric(2.0, 3.0).line_length(Vec2::new(-4.0, 4.0)), 12.0);
+        assert_near(metric(1.0, SQRT_2).line_length(Vec2::new(3.0, 4.0)), 5.0);
+    }
+
+    #[test]
+    fn half_of_a_step_lies_in_each_cell() {
+        let grid = map(&[".~"]);
+        assert_eq!(metric(2.0, 3.0).step_cost(0, cell(&grid, 0, 0), cell(&grid, 1, 0)), 4.0);
+    }
+}

@@ -43,3 +43,20 @@ impl Graph {
         self.region(from) == self.region(to) || Reach::from(self, from).contains(self, to)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Link, fixtures::*};
+
+    #[test]
+    fn links_chain_and_lead_only_the_way_that_they_point() {
+        let links = [Link::one_way(at(0, 0), at(2, 0)), Link::two_way(at(4, 0), at(2, 0))];
+        let grid = with_links(&map(&[".#.#.#."]), links);
+        let reached = |from| {
+            [0, 2, 4, 6].map(|to| graph(&grid).reaches(cell(&grid, from, 0), cell(&grid, to, 0)))
+        };
+        assert_eq!(reached(0), [true, true, true, false]);
+        assert_eq!(reached(4), [false, true, true, false]);
+        assert_eq!(reached(6), [false, false, false, true]);
+    }
+}

@@ -120,3 +120,40 @@ fn fresh_label(graph: &mut Graph) -> u64 {
     graph.next_region += 1;
     graph.next_region - 1
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Grid, fixtures::*};
+
+    fn region(grid: &Grid, x: i32, z: i32) -> u64 {
+        graph(grid).region(cell(grid, x, z))
+    }
+
+    #[test]
+    fn a_door_splits_and_joins_tiles_far_from_it() {
+        let open = field(160, 1, |_, _| '.');
+        let shut = with_floors(&open, 80, 0, &[]);
+        assert_ne!(region(&shut, 0, 0), region(&shut, 159, 0));
+        assert_eq!(region(&shut, 0, 0), region(&shut, 79, 0));
+        assert_eq!(region(&shut, 81, 0), region(&shut, 159, 0));
+        for grid in [with_floors(&shut, 80, 0, &[0.0]), open] {
+            assert_eq!(region(&grid, 0, 0), region(&grid, 159, 0));
+        }
+    }
+
+    #[test]
+    fn a_ring_parts_only_at_the_second_cut() {
+        let ring = field(100, 100, |x, z| if x % 99 == 0 || z % 99 == 0 { '.' } else { '#' });
+        let once = with_floors(&ring, 50, 0, &[]);
+        assert_eq!(region(&once, 49, 0), region(&once, 51, 0));
+        let twice = with_floors(&once, 50, 99, &[]);
+        assert_ne!(region(&twice, 49, 0), region(&twice, 51, 0));
+    }
+
+    #[test]
+    fn an_edit_that_parts_nothing_keeps_the_label() {
+        let before = field(160, 3, |_, _| '.');
+        let after = with_floors(&before, 80, 1, &[]);
+        assert_eq!([0, 79, 159].map(|x| region(&after, x, 1)), [region(&before, 0, 0); 3]);
+    }
+}

@@ -87,3 +87,38 @@ impl<'g> GraphView<'g> {
         if same_storey { Ok(at) } else { Err(at) }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::*;
+
+    #[test]
+    fn strides_are_short_and_lose_nothing_to_rounding() {
+        let delta = I64Vec2::new(-7 * i64::from(ONE) - 1, 13);
+        assert_eq!(strides(delta).sum::<IVec2>(), delta.as_ivec2());
+        assert!(strides(delta).all(|by| by.abs().max_element() <= ONE / 2));
+    }
+
+    #[test]
+    fn a_slide_runs_along_a_wall_and_never_through_it() {
+        let grid = map(&["..#..", "..#..", "..#.."]);
+        let (view, start) = (view(&grid), center(&grid, 0, 0));
+        let end = view.slide(start, view.delta_to(start, at(4, 2)));
+        assert_eq!(view.position(end), at(1, 2));
+    }
+
+    #[test]
+    fn a_straight_walk_ends_before_a_gap_and_fails_under_another_storey() {
+        let grid = with_floors(&map(&["...#."]), 2, 0, &[0.0, 3.0]);
+        let view = view(&grid);
+        let walk = |to| {
+            let end = view.walk_straight(center(&grid, 0, 0), to);
+            end.map(|end| view.position(end)).map_err(|end| view.position(end))
+        };
+        assert_eq!(walk(at(2, 0)), Ok(at(2, 0)));
+        assert_eq!(walk(at(2, 0).with_y(3.0)), Err(at(2, 0)));
+        let stop = walk(at(4, 0)).unwrap_err();
+        assert!((2.0..=2.5).contains(&stop.x), "{stop}");
+    }
+}

@@ -121,3 +121,45 @@ impl<'g> GraphView<'g> {
         along.skip_while(|over_floor| !over_floor).all(|over_floor| over_floor)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, fixtures::*};
+
+    fn snapped(grid: &Grid, point: Vec3) -> Option<Vec3> {
+        view(grid).snap(point).map(|cell_point| view(grid).position(cell_point))
+    }
+
+    #[test]
+    fn a_point_over_open_ground_only_drops() {
+        let grid = map(&["..", ".."]);
+        assert_eq!(snapped(&grid, Vec3::new(0.75, 1.0, 1.25)), Some(Vec3::new(0.75, 0.0, 1.25)));
+    }
+
+    #[test]
+    fn nothing_snaps_from_beyond_the_snap_distances() {
+        let grid = map(&["."]);
+        for (near, far) in [(Vec3::X * 1.4, Vec3::X * 1.6), (Vec3::Y * 1.9, Vec3::Y * 2.1)] {
+            assert_eq!(snapped(&grid, at(0, 0) + near), Some(at(0, 0)));
+            assert_eq!(snapped(&grid, at(0, 0) + far), None);
+        }
+        assert_eq!(snapped(&grid, at(0, 0).with_x(f32::NAN)), None);
+    }
+
+    #[test]
+    fn the_floor_below_beats_a_nearer_one_overhead() {
+        let grid = with_floors(&map(&["."]), 0, 0, &[0.0, 2.5]);
+        assert_eq!(snapped(&grid, at(0, 0).with_y(1.9)), Some(at(0, 0)));
+        assert_eq!(snapped(&grid, at(0, 0).with_y(2.2)), Some(at(0, 0).with_y(2.5)));
+    }
+
+    #[test]
+    fn a_point_does_not_snap_through_a_wall() {
+        // The slot between the walls is too narrow to stand in.
+        let (west, east) = (slab(1.9..2.0, 0.0..3.0), slab(2.5..2.6, 0.0..3.0));
+        let point = Vec3::new(2.05, 0.0, 0.125);
+        assert_eq!(snapped(&Boxes(vec![GROUND, west, east]).scan(), point), None);
+        assert_eq!(snapped(&Boxes(vec![GROUND, west]).scan(), point), Some(point.with_x(2.625)));
+    }
+}

@@ -178,3 +178,62 @@ impl Graph {
             || apart != IVec2::ZERO && self.try_step(end, direction_of(apart)) == Some(to.cell)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_line_keeps_to_the_quads_between_open_centres() {
+        let grid = map(&[".....", ".....", "..#..", ".....", "....."]);
+        let cases = [
+            ((0, 1), (4, 1), true),
+            ((0, 0), (4, 1), true),
+            ((0, 2), (2, 0), true),
+            ((0, 2), (4, 2), false),
+            ((0, 1), (4, 2), false),
+            ((0, 3), (3, 0), false),
+        ];
+        for (from, to, expected) in cases {
+            let (a, b) = (center(&grid, from.0, from.1), center(&grid, to.0, to.1));
+            assert_eq!(
+                [graph(&grid).sees(a, b), graph(&grid).sees(b, a)],
+                [expected; 2],
+                "{from:?} {to:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn a_line_does_not_change_storey() {
+        let grid = with_floors(&map(&["..."]), 2, 0, &[0.0, 3.0]);
+        let floors = graph(&grid).column(IVec2::new(2, 0)).map(CellPoint::center);
+        assert!(floors.map(|end| graph(&grid).sees(center(&grid, 0, 0), end)).eq([true, false]));
+    }
+
+    #[test]
+    fn the_cost_of_every_line_agrees_with_sampling_the_ground() {
+        let rows = ["..~~..=", ".~~=..=", "..=..~.", "~...~~.", "..=...."];
+        let grid = map(&rows);
+        let multiplier = |point: Vec2| match rows[point.y as usize].as_bytes()[point.x as usize] {
+            b'~' => 3.0,
+            b'=' => 0.8,
+            _ => 1.0,
+        };
+        let columns = rect((0, 0), (6, 4)).cells();
+        for (from, to) in columns.clone().flat_map(|from| columns.clone().map(move |to| (from, to)))
+        {
+            let (start, end) = (from.as_vec2() + 0.5, to.as_vec2() + 0.5);
+            let sum: f32 =
+                (0..2000).map(|n| multiplier(start.lerp(end, (n as f32 + 0.5) / 2000.0))).sum();
+            let sampled = sum / 2000.0 * start.distance(end);
+            let cost =
+                graph(&grid).line_cost(center(&grid, from.x, from.y), center(&grid, to.x, to.y));
+            assert!(
+                (cost.unwrap() - sampled).abs() < 0.02,
+                "{from} to {to}: {cost:?} is not {sampled}"
+            );
+        }
+    }
+}

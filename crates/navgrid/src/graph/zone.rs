@@ -124,3 +124,52 @@ impl Zone {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn coverage(zone: Zone, cell_size: f32) -> impl Fn(f32, f32, f32) -> bool {
+        let covers = zone.coverage(&Profile::default(), cell_size);
+        move |x, y, z| covers(Vec3::new(x, y, z))
+    }
+
+    #[test]
+    fn a_cost_applies_to_feet_inside_the_volume() {
+        let covers = coverage(Zone::new(Vec3::ZERO, Footprint::Circle(1.0), 2.0), 0.25);
+        assert!(covers(0.99, 0.99, 0.0));
+        assert!(!covers(1.01, 0.0, 0.0) && !covers(0.0, 1.01, 0.0) && !covers(0.0, -1.01, 0.0));
+    }
+
+    #[test]
+    fn an_impassable_zone_keeps_out_shoulders_and_head() {
+        let covers =
+            coverage(Zone::new(Vec3::ZERO, Footprint::Circle(1.0), Cost::Impassable), 0.25);
+        assert!(covers(1.39, 0.0, 0.0) && covers(0.0, -2.79, 0.0));
+        assert!(!covers(1.41, 0.0, 0.0) && !covers(0.0, -2.81, 0.0) && !covers(0.0, 1.01, 0.0));
+    }
+
+    #[test]
+    fn a_thin_impassable_zone_cannot_slip_between_large_cells() {
+        let fence =
+            Zone::new(Vec3::ZERO, Footprint::Rectangle(Vec2::new(0.1, 9.0)), Cost::Impassable);
+        let covers = coverage(fence, 2.0);
+        assert!(covers(1.0, 0.0, 0.0) && !covers(1.1, 0.0, 0.0));
+    }
+
+    #[test]
+    fn yaw_turns_a_rectangle_as_a_rotation_about_y_does() {
+        let zone =
+            Zone::new(Vec3::ZERO, Footprint::Rectangle(Vec2::new(6.0, 1.0)), 2.0).with_yaw(0.5);
+        let (covers, tip) =
+            (coverage(zone, 0.25), glam::Quat::from_rotation_y(0.5) * Vec3::X * 2.9);
+        assert!(covers(tip.x, 0.0, tip.z) && !covers(tip.x, 0.0, -tip.z));
+        assert!(zone.bounds().max.abs_diff_eq(Vec3::new(2.8725, 1.0, 1.8771), 1e-3));
+    }
+
+    #[test]
+    fn a_negative_size_is_refused_by_name() {
+        let zone = Zone::new(Vec3::ZERO, Footprint::Rectangle(Vec2::new(1.0, -1.0)), 2.0);
+        assert_eq!(zone.validate().unwrap_err().field, "footprint");
+    }
+}

@@ -54,3 +54,34 @@ pub fn floor_of(cells: DVec2) -> IVec2 {
 pub fn column_at(position: Vec2, cell_size: f32) -> IVec2 {
     floor_of(in_cells(position, cell_size))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn negative_positions_round_down() {
+        assert_eq!(column_at(Vec2::new(-0.01, 0.24), 0.25), IVec2::new(-1, 0));
+        assert_eq!(column_at(Vec2::new(-0.25, 0.25), 0.25), IVec2::new(-1, 1));
+        assert_eq!(tile_of(IVec2::new(-1, 31)), IVec2::new(-1, 0));
+        assert_eq!(tile_of(IVec2::new(-33, 32)), IVec2::new(-2, 1));
+    }
+
+    #[test]
+    fn a_centre_is_half_a_cell_in() {
+        assert_eq!(center_of(IVec2::new(-1, 2), 0.25), Vec2::new(-0.125, 0.625));
+    }
+
+    #[test]
+    fn a_node_holds_its_layer_and_its_place_in_the_tile() {
+        let node = node_of(IVec2::new(-1, 34), 3);
+        assert_eq!(node, 3 * 1024 + 2 * 32 + 31);
+        assert_eq!((layer_of(node), local_of(node)), (3, IVec2::new(31, 2)));
+    }
+
+    #[test]
+    fn far_positions_stop_at_the_last_column() {
+        let column = column_at(Vec2::new(f32::MAX, f32::NEG_INFINITY), 0.01);
+        assert_eq!(column, IVec2::new(MAX_COLUMN, -MAX_COLUMN));
+    }
+}

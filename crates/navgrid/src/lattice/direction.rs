@@ -65,3 +65,32 @@ pub const fn diagonal_after(direction: Direction) -> Direction {
 pub const fn move_bit(direction: Direction) -> u8 {
     1 << direction
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_delta_of_any_length_gives_the_direction_of_its_signs() {
+        for (direction, step) in STEPS.into_iter().enumerate() {
+            assert_eq!(direction_of(step * IVec2::new(7, 2)), direction);
+            assert_eq!(STEPS[opposite(direction)], -step);
+        }
+    }
+
+    #[test]
+    fn a_diagonal_is_the_sum_of_the_directions_beside_it() {
+        for side in [EAST, SOUTH, WEST, NORTH] {
+            let diagonal = diagonal_after(side);
+            assert_eq!(STEPS[turned(side, 1)], STEPS[side].perp());
+            assert_eq!(STEPS[diagonal], STEPS[side] + STEPS[side].perp());
+            assert_eq!(turned(diagonal, 0), side);
+        }
+    }
+
+    #[test]
+    fn set_bits_are_listed_in_order() {
+        assert_eq!(directions_in(0b1000_0101).collect::<Vec<_>>(), [EAST, WEST, NORTH_EAST]);
+        assert_eq!(directions_in(0).count(), 0);
+    }
+}

@@ -113,3 +113,45 @@ impl CellRect {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::rect;
+
+    #[test]
+    fn a_box_touches_more_columns_than_it_holds_centres_of() {
+        let bounds = Bounds::new(Vec3::new(-0.4, 0.0, 0.5), Vec3::new(2.4, 0.0, 1.5));
+        assert_eq!(CellRect::touching(bounds, 1.0), rect((-1, 0), (2, 1)));
+        assert_eq!(CellRect::centered_in(bounds, 1.0), rect((0, 0), (1, 1)));
+    }
+
+    #[test]
+    fn cells_come_row_by_row_in_the_order_of_their_indices() {
+        let rect = rect((-1, 4), (0, 5));
+        assert!(rect.cells().eq([(-1, 4), (0, 4), (-1, 5), (0, 5)].map(IVec2::from)));
+        assert!(rect.cells().map(|cell| rect.index(cell)).eq(0..4));
+        assert_eq!(rect.area(), 4);
+    }
+
+    #[test]
+    fn rectangles_side_by_side_share_nothing() {
+        let shared = rect((0, 0), (3, 3)).intersection(rect((4, 0), (7, 3)));
+        assert_eq!((shared.is_empty(), shared.area(), shared.cells().count()), (true, 0, 0));
+        assert!(rect((0, 0), (3, 3)).intersects(rect((3, 3), (7, 7))));
+        assert_eq!(CellRect::EMPTY.union(rect((1, 2), (3, 4))), rect((1, 2), (3, 4)));
+    }
+
+    #[test]
+    fn the_gap_is_zero_along_an_axis_that_overlaps() {
+        assert_eq!(rect((0, 0), (3, 3)).gap_to(IVec2::new(2, 8)), IVec2::new(0, 5));
+        assert_eq!(rect((0, 0), (3, 3)).gap_to(IVec2::new(-2, 3)), IVec2::new(2, 0));
+    }
+
+    #[test]
+    fn one_ring_around_a_tile_reaches_its_eight_neighbours() {
+        let tile = CellRect::of_tile(IVec2::new(-1, 1));
+        assert_eq!(tile, rect((-32, 32), (-1, 63)));
+        assert_eq!(tile.grown(1).tiles(), rect((-2, 0), (0, 2)));
+    }
+}

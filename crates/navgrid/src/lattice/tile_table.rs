@@ -82,3 +82,43 @@ impl<T: Clone> TileTable<T> {
         self.blocks.len() * size_of::<Block<T>>()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::rect;
+
+    fn table(tiles: &[(i32, i32)]) -> TileTable<usize> {
+        let mut table = TileTable::default();
+        for (index, tile) in tiles.iter().enumerate() {
+            table.set((*tile).into(), Some(index));
+        }
+        table
+    }
+
+    #[test]
+    fn setting_returns_the_old_value_and_keeps_the_count() {
+        let mut table = table(&[(-1, 0), (15, 0)]);
+        assert_eq!((table.set(IVec2::NEG_X, Some(7)), table.len()), (Some(0), 2));
+        assert_eq!((table.set(IVec2::ZERO, None), table.len()), (None, 2));
+        assert_eq!((table.set(IVec2::NEG_X, None), table.len()), (Some(7), 1));
+        assert_eq!(table.blocks.len(), 1);
+    }
+
+    #[test]
+    fn an_edit_copies_only_its_own_block() {
+        let old = table(&[(0, 0), (16, 0)]);
+        let mut new = old.clone();
+        *new.get_mut(IVec2::ZERO).unwrap() = 9;
+        assert_eq!((old.get(IVec2::ZERO), new.get(IVec2::ZERO)), (Some(&0), Some(&9)));
+        assert!(Arc::ptr_eq(&old.blocks[&IVec2::X], &new.blocks[&IVec2::X]));
+    }
+
+    #[test]
+    fn small_and_vast_rectangles_both_list_row_by_row() {
+        let table = table(&[(0, 0), (-1, 0), (0, -1), (-1, -1), (40, 0)]);
+        for rect in [rect((-1, -1), (0, 0)), rect((-100_000, -100_000), (39, 100_000))] {
+            assert!(table.within(rect).into_iter().map(|(_, index)| *index).eq([3, 2, 1, 0]));
+        }
+    }
+}

@@ -91,3 +91,37 @@ impl PathBuilder {
         add((1.0, end.y));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Link, LinkId, SearchMode, fixtures::*};
+
+    #[test]
+    fn points_are_added_only_where_the_slope_changes() {
+        let grid = map(&["000123444"]);
+        let path =
+            PathBuilder::default().path(&view(&grid), &route(&grid, &[(0, 0), (8, 0)]), false);
+        assert_eq!(path.points, [at(0, 0), at(2, 0), at(6, 0).with_y(1.0), at(8, 0).with_y(1.0)]);
+        assert_eq!((path.between, path.cost), (vec![1, 2], 8.0));
+    }
+
+    #[test]
+    fn a_reused_builder_keeps_nothing_of_the_last_path() {
+        let (grid, mut builder) = (map(&["000123444"]), PathBuilder::default());
+        builder.path(&view(&grid), &route(&grid, &[(0, 0), (8, 0)]), false);
+        let path = builder.path(&view(&grid), &route(&grid, &[(0, 0), (2, 0)]), true);
+        assert_eq!(
+            (path.points, path.between, path.partial),
+            (vec![at(0, 0), at(2, 0)], vec![], true)
+        );
+    }
+
+    #[test]
+    fn a_link_is_numbered_after_the_points_that_follow_the_ground() {
+        let link = Link::one_way(at(4, 0).with_y(0.5), at(8, 0)).with_cost(7.0);
+        let grid = with_links(&map(&["00012###00"]), [link]);
+        let path = unsmoothed(&grid, at(0, 0), at(9, 0), SearchMode::Exact);
+        assert_eq!((path.links, path.cost), (vec![PathLink { point: 2, id: LinkId(0) }], 12.0));
+    }
+}

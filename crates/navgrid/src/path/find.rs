@@ -214,3 +214,37 @@ impl<'g> GraphView<'g> {
         outcome
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::*;
+
+    #[test]
+    fn each_end_that_fails_has_its_own_error() {
+        let grid = map(&["..#.."]);
+        let error = |from, to| view(&grid).check(&PathQuery::new(at(from, 0), at(to, 0))).err();
+        assert_eq!(error(0, 1), None);
+        assert_eq!(error(20, 1), Some(PathError::InvalidStart));
+        assert_eq!(error(0, 20), Some(PathError::InvalidGoal));
+        assert_eq!(error(0, 4), Some(PathError::NoPath));
+    }
+
+    #[test]
+    fn a_line_of_sight_saves_the_search_only_over_ground_of_one_cost() {
+        let query = PathQuery::new(at(0, 0), at(4, 0));
+        let [plain, swampy] = [[".....", "....."], [".~~~.", "....."]]
+            .map(|rows| view(&map(&rows)).report_on(&query, None));
+        assert_eq!((plain.expanded, plain.result.unwrap().cost()), (0, 4.0));
+        assert!(swampy.expanded > 0 && swampy.result.unwrap().cost() < 6.01);
+    }
+
+    #[test]
+    fn a_search_at_its_limit_fails_unless_a_partial_path_will_do() {
+        let grid = map(&[".~.~.~.~"]);
+        let query = PathQuery::new(at(0, 0), at(7, 0)).with_max_expanded(3);
+        assert_eq!(grid.find_path(&query), Err(PathError::LimitReached));
+        let path = grid.find_path(&query.with_partial(true)).unwrap();
+        assert_eq!((path.is_partial(), path.end()), (true, at(3, 0)));
+    }
+}

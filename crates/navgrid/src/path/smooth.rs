@@ -39,3 +39,41 @@ fn cut_corners(graph: &Graph, route: &mut Vec<Waypoint>) {
     }
     route.truncate(kept + 1);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, Link, PathQuery, fixtures::*};
+
+    fn smoothed(grid: &Grid, columns: &[(i32, i32)]) -> Vec<Waypoint> {
+        let mut route = route(grid, columns);
+        smooth(graph(grid), &mut route);
+        route
+    }
+
+    #[test]
+    fn a_zigzag_in_the_open_becomes_one_line() {
+        let route = smoothed(&field(5, 4, |_, _| '.'), &[(0, 0), (2, 0), (2, 2), (4, 2), (4, 3)]);
+        assert_eq!((columns_of(&route), route[1].cost), (vec![(0, 0), (4, 3)], 5.0));
+    }
+
+    #[test]
+    fn corners_stay_around_a_wall_and_around_a_swamp() {
+        let around = [(0, 0), (0, 1), (6, 1), (6, 0)];
+        for rows in [[".#####.", "......."], [".~~~~~.", "......."]] {
+            let route = smoothed(&map(&rows), &around);
+            assert!(
+                route.len() == 4 && route[1..3].iter().all(|corner| corner.key.column.y == 1),
+                "{route:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn the_ends_of_a_link_are_never_cut() {
+        let link = Link::one_way(at(2, 1), at(17, 1)).with_cost(1.0);
+        let grid = with_links(&field(20, 2, |_, _| '.'), [link]);
+        let path = grid.find_path(&PathQuery::new(at(0, 0), at(19, 0))).unwrap();
+        assert_eq!(path.points(), [at(0, 0), at(2, 1), at(17, 1), at(19, 0)]);
+    }
+}

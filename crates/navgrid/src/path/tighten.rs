@@ -93,3 +93,31 @@ impl<'g> Bend<'g> {
         cheaper.is_some()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_corner_in_the_open_slides_up_to_the_wall() {
+        let grid = field(21, 21, |x, z| if x > 10 && z > 10 { '#' } else { '.' });
+        let mut route = route(&grid, &[(20, 10), (0, 10), (10, 20)]);
+        assert!(tighten(graph(&grid), &mut route));
+        assert_eq!(columns_of(&route), [(20, 10), (10, 10), (10, 20)]);
+        assert_eq!([route[1].cost, route[2].cost], [10.0, 10.0]);
+        assert!(!tighten(graph(&grid), &mut route));
+    }
+
+    #[test]
+    fn a_corner_does_not_slide_into_costlier_ground() {
+        let grid = field(11, 11, |x, z| if x == 0 || z == 0 { '=' } else { '~' });
+        assert!(!tighten(graph(&grid), &mut route(&grid, &[(10, 0), (0, 0), (0, 10)])));
+    }
+
+    #[test]
+    fn a_bend_with_little_to_gain_is_left() {
+        let grid = field(41, 3, |_, _| '.');
+        assert!(!tighten(graph(&grid), &mut route(&grid, &[(0, 0), (20, 2), (40, 0)])));
+    }
+}

@@ -44,3 +44,31 @@ impl<'g> GraphView<'g> {
         is_near
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Link, SearchMode, fixtures::*};
+
+    #[test]
+    fn a_path_closes_when_its_own_ground_goes_and_not_when_it_gets_dearer() {
+        let path = unsmoothed(&map(&[".....", "....."]), at(0, 0), at(4, 0), SearchMode::Exact);
+        let is_open = |rows: &[&str]| view(&map(rows)).is_path_open(&path);
+        assert!(is_open(&["..~..", "#####"]));
+        assert!(!is_open(&["..#..", "....."]) && !is_open(&["....#", "....."]));
+    }
+
+    #[test]
+    fn a_path_closes_when_the_ground_rises_more_than_a_step_above_it() {
+        let path = unsmoothed(&map(&["....."]), at(0, 0), at(4, 0), SearchMode::Exact);
+        assert!(view(&map(&["01110"])).is_path_open(&path));
+        assert!(!view(&map(&["01210"])).is_path_open(&path));
+    }
+
+    #[test]
+    fn a_path_closes_when_its_link_goes() {
+        let bare = map(&["..###.."]);
+        let linked = with_links(&bare, [Link::one_way(at(1, 0), at(5, 0))]);
+        let path = unsmoothed(&linked, at(0, 0), at(6, 0), SearchMode::Exact);
+        assert!(view(&linked).is_path_open(&path) && !view(&bare).is_path_open(&path));
+    }
+}

@@ -83,3 +83,20 @@ fn leg_cost(graph: &Graph, from: &Waypoint, to: &Waypoint) -> f32 {
         graph.line_cost(from.cell_point(graph), to.cell_point(graph)).unwrap_or(plain)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::fixtures::*;
+
+    #[test]
+    fn repeated_corners_and_those_in_line_are_dropped() {
+        let route = route(&field(5, 3, |_, _| '.'), &[(0, 0), (1, 0), (2, 0), (2, 0), (4, 2)]);
+        assert_eq!(columns_of(&route), [(0, 0), (2, 0), (4, 2)]);
+    }
+
+    #[test]
+    fn each_leg_is_priced_by_the_ground_under_it() {
+        let route = route(&map(&[".~.", "##."]), &[(0, 0), (2, 0), (2, 1)]);
+        assert!(route.iter().map(|waypoint| waypoint.cost).eq([0.0, 4.0, 1.0]), "{route:?}");
+    }
+}

@@ -173,3 +173,50 @@ impl SpanFilter<'_> {
         probe.bottom > probe.top || self.geometry.obstruction(&probe).is_none()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{GridSettings, fixtures::*, lattice::direction::*};
+
+    #[test]
+    fn the_body_is_tested_against_the_wall_and_not_its_column() {
+        // Column 10 is centred on 2.625, and both walls begin in column 12.
+        for (face, expected) in [(3.02, "..........######"), (3.03, "...........#####")] {
+            let ground =
+                Boxes(vec![GROUND, slab(face..3.9, 0.0..3.0)]).spans(&GridSettings::default());
+            assert_eq!(walkable(&ground), expected);
+        }
+    }
+
+    #[test]
+    fn a_wall_that_no_ray_hits_still_keeps_the_body_off() {
+        let ground =
+            Boxes(vec![GROUND, slab(1.99..2.01, 0.0..3.0)]).spans(&GridSettings::default());
+        assert_eq!(walkable(&ground), "......####......");
+        let refused = span(&ground, 6).unwrap();
+        assert_eq!(
+            (refused.refusal, refused.culprit),
+            (Some(Refusal::NearWall), Some(ColliderId(1)))
+        );
+    }
+
+    #[test]
+    fn a_wall_between_two_roomy_centres_closes_the_edge() {
+        let settings = GridSettings::default().with_cell_size(1.0);
+        let ground = Boxes(vec![GROUND, slab(1.99..2.01, 0.0..3.0)]).spans(&settings);
+        let sideways = |x| span(&ground, x).unwrap().pass & (move_bit(EAST) | move_bit(WEST));
+        assert_eq!([sideways(1), sideways(2)], [move_bit(WEST), move_bit(EAST)]);
+    }
+
+    #[test]
+    fn a_squat_body_is_stopped_by_a_rail_but_not_by_stairs() {
+        let tank = Profile::default().with_radius(0.7).with_height(1.0).with_step(0.2);
+        assert!(Body::of(&tank).squat && !Body::of(&Profile::default()).squat);
+        let settings = GridSettings::default().with_profiles([tank]);
+        let stairs = Boxes(vec![GROUND, slab(2.0..8.0, 0.0..0.15), slab(2.25..8.0, 0.0..0.3)]);
+        assert_eq!(walkable(&stairs.spans(&settings)), "................");
+        let rail = Boxes(vec![GROUND, slab(1.99..2.01, 0.25..0.3)]);
+        assert_eq!(walkable(&rail.spans(&settings)), ".....######.....");
+    }
+}

@@ -120,3 +120,54 @@ impl Columns {
         (lowest_above.ceiling < top).then_some(lowest_above.ceiling_collider)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::{Bounds, fixtures::*};
+
+    fn cast(boxes: &[Bounds]) -> Columns {
+        Columns::cast(&Boxes(boxes.into()), rect((0, 0), (1, 0)), &GridSettings::default())
+    }
+
+    fn levels(columns: &Columns, x: i32) -> Vec<(f32, f32)> {
+        columns.at(IVec2::new(x, 0)).iter().map(|hit| (hit.surface.height, hit.ceiling)).collect()
+    }
+
+    #[test]
+    fn each_surface_has_the_lowest_underside_above_it_as_its_ceiling() {
+        let columns = cast(&[GROUND, slab(0.0..0.25, 2.0..2.5), slab(0.0..0.25, 1.0..3.0)]);
+        assert_eq!(levels(&columns, 0), [(3.0, f32::INFINITY), (2.5, 1.0), (0.0, 1.0)]);
+        assert_eq!(columns.at(IVec2::ZERO)[2].ceiling_collider, ColliderId(2));
+        assert_eq!(levels(&columns, 1), [(0.0, f32::INFINITY)]);
+    }
+
+    #[test]
+    fn coincident_surfaces_are_one_in_either_order() {
+        let rug = slab(0.0..1.0, 0.0..0.001);
+        for boxes in [[GROUND, rug], [rug, GROUND]] {
+            assert_eq!(levels(&cast(&boxes), 0), [(0.001, f32::INFINITY)]);
+        }
+    }
+
+    #[test]
+    fn a_column_is_occupied_only_where_a_solid_is() {
+        let columns = cast(&[GROUND, slab(0.0..1.0, 2.0..2.5)]);
+        assert_eq!(columns.occupant(IVec2::ZERO, 0.4, 1.8), None);
+        assert_eq!(columns.occupant(IVec2::ZERO, 0.4, 2.1), Some(ColliderId(1)));
+        assert_eq!(columns.occupant(IVec2::ZERO, 2.6, 9.0), None);
+    }
+
+    #[test]
+    fn back_faces_turn_over_only_if_two_sided_and_nan_is_dropped() {
+        let normal = |height: f32, two_sided: bool| {
+            let settings = GridSettings::default().with_two_sided(two_sided);
+            tidy(Surface::new(height, Vec3::NEG_Y), &settings).map(|surface| surface.normal)
+        };
+        assert_eq!(normal(0.0, false), Some(Vec3::NEG_Y));
+        assert_eq!(normal(0.0, true), Some(Vec3::Y));
+        assert_eq!(normal(f32::NAN, true), None);
+    }
+}

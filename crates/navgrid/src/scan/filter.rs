@@ -108,3 +108,49 @@ impl<'a> SpanFilter<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::fixtures::*;
+
+    fn refusal(surface: Surface, ceiling: f32) -> Option<Refusal> {
+        let (level, settings) = (Boxes(Vec::new()), GridSettings::default());
+        let columns = Columns::cast(&level, rect((0, 0), (0, 0)), &settings);
+        let filter = SpanFilter::new(&level, &columns, &settings, &settings.profiles[0]);
+        let hit = ColumnHit { surface, ceiling, ceiling_collider: ColliderId(1) };
+        filter.refusal_at(&hit).map(|(refusal, _)| refusal)
+    }
+
+    #[test]
+    fn a_slope_at_the_limit_is_taken_and_a_steeper_one_is_not() {
+        let sloped = |degrees: f32| Surface::new(0.0, Vec3::Y.rotate_z(degrees.to_radians()));
+        assert_eq!(refusal(sloped(45.0), 9.0), None);
+        assert_eq!(refusal(sloped(45.5), 9.0), Some(Refusal::TooSteep));
+        assert_eq!(refusal(sloped(180.0), 9.0), Some(Refusal::BackFace));
+    }
+
+    #[test]
+    fn a_floor_needs_headroom_and_leave_to_stand() {
+        let floor = Surface::new(1.0, Vec3::Y);
+        assert_eq!(refusal(floor, 2.8), None);
+        assert_eq!(refusal(floor, 2.79), Some(Refusal::LowCeiling));
+        assert_eq!(refusal(floor, 0.5), Some(Refusal::InsideSolid));
+        assert_eq!(refusal(floor.with_walkable(false), 9.0), Some(Refusal::OnObstacle));
+    }
+
+    #[test]
+    fn a_ledge_is_eroded_by_the_radius() {
+        for (radius, expected) in
+            [(0.25, "#..............#"), (0.4, "##............##"), (0.7, "###..........###")]
+        {
+            let settings =
+                GridSettings::default().with_profiles([Profile::default().with_radius(radius)]);
+            let ground = Boxes(vec![slab(0.0..4.0, -1.0..0.0)]).spans(&settings);
+            assert_eq!(walkable(&ground), expected);
+            assert_eq!(span(&ground, 0).unwrap().refusal, Some(Refusal::NearEdge));
+        }
+    }
+}

@@ -194,3 +194,54 @@ impl SpanFilter<'_> {
             .then_some(Span { bridges: Some(axis as u8), ..bridge })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Bounds, GridSettings, fixtures::*};
+
+    fn ground(boxes: &[Bounds]) -> SpanField {
+        Boxes(boxes.into()).spans(&GridSettings::default())
+    }
+
+    #[test]
+    fn the_gradient_points_uphill() {
+        let surface = Surface::new(0.0, glam::Vec3::new(-0.6, 0.8, 0.0));
+        assert!(gradient_of(&surface).abs_diff_eq(Vec2::new(0.75, 0.0), 1e-6));
+    }
+
+    #[test]
+    fn a_step_is_firm_up_to_the_limit() {
+        for (height, footing) in [(0.4, Footing::Firm), (0.42, Footing::Broken)] {
+            let ground = ground(&[GROUND, slab(2.0..8.0, 0.0..height)]);
+            assert_eq!(span(&ground, 7).unwrap().footing, [footing, Footing::Firm]);
+        }
+    }
+
+    #[test]
+    fn two_steps_within_one_cell_may_add_up_to_more_than_one() {
+        let ground = ground(&[GROUND, slab(1.95..8.0, 0.0..0.3), slab(2.05..8.0, 0.0..0.6)]);
+        assert_eq!(span(&ground, 7).unwrap().footing[0], Footing::Firm);
+    }
+
+    #[test]
+    fn a_crack_under_a_centre_is_bridged_across_but_not_along() {
+        let ground = ground(&[slab(-4.0..2.075, -1.0..0.0), slab(2.175..8.0, -1.0..0.0)]);
+        let bridge = span(&ground, 8).unwrap();
+        assert_eq!((bridge.bridges, bridge.height), (Some(0), 0.0));
+        assert_eq!(bridge.footing, [Footing::Seam, Footing::Crack]);
+        assert_eq!(walkable(&ground), "................");
+    }
+
+    #[test]
+    fn a_gap_of_a_cell_and_a_half_is_not_bridged() {
+        let ground = ground(&[slab(-4.0..1.9375, -1.0..0.0), slab(2.3125..8.0, -1.0..0.0)]);
+        assert!(span(&ground, 8).is_none());
+    }
+
+    #[test]
+    fn a_thin_wall_is_not_a_crack() {
+        let ground = ground(&[GROUND, slab(2.1..2.15, 0.0..3.0)]);
+        assert_eq!(span(&ground, 8).unwrap().height, 3.0);
+    }
+}

@@ -206,3 +206,63 @@ impl SpanField {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::rect;
+
+    /// Level spans at these heights, joined up to a rise of 0.5.
+    fn joined(cells: CellRect, heights: impl Fn(i32, i32) -> Vec<f32>) -> SpanField {
+        let mut ground = SpanField::new(cells, |column, spans| {
+            let span = |height| Span::new(column, height, Vec2::ZERO, Area::PLAIN);
+            spans.extend(heights(column.x, column.y).into_iter().map(span));
+        });
+        ground.join(1.0, 0.5, |_, _, _| Footing::Firm);
+        ground
+    }
+
+    #[test]
+    fn only_spans_that_are_each_others_nearest_join() {
+        let ground = joined(rect((0, 0), (1, 0)), |x, _| {
+            [vec![0.0, 0.4, 3.0], vec![0.3, 3.6]][x as usize].clone()
+        });
+        let along = |direction: usize| ground.spans.iter().map(move |span| span.next[direction]);
+        assert!(along(0).eq([NO_SPAN, 3, NO_SPAN, NO_SPAN, NO_SPAN]));
+        assert!(along(2).eq([NO_SPAN, NO_SPAN, NO_SPAN, 1, NO_SPAN]));
+    }
+
+    #[test]
+    fn a_ramp_joins_its_own_slope_and_not_the_floor_beneath() {
+        let mut ground = SpanField::new(rect((0, 0), (1, 0)), |column, spans| {
+            spans.extend((column.x == 1).then(|| Span::new(column, 0.0, Vec2::ZERO, Area::PLAIN)));
+            spans.push(Span::new(column, 0.1 + column.x as f32, Vec2::X, Area::PLAIN));
+        });
+        ground.join(1.0, 1.5, |_, _, _| Footing::Firm);
+        assert_eq!(ground.spans[0].next[0], 2);
+    }
+
+    #[test]
+    fn spreading_stops_at_its_reach_and_at_a_ledge() {
+        let ground = joined(rect((0, 0), (6, 0)), |x, _| vec![if x > 4 { 2.0 } else { 0.0 }]);
+        let mut visited = Vec::new();
+        ground.spread(3, 2, |index| visited.push(index));
+        visited.sort_unstable();
+        assert_eq!(visited, [1, 2, 3, 4]);
+        assert_eq!(ground.ledges(rect((4, 0), (4, 0))), [(4, 0), (4, 1), (4, 3)]);
+    }
+
+    #[test]
+    fn a_quad_needs_four_firm_sides_and_room_for_the_body() {
+        let pass_of = |far_side: Footing, most_spans: usize| {
+            let mut ground = joined(rect((0, 0), (1, 1)), |_, _| vec![0.0]);
+            ground.spans[2].footing[0] = far_side;
+            ground.set_passes(ground.cells, |spans| spans.len() <= most_spans);
+            ground.spans[0].pass
+        };
+        assert_eq!(pass_of(Footing::Firm, 4), pass::WALKABLE | pass::QUAD | 0b11);
+        assert_eq!(pass_of(Footing::Seam, 4), pass::WALKABLE | 0b11);
+        assert_eq!(pass_of(Footing::Firm, 2), pass::WALKABLE | 0b11);
+        assert_eq!(pass_of(Footing::Firm, 1), pass::WALKABLE);
+    }
+}

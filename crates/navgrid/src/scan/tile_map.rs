@@ -89,3 +89,43 @@ pub fn tile_map_spans(
     ground.set_passes(window, |_| true);
     ground
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, fixtures::*};
+
+    fn row(grid: &Grid, z: i32, radius: f32) -> String {
+        let profile = Profile::default().with_radius(radius);
+        let ground =
+            tile_map_spans(grid.settings(), &grid.0.floors, &profile, rect((0, z), (10, z)));
+        let is_open =
+            |x| ground.spans[ground.column(IVec2::new(x, z))].iter().any(|span| span.pass != 0);
+        (0..11).map(|x| if is_open(x) { '.' } else { '#' }).collect()
+    }
+
+    #[test]
+    fn a_wide_body_keeps_its_radius_from_the_sides_of_missing_cells() {
+        let grid = field(11, 11, |x, z| if (x, z) == (5, 5) { '#' } else { '.' });
+        assert_eq!(row(&grid, 5, 0.5), ".....#.....");
+        assert_eq!(row(&grid, 5, 0.6), "#...###...#");
+        assert_eq!(row(&grid, 5, 1.6), "##.#####.##");
+        // The hole's corner is 0.71 from the centre diagonally beside it, and 1.58 from the next.
+        assert_eq!(row(&grid, 4, 0.7), "#....#....#");
+        assert_eq!(row(&grid, 4, 1.55), "##..###..##");
+    }
+
+    #[test]
+    fn a_floor_needs_headroom_under_the_next() {
+        for (deck, expected) in [(1.8, vec![0.0, 1.8]), (1.7, vec![1.7])] {
+            let grid = with_floors(&map(&["."]), 0, 0, &[0.0, deck]);
+            assert!(graph(&grid).column(IVec2::ZERO).map(|cell| cell.height()).eq(expected));
+        }
+    }
+
+    #[test]
+    fn floors_join_within_a_step() {
+        let grid = map(&["013"]);
+        assert_eq!([0, 1, 2].map(|x| cell(&grid, x, 0).moves()), [0b001, 0b100, 0]);
+    }
+}

@@ -84,3 +84,44 @@ pub(crate) fn scan_window(
         counts
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Profile, fixtures::*, floors::layers::pass};
+
+    /// The height of each floor of column (8, 0), and whether the first two profiles may use it.
+    fn scan(deck: f32, settings: &GridSettings, clip: Bounds) -> (Vec<(f32, [bool; 2])>, bool) {
+        let level = Boxes(vec![GROUND, slab(-4.0..8.0, deck - 0.25..deck)]);
+        let mut floors = Vec::new();
+        let counts = scan_window(&level, settings, rect((8, 0), (8, 0)), clip, |_, records| {
+            let users = |record: &FloorRecord| {
+                [0, 1].map(|index| record.passes[index] & pass::WALKABLE != 0)
+            };
+            floors.extend(records.iter().map(|record| (record.height, users(record))));
+        });
+        (floors, counts.overfull.is_some())
+    }
+
+    #[test]
+    fn profiles_share_the_floors_that_both_can_use() {
+        let cat = Profile::new("cat").with_radius(0.1).with_height(0.5).with_step(0.1);
+        let settings = GridSettings::default().with_profiles([Profile::default(), cat]);
+        assert_eq!(
+            scan(1.0, &settings, Bounds::EVERYWHERE),
+            (vec![(0.0, [false, true]), (1.0, [true, true])], false)
+        );
+    }
+
+    #[test]
+    fn a_floor_outside_the_clip_is_left_out() {
+        let scanned = scan(3.0, &GridSettings::default(), slab(0.0..4.0, 1.0..4.0));
+        assert_eq!(scanned, (vec![(3.0, [true, false])], false));
+    }
+
+    #[test]
+    fn an_overfull_column_keeps_its_lowest_floors_and_is_reported() {
+        let settings = GridSettings::default().with_max_floors(1);
+        assert_eq!(scan(3.0, &settings, Bounds::EVERYWHERE), (vec![(0.0, [true, false])], true));
+    }
+}

@@ -45,3 +45,50 @@ pub fn find_cheapest(
     frontier.corners_back_from(graph, end, |key| graph.cell(key), corners);
     outcome
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, fixtures::*};
+
+    /// Searches from the first column, and gives the corners from the end back.
+    fn search(grid: &Grid, ends: &[(i32, i32)], limit: u32) -> (Outcome, Vec<(i32, i32)>) {
+        let (goals, mut corners) = (goals(grid, ends), Vec::new());
+        let heuristic = Heuristic::new(graph(grid), goals.columns);
+        let outcome = find_cheapest(
+            graph(grid),
+            cell(grid, 0, 0),
+            &goals,
+            &heuristic,
+            limit,
+            &mut Frontier::default(),
+            &mut corners,
+        );
+        (outcome, corners.iter().map(|corner| corner.key.column.into()).collect())
+    }
+
+    #[test]
+    fn a_route_turns_at_the_corners_of_a_wall() {
+        let (outcome, corners) = search(&map(&[".#.", ".#.", "..."]), &[(2, 0)], u32::MAX);
+        assert!(outcome == Outcome::Found);
+        assert_eq!(corners, [(2, 0), (2, 2), (0, 2), (0, 0)]);
+    }
+
+    #[test]
+    fn the_cheapest_goal_beats_the_nearest() {
+        let grid = map(&[".~.", ".##", ".##", ".##"]);
+        assert_eq!(search(&grid, &[(2, 0), (0, 3)], u32::MAX).1[0], (0, 3));
+    }
+
+    #[test]
+    fn a_sealed_goal_exhausts_the_search() {
+        assert!(search(&map(&["..#."]), &[(3, 0)], u32::MAX) == (Outcome::Exhausted, Vec::new()));
+    }
+
+    #[test]
+    fn at_its_limit_a_search_leads_to_the_nearest_floor_seen() {
+        let (outcome, corners) = search(&map(&[".~.~.~.~"]), &[(7, 0)], 3);
+        assert!(outcome == Outcome::Limit);
+        assert_eq!(corners[0], (3, 0));
+    }
+}

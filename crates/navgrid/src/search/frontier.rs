@@ -196,3 +196,54 @@ pub enum Outcome {
     Limit,
     Exhausted,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::*;
+
+    fn offer(frontier: &mut Frontier, cell: CellRef, cost: f64, parent: u32) {
+        frontier.offer(cell, cost, (parent, FROM_ANYWHERE, NONE), |_| 0.0);
+    }
+
+    #[test]
+    fn the_queue_gives_the_cheapest_and_then_the_latest() {
+        let mut queue = Queue::default();
+        (0..).zip([2.0, 0.5, 2.0, 10.0]).for_each(|(index, priority)| queue.push(priority, index));
+        assert!(std::iter::from_fn(|| queue.pop()).eq([(0.5, 1), (2.0, 2), (2.0, 0), (10.0, 3)]));
+    }
+
+    #[test]
+    fn only_a_cheaper_way_reopens_a_node() {
+        let (grid, mut frontier) = (map(&["."]), Frontier::default());
+        let popped = [5.0, 6.0, 5.0 - 1e-13, 4.0].map(|cost| {
+            offer(&mut frontier, cell(&grid, 0, 0), cost, NONE);
+            frontier.pop()
+        });
+        assert_eq!((popped, frontier.states[0].cost), ([Some(0), None, None, Some(0)], 4.0));
+    }
+
+    #[test]
+    fn a_new_search_ignores_the_slots_of_the_last() {
+        let (grid, mut frontier) = (map(&[".."]), Frontier::default());
+        offer(&mut frontier, cell(&grid, 0, 0), 1.0, NONE);
+        frontier.reset();
+        offer(&mut frontier, cell(&grid, 1, 0), 1.0, NONE);
+        assert_eq!([0, 1].map(|x| frontier.index_of(cell(&grid, x, 0))), [None, Some(0)]);
+    }
+
+    #[test]
+    fn a_jump_gets_back_the_corner_at_which_it_left_the_diagonal() {
+        let (grid, mut frontier, mut corners) =
+            (field(6, 3, |_, _| '.'), Frontier::default(), Vec::new());
+        offer(&mut frontier, cell(&grid, 0, 0), 0.0, NONE);
+        offer(&mut frontier, cell(&grid, 5, 2), 6.0, 0);
+        frontier.corners_back_from(graph(&grid), 1, |key| graph(&grid).cell(key), &mut corners);
+        assert!(
+            corners
+                .iter()
+                .map(|corner| corner.key.column)
+                .eq([(5, 2), (2, 2), (0, 0)].map(IVec2::from))
+        );
+    }
+}

@@ -102,3 +102,39 @@ impl<'g> GraphView<'g> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_snapped_goal_is_measured_from_its_floor() {
+        let (grid, query) = (map(&["....."]), PathQuery::new(at(0, 0), at(4, 0).with_y(3.0)));
+        let distance = |snapped| GoalRange::new(&view(&grid), &query, snapped).distance(at(0, 0));
+        assert_eq!([distance(Some(center(&grid, 4, 0))), distance(None)], [4.0, 5.0]);
+    }
+
+    #[test]
+    fn a_floating_volume_is_reached_by_the_waist() {
+        let volume = Bounds::around(at(4, 0).with_y(1.0), Vec3::splat(0.5));
+        let (grid, query) =
+            (map(&["....."]), PathQuery::to_volume(at(0, 0), Arc::new(volume), 0.0));
+        let range = GoalRange::new(&view(&grid), &query, None);
+        assert_eq!([range.distance(at(4, 0)), range.distance(at(0, 0))], [0.0, 3.5]);
+        assert!(range.core().contains(at(4, 0)));
+    }
+
+    #[test]
+    fn the_nearest_reachable_floor_may_be_many_tiles_from_the_goal() {
+        let grid = field(200, 3, |x, _| if x == 50 { '#' } else { '.' });
+        let query = PathQuery::new(at(0, 0), at(199, 1));
+        let range = GoalRange::new(&view(&grid), &query, None);
+        assert_eq!(
+            view(&grid).center(view(&grid).nearest_reachable(cell(&grid, 0, 0), &range)),
+            at(49, 1)
+        );
+    }
+}

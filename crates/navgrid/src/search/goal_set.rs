@@ -94,3 +94,31 @@ pub fn has_goal(layer_bits: &LayerBits, node: u32) -> bool {
     let local = local_of(node);
     layer_bits[0][local.y as usize] >> local.x & 1 != 0
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::*;
+
+    #[test]
+    fn a_goal_is_one_floor_of_one_tile() {
+        let grid = with_floors(&field(40, 4, |_, _| '.'), 1, 2, &[0.0, 3.0]);
+        let goals = goals(&grid, &[(35, 1), (1, 2)]);
+        let all = graph(&grid).cells_within(rect((0, 0), (39, 3)));
+        assert!(
+            all.filter(|cell| goals.contains(*cell)).eq([cell(&grid, 1, 2), cell(&grid, 35, 1)])
+        );
+        assert!(goals.nodes_in(IVec2::X).eq([32 + 3]));
+        assert_eq!(goals.columns, rect((1, 1), (35, 2)));
+    }
+
+    #[test]
+    fn a_goal_is_marked_by_row_and_by_column_until_cleared() {
+        let grid = field(4, 4, |_, _| '.');
+        let mut goals = goals(&grid, &[(3, 1)]);
+        let [rows, columns] = goals.layer_bits(cell(&grid, 0, 0));
+        assert_eq!((rows[1], columns[3]), (1 << 3, 1 << 1));
+        goals.clear();
+        assert!(goals.is_empty() && !goals.contains(cell(&grid, 3, 1)));
+    }
+}

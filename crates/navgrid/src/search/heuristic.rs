@@ -67,3 +67,48 @@ impl Heuristic {
         direct.min(self.by_shortcut + to_entry.unwrap_or(0.0))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Link, fixtures::*};
+
+    #[test]
+    fn distance_is_priced_at_the_cheapest_ground() {
+        let heuristic = Heuristic::new(graph(&map(&[".~="])), rect((10, 0), (12, 5)));
+        assert_near(heuristic.estimate(IVec2::new(0, 3)), 8.0);
+        assert_eq!(heuristic.estimate(IVec2::new(11, 3)), 0.0);
+    }
+
+    #[test]
+    fn only_a_link_that_beats_walking_is_a_shortcut() {
+        for (cost, estimate) in [(1.0, 4.0), (20.0, 19.0)] {
+            let link = Link::one_way(at(2, 0), at(18, 0)).with_cost(cost);
+            let grid = with_links(&field(20, 1, |_, _| '.'), [link]);
+            let heuristic = Heuristic::new(graph(&grid), rect((19, 0), (19, 0)));
+            assert_eq!(
+                (heuristic.estimate(IVec2::ZERO), heuristic.has_shortcuts()),
+                (estimate, cost == 1.0)
+            );
+        }
+    }
+
+    #[test]
+    fn the_estimate_is_never_too_high_with_few_teleporters_or_many() {
+        for count in [2, 4, 5, 12] {
+            let links =
+                (0..count).map(|n| Link::two_way(at(2 * n, n), at(39 - n, 11 - n)).with_cost(0.5));
+            let grid = with_links(&field(40, 12, |x, _| if x == 20 { '=' } else { '.' }), links);
+            // Every way leads both ways, so the cost from the goal is the cost to it.
+            let costs = dijkstra(&grid, at(0, 11));
+            let heuristic = Heuristic::new(graph(&grid), rect((0, 11), (0, 11)));
+            assert_eq!(costs.len(), 480);
+            for (cell, cost) in costs {
+                assert!(
+                    heuristic.estimate(cell.column()) <= f64::from(cost) + 1e-4,
+                    "{count}, {cell:?}"
+                );
+            }
+        }
+    }
+}

@@ -310,3 +310,55 @@ impl HpaSearch {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Link, PathQuery, SearchMode, fixtures::*};
+
+    #[test]
+    fn a_route_is_refined_through_the_only_doors() {
+        let grid = field(130, 30, |x, z| match (x, z) {
+            (45, 1..) | (80, ..29) => '#',
+            _ => '.',
+        });
+        for (from, to) in [(at(0, 15), at(129, 15)), (at(129, 15), at(0, 15))] {
+            let [fast, exact] =
+                [SearchMode::Fast, SearchMode::Exact].map(|mode| unsmoothed(&grid, from, to, mode));
+            assert!(grid.default_view().is_path_open(&fast));
+            assert_eq!((fast.start(), fast.end()), (from, to));
+            assert!((exact.cost() - 1e-3..1.1 * exact.cost()).contains(&fast.cost()), "{fast:?}");
+        }
+    }
+
+    #[test]
+    fn the_cheaper_of_two_lanes_wins_though_it_is_longer() {
+        let grid = field(130, 9, |x, z| match (x, z) {
+            (0 | 129, _) | (_, 8) => '.',
+            (70..=90, 0) => '~',
+            (_, 0) => '.',
+            _ => '#',
+        });
+        assert_near(unsmoothed(&grid, at(0, 0), at(129, 0), SearchMode::Fast).cost(), 145.0);
+    }
+
+    #[test]
+    fn a_link_is_an_edge_of_the_coarse_graph() {
+        let link = Link::one_way(at(40, 0), at(120, 0)).with_cost(2.0);
+        let grid = with_links(&field(130, 1, |_, _| '.'), [link]);
+        let costs = [(0, 129), (129, 0)]
+            .map(|(from, to)| unsmoothed(&grid, at(from, 0), at(to, 0), SearchMode::Fast).cost());
+        assert_eq!(costs, [51.0, 129.0]);
+    }
+
+    #[test]
+    fn far_fewer_nodes_are_expanded_than_by_the_exact_search() {
+        let grid =
+            field(256, 64, |x, z| if x % 4 == 1 && (z + x / 4) % 3 != 0 { '#' } else { '.' });
+        let [fast, exact] = [SearchMode::Fast, SearchMode::Exact].map(|mode| {
+            grid.default_view()
+                .search(&PathQuery::new(at(0, 0), at(255, 40)).with_mode(mode))
+                .expanded
+        });
+        assert!(fast > 0 && 2 * fast < exact, "{fast} against {exact}");
+    }
+}

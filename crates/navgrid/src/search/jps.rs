@@ -215,3 +215,51 @@ struct Run<'a, 'g> {
     straight: f64,
     parent: u32,
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{PathQuery, SearchMode, fixtures::*};
+
+    #[test]
+    fn jumps_find_what_single_steps_do_among_scattered_walls_and_swamps() {
+        for rarity in [8, 30, 200] {
+            let grid = field(40, 40, |x, z| {
+                match fastrand::Rng::with_seed((x * 40 + z) as u64).u32(..rarity) {
+                    0 if (x, z) != (20, 20) => '#',
+                    1 if x < 12 => '~',
+                    _ => '.',
+                }
+            });
+            let costs = dijkstra(&grid, at(20, 20));
+            assert!(costs.len() > 1200);
+            for (end, cost) in costs {
+                let path = unsmoothed(
+                    &grid,
+                    at(20, 20),
+                    at(end.column().x, end.column().y),
+                    SearchMode::Exact,
+                );
+                assert!(
+                    (path.cost() - cost).abs() < 1e-3,
+                    "{rarity}, {end:?}: {path:?} is not {cost}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn open_ground_is_crossed_in_a_few_jumps() {
+        let query =
+            PathQuery::new(at(0, 0), at(199, 60)).with_mode(SearchMode::Exact).with_smooth(false);
+        let report = field(200, 64, |_, _| '.').default_view().search(&query);
+        assert_near(report.result.unwrap().cost(), 139.0 + 60.0 * 2_f64.sqrt());
+        assert!(report.expanded < 20, "{}", report.expanded);
+    }
+
+    #[test]
+    fn a_jump_stops_at_the_end_of_a_link() {
+        let link = crate::Link::one_way(at(5, 0), at(25, 0)).with_cost(1.0);
+        let grid = with_links(&field(30, 1, |_, _| '.'), [link]);
+        assert_eq!(unsmoothed(&grid, at(0, 0), at(29, 0), SearchMode::Exact).cost(), 10.0);
+    }
+}

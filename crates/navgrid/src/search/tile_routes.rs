@@ -168,3 +168,47 @@ fn turns_at(three: &[Corner]) -> bool {
     let heading = |from: usize| (three[from + 1].key.column - three[from].key.column).signum();
     heading(0) != heading(1)
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Grid, fixtures::*};
+
+    /// A corridor that bends twice within the second tile.
+    fn dogleg() -> Grid {
+        field(66, 6, |x, z| match (x, z) {
+            (..=40, 0) | (40, _) | (40.., 5) => '.',
+            _ => '#',
+        })
+    }
+
+    #[test]
+    fn a_route_costs_its_steps_and_both_tolls_either_way() {
+        let grid = dogleg();
+        let routes = cell(&grid, 40, 0).tile.routes(graph(&grid));
+        let leaving = |portal| routes.leaving(portal).iter().map(|route| (route.to, route.cost));
+        assert!(leaving(0).eq([(1, 37.0)]) && leaving(1).eq([(0, 37.0)]), "{routes:?}");
+    }
+
+    #[test]
+    fn both_directions_read_one_run_of_corners() {
+        let grid = dogleg();
+        let tile = cell(&grid, 40, 0).tile;
+        let back = |from, to| {
+            let mut corners = Vec::new();
+            tile.routes(graph(&grid)).corners_back(tile, from, to, &mut corners);
+            corners.iter().map(|corner| corner.key.column.into()).collect::<Vec<(i32, i32)>>()
+        };
+        assert_eq!(back(0, 1), [(32, 0), (40, 0), (40, 5), (63, 5)]);
+        assert_eq!(back(1, 0), [(63, 5), (40, 5), (40, 0), (32, 0)]);
+    }
+
+    #[test]
+    fn portals_that_join_only_outside_the_tile_have_no_route() {
+        let grid = field(34, 3, |x, z| if z == 1 && x < 33 { '#' } else { '.' });
+        let route_counts = [0, 32].map(|x| {
+            let tile = cell(&grid, x, 0).tile;
+            (tile.portals.len(), tile.routes(graph(&grid)).routes.len())
+        });
+        assert_eq!(route_counts, [(2, 0), (2, 2)]);
+    }
+}
