@@ -1,11 +1,15 @@
 //! Seeded maps with costs, bridges, zones and links, edited at random.
 
+use std::sync::LazyLock;
+
 use fastrand::Rng;
 use navgrid::{glam::IVec2, *};
 
 use crate::model::*;
 
 const SIDE: i32 = 72;
+/// Within this many cells along each axis, the fast mode is exact.
+const SHORT_RANGE: i32 = 40;
 
 /// `NAVGRID_SEEDS` runs more than CI does.
 fn seeds(default: u64) -> std::ops::Range<u64> {
@@ -70,12 +74,20 @@ fn edited(random: &mut Rng) -> (Model, Grid) {
     (model, grid)
 }
 
+/// Each seed's map and grid, and its generator as they left it. The edits take most of the time,
+/// so the tests share them.
+fn cases() -> impl Iterator<Item = (u64, Rng, &'static Model, &'static Grid)> {
+    static CASES: LazyLock<Vec<((Model, Grid), Rng)>> = LazyLock::new(|| {
+        seeds(40).map(Rng::with_seed).map(|mut random| (edited(&mut random), random)).collect()
+    });
+    (0..).zip(&*CASES).map(|(seed, ((model, grid), random))| (seed, random.clone(), model, grid))
+}
+
 #[test]
 fn exact_search_is_optimal_and_all_modes_agree_on_what_can_be_reached() {
     let (mut found, mut unreachable, mut linked) = (0, 0, 0);
-    for seed in seeds(40) {
-        let mut random = Rng::with_seed(seed);
-        let (model, grid) = edited(&mut random);
+    let mut fast_ratios = Vec::new();
+    for (seed, mut random, model, grid) in cases() {
         let nodes = model.nodes();
         for _ in 0..2 {
             let start = nodes[random.usize(..nodes.len())];
@@ -110,6 +122,12 @@ fn exact_search_is_optimal_and_all_modes_agree_on_what_can_be_reached() {
                     exact.cost()
                 );
                 assert!(smooth.cost() < best + 1e-2 && fast.cost() > best - 1e-2, "{case}");
+                let is_far = (start.0 - goal.0).abs().max((start.1 - goal.1).abs()) > SHORT_RANGE;
+                // The way to a portal can add a tile's width, however cheap the best path is.
+                let worst =
+                    if is_far { 1.2 * best + 32.0 * model.profile.straight_cost } else { best };
+                assert!(fast.cost() < worst + 1e-2, "{case}: {} against {best}", fast.cost());
+                fast_ratios.extend((is_far && best > 0.0).then(|| fast.cost() / best));
                 for path in [&exact, &smooth, &fast] {
                     assert!(grid.default_view().is_path_open(path), "{case}");
                     assert_eq!((path.start(), path.end()), (point(start), point(goal)), "{case}");
@@ -119,13 +137,18 @@ fn exact_search_is_optimal_and_all_modes_agree_on_what_can_be_reached() {
         }
     }
     assert!(found > 1000 && unreachable > 100 && linked > 100, "{found}, {unreachable}, {linked}");
+
+    // Over 200 seeds, the mean is 1.033 and the 99th percentile 1.19.
+    fast_ratios.sort_by(f32::total_cmp);
+    let count = fast_ratios.len();
+    let (mean, high) =
+        (fast_ratios.iter().sum::<f32>() / count as f32, fast_ratios[count * 99 / 100]);
+    assert!(count > 1000 && mean < 1.036 && high < 1.21, "{count}, {mean}, {high}");
 }
 
 #[test]
 fn an_edited_grid_and_a_fresh_one_give_identical_paths() {
-    for seed in seeds(40) {
-        let mut random = Rng::with_seed(seed);
-        let (model, grid) = edited(&mut random);
+    for (seed, mut random, model, grid) in cases() {
         let (fresh, nodes) = (model.grid(), model.nodes());
         for round in 0..100 {
             let [start, goal] = [(); 2].map(|()| nodes[random.usize(..nodes.len())]);
@@ -140,7 +163,7 @@ fn an_edited_grid_and_a_fresh_one_give_identical_paths() {
                 grid.find_path(&query)
                     .map(|path| (path.points().to_vec(), path.links().to_vec(), path.cost()))
             };
-            assert_eq!(answer(&grid), answer(&fresh), "seed {seed}, {query:?}");
+            assert_eq!(answer(grid), answer(&fresh), "seed {seed}, {query:?}");
         }
     }
 }
@@ -148,9 +171,7 @@ fn an_edited_grid_and_a_fresh_one_give_identical_paths() {
 #[test]
 fn a_partial_path_ends_at_the_nearest_reachable_floor() {
     let mut partial = 0;
-    for seed in seeds(15) {
-        let mut random = Rng::with_seed(seed);
-        let (model, grid) = edited(&mut random);
+    for (seed, mut random, model, grid) in cases() {
         let nodes = model.nodes();
         let start = nodes[random.usize(..nodes.len())];
         let costs = model.dijkstra(start);
