@@ -1,0 +1,353 @@
+//! Seeded levels, each with a body and a cell size of its own.
+
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
+
+use fastrand::Rng;
+use navgrid::{glam::Vec3, *};
+use navgrid_parry::{ParryGeometry, Solid, parry3d::math::Pose};
+
+use crate::{level::*, oracle::*};
+
+/// The fast mode's cost over the best. Measured: 1.19 at worst over 40 seeds, and 1.32 over 400.
+const FAST_WORST: f64 = 1.35;
+/// Measured: 1.039 over 40 seeds, and 1.035 over 400.
+const FAST_MEAN: f64 = 1.045;
+
+/// Each seed with its generator and its settings. `NAVGRID_SEEDS` runs more than CI does.
+fn cases(default: u64) -> impl Iterator<Item = (u64, Rng, GridSettings)> {
+    let count = std::env::var("NAVGRID_SEEDS").map_or(default, |count| count.parse().unwrap());
+    (0..count.max(default)).map(|seed| {
+        let mut random = Rng::with_seed(seed);
+        let settings = settings(&mut random);
+        (seed, random, settings)
+    })
+}
+
+fn pick(random: &mut Rng, cells: &[CellInfo]) -> CellInfo {
+    cells[random.usize(..cells.len())]
+}
+
+#[test]
+fn paths_are_walkable_and_smoothing_never_costs_more() {
+    let (mut found, mut climbing, mut shortened) = (0, 0, 0);
+    for (seed, mut random, settings) in cases(40) {
+        let solids = cluttered(&mut random);
+        let (grid, oracle) = (scan(&settings, &solids), Walkable::new(&settings, &solids));
+        let cells = cells(&grid);
+        for round in 0..16 {
+            // Off the centres, so that snapping is tested too.
+            let [start, goal] = [(); 2].map(|()| {
+                let aside = Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5);
+                pick(&mut random, &cells).position + aside * settings.cell_size
+            });
+            let query = PathQuery::new(start, goal)
+                .with_mode([SearchMode::Exact, SearchMode::Fast][round % 2]);
+            let case = format!("seed {seed}, {start} to {goal}");
+            let [rough, smooth] = match [false, true]
+                .map(|smooth| grid.find_path(&query.clone().with_smooth(smooth)))
+            {
+                [Ok(rough), Ok(smooth)] => [rough, smooth],
+                [Err(PathError::NoPath), Err(PathError::NoPath)] => continue,
+                other => panic!("{case}: {other:?}"),
+            };
+            for path in [&rough, &smooth] {
+                assert_eq!(oracle.check(path.points()), Ok(()), "{case}");
+                assert!(grid.default_view().is_path_open(path), "{case}");
+            }
+            assert!(smooth.cost() <= rough.cost() + 1e-3, "{case}");
+            found += 1;
+            climbing += usize::from(
+                smooth
+                    .points()
+                    .iter()
+                    .any(|point| (point.y - start.y).abs() > settings.profiles[0].step),
+            );
+            shortened += usize::from(smooth.cost() < 0.98 * rough.cost());
+        }
+    }
+    assert!(found > 300 && climbing > 50 && shortened > 200, "{found}, {climbing}, {shortened}");
+}
+
+/// Paths mostly keep to easy ground, so the steps at rims and on rises are checked one by one.
+#[test]
+fn steps_at_rims_and_on_rises_are_walkable() {
+    let (mut at_rims, mut rising) = (0, 0);
+    for (seed, mut random, settings) in cases(30) {
+        let solids = cluttered(&mut random);
+        let (grid, oracle) = (scan(&settings, &solids), Walkable::new(&settings, &solids));
+        let view = grid.default_view();
+        for from in cells(&grid) {
+            let is_rim = view.neighbors(from.cell).count() < 8;
+            for (next, _) in view.neighbors(from.cell) {
+                let (from, to) = (from.position, view.cell_info(next).unwrap().position);
+                let rises = to.y - from.y > 0.12;
+                if is_rim || rises {
+                    assert_eq!(oracle.check(&[from, to]), Ok(()), "seed {seed}, {from} to {to}");
+                    (at_rims, rising) =
+                        (at_rims + usize::from(is_rim), rising + usize::from(rises));
+                }
+            }
+        }
+    }
+    assert!(at_rims > 50_000 && rising > 5000, "{at_rims}, {rising}");
+}
+
+#[test]
+fn a_cell_near_a_wall_is_walkable_just_if_the_body_fits() {
+    let (mut just_clear, mut just_short) = (0, 0);
+    for (seed, mut random, settings) in cases(30) {
+        let walls: Vec<_> = (0..10).map(|_| wall(&mut random)).collect();
+        let grid = scan(&settings, &[&walls[..], &[floor()]].concat());
+        let (radius, cell_size) = (settings.profiles[0].radius, settings.cell_size);
+        // Well inside the floor's own edge.
+        let last = ((HALF_SIDE - 2.0) / cell_size) as i32;
+        for (x, z) in (-last..last).flat_map(|x| (-last..last).map(move |z| (x, z))) {
+            let feet = Vec3::new(x as f32 + 0.5, 0.0, z as f32 + 0.5) * cell_size;
+            let distances = walls
+                .iter()
+                .map(|wall| wall.shape.distance_to_point(&wall.pose, feet + Vec3::Y, true));
+            let room = distances.fold(f32::MAX, f32::min) - radius;
+            if room.abs() > 0.005 {
+                let is_walkable = grid.default_view().cell_at(feet).is_some();
+                assert_eq!(is_walkable, room > 0.0, "seed {seed}, {feet}, {room} to spare");
+                just_clear += usize::from((0.0..0.05).contains(&room));
+                just_short += usize::from((-0.05..0.0).contains(&room));
+            }
+        }
+    }
+    assert!(just_clear > 1000 && just_short > 1000, "{just_clear}, {just_short}");
+}
+
+#[test]
+fn a_passage_is_open_at_any_angle_unless_the_body_cannot_fit() {
+    for (seed, mut random, settings) in cases(100) {
+        let (frame, radius) = (frame(&mut random, 1.0), settings.profiles[0].radius);
+        let depth = [0.01, 0.3, 3.0][random.usize(..3)];
+        for (width, is_open) in
+            [(2.0 * radius + 1.5 * settings.cell_size, true), (1.68 * radius, false)]
+        {
+            // The walls overhang the floor, so the only way is between them.
+            let solids = [
+                block(frame, [-4.0, -1.0, -3.0], [4.0, 0.0, 3.0]),
+                block(frame, [-depth / 2.0, 0.0, width / 2.0], [depth / 2.0, 4.0, 4.0]),
+                block(frame, [-depth / 2.0, 0.0, -4.0], [depth / 2.0, 4.0, -width / 2.0]),
+            ];
+            let [start, goal] = [-2.7, 2.7].map(|x| frame.transform_point(Vec3::new(x, 0.0, 1.0)));
+            let walked = (scan(&settings, &solids).find_path(&PathQuery::new(start, goal)))
+                .map(|path| Walkable::new(&settings, &solids).check(path.points()));
+            assert_eq!(
+                walked,
+                if is_open { Ok(Ok(())) } else { Err(PathError::NoPath) },
+                "seed {seed}"
+            );
+        }
+    }
+}
+
+/// Whether `way`, which ends at the frame's origin, leads from a floor up to a landing at `top`.
+fn climb(settings: &GridSettings, frame: Pose, way: &[Solid], top: f32) -> Result<(), PathError> {
+    let ends = [
+        block(frame, [-9.0, -1.0, -2.0], [0.0, 0.0, 2.0]),
+        block(frame, [0.0, 0.0, -2.0], [4.0, top, 2.0]),
+    ];
+    let [start, goal] =
+        [Vec3::X * -7.7, Vec3::new(2.0, top, 0.0)].map(|end| frame.transform_point(end));
+    scan(settings, &[way, &ends].concat()).default_view().check(&PathQuery::new(start, goal))
+}
+
+/// The least width at which ramps and stairs are promised to connect.
+fn promised_width(settings: &GridSettings) -> f32 {
+    2.0 * settings.profiles[0].radius + 4.0 * settings.cell_size
+}
+
+#[test]
+fn ramps_and_deep_stairs_connect_just_if_they_are_within_the_limits() {
+    for (seed, mut random, settings) in cases(40) {
+        let (frame, body) = (frame(&mut random, 1.0), &settings.profiles[0]);
+        let (width, tread) = (promised_width(&settings), 2.0 * body.radius.max(settings.cell_size));
+        for (share, expected) in [(0.9, Ok(())), (1.15, Err(PathError::NoPath))] {
+            let case = format!("seed {seed}, at {share} of the limit");
+            let ramp = [ramp(frame, 2.0, share * body.slope, width)];
+            assert_eq!(climb(&settings, frame, &ramp, 2.0), expected, "ramp, {case}");
+            let riser = share * body.step;
+            let stairs = stairs(frame, riser, tread, width);
+            assert_eq!(climb(&settings, frame, &stairs, 4.0 * riser), expected, "stairs, {case}");
+        }
+    }
+}
+
+/// Risers of 0.18 m and treads of 0.28 m, which climb at 33°.
+fn assert_climbs_house_stairs(body: Profile) {
+    for (seed, mut random, settings) in cases(30) {
+        let (frame, settings) = (frame(&mut random, 1.0), settings.with_profiles([body.clone()]));
+        let stairs = stairs(frame, 0.18, 0.28, promised_width(&settings));
+        assert_eq!(climb(&settings, frame, &stairs, 0.72), Ok(()), "seed {seed}");
+    }
+}
+
+#[test]
+fn the_default_body_climbs_house_stairs() {
+    assert_climbs_house_stairs(Profile::default());
+}
+
+#[test]
+#[ignore = "known fault: the standing capsule touches the second stair ahead"]
+fn a_wide_body_with_a_low_step_climbs_house_stairs() {
+    assert_climbs_house_stairs(Profile::default().with_radius(0.6).with_step(0.2));
+}
+
+/// Walks over a crack that is so many cells wide, in each seed's floor.
+fn assert_crossing(cells: f32, expected: Result<(), PathError>) {
+    for (seed, mut random, settings) in cases(60) {
+        let frame = frame(&mut random, 1.0);
+        let solids = [
+            block(frame, [-4.0, -1.0, -2.0], [0.0, 0.0, 2.0]),
+            block(frame, [cells * settings.cell_size, -1.0, -2.0], [5.0, 0.0, 2.0]),
+        ];
+        let [start, goal] = [-2.5, 3.0].map(|x| frame.transform_point(Vec3::X * x));
+        let walked = (scan(&settings, &solids).find_path(&PathQuery::new(start, goal)))
+            .map(|path| Walkable::new(&settings, &solids).check(path.points()));
+        assert_eq!(walked, expected.clone().map(Ok), "seed {seed}, {cells} cells wide");
+    }
+}
+
+#[test]
+fn a_crack_of_a_third_of_a_cell_is_bridged_and_one_over_a_cell_and_a_half_is_not() {
+    assert_crossing(0.33, Ok(()));
+    assert_crossing(1.51, Err(PathError::NoPath));
+}
+
+#[test]
+#[ignore = "known fault: near a diagonal, a crack over 0.35 cells wide can cut the floor"]
+fn a_crack_under_half_a_cell_never_cuts_a_floor() {
+    assert_crossing(0.49, Ok(()));
+}
+
+/// Checks that each flood fill is one whole region, and counts them.
+fn count_regions(grid: &Grid, seed: u64) -> usize {
+    let (view, mut seen, mut labels) = (grid.default_view(), HashSet::new(), HashSet::new());
+    for first in cells(grid) {
+        if !seen.insert(first.cell) {
+            continue;
+        }
+        assert!(labels.insert(first.region), "seed {seed}: {first:?} shares a label");
+        let mut open = vec![first.cell];
+        while let Some(cell) = open.pop() {
+            assert_eq!(view.cell_info(cell).unwrap().region, first.region, "seed {seed}, {cell:?}");
+            open.extend(
+                view.neighbors(cell).map(|(next, _)| next).filter(|next| seen.insert(*next)),
+            );
+        }
+    }
+    labels.len()
+}
+
+#[test]
+fn regions_are_what_a_flood_fill_finds() {
+    let regions: usize = cases(30)
+        .map(|(seed, mut random, settings)| {
+            count_regions(&scan(&settings, &cluttered(&mut random)), seed) - 1
+        })
+        .sum();
+    assert!(regions > 100, "{regions}");
+}
+
+#[test]
+fn exact_search_is_optimal_and_fast_search_is_near_it() {
+    let (mut unreachable, mut ratios) = (0, Vec::new());
+    for (seed, mut random, settings) in cases(40) {
+        let grid = scan(&settings, &cluttered(&mut random));
+        let cells = cells(&grid);
+        let start = pick(&mut random, &cells);
+        let costs = dijkstra(grid.default_view(), start.cell);
+        for _ in 0..60 {
+            let goal = pick(&mut random, &cells);
+            let case = format!("seed {seed}, {} to {}", start.position, goal.position);
+            let [exact, fast] = [SearchMode::Exact, SearchMode::Fast].map(|mode| {
+                let query = PathQuery::new(start.position, goal.position)
+                    .with_mode(mode)
+                    .with_smooth(false);
+                grid.find_path(&query).map(|path| f64::from(path.cost()))
+            });
+            let Some(&best) = costs.get(&goal.cell) else {
+                assert_eq!([exact, fast], [const { Err(PathError::NoPath) }; 2], "{case}");
+                unreachable += 1;
+                continue;
+            };
+            let (exact, fast) = (exact.expect(&case), fast.expect(&case));
+            assert!((exact - best).abs() < 1e-3, "{case}: {exact} is not {best}");
+            assert!(
+                (best - 1e-3..=FAST_WORST * best + 1e-3).contains(&fast),
+                "{case}: {fast} against {best}"
+            );
+            // Nearer goals are searched for exactly, and would flatter the mean.
+            if (goal.cell.column() - start.cell.column()).abs().max_element() > 40 {
+                ratios.push(fast / best);
+            }
+        }
+    }
+    let mean = ratios.iter().sum::<f64>() / ratios.len() as f64;
+    assert!(ratios.len() > 300 && unreachable > 100, "{}, {unreachable}", ratios.len());
+    assert!(mean < FAST_MEAN, "{mean}");
+}
+
+/// Each cell's place and cost, and the steps from it.
+fn contents(grid: &Grid) -> HashMap<Cell, (Vec3, f32, Vec<(Cell, f32)>)> {
+    let steps = |cell: Cell| grid.default_view().neighbors(cell).collect();
+    cells(grid)
+        .into_iter()
+        .map(|info| (info.cell, (info.position, info.cost, steps(info.cell))))
+        .collect()
+}
+
+#[test]
+fn a_rescan_after_edits_equals_a_fresh_scan() {
+    let area = Claim::Area(Bounds::around(Vec3::ZERO, Vec3::splat(HALF_SIDE)));
+    let survey_of = |grid: &Grid| {
+        let mut survey = Survey::new(grid);
+        survey.claim(ClaimId(0), area).unwrap();
+        survey
+    };
+    let update = |survey: &mut Survey, grid: &Grid, geometry: &ParryGeometry| {
+        let mut edit = grid.edit();
+        survey.plan(&mut edit, Arc::new(geometry.clone()));
+        edit.commit()
+    };
+    let (mut changed, mut partial) = (0, 0);
+    for (seed, mut random, settings) in cases(15) {
+        let (solids, empty) = (cluttered(&mut random), Grid::new(settings).unwrap());
+        let (mut geometry, mut survey) = (geometry(&solids), survey_of(&empty));
+        let whole = update(&mut survey, &empty, &geometry);
+        let mut grid = whole.grid;
+        for _ in 0..12 {
+            // Adds, replaces or removes anything but the ground.
+            let id = ColliderId(random.u64(1..solids.len() as u64 + 4));
+            geometry.remove(id).into_iter().for_each(|bounds| survey.touch(bounds));
+            if random.u32(..4) != 0 {
+                survey.touch(geometry.insert(id, prop(&mut random).remove(0)).unwrap());
+            }
+            let next = update(&mut survey, &grid, &geometry);
+            changed += usize::from(!next.changed.is_empty());
+            partial += usize::from((1..whole.columns_cast / 2).contains(&next.columns_cast));
+            grid = next.grid;
+        }
+        let fresh = update(&mut survey_of(&empty), &empty, &geometry).grid;
+        let (kept, expected) = (contents(&grid), contents(&fresh));
+        assert_eq!(kept.len(), expected.len(), "seed {seed}");
+        for (cell, contents) in &expected {
+            assert_eq!(kept.get(cell), Some(contents), "seed {seed}, {cell:?}");
+        }
+        count_regions(&grid, seed);
+        let cells = cells(&fresh);
+        for _ in 0..20 {
+            let [start, goal] = [(); 2].map(|()| pick(&mut random, &cells).position);
+            let query = PathQuery::new(start, goal).with_mode(SearchMode::Fast);
+            let answer = |grid: &Grid| grid.find_path(&query).map(|path| path.points().to_vec());
+            assert_eq!(answer(&grid), answer(&fresh), "seed {seed}, {query:?}");
+        }
+    }
+    assert!(changed > 100 && partial > 100, "{changed}, {partial}");
+}
