@@ -24,7 +24,7 @@ pub struct Span {
     /// The rise for each metre along x and z.
     pub gradient: Vec2,
     pub area: Area,
-    /// The axis along which this floor bridges a crack, if it is not real ground.
+    /// The axis along which this floor bridges a crack, if that is too wide to walk along.
     pub bridges: Option<u8>,
     /// The joined floor in each straight direction.
     pub next: [u32; 4],

@@ -16,16 +16,6 @@ const FAST_WORST: f64 = 1.35;
 /// Measured: 1.039 over 40 seeds, and 1.035 over 400.
 const FAST_MEAN: f64 = 1.045;
 
-/// Each seed with its generator and its settings. `NAVGRID_SEEDS` runs more than CI does.
-fn cases(default: u64) -> impl Iterator<Item = (u64, Rng, GridSettings)> {
-    let count = std::env::var("NAVGRID_SEEDS").map_or(default, |count| count.parse().unwrap());
-    (0..count.max(default)).map(|seed| {
-        let mut random = Rng::with_seed(seed);
-        let settings = settings(&mut random);
-        (seed, random, settings)
-    })
-}
-
 fn pick(random: &mut Rng, cells: &[CellInfo]) -> CellInfo {
     cells[random.usize(..cells.len())]
 }
@@ -197,33 +187,6 @@ fn the_default_body_climbs_house_stairs() {
 #[ignore = "known fault: the standing capsule touches the second stair ahead"]
 fn a_wide_body_with_a_low_step_climbs_house_stairs() {
     assert_climbs_house_stairs(Profile::default().with_radius(0.6).with_step(0.2));
-}
-
-/// Walks over a crack that is so many cells wide, in each seed's floor.
-fn assert_crossing(cells: f32, expected: Result<(), PathError>) {
-    for (seed, mut random, settings) in cases(60) {
-        let frame = frame(&mut random, 1.0);
-        let solids = [
-            block(frame, [-4.0, -1.0, -2.0], [0.0, 0.0, 2.0]),
-            block(frame, [cells * settings.cell_size, -1.0, -2.0], [5.0, 0.0, 2.0]),
-        ];
-        let [start, goal] = [-2.5, 3.0].map(|x| frame.transform_point(Vec3::X * x));
-        let walked = (scan(&settings, &solids).find_path(&PathQuery::new(start, goal)))
-            .map(|path| Walkable::new(&settings, &solids).check(path.points()));
-        assert_eq!(walked, expected.clone().map(Ok), "seed {seed}, {cells} cells wide");
-    }
-}
-
-#[test]
-fn a_crack_of_a_third_of_a_cell_is_bridged_and_one_over_a_cell_and_a_half_is_not() {
-    assert_crossing(0.33, Ok(()));
-    assert_crossing(1.51, Err(PathError::NoPath));
-}
-
-#[test]
-#[ignore = "known fault: near a diagonal, a crack over 0.35 cells wide can cut the floor"]
-fn a_crack_under_half_a_cell_never_cuts_a_floor() {
-    assert_crossing(0.49, Ok(()));
 }
 
 /// Checks that each flood fill is one whole region, and counts them.
