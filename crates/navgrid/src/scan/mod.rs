@@ -9,6 +9,7 @@ pub mod cracks;
 pub mod filter;
 pub mod footing;
 pub mod geometry;
+pub mod incline;
 pub mod refusal;
 pub mod spans;
 pub mod tile_map;

@@ -34,6 +34,8 @@ pub struct Span {
     pub culprit: Option<ColliderId>,
     /// How far the underside of a squat body is raised to clear the ground that it stands on.
     pub lift: f32,
+    /// How far above the ground a path runs, if the ground ahead rises into the standing capsule.
+    pub raise: Option<f32>,
     pub pass: u8,
 }
 
@@ -50,8 +52,15 @@ impl Span {
             refusal: None,
             culprit: None,
             lift: 0.0,
+            raise: None,
             pass: 0,
         }
+    }
+
+    /// The height that the grid keeps for this floor.
+    #[inline]
+    pub fn path_height(&self) -> f32 {
+        self.raise.map_or(self.height, |raise| self.height + raise)
     }
 
     pub fn refuse(&mut self, refusal: Refusal, culprit: Option<ColliderId>) {

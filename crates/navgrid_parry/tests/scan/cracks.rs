@@ -55,11 +55,6 @@ fn a_crack_of_12_cm_at_40_degrees_is_crossed_straight() {
     }
 }
 
-/// A seed's placement, and the same one square to the lattice, where whole rows of rays miss.
-fn placements(frame: Pose) -> [Pose; 2] {
-    [frame, Pose::from_translation(frame.translation)]
-}
-
 #[test]
 fn a_bridge_of_planks_is_crossed_straight() {
     for (seed, mut random, _) in cases(40) {

@@ -47,6 +47,11 @@ pub fn frame(random: &mut Rng, reach: f32) -> Pose {
     Pose::from_parts(Vec3::new(x, 0.0, z), Quat::from_rotation_y(between(random, 0.0, TAU)))
 }
 
+/// A frame, and the same one square to the lattice, where a whole row of rays fares alike.
+pub fn placements(frame: Pose) -> [Pose; 2] {
+    [frame, Pose::from_translation(frame.translation)]
+}
+
 pub fn block(frame: Pose, min: [f32; 3], max: [f32; 3]) -> Solid {
     let (min, max) = (Vec3::from(min), Vec3::from(max));
     let half = (max - min) / 2.0;
