@@ -14,7 +14,7 @@ use super::{
 };
 use crate::lattice::{
     coords::center_of,
-    direction::{Direction, STEPS, diagonal_after, opposite},
+    direction::{Direction, FIRST_DIAGONAL, STEPS, diagonal_after, opposite},
 };
 
 /// A gap is measured along so many lines through a centre, evenly turned.
@@ -39,6 +39,12 @@ struct Rim {
     fill: Span,
 }
 
+impl Rim {
+    fn is_before(&self, other: &Self) -> bool {
+        (self.strides, -self.fill.height) < (other.strides, -other.fill.height)
+    }
+}
+
 /// The height that a span's slope would reach, so many metres from its centre.
 fn height_towards(span: &Span, offset: Vec2) -> f32 {
     span.height + span.gradient.dot(offset)
@@ -49,19 +55,30 @@ impl SpanFilter<'_> {
     /// than the next, which is all that the settings' influence allows for.
     pub fn bridge_cracks(&self, ground: SpanField) -> SpanField {
         let mut sides = self.open_sides(&ground);
-        sides.sort_by_key(|(near, direction)| ground.cells.index(near.column + STEPS[*direction]));
-        let mut bridges: Vec<Span> = Vec::new();
-        for (near, direction) in sides {
-            let column = near.column + STEPS[direction];
-            let ahead = self.height_ahead(near, direction);
-            let is_taken = |height: f32| {
-                (bridges.iter().rev().take_while(|bridge| bridge.column == column))
-                    .chain(&ground.spans[ground.column(column)])
-                    .any(|other| (other.height - height).abs() <= self.profile.step + SLACK)
-            };
-            if !is_taken(ahead) {
-                let bridge = self.bridge_from(&ground, near, direction);
-                bridges.extend(bridge.filter(|bridge| !is_taken(bridge.height)));
+        let column_of = |(near, direction): &(&Span, Direction)| near.column + STEPS[*direction];
+        sides.sort_by_key(|side| {
+            (ground.cells.index(column_of(side)), side.1, side.0.height.to_bits())
+        });
+        sides.dedup_by(|a, b| std::ptr::eq(a.0, b.0) && a.1 == b.1);
+        let is_level =
+            |span: &Span, height: f32| (span.height - height).abs() <= self.profile.step + SLACK;
+        let (mut bridges, mut offers): (Vec<Span>, Vec<Span>) = (Vec::new(), Vec::new());
+        for sides in sides.chunk_by(|a, b| column_of(a) == column_of(b)) {
+            let floors = &ground.spans[ground.column(column_of(&sides[0]))];
+            let is_open = |height: f32| !floors.iter().any(|floor| is_level(floor, height));
+            let open = sides
+                .iter()
+                .filter(|(near, direction)| is_open(self.height_ahead(near, *direction)));
+            offers.extend(
+                open.filter_map(|(near, direction)| self.bridge_from(&ground, near, *direction)),
+            );
+            // The highest wins, and not the first, so that a mirrored level has the mirrored grid.
+            offers.sort_by(|a, b| b.height.total_cmp(&a.height));
+            let first = bridges.len();
+            for offer in offers.drain(..).filter(|offer| is_open(offer.height)) {
+                if !bridges[first..].iter().any(|bridge| is_level(bridge, offer.height)) {
+                    bridges.push(offer);
+                }
             }
         }
         if bridges.is_empty() {
@@ -100,7 +117,10 @@ impl SpanFilter<'_> {
                         let ahead = self.height_ahead(near, direction);
                         if ground.nearest(near.column + STEPS[direction], ahead, step).is_none() {
                             // Where two cracks cross, only the diagonal neighbours may be ground.
-                            sides.extend([(near, direction), (near, diagonal_after(direction))]);
+                            let before = (direction + FIRST_DIAGONAL - 1) % FIRST_DIAGONAL;
+                            let ways =
+                                [direction, diagonal_after(direction), diagonal_after(before)];
+                            sides.extend(ways.map(|way| (near, way)));
                         }
                     }
                 }
@@ -134,25 +154,26 @@ impl SpanFilter<'_> {
         if far.is_none() && !FAR_RIMS.iter().any(has_far_rim) {
             return None;
         }
-        let (mut is_open, mut crossing) = ([false; 2 * LINES], None);
+        let (mut is_open, mut narrowest) = ([false; 2 * LINES], None::<Rim>);
         for line in 0..LINES {
             let along = Vec2::from_angle(line as f32 * PI / LINES as f32);
             let rims = [along, -along].map(|along| self.first_rim(near, column, along));
             [is_open[line], is_open[line + LINES]] = rims.map(|rim| rim.is_none());
             let [Some(one), Some(other)] = rims else { continue };
-            let fill = if one.strides <= other.strides { one.fill } else { other.fill };
-            if (one.fill.height - other.fill.height).abs() <= step && has_room(fill.height) {
-                match one.strides + other.strides {
-                    gap if gap <= NARROW => return Some(fill),
-                    gap if gap <= CROSSING => crossing = crossing.or(Some(fill)),
-                    _ => {}
-                }
+            let fill = if other.is_before(&one) { other.fill } else { one.fill };
+            let gap = Rim { strides: one.strides + other.strides, fill };
+            if (one.fill.height - other.fill.height).abs() <= step
+                && narrowest.is_none_or(|known| gap.is_before(&known))
+                && has_room(fill.height)
+            {
+                narrowest = Some(gap);
             }
         }
         // Where narrow cracks cross the gap is longer, but only narrow ways lead out of it.
         let is_wide = (0..is_open.len())
             .any(|first| (first..first + WIDE_OPENING).all(|nth| is_open[nth % is_open.len()]));
-        crossing.filter(|_| !is_wide).or_else(wide)
+        let widest = if is_wide { NARROW } else { CROSSING };
+        narrowest.filter(|gap| gap.strides <= widest).map(|gap| gap.fill).or_else(wide)
     }
 
     /// The ground so many cells from a centre and within a step of `near`'s slope, as a span there.
