@@ -29,8 +29,8 @@ const LEVEL: f32 = 0.01;
 pub struct Body {
     /// Too wide for a capsule between its step and its height, so tested as a cylinder.
     squat: bool,
-    pub standing: BodyProbe,
-    pub moving: BodyProbe,
+    standing: BodyProbe,
+    moving: BodyProbe,
     /// How far, squared, feet may be from their mean before the space between them needs a test.
     spread: f32,
 }
@@ -50,19 +50,23 @@ impl Body {
                 spread: full * full - needed * needed,
             };
         }
+        // On its steepest slope a wide capsule would graze the ground, so it is raised a little.
+        let graze = radius / profile.slope.to_radians().cos() - (step + radius);
+        let raised = (graze + 0.01 * radius).clamp(0.0, 0.5 * radius);
         let top = height - radius;
+        let assured = full - raised;
         Self {
             squat: false,
-            standing: BodyProbe::capsule(Vec3::ZERO, step + radius, top, full),
+            standing: BodyProbe::capsule(Vec3::ZERO, (step + radius + raised).min(top), top, full),
             moving: BodyProbe::capsule(Vec3::ZERO, step + radius, top, needed),
-            spread: full * full - needed * needed,
+            spread: assured * assured - needed * needed,
         }
     }
 }
 
 impl SpanFilter<'_> {
     #[inline]
-    pub fn feet(&self, span: &Span) -> Vec3 {
+    fn feet(&self, span: &Span) -> Vec3 {
         let center = center_of(span.column, self.settings.cell_size);
         Vec3::new(center.x, span.height, center.y)
     }
@@ -99,9 +103,6 @@ impl SpanFilter<'_> {
             if body.squat && culprit.is_some() {
                 (ground.spans[index].lift, culprit) =
                     self.stand_on_slope(probe, ground, index, &mut posts);
-            } else if culprit.is_some() {
-                let raise = self.raise_on_incline(body, ground, index);
-                (ground.spans[index].raise, culprit) = (raise, culprit.filter(|_| raise.is_none()));
             }
             if culprit.is_some() {
                 ground.spans[index].refuse(Refusal::NearWall, culprit);
@@ -153,8 +154,7 @@ impl SpanFilter<'_> {
         let (rise, cell_size) = (highest - lowest, self.settings.cell_size);
         // Whatever is r from each corner is at least sqrt(r² - variance) from a blend of them.
         let variance = (cell_size * cell_size * (spans.len() / 2) as f32 + rise * rise) / 4.0;
-        let is_on_incline = spans.iter().any(|span| span.raise.is_some());
-        if variance <= body.spread && !is_on_incline && (!body.squat || rise < LEVEL) {
+        if variance <= body.spread && (!body.squat || rise < LEVEL) {
             return true;
         }
         let mut feet = [Vec3::ZERO; 4];
@@ -168,9 +168,6 @@ impl SpanFilter<'_> {
             if twist > self.profile.step {
                 return false;
             }
-        }
-        if is_on_incline {
-            return self.fits_on_incline(body, spans);
         }
         let probe = BodyProbe { bottom: body.moving.bottom + lift, ..body.moving.across(feet) };
         probe.bottom > probe.top || self.geometry.obstruction(&probe).is_none()

@@ -6,7 +6,7 @@ use super::{
     columns::{floor_rank, tidy},
     filter::SpanFilter,
     geometry::{DownRay, Surface},
-    spans::Span,
+    spans::{Span, SpanField},
 };
 use crate::lattice::{coords::center_of, direction::STEPS};
 
@@ -14,15 +14,15 @@ use crate::lattice::{coords::center_of, direction::STEPS};
 const HALVINGS: u32 = 4;
 /// Metres by which the ground may differ from a smooth slope without being looked into.
 const SMOOTH: f32 = 0.01;
-pub const SLACK: f32 = 1e-3;
+const SLACK: f32 = 1e-3;
 
 /// The ground between two floors, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Footing {
     Broken,
-    /// Along a wide crack: not a ledge, but not a way either.
+    /// Along a crack: not a ledge, but not a way either.
     Crack,
-    /// Across a wide crack or a steep strip, which a path may cross square on but not follow.
+    /// Across a crack or a steep strip, which a path may cross square on but not follow.
     Seam,
     Firm,
 }
@@ -42,7 +42,7 @@ pub fn gradient_of(surface: &Surface) -> Vec2 {
 
 impl SpanFilter<'_> {
     /// The top surface between two heights, if it can be stood on.
-    pub fn ground_at(&self, position: Vec2, bottom: f32, top: f32) -> Option<Surface> {
+    fn ground_at(&self, position: Vec2, bottom: f32, top: f32) -> Option<Surface> {
         let mut surfaces = Vec::new();
         self.geometry.cast_down(&DownRay { position, top, bottom }, &mut surfaces);
         surfaces.retain_mut(|surface| {
@@ -144,12 +144,61 @@ impl SpanFilter<'_> {
             )),
         }
     }
+
+    /// Adds a floor wherever a ray fell into a crack, or onto a stair's bevel, under a cell wide.
+    pub fn bridge_cracks(&self, ground: SpanField) -> SpanField {
+        let mut bridges: Vec<Span> = Vec::new();
+        for axis in 0..2 {
+            bridges.extend(
+                ground.spans.iter().filter_map(|near| self.bridge_from(&ground, near, axis)),
+            );
+        }
+        if bridges.is_empty() {
+            return ground;
+        }
+        bridges.sort_by_key(|bridge| ground.cells.index(bridge.column));
+        let mut bridges = bridges.into_iter().peekable();
+        SpanField::new(ground.cells, |column, spans| {
+            let first = spans.len();
+            spans.extend_from_slice(&ground.spans[ground.column(column)]);
+            while let Some(bridge) = bridges.next_if(|bridge| bridge.column == column) {
+                if spans[first..]
+                    .iter()
+                    .all(|other| (other.height - bridge.height).abs() > self.profile.step)
+                {
+                    let at = spans[first..].partition_point(|other| other.height < bridge.height);
+                    spans.insert(first + at, bridge);
+                }
+            }
+        })
+    }
+
+    #[inline]
+    fn bridge_from(&self, ground: &SpanField, near: &Span, axis: usize) -> Option<Span> {
+        let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
+        let column = near.column + STEPS[axis];
+        if ground.nearest(column, near.height + near.gradient[axis] * cell_size, step).is_some() {
+            return None;
+        }
+        let far = &ground.spans[ground.nearest(column + STEPS[axis], near.height, 2.0 * step)?];
+        let height = near.height.midpoint(far.height);
+        if self.columns.occupant(column, height + step, height + self.profile.height).is_some() {
+            return None;
+        }
+        let (center, half) =
+            (center_of(column, cell_size), STEPS[axis].as_vec2() * (cell_size / 2.0));
+        let before = self.ground_at(center - half, near.height - step, near.height + step)?;
+        let after = self.ground_at(center + half, far.height - step, far.height + step)?;
+        let bridge = Span::new(column, before.height.midpoint(after.height), Vec2::ZERO, near.area);
+        ((before.height - after.height).abs() <= step)
+            .then_some(Span { bridges: Some(axis as u8), ..bridge })
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Bounds, GridSettings, fixtures::*, scan::spans::SpanField};
+    use crate::{Bounds, GridSettings, fixtures::*};
 
     fn ground(boxes: &[Bounds]) -> SpanField {
         Boxes(boxes.into()).spans(&GridSettings::default())
@@ -173,5 +222,26 @@ mod tests {
     fn two_steps_within_one_cell_may_add_up_to_more_than_one() {
         let ground = ground(&[GROUND, slab(1.95..8.0, 0.0..0.3), slab(2.05..8.0, 0.0..0.6)]);
         assert_eq!(span(&ground, 7).unwrap().footing[0], Footing::Firm);
+    }
+
+    #[test]
+    fn a_crack_under_a_centre_is_bridged_across_but_not_along() {
+        let ground = ground(&[slab(-4.0..2.075, -1.0..0.0), slab(2.175..8.0, -1.0..0.0)]);
+        let bridge = span(&ground, 8).unwrap();
+        assert_eq!((bridge.bridges, bridge.height), (Some(0), 0.0));
+        assert_eq!(bridge.footing, [Footing::Seam, Footing::Crack]);
+        assert_eq!(walkable(&ground), "................");
+    }
+
+    #[test]
+    fn a_gap_of_a_cell_and_a_half_is_not_bridged() {
+        let ground = ground(&[slab(-4.0..1.9375, -1.0..0.0), slab(2.3125..8.0, -1.0..0.0)]);
+        assert!(span(&ground, 8).is_none());
+    }
+
+    #[test]
+    fn a_thin_wall_is_not_a_crack() {
+        let ground = ground(&[GROUND, slab(2.1..2.15, 0.0..3.0)]);
+        assert_eq!(span(&ground, 8).unwrap().height, 3.0);
     }
 }

@@ -5,11 +5,9 @@
 
 pub mod clearance;
 pub mod columns;
-pub mod cracks;
 pub mod filter;
 pub mod footing;
 pub mod geometry;
-pub mod incline;
 pub mod refusal;
 pub mod spans;
 pub mod tile_map;

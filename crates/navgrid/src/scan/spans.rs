@@ -24,7 +24,7 @@ pub struct Span {
     /// The rise for each metre along x and z.
     pub gradient: Vec2,
     pub area: Area,
-    /// The axis along which this floor bridges a crack, if that is too wide to walk along.
+    /// The axis along which this floor bridges a crack, if it is not real ground.
     pub bridges: Option<u8>,
     /// The joined floor in each straight direction.
     pub next: [u32; 4],
@@ -34,8 +34,6 @@ pub struct Span {
     pub culprit: Option<ColliderId>,
     /// How far the underside of a squat body is raised to clear the ground that it stands on.
     pub lift: f32,
-    /// How far above the ground a path runs, if the ground ahead rises into the standing capsule.
-    pub raise: Option<f32>,
     pub pass: u8,
 }
 
@@ -52,15 +50,8 @@ impl Span {
             refusal: None,
             culprit: None,
             lift: 0.0,
-            raise: None,
             pass: 0,
         }
-    }
-
-    /// The height that the grid keeps for this floor.
-    #[inline]
-    pub fn path_height(&self) -> f32 {
-        self.raise.map_or(self.height, |raise| self.height + raise)
     }
 
     pub fn refuse(&mut self, refusal: Refusal, culprit: Option<ColliderId>) {

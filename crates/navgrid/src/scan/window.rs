@@ -68,10 +68,9 @@ pub(crate) fn scan_window(
                     floor.pass != 0 && (clip.min.y..=clip.max.y).contains(&floor.height)
                 };
                 for floor in ground.spans[ground.column(column)].iter().filter(within) {
-                    let height = floor.path_height();
-                    let at = records.partition_point(|record| record.height < height);
-                    if records.get(at).is_none_or(|record| record.height != height) {
-                        records.insert(at, FloorRecord::new(height, floor.area));
+                    let at = records.partition_point(|record| record.height < floor.height);
+                    if records.get(at).is_none_or(|record| record.height != floor.height) {
+                        records.insert(at, FloorRecord::new(floor.height, floor.area));
                     }
                     records[at].passes[profile] |= floor.pass;
                 }

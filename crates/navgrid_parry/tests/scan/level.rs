@@ -31,25 +31,10 @@ pub fn settings(random: &mut Rng) -> GridSettings {
     GridSettings::default().with_cell_size(cell_size).with_profiles([profile])
 }
 
-/// Each seed with its generator and its settings. `NAVGRID_SEEDS` runs more than CI does.
-pub fn cases(default: u64) -> impl Iterator<Item = (u64, Rng, GridSettings)> {
-    let count = std::env::var("NAVGRID_SEEDS").map_or(default, |count| count.parse().unwrap());
-    (0..count.max(default)).map(|seed| {
-        let mut random = Rng::with_seed(seed);
-        let settings = settings(&mut random);
-        (seed, random, settings)
-    })
-}
-
 /// A frame at any yaw, up to `reach` from the origin along x and z.
 pub fn frame(random: &mut Rng, reach: f32) -> Pose {
     let [x, z] = [(); 2].map(|()| between(random, -reach, reach));
     Pose::from_parts(Vec3::new(x, 0.0, z), Quat::from_rotation_y(between(random, 0.0, TAU)))
-}
-
-/// A frame, and the same one square to the lattice, where a whole row of rays fares alike.
-pub fn placements(frame: Pose) -> [Pose; 2] {
-    [frame, Pose::from_translation(frame.translation)]
 }
 
 pub fn block(frame: Pose, min: [f32; 3], max: [f32; 3]) -> Solid {

@@ -1,7 +1,5 @@
 //! Scans of Parry shapes with real bodies, held to oracles that share no code with the grid.
 
-mod climbing;
-mod cracks;
 mod level;
 mod oracle;
 mod random_levels;

@@ -7,7 +7,7 @@ use std::{
 
 use fastrand::Rng;
 use navgrid::{glam::Vec3, *};
-use navgrid_parry::ParryGeometry;
+use navgrid_parry::{ParryGeometry, Solid, parry3d::math::Pose};
 
 use crate::{level::*, oracle::*};
 
@@ -15,6 +15,16 @@ use crate::{level::*, oracle::*};
 const FAST_WORST: f64 = 1.35;
 /// Measured: 1.039 over 40 seeds, and 1.035 over 400.
 const FAST_MEAN: f64 = 1.045;
+
+/// Each seed with its generator and its settings. `NAVGRID_SEEDS` runs more than CI does.
+fn cases(default: u64) -> impl Iterator<Item = (u64, Rng, GridSettings)> {
+    let count = std::env::var("NAVGRID_SEEDS").map_or(default, |count| count.parse().unwrap());
+    (0..count.max(default)).map(|seed| {
+        let mut random = Rng::with_seed(seed);
+        let settings = settings(&mut random);
+        (seed, random, settings)
+    })
+}
 
 fn pick(random: &mut Rng, cells: &[CellInfo]) -> CellInfo {
     cells[random.usize(..cells.len())]
@@ -135,6 +145,73 @@ fn a_passage_is_open_at_any_angle_unless_the_body_cannot_fit() {
             );
         }
     }
+}
+
+/// Whether `way`, which ends at the frame's origin, leads from a floor up to a landing at `top`.
+fn climb(settings: &GridSettings, frame: Pose, way: &[Solid], top: f32) -> Result<(), PathError> {
+    let ends = [
+        block(frame, [-9.0, -1.0, -2.0], [0.0, 0.0, 2.0]),
+        block(frame, [0.0, 0.0, -2.0], [4.0, top, 2.0]),
+    ];
+    let [start, goal] =
+        [Vec3::X * -7.7, Vec3::new(2.0, top, 0.0)].map(|end| frame.transform_point(end));
+    scan(settings, &[way, &ends].concat()).default_view().check(&PathQuery::new(start, goal))
+}
+
+/// The least width at which ramps and stairs are promised to connect.
+fn promised_width(settings: &GridSettings) -> f32 {
+    2.0 * settings.profiles[0].radius + 4.0 * settings.cell_size
+}
+
+#[test]
+fn ramps_and_deep_stairs_connect_just_if_they_are_within_the_limits() {
+    for (seed, mut random, settings) in cases(40) {
+        let (frame, body) = (frame(&mut random, 1.0), &settings.profiles[0]);
+        let (width, tread) = (promised_width(&settings), 2.0 * body.radius.max(settings.cell_size));
+        for (share, expected) in [(0.9, Ok(())), (1.15, Err(PathError::NoPath))] {
+            let case = format!("seed {seed}, at {share} of the limit");
+            let ramp = [ramp(frame, 2.0, share * body.slope, width)];
+            assert_eq!(climb(&settings, frame, &ramp, 2.0), expected, "ramp, {case}");
+            let riser = share * body.step;
+            let stairs = stairs(frame, riser, tread, width);
+            assert_eq!(climb(&settings, frame, &stairs, 4.0 * riser), expected, "stairs, {case}");
+        }
+    }
+}
+
+/// Risers of 0.18 m and treads of 0.28 m, which climb at 33°.
+fn assert_climbs_house_stairs(body: Profile) {
+    for (seed, mut random, settings) in cases(30) {
+        let (frame, settings) = (frame(&mut random, 1.0), settings.with_profiles([body.clone()]));
+        let stairs = stairs(frame, 0.18, 0.28, promised_width(&settings));
+        assert_eq!(climb(&settings, frame, &stairs, 0.72), Ok(()), "seed {seed}");
+    }
+}
+
+#[test]
+fn the_default_body_climbs_house_stairs() {
+    assert_climbs_house_stairs(Profile::default());
+}
+
+/// Walks over a crack that is so many cells wide, in each seed's floor.
+fn assert_crossing(cells: f32, expected: Result<(), PathError>) {
+    for (seed, mut random, settings) in cases(60) {
+        let frame = frame(&mut random, 1.0);
+        let solids = [
+            block(frame, [-4.0, -1.0, -2.0], [0.0, 0.0, 2.0]),
+            block(frame, [cells * settings.cell_size, -1.0, -2.0], [5.0, 0.0, 2.0]),
+        ];
+        let [start, goal] = [-2.5, 3.0].map(|x| frame.transform_point(Vec3::X * x));
+        let walked = (scan(&settings, &solids).find_path(&PathQuery::new(start, goal)))
+            .map(|path| Walkable::new(&settings, &solids).check(path.points()));
+        assert_eq!(walked, expected.clone().map(Ok), "seed {seed}, {cells} cells wide");
+    }
+}
+
+#[test]
+fn a_crack_of_a_third_of_a_cell_is_bridged_and_one_over_a_cell_and_a_half_is_not() {
+    assert_crossing(0.33, Ok(()));
+    assert_crossing(1.51, Err(PathError::NoPath));
 }
 
 /// Checks that each flood fill is one whole region, and counts them.
