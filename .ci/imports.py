@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 ORDER = {
     "navgrid": "setters error lattice settings floors scan graph search path build query explain"
     " agent crowd",
-    "bevy_navgrid": "job clock warning schedule settings grid backend build overlay requests agent"
+    "bevy_navgrid": "job clock placement warning schedule settings grid backend build overlay requests agent"
     " asset debug inspector plugin",
 }
 

@@ -27,6 +27,7 @@ pub use self::{
 #[doc = include_str!("../../docs/settings.md")]
 #[doc = include_str!("../../docs/obstacles-and-costs.md")]
 #[doc = include_str!("../../docs/agents.md")]
+#[doc = include_str!("../../docs/crowds.md")]
 #[doc = include_str!("../../docs/debugging.md")]
 #[doc = include_str!("../../docs/tools-and-servers.md")]
 struct Manual;

@@ -25,6 +25,7 @@
 //! | To | Use |
 //! |---|---|
 //! | move a character | [`NavAgent`] and [`NavTarget`]; read [`NavAgentState`] and [`NavMotion`] |
+//! | walk a round, or move a group | [`NavPatrol`] and [`OrderGroup`] |
 //! | get a path in the background | [`PathRequest`], then [`PathFound`] and [`NavPath`] |
 //! | ask now | [`NavGrid::find_path`], and [`GridView`] for other questions |
 //! | block the way | `DynamicObstacle`, or a [`CostZone`] |
@@ -50,6 +51,7 @@ mod grid;
 mod inspector;
 mod job;
 mod overlay;
+mod placement;
 mod plugin;
 mod requests;
 mod schedule;
@@ -58,9 +60,9 @@ mod warning;
 
 pub use navgrid::{
     self, Area, Avoidance, Barrier, BodyProbe, Bounds, Cell, CellInfo, ColliderId, Cost,
-    Directions, DownRay, Floor, FloorReport, Footprint, Geometry, GoalVolume, GridSettings,
-    GridView, InputError, LinkId, LinkState, Path, PathError, PathLink, PathQuery, Profile,
-    Refusal, RegionId, SearchMode, SearchReport, SearchSettings, Separation, Surface,
+    Directions, DownRay, Floor, FloorReport, Footprint, Formation, Geometry, GoalVolume,
+    GridSettings, GridView, InputError, LinkId, LinkState, Path, PathError, PathLink, PathQuery,
+    Profile, Refusal, RegionId, SearchMode, SearchReport, SearchSettings, Separation, Surface,
     WhenUnreachable, Zone,
 };
 
@@ -90,9 +92,14 @@ pub use self::inspector::{
 pub use self::{
     agent::{
         components::{Movement, NavAgent, NavAvoid},
-        events::{AgentStuck, Arrived, GoalUnreachable, LinkCrossed, LinkReached, TargetLost},
+        events::{
+            AgentHeldBack, AgentStuck, Arrived, GoalUnreachable, LinkCrossed, LinkReached,
+            PatrolPointReached, TargetLost,
+        },
         goal::{Goal, NavTarget},
+        group::OrderGroup,
         motion::{NavAgentState, NavMotion},
+        patrol::{NavPatrol, PatrolMode},
     },
     build::{
         geometry::NavGeometry,
@@ -121,12 +128,13 @@ pub mod prelude {
     #[cfg(feature = "asset")]
     pub use crate::NavGridSettingsPlugin;
     pub use crate::{
-        AgentStuck, Area, Arrived, Avoidance, Bounds, ClearCostZones, Cost, CostZone, Execution,
-        Floor, GoalUnreachable, GridSettings, LinkCrossed, LinkReached, Movement, NavAgent,
-        NavAgentState, NavAnchor, NavAvoid, NavGrid, NavGridChanged, NavGridPlugin,
-        NavGridSettings, NavGridStats, NavGridStatus, NavGridSystems, NavHold, NavId, NavLink,
-        NavMotion, NavPath, NavTarget, NavWarning, PathBlocked, PathError, PathFailed, PathFound,
-        PathQuery, PathRequest, Priority, Profile, ScanArea, ScanSettings, SearchMode,
+        AgentHeldBack, AgentStuck, Area, Arrived, Avoidance, Bounds, ClearCostZones, Cost,
+        CostZone, Execution, Floor, Formation, GoalUnreachable, GridSettings, LinkCrossed,
+        LinkReached, Movement, NavAgent, NavAgentState, NavAnchor, NavAvoid, NavGrid,
+        NavGridChanged, NavGridPlugin, NavGridSettings, NavGridStats, NavGridStatus,
+        NavGridSystems, NavHold, NavId, NavLink, NavMotion, NavPath, NavPatrol, NavTarget,
+        NavWarning, OrderGroup, PathBlocked, PathError, PathFailed, PathFound, PathQuery,
+        PathRequest, PatrolPointReached, Priority, Profile, ScanArea, ScanSettings, SearchMode,
         WhenUnreachable, nav_ready,
     };
     #[cfg(feature = "rapier")]

@@ -9,7 +9,9 @@ use crate::{
     agent::{
         components::{NavAgent, NavAvoid},
         goal::NavTarget,
+        group::March,
         motion::{NavAgentState, NavMotion},
+        patrol::NavPatrol,
     },
     backend::{DEFAULT_BACKEND, contract::Backend},
     build::{
@@ -118,5 +120,5 @@ impl Plugin for NavGridPlugin {
 fn register_types(app: &mut App) {
     app.register_type::<(NavGridSettings, NavGridStatus, NavGridStats, NavGrid, NavAnchor, NavHold)>()
         .register_type::<(PathRequest, NavPath, CostZone, NavLink, NavLinkStatus)>()
-        .register_type::<(NavAgent, NavTarget, NavAgentState, NavMotion, NavAvoid)>();
+        .register_type::<(NavAgent, NavTarget, NavAgentState, NavMotion, NavAvoid, NavPatrol, March)>();
 }

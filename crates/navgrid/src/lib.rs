@@ -46,7 +46,8 @@ pub use self::{
     agent::{
         crossing::LinkCrossing,
         gait::{Avoidance, Gait, WhenUnreachable},
-        walker::{Situation, WalkEvent, WalkState, Walker},
+        situation::Situation,
+        state::{BodyId, WalkEvent, WalkState},
     },
     build::{
         change_log::ChangeLog,
@@ -55,7 +56,7 @@ pub use self::{
         survey::{Claim, ClaimId, Survey},
         work::{GridWork, Stage, Update},
     },
-    crowd::neighbors::Crowd,
+    crowd::{formation::Formation, neighbors::Crowd, walker::Walker},
     error::{InputError, PathError},
     explain::{barrier::Barrier, floor::FloorReport, separation::Separation},
     floors::floor::Floor,
@@ -67,6 +68,7 @@ pub use self::{
     path::{
         find::SearchReport,
         result::{Path, PathLink},
+        shared::SharedRoutes,
     },
     query::{
         cells::{Cell, CellInfo, RegionId},

@@ -2,6 +2,7 @@
 
 mod answers;
 mod baseline;
+mod crowd;
 #[cfg(feature = "engine")]
 mod engine;
 mod level;
@@ -44,6 +45,8 @@ enum Cli {
     },
     /// Scans an OBJ mesh and answers queries on it.
     Level(LevelRun),
+    /// Runs crowds through small scenes, and times large ones.
+    Crowd(crowd::Options),
     /// Measures everything, and prints the tables of docs/performance.md.
     Table(table::Options),
     /// Has a Rapier character controller walk each query of a level.
@@ -149,6 +152,7 @@ fn main() -> Result<()> {
             run_scenario(map, &scenario, &run, true)
         }
         Cli::Level(run) => run_level(&run),
+        Cli::Crowd(options) => crowd::run(&options),
         Cli::Table(options) => table::run(&options),
         #[cfg(feature = "engine")]
         Cli::Walk { obj, queries } => {

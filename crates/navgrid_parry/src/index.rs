@@ -131,9 +131,13 @@ impl Geometry for ParryGeometry {
     }
 
     fn obstruction(&self, probe: &BodyProbe) -> Option<ColliderId> {
+        self.obstruction_except(probe, &[])
+    }
+
+    fn obstruction_except(&self, probe: &BodyProbe, ignored: &[ColliderId]) -> Option<ColliderId> {
         self.pieces(probe.bounds())
             .iter()
-            .find(|piece| piece.overlaps(probe))
+            .find(|piece| !ignored.contains(&piece.owner.id) && piece.overlaps(probe))
             .map(|piece| piece.owner.id)
     }
 

@@ -65,6 +65,17 @@ pub struct NavAgent {
     pub manual_links: bool,
     /// How soon its paths are searched.
     pub priority: Priority,
+    /// Whether it never overlaps others, not even to end a deadlock. An agent whose collider meets
+    /// those of its like is solid without this.
+    #[reflect(default)]
+    pub solid: bool,
+    /// The lighter gives way to the heavier. From 0.001 to 1,000,000.
+    #[reflect(default = "usual_mass")]
+    pub mass: f32,
+}
+
+fn usual_mass() -> f32 {
+    Gait::default().mass
 }
 
 impl Default for NavAgent {
@@ -84,6 +95,8 @@ impl Default for NavAgent {
             when_unreachable: gait.when_unreachable,
             manual_links: false,
             priority: Priority::Normal,
+            solid: gait.solid,
+            mass: gait.mass,
         }
     }
 }
@@ -102,6 +115,8 @@ impl NavAgent {
         with_when_unreachable(when_unreachable: WhenUnreachable),
         with_manual_links(manual_links: bool),
         with_priority(priority: Priority),
+        with_solid(solid: bool),
+        with_mass(mass: f32),
     }
 
     /// Sets [`profile`](field@Self::profile).
@@ -118,6 +133,8 @@ impl NavAgent {
             .with_acceleration(self.acceleration)
             .with_arrival_distance(self.arrival_distance)
             .with_avoidance(self.avoidance)
+            .with_solid(self.solid)
+            .with_mass(self.mass)
             .with_when_unreachable(self.when_unreachable);
         gait.validate()?;
         Ok(if self.paused { gait.with_speed(0.0) } else { gait })
@@ -127,7 +144,7 @@ impl NavAgent {
 /// Makes agents steer round an entity that is not an agent, such as the player.
 #[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
 #[reflect(Component, Default)]
-#[require(Transform)]
+#[require(Transform, LastSeen)]
 #[non_exhaustive]
 pub struct NavAvoid {
     /// The radius of its body in metres, from 0 to 1,000.
@@ -153,3 +170,7 @@ impl NavAvoid {
         InputError::check_range("origin_height", self.origin_height, -1e4, 1e4)
     }
 }
+
+/// Where the feet of a [`NavAvoid`] were in the last frame.
+#[derive(Component, Clone, Debug, Default)]
+pub struct LastSeen(pub Option<Vec3>);

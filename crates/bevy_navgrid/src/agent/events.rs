@@ -31,6 +31,28 @@ pub struct AgentStuck {
     pub entity: Entity,
 }
 
+/// Someone has been in the agent's way for about a second. It fires once for each hold-up.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct AgentHeldBack {
+    /// The agent.
+    pub entity: Entity,
+    /// The agent, or the entity with a [`NavAvoid`](crate::NavAvoid), that is in the way.
+    pub by: Entity,
+}
+
+/// The agent has come to a point of its [`NavPatrol`](crate::NavPatrol).
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct PatrolPointReached {
+    /// The agent.
+    pub entity: Entity,
+    /// Which of the patrol's points it is.
+    pub index: usize,
+    /// The point.
+    pub point: Vec3,
+}
+
 /// The entity that the agent chased is gone, or has no `Transform`. The agent is idle.
 #[derive(EntityEvent, Reflect, Clone, Debug)]
 #[non_exhaustive]
@@ -52,7 +74,8 @@ pub struct LinkReached {
     /// The floor at which it leaves.
     pub to: Vec3,
     /// If true, the plugin leaves the agent alone until the game has carried it over and called
-    /// [`NavMotion::finish_link`](crate::NavMotion::finish_link).
+    /// [`NavMotion::finish_link`](crate::NavMotion::finish_link), or
+    /// [`cancel_link`](crate::NavMotion::cancel_link).
     pub manual: bool,
 }
 

@@ -1,16 +1,16 @@
 //! Where a game sends its agents.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::MapEntities, prelude::*};
 
 /// What a [`NavTarget`] points at.
-#[derive(Reflect, Clone, Copy, Debug, PartialEq)]
+#[derive(Reflect, MapEntities, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[type_path = "bevy_navgrid::agent::components"]
 pub enum Goal {
     /// A point. If it is blocked, the floor that it snaps to stands in for it.
     Point(Vec3),
     /// An entity, wherever it goes.
-    Entity(Entity),
+    Entity(#[entities] Entity),
 }
 
 /// Where a [`NavAgent`](crate::NavAgent) goes. It stays after the arrival; removing it stops the
@@ -21,26 +21,58 @@ pub enum Goal {
 #[type_path = "bevy_navgrid::agent::components"]
 pub struct NavTarget {
     /// The point or the entity.
+    #[entities]
     pub goal: Goal,
     /// Metres from the agent's axis within which it has arrived. For an entity with colliders on
     /// or under it they are measured to those. A range too small for the bodies to fit is widened.
     pub range: f32,
+    /// Whether it is in range only with no scanned collider between its eyes and the target.
+    #[reflect(default)]
+    pub in_sight: bool,
+    /// Whether it keeps turning to the target after it has arrived.
+    #[reflect(default)]
+    pub facing: bool,
+    /// Whether it arrives at speed, with no braking, to go straight on to its next target.
+    #[reflect(default)]
+    pub passing: bool,
 }
 
 impl NavTarget {
     /// Walks to a point.
     pub fn point(point: Vec3) -> Self {
-        Self { goal: Goal::Point(point), range: 0.0 }
+        Self::of(Goal::Point(point))
     }
 
     /// Chases an entity.
     pub fn entity(entity: Entity) -> Self {
-        Self { goal: Goal::Entity(entity), range: 0.0 }
+        Self::of(Goal::Entity(entity))
+    }
+
+    fn of(goal: Goal) -> Self {
+        Self { goal, range: 0.0, in_sight: false, facing: false, passing: false }
     }
 
     /// Sets [`range`](field@Self::range).
     #[must_use]
     pub fn within(self, range: f32) -> Self {
         Self { range, ..self }
+    }
+
+    /// Sets [`in_sight`](field@Self::in_sight).
+    #[must_use]
+    pub fn in_sight(self) -> Self {
+        Self { in_sight: true, ..self }
+    }
+
+    /// Sets [`facing`](field@Self::facing).
+    #[must_use]
+    pub fn facing(self) -> Self {
+        Self { facing: true, ..self }
+    }
+
+    /// Sets [`passing`](field@Self::passing).
+    #[must_use]
+    pub fn passing(self) -> Self {
+        Self { passing: true, ..self }
     }
 }

@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 
-use super::{goal::NavTarget, motion::NavMotion};
+use super::{goal::NavTarget, motion::NavMotion, patrol::NavPatrol};
 use crate::{build::area::Journeys, grid::pending::Claimant};
 
 pub fn claim_agent_journeys(
     mut journeys: Journeys,
     agents: Query<(Entity, &NavMotion)>,
-    targets: Query<(), With<NavTarget>>,
+    targets: Query<(), Or<(With<NavTarget>, With<NavPatrol>)>>,
 ) {
     journeys
         .shrink(|seeker| matches!(seeker, Claimant::Agent(entity) if !targets.contains(entity)));

@@ -1,17 +1,23 @@
 //! The ECS face of [`navgrid::Walker`].
 
 pub mod components;
+pub mod crowd;
 pub mod events;
 pub mod goal;
+pub mod group;
 pub mod journeys;
 pub mod motion;
+pub mod order;
+pub mod patrol;
+pub mod report;
 pub mod step;
 pub mod target;
 pub mod think;
+pub mod threads;
 
 use bevy::prelude::*;
 
-use self::{components::NavAgent, think::AgentCrowd};
+use self::{components::NavAgent, crowd::AgentCrowd, group::GroupOrders, target::TargetBodies};
 use crate::{
     backend::contract::TargetShapes,
     requests::journeys::claim_request_journeys,
@@ -19,12 +25,26 @@ use crate::{
 };
 
 pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
-    let walk = (think::think, think::add_bystanders, step::step).chain().in_set(AgentStep::Walk);
+    let list = (patrol::begin_patrols, group::give_places, target::list_targets)
+        .chain()
+        .in_set(AgentStep::ListTargets);
+    let walk = (
+        think::deliver_paths,
+        think::think,
+        crowd::add_agents,
+        crowd::add_bystanders,
+        step::step,
+        patrol::advance_patrols,
+    );
+    // Observers run once all have moved, so that what they do to an agent is not undone by its step.
+    let walk = walk.chain_ignore_deferred().in_set(AgentStep::Walk);
     let claim = journeys::claim_agent_journeys.in_set(SyncStep::Area);
     app.init_resource::<AgentCrowd>()
         .init_resource::<TargetShapes>()
-        .add_observer(think::forget_removed)
-        .add_systems(schedules.agents, (target::list_targets.in_set(AgentStep::ListTargets), walk))
+        .init_resource::<TargetBodies>()
+        .init_resource::<GroupOrders>()
+        .add_observer(report::forget_removed)
+        .add_systems(schedules.agents, (list, walk))
         .add_systems(schedules.sync, claim.before(claim_request_journeys));
     for step in [
         AgentStep::ListTargets,

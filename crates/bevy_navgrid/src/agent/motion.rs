@@ -1,10 +1,14 @@
 //! What the plugin tells about an agent.
 
-use bevy::prelude::*;
-use navgrid::{Gait, PathError, WalkState, Walker};
+use bevy::{
+    ecs::entity::{EntityMapper, MapEntities},
+    prelude::*,
+};
+use navgrid::{Gait, LinkId, PathError, WalkState, Walker};
+use serde::{Deserialize, Serialize};
 
-use super::goal::NavTarget;
-use crate::grid::id::NavId;
+use super::order::Orders;
+use crate::{grid::id::NavId, requests::workers::Ticket};
 
 /// What an agent is doing. It changes only when the state does.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,37 +49,65 @@ impl NavAgentState {
     }
 }
 
-/// An agent's velocity and route.
-#[derive(Component, Reflect, Clone, Debug, Default)]
-#[reflect(opaque, Component, Default)]
+/// An agent's velocity and route. It can be cloned, and saved in a scene.
+#[derive(Component, Reflect, Clone, Debug, Default, Serialize, Deserialize)]
+#[reflect(opaque, Component, Default, Serialize, Deserialize)]
+#[component(map_entities)]
 pub struct NavMotion {
-    pub(super) walker: Walker,
-    /// The target of the last frame, and whether it could be found.
-    pub(super) target: Option<(NavTarget, bool)>,
+    pub(crate) walker: Walker,
+    #[serde(skip, default = "Orders::loaded")]
+    pub(super) orders: Orders,
     /// What the step needs of this frame's thinking. `None` if the agent sits the frame out.
+    #[serde(skip)]
     pub(super) frame: Option<Frame>,
-    pub(super) has_asked: bool,
-    /// The queries that new orders have replaced since one was last answered.
-    pub(super) overtaken: u8,
+    /// The request that it waits for.
+    #[serde(skip)]
+    pub(super) ticket: Option<Ticket>,
     /// Why it cannot walk at all.
+    #[serde(skip)]
     pub(super) refusal: Option<Box<PathError>>,
-
+    /// What has yet to be reported, besides the walker's events.
+    #[serde(skip)]
+    pub(super) has_new_refusal: bool,
+    #[serde(skip)]
+    pub(super) has_lost_target: bool,
     /// Its feet and its goal, between which there must be scanned ground.
+    #[serde(skip)]
     pub(crate) journey: Option<[Vec3; 2]>,
+}
+
+impl MapEntities for NavMotion {
+    fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
+        self.walker.map_links(|link| {
+            link.entity().map_or(link, |entity| LinkId(mapper.get_mapped(entity).to_bits()))
+        });
+        self.orders.latest.iter_mut().for_each(|order| order.target.goal.map_entities(mapper));
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Frame {
     pub gait: Gait,
     pub feet: Vec3,
+    pub seconds: f32,
     /// Boxed, since few agents have one and a crowd's time goes on fetching memory.
     pub parent: Option<Box<GlobalTransform>>,
 }
 
 impl NavMotion {
-    /// The velocity that it wants, in metres a second and in world space.
+    /// Its velocity along the ground, in metres a second and in world space.
     pub fn velocity(&self) -> Vec3 {
         if self.frame.is_some() { self.walker.velocity() } else { Vec3::ZERO }
+    }
+
+    /// The velocity that it would have if nobody were in its way.
+    pub fn wanted_velocity(&self) -> Vec3 {
+        if self.frame.is_some() { self.walker.wanted_velocity() } else { Vec3::ZERO }
+    }
+
+    /// Who is in its way, while it is [held back](NavAgentState::HeldBack).
+    pub fn held_by(&self) -> Option<Entity> {
+        self.walker.held_by()?.entity()
     }
 
     /// Metres to the end of its route, if it has one.
@@ -101,5 +133,10 @@ impl NavMotion {
     /// Tells the agent that the game has carried it over its link. It goes on from where it is.
     pub fn finish_link(&mut self) {
         self.walker.finish_link();
+    }
+
+    /// Gives up the link that it is on, with no `LinkCrossed`. It plans afresh from where it is.
+    pub fn cancel_link(&mut self) {
+        self.walker.cancel_link();
     }
 }

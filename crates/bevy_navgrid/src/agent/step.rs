@@ -1,15 +1,16 @@
 //! Moves and turns each agent.
 
 use bevy::prelude::*;
-use navgrid::Situation;
+use navgrid::{Situation, WalkState};
 
 use super::{
     components::{Movement, NavAgent},
-    motion::{Frame, NavMotion},
-    think::AgentCrowd,
+    crowd::AgentCrowd,
+    motion::NavMotion,
+    threads::for_each_agent,
 };
 use crate::{
-    backend::contract::{Character, ControllerOrder},
+    backend::contract::{BodySize, Character, ControllerOrder},
     grid::{nav_grid::NavGrid, state::GridState},
 };
 
@@ -18,41 +19,84 @@ pub(super) fn step(
     crowd: Res<AgentCrowd>,
     grid: Res<NavGrid>,
     state: Res<GridState>,
-    time: Res<Time>,
 ) {
-    let seconds = time.delta_secs();
-    for (mut character, agent, mut motion, mut transform) in &mut agents {
-        let Some(Frame { gait, feet: from, ref parent }) = motion.frame else { continue };
-        let parent = parent.as_deref().copied();
-        let Ok(view) = grid.snapshot().view_or_default(agent.profile.as_deref()) else { continue };
-        let was_on_link = motion.walker.crossing().is_some();
-        let feet = motion.walker.step(&Situation::new(view, &state.history, gait, seconds), &crowd);
-        if agent.movement == Movement::Velocity {
-            continue;
+    for_each_agent(&mut agents, |(mut character, agent, motion, mut transform)| {
+        let NavMotion { walker, frame: Some(frame), orders, journey, .. } = motion.into_inner()
+        else {
+            return;
+        };
+        let Ok(view) = grid.snapshot().view_or_default(agent.profile.as_deref()) else { return };
+        // A controller would hold the body at a link's ledge, or inside what has landed on it.
+        let passes_over_controller = walker.crossing().is_some() || walker.is_covered();
+        let feet =
+            walker.step(&Situation::new(view, &state.history, frame.gait, frame.seconds), &crowd);
+        if agent.movement == Movement::Velocity || frame.seconds == 0.0 {
+            return;
         }
-        let way = feet - from;
-        if agent.facing && way.xz().length() > 0.05 * agent.speed * seconds {
-            let parent = parent.map_or(Quat::IDENTITY, |parent| parent.rotation());
-            let wanted = parent.inverse() * Quat::from_rotation_y((-way.x).atan2(-way.z));
-            let turned =
-                transform.rotation.rotate_towards(wanted, (agent.turn_rate * seconds).min(7.0));
-            if turned.is_finite() && turned != transform.rotation {
-                transform.rotation = turned;
-            }
-        }
-        // On a link the controller is passed over, since it would hold the body at the ledge.
-        if was_on_link {
-            character.fall_speed = 0.0;
-        } else if agent.movement == Movement::Auto && character.owed.is_some() {
-            character.order =
-                Some(ControllerOrder { feet: from, way, profile: agent.profile.clone() });
-            continue;
+        let (way, parent) = (feet - frame.feet, frame.parent.as_deref());
+        let faces_target = walker.state() == WalkState::Arrived
+            && orders.latest.is_some_and(|order| order.target.facing);
+        let heading = match journey {
+            Some([_, goal]) if faces_target => Some((*goal - feet).xz()),
+            _ => Some(way.xz())
+                .filter(|way| agent.facing && way.length() > 0.05 * agent.speed * frame.seconds),
+        };
+        if let Some(turned) = heading.and_then(|heading| {
+            turn(transform.rotation, heading, parent, agent.turn_rate * frame.seconds)
+        }) {
+            transform.rotation = turned;
         }
         let origin = feet + Vec3::Y * agent.origin_height;
         let local =
             parent.map_or(origin, |parent| parent.affine().inverse().transform_point3(origin));
-        if way != Vec3::ZERO && local.is_finite() {
+        if !local.is_finite() {
+            return;
+        }
+        if agent.movement == Movement::Auto && character.controller.is_some() {
+            if !passes_over_controller {
+                let body = view.profile();
+                character.order = Some(ControllerOrder {
+                    feet: frame.feet,
+                    way,
+                    origin,
+                    local,
+                    seconds: frame.seconds,
+                    body: (!walker.is_off_grid()).then_some(BodySize {
+                        radius: body.radius,
+                        height: body.height,
+                        step: body.step,
+                    }),
+                });
+                return;
+            }
+            character.fall_speed = 0.0;
+        }
+        if way != Vec3::ZERO {
             transform.translation = local;
         }
-    }
+    });
+}
+
+/// The rotation after turning by up to `radians` to face `heading`, if that changes it.
+#[inline]
+fn turn(
+    rotation: Quat,
+    heading: Vec2,
+    parent: Option<&GlobalTransform>,
+    radians: f32,
+) -> Option<Quat> {
+    /// Rotations whose dot product is nearer to one than this are the same to the eye.
+    const SAME: f32 = 2e-7;
+    let heading = heading.try_normalize()?;
+    // Halfway between no turn and the quaternion of twice the turn, which needs no trigonometry.
+    let half = Vec2::new(-heading.x, 1.0 - heading.y).normalize_or(Vec2::X);
+    let wanted = Quat::from_xyzw(0.0, half.x, 0.0, half.y);
+    let wanted = parent.map_or(wanted, |parent| parent.rotation().inverse() * wanted);
+    let apart = 1.0 - rotation.dot(wanted).abs();
+    let turned = match apart {
+        ..SAME => return None,
+        _ if apart < radians * radians / 10.0 && radians < 3.0 => wanted,
+        _ => rotation.rotate_towards(wanted, radians.min(7.0)),
+    };
+    (turned.is_finite() && turned != rotation).then_some(turned)
 }

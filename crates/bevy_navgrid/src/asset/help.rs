@@ -16,6 +16,7 @@ pub fn help_for(field: &str) -> Option<&'static str> {
         "diagonal_cost" => "The cost of a diagonal step, in cell lengths.",
         "profile.areas" => "Costs that replace the grid's, for this body only.",
         "areas" => "What each named kind of ground costs: Times(multiplier) or Impassable.",
+        "area_speeds" => "The share of its speed that an agent keeps on a named kind of ground.",
         "two_sided" => {
             "Whether the backs of triangles are floors too, for meshes with mixed winding."
         }

@@ -40,18 +40,47 @@ impl Clone for Box<dyn ColliderSet> {
 /// An agent as the backend sees it. The colliders on and under it are never scanned.
 #[derive(Component, Clone, Debug, Default)]
 pub struct Character {
-    /// From the backend: if it has a character controller, the move that this has yet to make.
-    pub owed: Option<Vec3>,
+    /// From the backend: its character controller, if it has one that can move it.
+    pub controller: Option<ControllerState>,
+    /// From the backend: whether its collider meets those of its like.
+    pub is_solid: bool,
+    /// From the backend: how long this frame is for it, if only some frames can move its body.
+    pub seconds: Option<f32>,
     /// To the backend: what the controller is to do in this frame.
     pub order: Option<ControllerOrder>,
     pub fall_speed: f32,
+    /// The backend's own: seconds since its body could last be moved, seconds for which the
+    /// controller has owed a move, and seconds for which it is still moved without the controller.
+    pub skipped: f32,
+    pub owing_for: f32,
+    pub carried_for: f32,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
+pub struct ControllerState {
+    /// The move that it has been told and has yet to make, as physics has not run.
+    pub owed: Vec3,
+    /// Whether physics is paused.
+    pub is_halted: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct BodySize {
+    pub radius: f32,
+    pub height: f32,
+    pub step: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
 pub struct ControllerOrder {
     pub feet: Vec3,
     pub way: Vec3,
-    pub profile: Option<String>,
+    /// Where its origin is after that, in the world and under its parent.
+    pub origin: Vec3,
+    pub local: Vec3,
+    pub seconds: f32,
+    /// The body that the grid promises this move to. `None` off the grid.
+    pub body: Option<BodySize>,
 }
 
 /// The entities that agents chase. The backend adds the shapes of those that have colliders.

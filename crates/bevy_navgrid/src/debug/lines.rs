@@ -15,6 +15,7 @@ use crate::{
     agent::{
         components::NavAgent,
         motion::{NavAgentState, NavMotion},
+        patrol::{NavPatrol, PatrolMode},
     },
     backend::DEFAULT_BACKEND,
     clock::Clock,
@@ -167,7 +168,21 @@ fn draw_paths(
     options: Res<NavGridDebug>,
     paths: Query<&NavPath, Without<PathReveal>>,
     agents: Query<(&NavAgent, &NavMotion, &GlobalTransform)>,
+    patrols: Query<&NavPatrol>,
 ) {
+    for patrol in &patrols {
+        let closing = patrol.points.first().filter(|_| patrol.mode == PatrolMode::Looping);
+        draw_line(
+            &mut gizmos,
+            &options,
+            patrol.points.iter().chain(closing).copied(),
+            palette::GREY,
+        );
+        for point in patrol.points.iter().filter(|point| HeightSlice::holds(options.slice, **point))
+        {
+            gizmos.circle(upright(*point + RAISE), 0.2, palette::GREY).resolution(8);
+        }
+    }
     for path in &paths {
         let color = match (path.is_blocked(), path.is_partial()) {
             (true, _) => palette::VERMILION,
@@ -187,6 +202,7 @@ fn draw_agents(
     options: Res<NavGridDebug>,
     grid: Res<NavGrid>,
     agents: Query<(&NavAgent, &NavAgentState, &NavMotion, &GlobalTransform)>,
+    places: Query<&GlobalTransform>,
 ) {
     for (agent, state, motion, transform) in &agents {
         let feet = transform.translation() - Vec3::Y * agent.origin_height;
@@ -202,6 +218,17 @@ fn draw_agents(
             .find(|entry| entry.0 == *state)
             .map_or(palette::GREY, |entry| entry.2);
         gizmos.circle(upright(feet + RAISE), radius.max(0.1) + 0.05, color).resolution(12);
+        for (center, radius) in motion.walker.planned_round() {
+            gizmos.circle(upright(center + RAISE), radius, palette::VERMILION).resolution(8);
+        }
+        if let Some(refuge) = motion.walker.refuge() {
+            gizmos.line(feet + RAISE, refuge + RAISE, palette::PURPLE);
+            gizmos.circle(upright(refuge + RAISE), 0.1, palette::PURPLE).resolution(8);
+        }
+        if let Some(other) = motion.held_by().and_then(|other| places.get(other).ok()) {
+            let other = other.translation().with_y(feet.y);
+            gizmos.line(feet + RAISE, other + RAISE, palette::YELLOW);
+        }
         if motion.velocity().length_squared() > 1e-4 {
             gizmos
                 .arrow(feet + RAISE, feet + RAISE + motion.velocity() / 2.0, color)

@@ -79,9 +79,10 @@ pub struct NavGridDebug {
     pub obstacles: bool,
     /// A brief flash on each box that was scanned again.
     pub rescans: bool,
-    /// The paths that entities hold, and the routes of agents.
+    /// The paths that entities hold, and the routes and patrols of agents.
     pub paths: bool,
-    /// Each agent's velocity, and a ring in the colour of its state.
+    /// Each agent's velocity, a ring in the colour of its state, who holds it back, what it plans
+    /// round and where it gives way to.
     pub agents: bool,
     /// The nodes that the `selected` query expanded.
     pub expanded: bool,

@@ -1,9 +1,9 @@
 //! From the grid's ids back to entities.
 
 use bevy::prelude::*;
-use navgrid::{ColliderId, LinkId};
+use navgrid::{BodyId, ColliderId, LinkId};
 
-/// The grid's ids for colliders and links stand for entities.
+/// The grid's ids for colliders, links and bodies stand for entities.
 pub trait NavId: Copy {
     /// The entity that this id stands for. An id from a game's own geometry may stand for none.
     fn entity(self) -> Option<Entity>;
@@ -16,6 +16,12 @@ impl NavId for ColliderId {
 }
 
 impl NavId for LinkId {
+    fn entity(self) -> Option<Entity> {
+        Entity::try_from_bits(self.0)
+    }
+}
+
+impl NavId for BodyId {
     fn entity(self) -> Option<Entity> {
         Entity::try_from_bits(self.0)
     }

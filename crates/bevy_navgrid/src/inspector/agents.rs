@@ -21,14 +21,22 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     let mut query = world.query::<(Entity, &NavAgent, &NavAgentState, &NavMotion)>();
     let mut troubled: Vec<_> = query
         .iter(world)
-        .filter(|(.., state, motion)| **state == NavAgentState::Stuck || motion.failure().is_some())
+        .filter(|(.., state, motion)| {
+            matches!(state, NavAgentState::Stuck | NavAgentState::HeldBack)
+                || motion.failure().is_some()
+        })
         .collect();
-    troubled.sort_unstable_by_key(|(entity, ..)| entity.index());
+    let is_held = |motion: &NavMotion| motion.held_by().is_some() && motion.failure().is_none();
+    troubled.sort_unstable_by_key(|(entity, .., motion)| (is_held(motion), entity.index()));
+    let held = troubled.iter().filter(|(.., motion)| is_held(motion)).count();
     ui.label(format!(
         "{} of {} agents are stuck or have no route.",
-        troubled.len(),
+        troubled.len() - held,
         query.iter(world).len()
     ));
+    if held > 0 {
+        ui.label(format!("Others are in the way of {held}."));
+    }
     let mut asked = None;
     for (entity, agent, _, motion) in troubled.into_iter().take(MOST_LISTED) {
         ui.separator();
@@ -40,12 +48,29 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
                 asked = Some((PathQuery::new(feet, goal), agent.profile.clone()));
             }
         });
-        show_error(ui, motion.failure().map_or("it gets nowhere".into(), ToString::to_string));
+        show_error(ui, reason(world, motion));
     }
     if let Some((query, profile)) = asked {
         edit_options(world, |options, _| {
             (options.enabled, options.selected, options.profile) = (true, Some(query), profile)
         });
         world.resource_mut::<NavGridInspector>().tab = InspectorTab::Path;
+    }
+}
+
+fn reason(world: &World, motion: &NavMotion) -> String {
+    let walker = &motion.walker;
+    match (motion.failure(), motion.held_by()) {
+        (Some(error), _) => error.to_string(),
+        (_, Some(other)) if walker.refuge().is_some() => {
+            format!("it gives way to {}", name_of(world, other))
+        }
+        (_, Some(other)) => format!("it is held back by {}", name_of(world, other)),
+        _ if walker.is_covered() => "it is inside a collider, and finds no way out".into(),
+        _ if walker.is_off_grid() => "it is off walkable ground, and finds no way back".into(),
+        _ if walker.planned_round().next().is_some() => {
+            "it gets nowhere: something that the grid does not know of stops its body".into()
+        }
+        _ => "it gets nowhere".into(),
     }
 }

@@ -201,6 +201,16 @@ fn edit_areas(
                 response
             },
         );
+        let mut share = grid.area_speeds.remove(name).unwrap_or(1.0);
+        form.row(&format!("speed in {name}"), &mut share, 1.0, |ui, share| {
+            let response =
+                ui.add(egui::DragValue::new(share).range(0.01..=100.0).speed(0.01).prefix("× "));
+            ui.label(format!("speed in {name}"));
+            response.on_hover_text(help_for("area_speeds").unwrap_or_default())
+        });
+        if stays && share != 1.0 {
+            grid.area_speeds.insert(name.clone(), share);
+        }
         for profile in grid.profiles.iter_mut().filter(|_| !stays) {
             profile.areas.remove(name);
         }

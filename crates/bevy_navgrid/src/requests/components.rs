@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use navgrid::{Bounds, Path, PathError, PathQuery, SearchMode, setters};
+use serde::{Deserialize, Serialize};
 
 /// How soon a request is searched. Each level gets a share of the turns, so none starves.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -92,8 +93,8 @@ impl PathRequest {
 }
 
 /// The latest answer to the entity's [`PathRequest`]. It derefs to a [`Path`].
-#[derive(Component, Reflect, Clone, Debug, Deref)]
-#[reflect(opaque, Component)]
+#[derive(Component, Reflect, Clone, Debug, Deref, Serialize, Deserialize)]
+#[reflect(opaque, Component, Serialize, Deserialize)]
 #[type_path = "bevy_navgrid::search::request"]
 pub struct NavPath {
     #[deref]
@@ -101,6 +102,7 @@ pub struct NavPath {
     pub(super) profile: Option<String>,
     pub(super) bounds: Bounds,
     /// The revision for which `blocked` holds.
+    #[serde(skip)]
     pub(super) checked: u64,
     pub(super) blocked: bool,
 }

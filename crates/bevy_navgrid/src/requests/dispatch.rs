@@ -98,13 +98,13 @@ pub fn serve_requests(mut dispatcher: Dispatcher) {
 
 impl Dispatcher<'_, '_> {
     fn admit_incoming(&mut self) {
-        for (ticket, open) in self.requests.take_incoming(&self.clock) {
+        for open in self.requests.take_incoming(&self.clock) {
             self.stats.requests += 1;
             let is_full = self.requests.open.len() >= self.settings.requests.max_waiting as usize;
             match open.query.validate() {
                 Err(error) => self.deliver(open, Err(error.into())),
                 Ok(()) if is_full => self.deliver(open, Err(PathError::QueueFull)),
-                Ok(()) => self.requests.admit(ticket, open),
+                Ok(()) => self.requests.admit(open),
             }
         }
     }
@@ -192,7 +192,7 @@ impl Dispatcher<'_, '_> {
         );
         let revision = self.grid.revision();
         match open.client {
-            Client::Agent(entity) => drop(self.requests.for_agents.insert(entity, result)),
+            Client::Agent(entity) => self.requests.for_agents.push((entity, open.ticket, result)),
             Client::Request(entity) => self.commands.queue(move |world: &mut World| {
                 hand_over(world, entity, open.query, result, revision)
             }),

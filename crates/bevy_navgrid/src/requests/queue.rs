@@ -34,6 +34,7 @@ impl Client {
 }
 
 pub(super) struct OpenRequest {
+    pub ticket: Ticket,
     pub client: Client,
     pub query: PathQuery,
     pub priority: Priority,
@@ -58,22 +59,29 @@ pub struct RequestQueue {
     /// The revision at which each request that wants fresh paths was last answered.
     pub(super) refreshing: EntityHashMap<u64>,
     /// Answers that the agents have yet to pick up.
-    pub for_agents: EntityHashMap<Result<Path, PathError>>,
+    pub for_agents: Vec<(Entity, Ticket, Result<Path, PathError>)>,
 }
 
 impl RequestQueue {
     /// Asks in the next run of the search phase. An earlier request of this client is cancelled.
-    pub fn ask(&mut self, client: Client, query: PathQuery, priority: Priority) {
+    pub fn ask(&mut self, client: Client, query: PathQuery, priority: Priority) -> Ticket {
         self.cancel(client);
         self.issued += 1;
         self.incoming.insert(client, (self.issued, query, priority));
+        self.issued
+    }
+
+    /// Whether this request of an agent has yet to be answered.
+    pub fn is_open(&self, agent: Entity, ticket: Ticket) -> bool {
+        let client = Client::Agent(agent);
+        let asked = self.incoming.get(&client).map(|asked| &asked.0);
+        asked.or_else(|| self.tickets.get(&client)) == Some(&ticket)
     }
 
     pub fn cancel(&mut self, client: Client) {
         self.incoming.remove(&client);
-        match client {
-            Client::Request(entity) => drop(self.refreshing.remove(&entity)),
-            Client::Agent(entity) => drop(self.for_agents.remove(&entity)),
+        if let Client::Request(entity) = client {
+            self.refreshing.remove(&entity);
         }
         if let Some(&ticket) = self.tickets.get(&client) {
             self.withdraw(ticket);
@@ -86,22 +94,26 @@ impl RequestQueue {
     }
 
     /// What has been asked since the last call, in order.
-    pub(super) fn take_incoming(&mut self, clock: &Clock) -> Vec<(Ticket, OpenRequest)> {
+    pub(super) fn take_incoming(&mut self, clock: &Clock) -> Vec<OpenRequest> {
         let Clock { frame, seconds } = *clock;
         let mut incoming: Vec<_> = (self.incoming.drain())
-            .map(|(client, (ticket, query, priority))| {
-                (
-                    ticket,
-                    OpenRequest { client, query, priority, frame, seconds, retries: 0, needs: 0 },
-                )
+            .map(|(client, (ticket, query, priority))| OpenRequest {
+                ticket,
+                client,
+                query,
+                priority,
+                frame,
+                seconds,
+                retries: 0,
+                needs: 0,
             })
             .collect();
-        incoming.sort_unstable_by_key(|(ticket, _)| *ticket);
+        incoming.sort_unstable_by_key(|open| open.ticket);
         incoming
     }
 
-    pub(super) fn admit(&mut self, ticket: Ticket, open: OpenRequest) {
-        let frame = open.frame;
+    pub(super) fn admit(&mut self, open: OpenRequest) {
+        let (ticket, frame) = (open.ticket, open.frame);
         self.tickets.insert(open.client, ticket);
         self.open.insert(ticket, open);
         self.hold(ticket, frame);
@@ -149,7 +161,9 @@ impl RequestQueue {
                 && let Some((_, ticket)) = held.pop_first()
                 && let Some(open) = self.open.get(&ticket)
             {
-                queue.push(ticket, open.priority, open.query.clone());
+                // A request's path must not depend on what else was asked.
+                let may_share = matches!(open.client, Client::Agent(_));
+                queue.push(ticket, open.priority, open.query.clone(), may_share);
             }
         }
     }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use bevy::tasks::{Task, futures_lite::future::yield_now};
-use navgrid::{Grid, Path, PathError, PathQuery};
+use navgrid::{Grid, Path, PathError, PathQuery, SharedRoutes};
 
 use super::{cache::Cache, components::Priority};
 use crate::job::pool;
@@ -33,7 +33,8 @@ pub struct WorkQueue {
     pub cache_size: usize,
     /// By priority, so that a critical answer is not delivered behind a batch either.
     answers: [VecDeque<Answer>; 4],
-    by_priority: [BTreeMap<Ticket, PathQuery>; 4],
+    /// Each query, and whether it may share a field with others.
+    by_priority: [BTreeMap<Ticket, (PathQuery, bool)>; 4],
     turn: u32,
     workers: usize,
 }
@@ -44,15 +45,15 @@ fn pick(turn: u32, has_any: impl Fn(usize) -> bool) -> Option<usize> {
 }
 
 impl WorkQueue {
-    pub fn push(&mut self, ticket: Ticket, priority: Priority, query: PathQuery) {
-        self.by_priority[priority as usize].insert(ticket, query);
+    pub fn push(&mut self, ticket: Ticket, priority: Priority, query: PathQuery, may_share: bool) {
+        self.by_priority[priority as usize].insert(ticket, (query, may_share));
     }
 
     pub fn cancel(&mut self, ticket: Ticket) {
         self.by_priority.iter_mut().for_each(|level| drop(level.remove(&ticket)));
     }
 
-    fn pop(&mut self) -> Option<(usize, Ticket, PathQuery)> {
+    fn pop(&mut self) -> Option<(usize, Ticket, (PathQuery, bool))> {
         self.turn = self.turn.wrapping_add(1);
         let level = pick(self.turn, |level| !self.by_priority[level].is_empty())?;
         self.by_priority[level].pop_first().map(|(ticket, query)| (level, ticket, query))
@@ -71,6 +72,7 @@ impl WorkQueue {
 struct Shared {
     queue: Mutex<WorkQueue>,
     cache: Mutex<Cache>,
+    routes: Mutex<SharedRoutes>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -78,10 +80,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Shared {
-    /// Answers one query, and returns the work that it took. No lock is held during the search.
+    /// Answers one query, and returns the work that it took. Nobody waits for a lock while it searches.
     fn serve_one(&self, is_worker: bool) -> Option<u32> {
         let mut queue = lock(&self.queue);
-        let Some((level, ticket, query)) = queue.pop() else {
+        let Some((level, ticket, (query, may_share))) = queue.pop() else {
             queue.workers -= usize::from(is_worker);
             return None;
         };
@@ -90,6 +92,10 @@ impl Shared {
         let revision = grid.revision();
         let cached = lock(&self.cache).get(revision, &query).filter(|_| cache_size > 0);
         let (result, expanded) = cached.map(|result| (result, None)).unwrap_or_else(|| {
+            if may_share && let Ok(mut routes) = self.routes.try_lock() {
+                let report = grid.default_view().search_shared(&query, &mut routes);
+                return (report.result, Some(report.expanded));
+            }
             let report = grid.default_view().search(&query);
             lock(&self.cache).insert(revision, query, &report.result, cache_size);
             (report.result, Some(report.expanded))

@@ -87,3 +87,196 @@ fn a_controller_is_stuck_at_a_wall_that_the_grid_does_not_know() {
     game.walk(agent, 300);
     assert_eq!(game.events(agent), [Seen::Stuck, Seen::Arrived]);
 }
+
+#[test]
+fn a_controller_passes_under_any_beam_that_its_profile_is_led_under() {
+    for underside in [1.805, 1.815, 1.83] {
+        let mut game = Game::new();
+        game.spawn(standing(Vec3::Y * underside, Vec3::new(0.4, 0.3, 6.0)));
+        let agent = game.spawn(character(at(-3.0, 0.0), at(3.0, 0.0)));
+        let trail = game.walk(agent, 160);
+        assert!(crossing(&trail).abs() < 0.1 && game.events(agent) == [Seen::Arrived]);
+    }
+}
+
+#[test]
+fn a_controller_takes_stairs_under_a_slabs_edge_if_the_grid_does() {
+    let mut climbed = 0;
+    for headroom in [1.85, 1.9, 1.95, 2.05, 2.2] {
+        let mut game = Game::new();
+        let top = Vec3::new(2.0, 2.8, 0.0);
+        game.spawn(standing(at(4.0, 0.0), Vec3::new(4.0, 2.8, 4.0)));
+        game.stairs(Vec3::Y * 2.8, 0.175, 0.28, 2.0);
+        game.spawn(standing(at(1.0, 0.0), Vec3::new(2.0, 2.8, 2.0)));
+        // Its edge is over the nosing of the fifth step.
+        game.spawn(standing(
+            Vec3::new(-11.0 * 0.28 - 2.0, 5.0 * 0.175 + headroom, 0.0),
+            Vec3::new(4.0, 0.2, 6.0),
+        ));
+        if game.settle().path(A, top).is_ok() {
+            let agent = game.spawn(character(A, top));
+            game.walk(agent, 400);
+            game.entity(agent).insert(NavTarget::point(A));
+            game.walk(agent, 400);
+            assert_eq!(game.events(agent), [Seen::Arrived, Seen::Arrived], "{headroom}");
+            climbed += 1;
+        }
+    }
+    assert!(climbed >= 3, "{climbed}");
+}
+
+#[test]
+fn a_controller_takes_an_open_spiral_stair_both_ways() {
+    let mut game = Game::new();
+    game.spawn((Collider::cylinder(3.0, 0.3), Transform::default()));
+    let tread = |nth: u32| {
+        Quat::from_rotation_y(nth as f32 * 0.25) * Vec3::X * 1.5 + Vec3::Y * nth as f32 * 0.18
+    };
+    for nth in 1..=20 {
+        let (collider, transform) = block(
+            tread(nth) - Vec3::Y * 0.025,
+            Vec3::new(2.6, 0.05, if nth == 20 { 1.6 } else { 0.7 }),
+        );
+        game.spawn((collider, transform.with_rotation(Quat::from_rotation_y(nth as f32 * 0.25))));
+    }
+    let agent = game.spawn(character(at(4.0, 3.0), tread(20)));
+    game.walk(agent, 500);
+    assert_near(game.feet(agent).y, 3.6, 0.1);
+    game.entity(agent).insert(NavTarget::point(at(4.0, 3.0)));
+    game.walk(agent, 500);
+    assert_eq!(game.events(agent), [Seen::Arrived, Seen::Arrived]);
+}
+
+#[test]
+fn a_controller_goes_round_what_the_grid_does_not_know() {
+    let mut game = Game::new();
+    game.spawn((standing(Vec3::ZERO, Vec3::ONE), NavIgnore));
+    let agent = game.spawn(character(at(-3.0, 0.0), at(3.0, 0.0)));
+    assert!(crossing(&game.walk(agent, 600)).abs() > 0.8);
+}
+
+#[test]
+fn a_controller_crosses_a_kinematic_deck_at_its_speed() {
+    let mut game = Game::empty(settings());
+    game.spawn(slab(at(-7.0, 0.0), Vec2::new(6.0, 4.0)));
+    game.spawn(slab(at(7.0, 0.0), Vec2::new(6.0, 4.0)));
+    game.spawn((
+        slab(Vec3::ZERO, Vec2::new(8.0, 4.0)),
+        RigidBody::KinematicPositionBased,
+        DynamicObstacle::default().with_walkable(true),
+    ));
+    let agent = game.spawn(character(A, B));
+    assert_near(game.walk(agent, 400).len() as f32, 335.0, 15.0);
+}
+
+#[test]
+fn a_controller_whose_collider_is_on_a_child_walks_and_is_warned_of() {
+    let mut game = Game::new();
+    let agent = game
+        .spawn((character(A, B), children![(capsule(&Profile::default()), Transform::default())]));
+    game.entity(agent).remove::<Collider>();
+    game.walk(agent, 400);
+    assert!(game.feet(agent).distance(B) < 0.15);
+    game.assert_warned(agent, &["KinematicCharacterController", "Collider"]);
+}
+
+#[test]
+fn a_controller_under_a_turned_parent_arrives() {
+    for degrees in [90_f32, 200.0] {
+        let mut game = Game::new();
+        let turn = Quat::from_rotation_y(degrees.to_radians());
+        let parent = game.spawn(Transform::from_rotation(turn));
+        let agent = game.spawn((character(turn.inverse() * A, B), ChildOf(parent)));
+
+        assert_near(game.walk(agent, 400).len() as f32, 330.0, 10.0);
+        assert!(
+            game.get::<GlobalTransform>(agent).translation().distance(B + Vec3::Y * 0.9) < 0.15
+        );
+    }
+}
+
+#[test]
+fn a_controller_stands_while_physics_is_paused() {
+    let mut game = Game::empty(settings());
+    let set_active = |game: &mut Game, is_active: bool| {
+        let world = game.world_mut();
+        world
+            .query::<&mut RapierConfiguration>()
+            .single_mut(world)
+            .unwrap()
+            .physics_pipeline_active = is_active;
+    };
+    game.step();
+    set_active(&mut game, false);
+    game.spawn(floor(20.0));
+    let agent = game.spawn(character(A, B));
+    game.run(240);
+    assert!(game.feet(agent).distance(A) < 0.05, "{}", game.feet(agent));
+    set_active(&mut game, true);
+    game.walk(agent, 400);
+    assert!(game.feet(agent).distance(B) < 0.15 && game.events(agent) == [Seen::Arrived]);
+}
+
+#[test]
+fn a_kinematic_body_keeps_its_speed_when_physics_is_interpolated() {
+    for (way, is_smoothed) in
+        [(Way::Controller, false), (Way::Controller, true), (Way::Transform, false)]
+    {
+        let mut game = Game::new();
+        game.insert_resource(TimestepMode::Interpolated {
+            dt: 1.0 / 60.0,
+            time_scale: 1.0,
+            substeps: 1,
+        });
+        game.set_frame_time(1.0 / 144.0);
+        let agent = game.sent(way, at(-4.0, 0.0), NavTarget::point(at(4.0, 0.0)));
+        game.entity(agent).insert(RigidBody::KinematicPositionBased);
+        if is_smoothed {
+            game.entity(agent).insert(TransformInterpolation::default());
+        }
+        assert_near(game.walk(agent, 500).len() as f32 / 144.0, 2.8, 0.12);
+    }
+}
+
+#[test]
+fn a_controller_that_is_thrown_off_a_balcony_falls_and_plans_from_there() {
+    let mut game = Game::new();
+    game.spawn(standing(at(2.0, 0.0), Vec3::new(4.0, 3.0, 4.0)));
+    game.stairs(Vec3::Y * 3.0, 0.2, 0.3, 2.0);
+    let agent = game.spawn(character(Vec3::new(1.0, 3.0, 1.0), Vec3::new(3.0, 3.0, -1.0)));
+    game.run(15);
+    game.put(agent, Vec3::new(2.0, 3.0, 2.9));
+    assert!(game.trail(agent, 45).iter().all(|point| point.z > 2.8));
+    game.run_until(30, |game| game.feet(agent).y < 0.1);
+    game.walk(agent, 600);
+    assert_eq!(game.events(agent), [Seen::Arrived]);
+}
+
+#[test]
+fn the_velocity_of_a_controller_runs_along_the_ground() {
+    let mut game = Game::new();
+    let agent = game.spawn(character(A, B));
+    game.get_mut::<NavAgent>(agent).speed = 1.2;
+    game.run(60);
+    assert!(game.velocity(agent).distance(Vec3::X * 1.2) < 0.01, "{}", game.velocity(agent));
+}
+
+#[test]
+fn a_dynamic_body_that_is_given_the_velocity_climbs_stairs() {
+    let mut game = Game::new();
+    game.spawn(standing(at(2.0, 0.0), Vec3::new(4.0, 1.75, 4.0)));
+    game.stairs(Vec3::Y * 1.75, 0.175, 0.28, 3.0);
+    let agent = game.spawn((
+        character(A, Vec3::new(2.0, 1.75, 0.0)),
+        RigidBody::Dynamic,
+        LockedAxes::ROTATION_LOCKED,
+        Velocity::zero(),
+    ));
+    game.entity(agent).remove::<KinematicCharacterController>();
+    game.get_mut::<NavAgent>(agent).movement = Movement::Velocity;
+    game.run_until(400, |game| {
+        game.get_mut::<Velocity>(agent).linear = game.velocity(agent);
+        game.state(agent) == NavAgentState::Arrived
+    });
+    assert!(game.feet(agent).distance(Vec3::new(2.0, 1.75, 0.0)) < 0.2);
+}

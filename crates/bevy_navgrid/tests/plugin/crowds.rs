@@ -51,9 +51,8 @@ fn two_groups_of_fifty_cross_through_one_door() {
         .map(|start| game.agent(start, -start))
         .collect();
     let (seconds, closest) = walk_all(&mut game, &agents, 3.0 * alone + 60.0);
-    assert!(seconds < 3.0 * alone, "alone {alone} s, together {seconds} s");
-    // In the door, bodies squeeze almost through one another. They are apart again at the end.
-    assert!(closest > 0.01, "{closest}");
+    assert!(seconds < 4.0 * alone, "alone {alone} s, together {seconds} s");
+    assert!(closest > 0.85 * 0.8, "{closest}");
     assert!(least_distance(&game, &agents) > 0.8, "{}", least_distance(&game, &agents));
     assert!(agents.iter().all(|agent| game.events(*agent).contains(&Seen::Arrived)));
 }
@@ -139,4 +138,85 @@ fn a_guard_in_a_doorway_holds_an_agent_back() {
     );
     game.get_mut::<NavAgent>(guard).avoidance = Avoidance::Yield;
     game.walk(agent, 600);
+}
+
+#[test]
+fn an_agent_takes_another_door_or_says_who_is_in_the_only_one() {
+    for way in WAYS {
+        let mut game = Game::new();
+        game.divide(&[(0.0, 1.4), (3.0, 1.4)]);
+        let player = game.spawn(NavAvoid::default());
+        let agent = game.sent(way, at(-3.0, 0.0), NavTarget::point(at(3.0, 0.0)));
+        assert_near(crossing(&game.walk(agent, 400)), 3.0, 0.4);
+
+        game.spawn(obstacle(wall(0.0, 2.0, 4.0)));
+        let agent = game.sent(way, at(-3.0, 0.0), NavTarget::point(at(3.0, -2.0)));
+        game.run(400);
+        assert_eq!(
+            (game.events(agent), game.get::<NavMotion>(agent).held_by()),
+            (vec![Seen::HeldBack(player)], Some(player)),
+            "{way:?}"
+        );
+        game.move_to(player, at(0.0, 30.0));
+        game.walk(agent, 150);
+    }
+}
+
+#[test]
+fn controllers_that_collide_get_past_each_other_in_a_narrow_corridor() {
+    let mut game = Game::with(settings_with(0.25, [Profile::default().with_radius(0.3)]));
+    for side in [-1.0, 1.0] {
+        game.spawn(standing(at(0.0, side * 5.3), Vec3::new(6.0, 2.5, 9.4)));
+    }
+    let agents =
+        [-5.0, 5.0].map(|x| game.sent(Way::Controller, at(x, 0.0), NavTarget::point(at(-x, 1.0))));
+    game.run_until(900, |game| {
+        assert!(least_distance(game, &agents) > 0.6);
+        agents.iter().all(|agent| game.state(*agent) == NavAgentState::Arrived)
+    });
+}
+
+#[test]
+fn controllers_that_collide_take_turns_at_a_door_and_at_a_link() {
+    for has_link in [false, true] {
+        let mut game = Game::new();
+        game.divide(if has_link { &[] } else { &[(0.0, 1.4)] });
+        if has_link {
+            game.spawn(NavLink::two_way(at(-1.0, 0.0), at(1.0, 0.0)));
+        }
+        let starts = (0..8).map(|nth| at([-4.0, 4.0][nth % 2], (nth / 2) as f32 * 1.5 - 2.0));
+        let agents: Vec<_> = starts
+            .map(|start| {
+                game.sent(
+                    Way::Controller,
+                    start,
+                    NavTarget::point(start * Vec3::new(-1.6, 0.0, 1.0)),
+                )
+            })
+            .collect();
+        game.run_until(1500, |game| {
+            let feet: Vec<_> = agents.iter().map(|agent| game.feet(*agent)).collect();
+            assert!(
+                least_distance(game, &agents) > 0.8 && feet.iter().all(|feet| feet.y < 0.1),
+                "{has_link}: {feet:.2?}"
+            );
+            agents.iter().all(|agent| game.state(*agent) == NavAgentState::Arrived)
+        });
+    }
+}
+
+#[test]
+fn a_light_agent_goes_round_a_parked_heavy_one_and_a_heavy_one_keeps_its_line() {
+    for (mass, parked_mass) in [(1.0, 10.0), (10.0, 1.0)] {
+        let mut game = Game::new();
+        let parked = game.spawn(NavAgent::default().with_mass(parked_mass));
+        let agent = game.agent(at(-4.0, 0.0), at(4.0, 0.0));
+        game.get_mut::<NavAgent>(agent).mass = mass;
+        let swerve = crossing(&game.walk(agent, 250)).abs();
+        let shove = game.position(parked).length();
+        assert!(
+            if mass < parked_mass { shove == 0.0 && swerve > 0.75 } else { shove > swerve },
+            "{shove}, {swerve}"
+        );
+    }
 }

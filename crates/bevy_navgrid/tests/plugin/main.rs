@@ -20,6 +20,8 @@ mod areas;
 #[cfg(feature = "rapier")]
 mod bad_input;
 #[cfg(feature = "rapier")]
+mod chasing;
+#[cfg(feature = "rapier")]
 mod colliders;
 #[cfg(feature = "rapier")]
 mod controllers;
@@ -28,19 +30,29 @@ mod costs;
 #[cfg(feature = "rapier")]
 mod crowds;
 #[cfg(feature = "rapier")]
+mod groups;
+#[cfg(feature = "rapier")]
 mod loading;
 #[cfg(feature = "rapier")]
 mod obstacles;
 #[cfg(feature = "rapier")]
 mod odd_shapes;
 #[cfg(feature = "rapier")]
+mod orders;
+#[cfg(feature = "rapier")]
 mod paths;
 #[cfg(feature = "rapier")]
 mod random_levels;
 #[cfg(feature = "rapier")]
+mod random_play;
+#[cfg(feature = "rapier")]
+mod recovery;
+#[cfg(feature = "rapier")]
 mod replanning;
 #[cfg(feature = "rapier")]
 mod requests;
+#[cfg(feature = "rapier")]
+mod saving;
 #[cfg(feature = "rapier")]
 mod scanning;
 #[cfg(feature = "rapier")]

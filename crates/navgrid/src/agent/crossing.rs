@@ -1,9 +1,10 @@
 use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use crate::graph::{links::LinkId, view::GraphView};
 
 /// A walker's passage over one link.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::steering::crossing")]

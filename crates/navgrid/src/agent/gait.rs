@@ -42,6 +42,12 @@ pub struct Gait {
     pub avoidance: Avoidance,
     /// What it does when there is no route.
     pub when_unreachable: WhenUnreachable,
+    /// Whether it never overlaps others, not even to end a deadlock.
+    pub solid: bool,
+    /// The lighter gives way to the heavier. From 0.001 to 1,000,000.
+    pub mass: f32,
+    /// Whether it arrives at speed, with no braking.
+    pub passing: bool,
 }
 
 impl Default for Gait {
@@ -52,6 +58,9 @@ impl Default for Gait {
             arrival_distance: 0.1,
             avoidance: Avoidance::default(),
             when_unreachable: WhenUnreachable::default(),
+            solid: false,
+            mass: 1.0,
+            passing: false,
         }
     }
 }
@@ -63,12 +72,17 @@ impl Gait {
         with_arrival_distance(arrival_distance: f32),
         with_avoidance(avoidance: Avoidance),
         with_when_unreachable(when_unreachable: WhenUnreachable),
+        with_solid(solid: bool),
+        with_mass(mass: f32),
+        with_passing(passing: bool),
     }
 
     /// Finds the first value that cannot be used.
+    #[inline]
     pub fn validate(&self) -> Result<(), InputError> {
         InputError::check_range("speed", self.speed, 0.0, 1e4)?;
         InputError::check_range("acceleration", self.acceleration, 1e-3, f32::INFINITY)?;
+        InputError::check_range("mass", self.mass, 1e-3, 1e6)?;
         InputError::check_range("arrival_distance", self.arrival_distance, 0.0, 1e4)
     }
 }

@@ -3,381 +3,355 @@
 use glam::Vec3;
 
 use super::{
+    corridor::{Corridor, Ending},
     gait::WhenUnreachable,
-    route::{Ending, Route},
-    walker::Situation,
+    goal::gap_to,
+    keep_out::KeepOuts,
+    situation::Situation,
 };
 use crate::{
-    error::PathError,
-    graph::{cell_point::CellPoint, links::LinkState, view::GraphView},
-    lattice::bounds::Bounds,
-    path::result::Path,
-    query::view::GridView,
-    search::query::PathQuery,
+    error::PathError, graph::cell_point::CellPoint, path::result::Path, search::query::PathQuery,
 };
 
-/// Seconds between checks of the way just ahead against a changing grid.
-const REVIEW_PERIOD: f32 = 0.2;
-/// Seconds between checks of the whole route, and looks for a better one.
-pub const SCOUT_PERIOD: f32 = 0.8;
 /// The least seconds between two queries.
 const ASK_PERIOD: f32 = 0.1;
-/// A new route replaces one that still works only at this share of its cost, or less.
-const WORTH_A_CHANGE: f32 = 0.98;
+/// More useless answers in a row than this take about as long as it takes to be stuck.
+const MOST_FUTILE: u8 = 16;
+/// A new corridor replaces one that still works only at this share of its cost, or less.
+pub const WORTH_A_CHANGE: f32 = 0.98;
+/// The same, while orders come less than the seconds below apart. A walker then keeps to its side.
+const WORTH_A_TURNABOUT: f32 = 0.8;
+const RESTLESS: f32 = 1.0;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
-enum Need {
+pub enum Need {
     #[default]
     Nothing,
+    /// A path that is cheaper than the corridor.
     Better,
+    /// A path round the keep-outs, if there is one.
+    Detour,
     Any,
 }
 
-/// The range, the profile's index and what to do without a route. A change needs a new query.
-type Terms = (f32, usize, WhenUnreachable);
+/// All of a goal but its place. A change needs a new query.
+pub type Terms = (f32, bool, usize, WhenUnreachable);
 
-fn terms_of(now: &Situation, goal: &PathQuery) -> Terms {
-    (goal.range, now.view.index, now.gait.when_unreachable)
+pub fn terms_of(now: &Situation, goal: &PathQuery) -> Terms {
+    (goal.range, goal.in_sight, now.view.index, now.gait.when_unreachable)
 }
 
-/// A query that was sent, with copies of the parts that are read in every frame.
-#[derive(Clone, Debug)]
-struct Asked {
-    goal: Vec3,
-    terms: Terms,
-    query: Box<PathQuery>,
+/// What is kept of a query that was sent.
+#[derive(Clone, Copy, Debug)]
+pub struct Asked {
+    start: Vec3,
+    pub goal: Vec3,
+    pub terms: Terms,
+    need: Need,
+    is_partial: bool,
+    has_keep_outs: bool,
 }
 
-/// What is seldom read is boxed: a crowd's time goes on fetching its walkers from memory.
+#[derive(Clone, Debug, Default)]
+enum Request {
+    #[default]
+    None,
+    Outgoing(Box<PathQuery>),
+    Sent,
+    Answered(Box<Result<Path, PathError>>),
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Planner {
-    pub route: Option<Route>,
     /// Why the latest query did not reach the goal.
     failure: Option<Box<PathError>>,
-    /// A failure that has not been reported yet.
-    pub news: Option<Box<PathError>>,
-    pub outgoing: Option<Box<PathQuery>>,
-    pub answer: Option<Box<Result<Path, PathError>>>,
-    /// The latest query, and whether its answer is still to come.
-    asked: Option<Asked>,
-    pub waiting: bool,
+    /// Whether that has yet to be reported.
+    has_news: bool,
+
+    request: Request,
+    pub asked: Option<Asked>,
+
     need: Need,
-    /// Whether the answer to come is wanted only if it is better.
-    optional: bool,
-    /// What a shortcut that was asked for must cost less than.
-    cost_to_beat: Option<f32>,
     cooldown: f32,
-    review: Watch,
-    scout: Watch,
-}
-
-/// Fires when the grid has changed, but not more often than its period.
-#[derive(Clone, Copy, Debug, Default)]
-struct Watch {
-    revision: u64,
-    wait: f32,
-}
-
-impl Watch {
-    /// The revision last seen, if it is time to look again.
-    fn due(&mut self, now: &Situation, period: f32) -> Option<u64> {
-        // The phase is kept, so that a crowd's checks stay spread over the frames.
-        self.wait -= now.seconds;
-        if self.wait > 0.0 {
-            return None;
-        }
-        self.wait = self.wait % period + period;
-        let seen = std::mem::replace(&mut self.revision, now.view.revision());
-        (seen != self.revision).then_some(seen)
-    }
+    /// Seconds for which another order would be one too many.
+    restless_for: f32,
+    pub is_restless: bool,
+    /// Whether the keep-outs have just been found to leave no way.
+    is_shut_in: bool,
+    /// How many paths in a row could not be walked by the time that they came.
+    futile_answers: u8,
+    pub keep_outs: KeepOuts,
 }
 
 impl Planner {
-    /// `phase`, from 0 to 1, sets this planner's checks apart from those of others.
-    pub fn new(phase: f32) -> Self {
-        let watch = |period: f32| Watch { revision: 0, wait: phase * period };
-        Self { review: watch(REVIEW_PERIOD), scout: watch(SCOUT_PERIOD), ..Self::default() }
-    }
-
     pub fn failure(&self) -> Option<&PathError> {
         self.failure.as_deref()
     }
 
-    /// Gives up on a goal that cannot be used.
-    pub fn refuse(&mut self, error: PathError) {
-        self.route = None;
-        self.fail(error);
+    #[inline]
+    pub fn take_news(&mut self) -> Option<PathError> {
+        std::mem::take(&mut self.has_news).then(|| self.failure().cloned()).flatten()
     }
 
-    pub fn replan(&mut self) {
-        self.need = Need::Any;
-    }
-
-    /// Forgets the query under way, whose answer is of no more use.
-    pub fn restart(&mut self) {
-        (self.waiting, self.answer, self.outgoing) = (false, None, None);
-        (self.failure, self.cooldown, self.need) = (None, 0.0, Need::Any);
-        self.route.iter_mut().for_each(|route| route.ending = Ending::Cut);
-    }
-
-    pub fn update<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>, goal: &PathQuery) {
-        self.cooldown -= now.seconds;
-        self.cost_to_beat = self.cost_to_beat.filter(|_| self.waiting || self.answer.is_some());
-        if let Some(answer) = self.answer.take() {
-            self.consider(now, here, goal, *answer);
-        }
-        let next_link = self.route.as_ref().and_then(|route| route.corner_after()?.link);
-        if self.review.due(now, REVIEW_PERIOD).is_some() && !self.is_open_ahead(now, here)
-            || next_link.is_some_and(|link| {
-                GridView { inner: now.view }.link_state(link) != Some(LinkState::Connected)
-            })
-        {
-            self.check_route(now, here);
-        }
-        if !self.waiting {
-            self.follow_goal(now, here, goal);
-            if let Some(since) = self.scout.due(now, SCOUT_PERIOD) {
-                self.scout(now, here, goal, since);
-            }
-        }
-    }
-
-    /// Sends a query, if one is needed and it is time.
-    pub fn ask<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>, goal: &PathQuery) {
-        if self.need == Need::Nothing || self.waiting || self.cooldown > 0.0 {
-            return;
-        }
-        // A goal with no floor is blocked, not cut off, so it is approached whatever the gait says.
-        let partial = now.gait.when_unreachable == WhenUnreachable::Approach
-            || self.failure() == Some(&PathError::InvalidGoal);
-        let query = PathQuery { start: now.view.position(here), partial, ..goal.clone() }
-            .with_profile(&now.view.profile().name);
-        self.outgoing = Some(Box::new(query.clone()));
-        self.asked =
-            Some(Asked { goal: goal.goal, terms: terms_of(now, goal), query: Box::new(query) });
-        self.optional = std::mem::take(&mut self.need) == Need::Better;
-        (self.waiting, self.cooldown) = (true, ASK_PERIOD);
-        self.scout.revision = now.view.revision();
-    }
-
-    pub fn is_open_ahead<'g>(&self, now: &Situation<'g>, here: CellPoint<'g>) -> bool {
-        self.route
-            .as_ref()
-            .is_some_and(|route| route.is_open_for(&now.view, here, now.look_ahead()))
-    }
-
-    pub fn check_route<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>) -> Option<f32> {
-        let route = self.route.as_mut()?;
-        // A corner that is out of sight is not yet a blocked route.
-        route.rejoin_if_hidden(&now.view, here);
-        let cost = route.review(&now.view, here);
-        if route.ending == Ending::Cut {
-            self.need = if self.waiting && !self.optional { self.need } else { Need::Any };
-            self.optional = false;
+    #[inline]
+    pub fn take_query(&mut self) -> Option<PathQuery> {
+        if !self.has_query() {
             return None;
         }
-        cost
-    }
-
-    fn consider<'g>(
-        &mut self,
-        now: &Situation<'g>,
-        here: CellPoint<'g>,
-        goal: &PathQuery,
-        answer: Result<Path, PathError>,
-    ) {
-        let Some(asked) = self.asked.as_ref().map(|asked| (*asked.query).clone()) else { return };
-        let path = match answer {
-            Ok(path) => path,
-            Err(PathError::InvalidStart | PathError::NotReady) => return self.replan(),
-            Err(PathError::TimedOut | PathError::KeptChanging | PathError::QueueFull) => {
-                self.cooldown = 1.0;
-                return self.replan();
-            }
-            Err(error) => {
-                let try_nearest = error == PathError::InvalidGoal && !asked.partial;
-                self.need = if try_nearest { Need::Any } else { Need::Nothing };
-                self.route = None;
-                return self.fail(error);
-            }
-        };
-        let ending = if path.is_partial() {
-            Ending::Nearest
-        } else if now.gap_to(&asked, path.end()) <= asked.range + 1e-3 && asked.range > 0.0 {
-            Ending::InRange
-        } else {
-            Ending::Point
-        };
-        // Most looks for a shortcut find none, which shows without walking either route.
-        let is_no_better = self.cost_to_beat.take().is_some_and(|cost| path.cost() > cost);
-        if is_no_better
-            && self.optional
-            && self.serves_as(path.end(), ending, now)
-            && asked.goal == goal.goal
-        {
-            return;
-        }
-        let mut route = Route::new(&path, ending, asked.goal);
-        if path.is_partial() {
-            self.fail(now.view.check(&asked).err().unwrap_or(PathError::LimitReached));
-        } else {
-            self.failure = None;
-            route.follow(now, here, goal);
-        }
-        route.rejoin_if_hidden(&now.view, here);
-        let cost = route.review(&now.view, here);
-        let old_cost = self.optional.then(|| self.check_route(now, here)).flatten();
-        let same_purpose = self.serves_as(route.end(), ending, now);
-        if let Some(old_cost) = old_cost
-            && cost.is_none_or(|cost| same_purpose && cost > old_cost * WORTH_A_CHANGE)
-        {
-            return;
-        }
-        self.need = if cost.is_some() { Need::Nothing } else { Need::Any };
-        self.route = Some(route);
-    }
-
-    /// Whether the present route ends as well as one to `end` would.
-    fn serves_as(&self, end: Vec3, ending: Ending, now: &Situation) -> bool {
-        self.route.as_ref().is_some_and(|old| {
-            old.ending == ending
-                && (ending == Ending::InRange || old.end().distance(end) <= now.view.cell_size)
-        })
-    }
-
-    fn fail(&mut self, error: PathError) {
-        if self.failure.replace(Box::new(error.clone())).is_none() {
-            self.news = Some(Box::new(error));
+        match std::mem::replace(&mut self.request, Request::Sent) {
+            Request::Outgoing(query) => Some(*query),
+            _ => None,
         }
     }
 
-    fn follow_goal<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>, goal: &PathQuery) {
-        let Some(asked) = self.asked.as_ref().filter(|asked| asked.terms == terms_of(now, goal))
-        else {
-            return self.replan();
-        };
-        if asked.goal == goal.goal
-            && self.route.as_ref().is_none_or(|route| route.goal == goal.goal)
-        {
-            return;
+    #[inline]
+    pub fn is_waiting(&self) -> bool {
+        matches!(self.request, Request::Outgoing(_) | Request::Sent)
+    }
+
+    #[inline]
+    pub fn has_query(&self) -> bool {
+        matches!(self.request, Request::Outgoing(_))
+    }
+
+    pub fn asks_in_vain(&self) -> bool {
+        self.futile_answers > MOST_FUTILE
+    }
+
+    pub fn is_shut_in(&self) -> bool {
+        self.is_shut_in && !self.keep_outs.is_empty()
+    }
+
+    #[inline]
+    pub fn has_answer(&self) -> bool {
+        matches!(self.request, Request::Answered(_))
+    }
+
+    /// Whether it has nothing to ask, and waits for nothing.
+    #[inline]
+    pub fn is_content(&self) -> bool {
+        self.need == Need::Nothing && matches!(self.request, Request::None)
+    }
+
+    pub fn deliver(&mut self, answer: Result<Path, PathError>) {
+        if self.is_waiting() {
+            self.request = Request::Answered(Box::new(answer));
         }
-        let (feet, drift) = (now.view.position(here), asked.goal.distance(goal.goal));
-        let has_drifted = |distance: f32| drift > 0.1 * distance + now.view.cell_size;
-        let need = match self.route.as_mut().filter(|_| self.failure.is_none()) {
-            None if has_drifted(feet.distance(goal.goal)) => Need::Any,
-            // A short move may have taken the goal out of its pen.
-            None if drift > now.view.cell_size
-                && self.cooldown <= 0.0
-                && self.failure.as_deref() != Some(&PathError::LimitReached) =>
-            {
-                match now.view.check(&PathQuery { start: feet, ..goal.clone() }) {
-                    Ok(()) => Need::Any,
-                    Err(_) => {
-                        self.cooldown = REVIEW_PERIOD;
-                        Need::Nothing
-                    }
-                }
-            }
-            None => Need::Nothing,
-            Some(route) => match route.follow(now, here, goal) {
-                false => Need::Any,
-                true if has_drifted(route.remaining(feet)) => Need::Better,
-                true => Need::Nothing,
-            },
-        };
+    }
+
+    pub fn want(&mut self, need: Need) {
         if need > self.need {
             self.need = need;
         }
     }
 
-    fn scout<'g>(
+    /// Called when the corridor is cut. An answer that was optional is now needed.
+    pub fn want_any(&mut self) {
+        let is_open = !matches!(self.request, Request::None);
+        match self.asked.as_mut().filter(|asked| is_open && !asked.has_keep_outs) {
+            Some(asked) => asked.need = Need::Any,
+            None => self.need = Need::Any,
+        }
+    }
+
+    /// Forgets the query under way, whose answer is of no more use.
+    pub fn restart(&mut self) {
+        let is_restless = self.restless_for > 0.0 && self.failure.is_none();
+        *self = Self {
+            need: if is_restless { Need::Better } else { Need::Any },
+            is_restless,
+            restless_for: RESTLESS,
+            asked: self.asked,
+
+            ..Self::default()
+        };
+    }
+
+    /// Forgets the query under way, and asks it again.
+    pub fn ask_again(&mut self) {
+        (self.request, self.cooldown) = (Request::None, 0.0);
+        self.want(Need::Any);
+    }
+
+    pub fn fail(&mut self, error: PathError) {
+        self.has_news |= self.failure.replace(Box::new(error)).is_none();
+    }
+
+    pub fn pass_time(&mut self, seconds: f32) {
+        self.cooldown = (self.cooldown - seconds).max(0.0);
+        self.restless_for = (self.restless_for - seconds).max(0.0);
+        if self.is_restless && self.restless_for == 0.0 {
+            self.is_restless = false;
+            self.want(Need::Better);
+        }
+        self.keep_outs.age(seconds);
+    }
+
+    /// Sends a query if one is needed and it is time, and says whether it did.
+    pub fn ask(&mut self, now: &Situation, start: Vec3, goal: &PathQuery) -> bool {
+        if self.need == Need::Nothing
+            || !matches!(self.request, Request::None)
+            || self.cooldown > 0.0
+        {
+            return false;
+        }
+        let need = std::mem::take(&mut self.need);
+        let has_keep_outs =
+            !self.keep_outs.is_empty() && (need == Need::Detour || !self.is_shut_in);
+        // A goal with no floor is blocked, not cut off, so it is approached whatever the gait says.
+        let partial = !has_keep_outs
+            && (now.gait.when_unreachable == WhenUnreachable::Approach
+                || self.failure() == Some(&PathError::InvalidGoal));
+        let keep_out = has_keep_outs.then(|| self.keep_outs.zones(&now.view));
+        let query = PathQuery { start, partial, keep_out, ..goal.clone() };
+        self.request = Request::Outgoing(Box::new(query.with_profile(&now.view.profile().name)));
+        let terms = terms_of(now, goal);
+        self.asked =
+            Some(Asked { start, goal: goal.goal, terms, need, is_partial: partial, has_keep_outs });
+        self.cooldown = ASK_PERIOD;
+        true
+    }
+
+    /// Makes a corridor of the answer, if one has come, and takes that if it should.
+    pub fn consider<'g>(
         &mut self,
         now: &Situation<'g>,
         here: CellPoint<'g>,
         goal: &PathQuery,
-        since: u64,
+        corridor: &mut Option<Corridor>,
     ) {
-        let (view, feet) = (&now.view, now.view.position(here));
-        let mut changes = now.changes.since(since).peekable();
-        if self.need != Need::Nothing || changes.peek().is_none() {
-            return;
-        }
-        let cost = self.check_route(now, here);
-        let worth_asking = match (cost, &self.route) {
-            (Some(cost), Some(route)) if self.failure.is_none() => {
-                let beyond = if route.ending == Ending::InRange {
-                    route.end().distance(goal.goal)
-                } else {
-                    0.0
-                };
-                let bound = cost * WORTH_A_CHANGE + beyond * view.graph.least_cost();
-                let towards = if beyond > 0.0 { goal.goal } else { route.end() };
-                let could_be_shorter = view.shortcut_test(feet, towards, bound);
-                // The floor that stands in for a blocked goal is due for another look.
-                let stands_in =
-                    route.ending == Ending::Point && now.gap_to(goal, route.end()) > view.cell_size;
-                let around_goal =
-                    Bounds::new(goal.goal, goal.goal).grown(route.end().distance(goal.goal));
-                (stands_in || could_be_shorter(&Bounds::EVERYWHERE))
-                    && changes.any(|bounds| {
-                        could_be_shorter(&bounds) || stands_in && bounds.intersects(around_goal)
-                    })
+        let (Some(asked), true) = (self.asked, self.has_answer()) else { return };
+        let Request::Answered(answer) = std::mem::take(&mut self.request) else { return };
+
+        let query = PathQuery { start: asked.start, goal: asked.goal, ..goal.clone() };
+        if asked.has_keep_outs {
+            self.is_shut_in = !(*answer).as_ref().is_ok_and(|path| is_detour(now, &query, path));
+            if self.is_shut_in {
+                return self.want(if asked.need == Need::Any { Need::Any } else { Need::Nothing });
             }
-            (_, Some(_)) => true,
-            (_, None) => !matches!(
-                view.check(&PathQuery { start: feet, ..goal.clone() }),
-                Err(PathError::NoPath | PathError::BadInput(_))
-            ),
+        }
+        let path = match *answer {
+            Ok(path) => path,
+            Err(error) => return self.take_error(error, asked, corridor),
         };
-        if worth_asking && self.need == Need::Nothing {
-            self.need = Need::Better;
-            self.cost_to_beat = cost
-                .filter(|_| self.failure.is_none() && self.cooldown <= 0.0)
-                .map(|cost| cost * WORTH_A_CHANGE);
+        let mut new = Corridor::new(&path, ending_of(now, &query, &path), asked.goal);
+        if path.is_partial() {
+            self.fail(now.view.check(&query).err().unwrap_or(PathError::LimitReached));
+        } else {
+            self.failure = None;
+            new.follow(now, here, goal, &self.keep_outs);
+        }
+        if now.view.walk_straight(here, new.corner()).is_err() {
+            new.rejoin(&now.view, here, &self.keep_outs);
+        }
+        let cost = new.review(&now.view, here);
+        self.futile_answers =
+            if cost.is_some() { 0 } else { self.futile_answers.saturating_add(1) };
+        // A keep-out may have moved the end of a link, to where it is not on the real grid.
+        if cost.is_none() && asked.has_keep_outs {
+            self.is_shut_in = true;
+            return self.want(if asked.need == Need::Any { Need::Any } else { Need::Nothing });
+        }
+        if asked.need == Need::Better
+            && let Some(old) = corridor.as_mut().filter(|old| old.ending != Ending::Cut)
+            && (old.follow(now, here, goal, &self.keep_outs) || old.ending == Ending::Nearest)
+            && let Some(old_cost) = old.review(&now.view, here)
+        {
+            let worth = if self.is_restless { WORTH_A_TURNABOUT } else { WORTH_A_CHANGE };
+            let ends_as_well = old.ending == new.ending
+                && (new.ending == Ending::InRange && old.goal == new.goal
+                    || old.end().distance(new.end()) <= now.view.cell_size);
+            if cost.is_none_or(|cost| ends_as_well && cost > old_cost * worth) {
+                return;
+            }
+        }
+        self.want(if cost.is_some() { Need::Nothing } else { Need::Any });
+        *corridor = Some(new);
+    }
+
+    fn take_error(&mut self, error: PathError, asked: Asked, corridor: &mut Option<Corridor>) {
+        /// Seconds before a request that the game's queue gave up on is made again.
+        const BACK_OFF: f32 = 1.0;
+        match error {
+            PathError::InvalidStart | PathError::NotReady => self.want(Need::Any),
+            PathError::TimedOut | PathError::KeptChanging | PathError::QueueFull => {
+                (self.need, self.cooldown) = (Need::Any, BACK_OFF);
+            }
+            error => {
+                let try_nearest = error == PathError::InvalidGoal && !asked.is_partial;
+                self.need = if try_nearest { Need::Any } else { Need::Nothing };
+                *corridor = None;
+                self.fail(error);
+            }
         }
     }
 
-    /// Called at the end of a route that has not led to an arrival.
+    /// Called at the end of a corridor that has not led to an arrival.
     pub fn ran_out(&mut self, feet: Vec3) {
-        let has_moved =
-            self.asked.as_ref().is_some_and(|asked| asked.query.start.distance(feet) > 0.5);
+        let has_moved = self.asked.is_some_and(|asked| asked.start.distance(feet) > 0.5);
         let goes_on = match self.failure() {
             None => true,
             Some(PathError::LimitReached) => has_moved,
             Some(_) => false,
         };
-        if goes_on && !self.waiting {
-            self.replan();
+        if goes_on {
+            self.want_any();
         }
     }
 }
 
-impl Route {
-    fn rejoin_if_hidden<'g>(&mut self, view: &GraphView<'g>, here: CellPoint<'g>) {
-        if view.walk_straight(here, self.corner()).is_err() {
-            self.rejoin(view, here);
-        }
+fn ending_of(now: &Situation, query: &PathQuery, path: &Path) -> Ending {
+    let is_in_range = || query.range > 0.0 && gap_to(now, query, path.end()) <= query.range + 1e-3;
+    match path.is_partial() {
+        true => Ending::Nearest,
+        false if query.volume.is_some() || is_in_range() => Ending::InRange,
+        false => Ending::Point,
     }
+}
 
+/// Whether a path round the keep-outs leads to the goal, and not just to a floor beside a body on it.
+fn is_detour(now: &Situation, query: &PathQuery, path: &Path) -> bool {
+    let is_at_goal =
+        |floor| now.view.position(floor).distance(path.end()) < now.view.cell_size / 16.0;
+    match ending_of(now, query, path) {
+        Ending::Point => now.view.snap(query.goal).is_some_and(is_at_goal),
+        ending => ending == Ending::InRange,
+    }
+}
+
+impl Corridor {
     /// Keeps the end with a goal that moves, without a search. False if that takes one.
-    fn follow<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>, goal: &PathQuery) -> bool {
+    pub fn follow<'g>(
+        &mut self,
+        now: &Situation<'g>,
+        here: CellPoint<'g>,
+        goal: &PathQuery,
+        keep_outs: &KeepOuts,
+    ) -> bool {
         let (view, shift) = (&now.view, goal.goal - self.goal);
         if shift.length() <= 0.05 * self.remaining(view.position(here)) {
             return true;
         }
-        let end = match self.ending {
-            Ending::InRange => view.locate_near(self.end() + shift.with_y(0.0)).map(|near| near.0),
-            Ending::Point if goal.range == 0.0 => view.snap(goal.goal),
-            _ => None,
+        let ends = match self.ending {
+            Ending::InRange => {
+                let end = self.end();
+                // Straight at the goal, and well into its range, or else the way that it went.
+                let inward = (goal.goal - end)
+                    .with_y(0.0)
+                    .clamp_length_max(shift.length() + now.body_size());
+                [inward, shift.with_y(0.0)].map(|by| view.locate_near(end + by).map(|near| near.0))
+            }
+            Ending::Point if goal.range == 0.0 => [view.snap(goal.goal), None],
+            _ => [None; 2],
         };
-        let serves = |end: &Vec3| {
-            self.ending != Ending::InRange || now.gap_to(goal, *end) <= goal.range + view.cell_size
-        };
-        let end = end.map(|end| view.position(end)).filter(serves);
-        let moved = end.is_some_and(|end| self.move_end(view, here, end));
-        if moved {
+        let is_ranged = self.ending == Ending::InRange;
+        let serves =
+            |end: &Vec3| !is_ranged || gap_to(now, goal, *end) <= goal.range + view.cell_size;
+        let mut ends = ends.into_iter().flatten().map(|end| view.position(end)).filter(serves);
+        let has_moved = ends.any(|end| self.move_end(view, here, end, keep_outs));
+        if has_moved {
             self.goal = goal.goal;
         }
-        moved
+        has_moved
     }
 }

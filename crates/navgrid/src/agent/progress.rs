@@ -1,36 +1,46 @@
-//! Notices when a walker gets nowhere.
+//! Notices when a walker gets nowhere, from what its body did.
 
-/// Seconds over which the pace is averaged.
-const MEMORY: f32 = 0.4;
-/// Less than this share of the wanted speed is no progress.
-const CRAWL: f32 = 0.25;
+/// Getting on means gaining as much as this many seconds at the wanted speed would.
+const WORTH_NOTING: f32 = 0.125;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Progress {
-    /// The recent share of the wanted speed that was not achieved.
-    shortfall: f32,
-    /// Seconds spent getting nowhere. It drains again while the walker gets on.
+    /// Metres along the way since it last got on.
+    gained: f32,
+    /// Seconds of trying since then.
     pub stalled: f32,
 }
 
 impl Progress {
-    /// Takes the metres gained along the route in one frame, and those that were wanted.
-    pub fn note(&mut self, gained: f32, wanted: f32, seconds: f32) {
-        let shortfall = if wanted > 0.0 { 1.0 - (gained / wanted).clamp(-1.0, 1.0) } else { 0.0 };
-        self.shortfall += (shortfall - self.shortfall) * (seconds / MEMORY).min(1.0);
-        self.stalled = match self.is_crawling() {
-            true => self.stalled + seconds,
-            false => (self.stalled.min(4.0) - 2.0 * seconds).max(0.0),
-        };
+    /// Takes the metres gained along the way in one frame, and the speed that was wanted.
+    #[inline]
+    pub fn note(&mut self, gained: f32, wanted_speed: f32, seconds: f32) {
+        let enough = wanted_speed * WORTH_NOTING;
+        // Lost ground has to be made up, or to and fro would count. A long shove is forgiven.
+        self.gained = (self.gained + gained).max(-2.0 * enough);
+        self.stalled += seconds;
+        if self.gained >= enough {
+            *self = Self::default();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn longest_stall(speed_in: impl Fn(u32) -> f32) -> f32 {
+        let mut progress = Progress::default();
+        let stalls = (0..300).map(|frame| {
+            progress.note(speed_in(frame) / 60.0, 3.0, 1.0 / 60.0);
+            progress.stalled
+        });
+        stalls.fold(0.0, f32::max)
     }
 
-    pub fn is_crawling(&self) -> bool {
-        self.shortfall > 1.0 - CRAWL
-    }
-
-    /// The share of its radius that a walker keeps from others. It shrinks in a jam, until the
-    /// walker squeezes past, so that no jam lasts.
-    pub fn firmness(&self) -> f32 {
-        (1.0 - 0.3 * (self.stalled - 0.7)).clamp(0.0, 1.0)
+    #[test]
+    fn a_slow_walk_is_progress_and_rocking_is_none() {
+        assert!(longest_stall(|_| 1.0) < 0.4);
+        assert!(longest_stall(|frame| if frame % 10 < 5 { 3.0 } else { -3.0 }) > 4.9);
     }
 }

@@ -1,5 +1,20 @@
 //! Many walkers, who keep clear of one another.
 
-pub mod avoid;
-pub mod motion;
+pub mod anticipation;
+pub mod at_links;
+pub mod conduct;
+pub mod contact;
+pub mod formation;
+pub mod give_way;
+pub mod lane;
+pub mod link_turns;
+pub mod making_room;
+pub mod member;
 pub mod neighbors;
+pub mod outlook;
+pub mod presence;
+pub mod refuge;
+pub mod retreat;
+pub mod standing;
+pub mod stride;
+pub mod walker;

@@ -2,33 +2,17 @@
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use crate::lattice::coords::floor_of;
+use super::{link_turns::Claim, member::Member};
+use crate::agent::state::BodyId;
 
 /// The most members of one bin that are looked at, so that a heap on one point is not quadratic.
 const MOST_A_BIN: usize = 48;
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Member {
-    pub feet: Vec3,
-    pub velocity: Vec2,
-    pub radius: f32,
-    pub height: f32,
-    /// Metres beyond its own radius within which it minds others.
-    pub sight: f32,
-    /// Its part in avoiding a collision. Zero never gives way.
-    pub yielding: f32,
-    /// The share of its radius that it insists on.
-    pub firmness: f32,
-    /// The point that it gathers around, and whether it has come to rest there.
-    pub goal: Option<Vec3>,
-    pub has_settled: bool,
-}
-
-impl Member {
-    pub fn shares_goal_with(&self, other: &Self) -> bool {
-        self.goal.zip(other.goal).is_some_and(|(a, b)| a.distance(b) < self.radius + other.radius)
-    }
-}
+/// The most bins that a search reaches across, each way.
+const MOST_BINS: f32 = 24.0;
+/// A bin's side, in mean radii.
+const BIN_RADII: f32 = 6.0;
+/// The most neighbours that a body minds. Twelve small bodies fit round one three times their size.
+const MOST_NEIGHBORS: usize = 14;
 
 /// Enough of a member to rule it out without fetching it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -42,10 +26,15 @@ struct Binned {
 #[derive(Clone, Debug, Default)]
 pub struct Crowd {
     pub(crate) members: Vec<Member>,
-    bin_size: f32,
+    pub(crate) claims: Vec<Claim>,
+    pub(crate) corners: Vec<Vec2>,
+    /// The greatest speed that any member may have in this frame. Zero if all are at rest.
+    pub(crate) top_speed: f32,
+    bins_a_metre: f32,
     /// Where each hashed bin starts in `binned`.
     starts: Vec<u32>,
     binned: Vec<Binned>,
+    unsorted: Vec<(Binned, u32)>,
     /// Members too wide for the bins. Everyone looks at these.
     giants: Vec<u32>,
     widest_binned: f32,
@@ -55,6 +44,8 @@ impl Crowd {
     /// Empties the crowd, keeping its memory.
     pub fn clear(&mut self) {
         self.members.clear();
+        self.claims.clear();
+        self.corners.clear();
         self.starts.clear();
         self.giants.clear();
     }
@@ -62,14 +53,33 @@ impl Crowd {
     /// Adds an upright cylinder that is no walker and never gives way. One with a value that is
     /// not finite is left out.
     pub fn add_bystander(&mut self, feet: Vec3, velocity: Vec3, radius: f32, height: f32) {
+        self.add_named_bystander(BodyId::default(), feet, velocity, radius, height);
+    }
+
+    /// The same, with the name that a walker reports when it is held back by it.
+    pub fn add_named_bystander(
+        &mut self,
+        id: BodyId,
+        feet: Vec3,
+        velocity: Vec3,
+        radius: f32,
+        height: f32,
+    ) {
         if (feet + velocity + radius + height).is_finite() && radius > 0.0 {
             let velocity = velocity.xz();
+            let (heading, pace) = (velocity.normalize_or_zero(), velocity.length());
             self.members.push(Member {
                 feet,
-                velocity,
                 radius,
                 height,
-                firmness: 1.0,
+                top_speed: pace,
+                velocity,
+                push: velocity,
+                heading,
+                course: heading,
+                pace,
+                reach: pace,
+                id,
                 ..Member::default()
             });
         }
@@ -77,44 +87,53 @@ impl Crowd {
 
     /// Makes the crowd ready for [`Walker::step`](crate::Walker::step).
     pub fn sort(&mut self) {
-        let reach: f32 =
-            self.members.iter().map(|member| 2.0 * member.radius.min(8.0) + member.sight).sum();
-        self.bin_size = (reach / self.members.len().max(1) as f32).max(0.1);
+        // Whole millimetres add up to the same in any order.
+        let (mut millimetres, mut top_speed) = (0, 0.0_f32);
+        for member in &self.members {
+            millimetres += (member.radius.min(8.0) * 1e3) as u64;
+            top_speed = top_speed.max(member.top_speed);
+        }
+        let mean_radius = millimetres as f32 / 1e3 / self.members.len().max(1) as f32;
+        let bin_size = (BIN_RADII * mean_radius).max(0.5);
+        (self.bins_a_metre, self.top_speed, self.widest_binned) = (1.0 / bin_size, top_speed, 0.0);
+        self.claims.sort_unstable_by_key(|claim| claim.link);
         self.starts.clear();
         self.starts.resize((2 * self.members.len()).next_power_of_two() + 2, 0);
         self.giants.clear();
-        self.widest_binned = 0.0;
-        for index in 0..self.members.len() {
-            let Member { feet, radius, .. } = self.members[index];
-            if radius > self.bin_size {
-                self.giants.push(index as u32);
-            } else {
-                let slot = self.slot_of(self.bin_of(feet.xz()));
-                self.starts[slot + 2] += 1;
-                self.widest_binned = self.widest_binned.max(radius);
+        self.unsorted.clear();
+        for (index, member) in (0..).zip(&self.members) {
+            if member.radius > bin_size {
+                self.giants.push(index);
+                continue;
             }
-        }
-        for slot in 1..self.starts.len() {
-            self.starts[slot] += self.starts[slot - 1];
-        }
-        self.binned.resize(self.members.len() - self.giants.len(), Binned::default());
-        for index in
-            (0..self.members.len()).filter(|index| self.members[*index].radius <= self.bin_size)
-        {
-            let position = self.members[index].feet.xz();
-            let bin = self.bin_of(position);
+            let bin = self.bin_of(member.position());
             let slot = self.slot_of(bin);
-            self.binned[self.starts[slot + 1] as usize] =
-                Binned { position, row: bin.y, index: index as u32 };
-            self.starts[slot + 1] += 1;
+            self.starts[slot + 2] += 1;
+            self.widest_binned = self.widest_binned.max(member.radius);
+            self.unsorted
+                .push((Binned { position: member.position(), row: bin.y, index }, slot as u32));
+        }
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        self.binned.resize(self.unsorted.len(), Binned::default());
+        for (entry, slot) in &self.unsorted {
+            let next = &mut self.starts[*slot as usize + 1];
+            self.binned[*next as usize] = *entry;
+            *next += 1;
         }
     }
 
+    #[inline]
     fn bin_of(&self, position: Vec2) -> IVec2 {
-        floor_of((position / self.bin_size).clamp(Vec2::splat(-1e9), Vec2::splat(1e9)).as_dvec2())
+        let bins = (position * self.bins_a_metre).clamp(Vec2::splat(-1e9), Vec2::splat(1e9));
+        bins.as_ivec2() - IVec2::from(bins.cmplt(Vec2::ZERO))
     }
 
     /// The bins of a row have consecutive slots.
+    #[inline]
     fn slot_of(&self, bin: IVec2) -> usize {
         let hash =
             (bin.y as u32).wrapping_mul(0x9e37_79b1).rotate_left(16).wrapping_add(bin.x as u32);
@@ -122,38 +141,46 @@ impl Crowd {
     }
 
     /// The members of `count` slots from `first` on, which is no further than the last slot.
+    #[inline]
     fn in_slots(&self, first: usize, count: usize) -> &[Binned] {
         &self.binned[self.starts[first] as usize..self.starts[first + count] as usize]
     }
 
-    /// Visits the members in sight of one, on its storey, with the gap between their bodies.
+    pub(crate) fn count_in_bin_of(&self, position: Vec2) -> usize {
+        self.in_slots(self.slot_of(self.bin_of(position)), 1).len()
+    }
+
+    /// Visits the members whose bodies come within `reach` of an axis that rises `height` from
+    /// `feet`, each with its index and its own axis' distance.
     #[inline]
-    pub(crate) fn visit_near(&self, own: u32, mut visit: impl FnMut(u32, f32)) {
-        let Some(me) = self.members.get(own as usize).filter(|_| !self.starts.is_empty()) else {
+    pub(crate) fn visit_near(
+        &self,
+        feet: Vec3,
+        height: f32,
+        reach: f32,
+        mut visit: impl FnMut(u32, &Member, f32),
+    ) {
+        if self.starts.is_empty() {
             return;
-        };
+        }
         let mut look_at = |index: u32| {
             let other = &self.members[index as usize];
-            let (apart, radii) = (other.feet - me.feet, me.radius + other.radius);
+            let (apart, within) = (other.feet - feet, reach + other.radius);
             let squared = apart.xz().length_squared();
-            if squared < (radii + me.sight).powi(2)
-                && index != own
-                && apart.y < me.height
-                && -apart.y < other.height
-            {
-                visit(index, squared.sqrt() - radii);
+            if squared < within * within && apart.y < height && -apart.y < other.height {
+                visit(index, other, squared.sqrt());
             }
         };
         self.giants.iter().copied().for_each(&mut look_at);
-        let reach = (me.radius + me.sight + self.widest_binned).min(8.0 * self.bin_size);
-        let (min, max) = (self.bin_of(me.feet.xz() - reach), self.bin_of(me.feet.xz() + reach));
+        let reach = (reach + self.widest_binned).min(MOST_BINS / self.bins_a_metre);
+        let (min, max) = (self.bin_of(feet.xz() - reach), self.bin_of(feet.xz() + reach));
         let slots = self.starts.len() - 2;
         let width = ((max.x - min.x + 1) as usize).min(slots);
         for row in min.y..max.y + 1 {
             let mut scan = |entries: &[Binned]| {
                 for entry in entries {
-                    if entry.position.distance_squared(me.feet.xz()) < reach * reach
-                        && entry.row == row
+                    if (entry.position.distance_squared(feet.xz()) < reach * reach)
+                        & (entry.row == row)
                     {
                         look_at(entry.index);
                     }
@@ -168,6 +195,117 @@ impl Crowd {
                 let entries = self.in_slots(slot % slots, 1);
                 scan(&entries[..entries.len().min(MOST_A_BIN)]);
             }
+        }
+    }
+}
+
+/// Another body, as one sees it.
+#[derive(Clone, Copy)]
+pub struct Neighbor<'c> {
+    pub body: &'c Member,
+    /// A unit vector.
+    pub toward: Vec2,
+    /// Between the centres, and between the bodies.
+    pub distance: f32,
+    pub gap: f32,
+}
+
+/// The nearest members to one, nearest first, in an order that does not depend on the crowd's.
+pub struct Neighbors<'c> {
+    pub me: &'c Member,
+    pub crowd: &'c Crowd,
+    list: [Neighbor<'c>; MOST_NEIGHBORS],
+    count: usize,
+}
+
+impl<'c> Neighbors<'c> {
+    pub fn none(crowd: &'c Crowd, me: &'c Member) -> Self {
+        let nobody = Neighbor { body: me, toward: Vec2::X, distance: 0.0, gap: 0.0 };
+        Self { me, crowd, list: [nobody; _], count: 0 }
+    }
+
+    /// Finds those within `sight` of the body of member `own`. The member after it may be its landing.
+    #[inline]
+    pub fn find(&mut self, own: u32, has_landing: bool, sight: f32) {
+        let (me, crowd) = (self.me, self.crowd);
+        crowd.visit_near(me.feet, me.height, me.radius + sight, |index, other, distance| {
+            if index == own || has_landing && index == own + 1 || me.squeezes_past(other) {
+                return;
+            }
+            let gap = distance - me.radius - other.radius;
+            let key = |of: &Member| (of.feet.x, of.feet.z);
+            let is_before = |known: &Neighbor| {
+                gap < known.gap || gap == known.gap && key(other) < key(known.body)
+            };
+            let mut at = self.count;
+            while at > 0 && is_before(&self.list[at - 1]) {
+                if at < MOST_NEIGHBORS {
+                    self.list[at] = self.list[at - 1];
+                }
+                at -= 1;
+            }
+            if at < MOST_NEIGHBORS {
+                let toward = match distance > 1e-5 {
+                    true => (other.position() - me.position()) / distance,
+                    false => (scatter(index) - scatter(own)).normalize_or(Vec2::X),
+                };
+                self.list[at] =
+                    Neighbor { body: &crowd.members[index as usize], toward, distance, gap };
+                self.count = MOST_NEIGHBORS.min(self.count + 1);
+            }
+        });
+    }
+
+    #[inline]
+    pub fn all(&self) -> &[Neighbor<'c>] {
+        &self.list[..self.count]
+    }
+
+    /// Those whose bodies are less than `gap` away.
+    #[inline]
+    pub fn within(&self, gap: f32) -> impl Iterator<Item = &Neighbor<'c>> {
+        self.all().iter().take_while(move |other| other.gap < gap)
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.count == MOST_NEIGHBORS
+    }
+}
+
+/// Where a member counts as being among others on its very point. The points fill a square evenly.
+pub fn scatter(index: u32) -> Vec2 {
+    let spread = |step: u32| (index.wrapping_mul(step) >> 8) as f32 / (1 << 23) as f32 - 1.0;
+    Vec2::new(spread(0xc13f_a9a9), spread(0x91e1_0da5))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bins_find_what_looking_at_everyone_finds() {
+        let (mut random, mut crowd) = (fastrand::Rng::with_seed(3), Crowd::default());
+        for index in 0..400 {
+            let feet =
+                Vec3::new(random.f32() - 0.5, random.f32() / 10.0, random.f32() - 0.5) * 60.0;
+            crowd.add_bystander(
+                feet,
+                Vec3::ZERO,
+                if index % 90 == 0 { 7.0 } else { 0.1 + random.f32() },
+                1.8,
+            );
+        }
+        crowd.sort();
+        for me in &crowd.members {
+            let mut found = Vec::new();
+            crowd.visit_near(me.feet, 1.8, 3.0, |index, _, _| found.push(index as usize));
+            found.sort_unstable();
+            let is_near = |index: &usize| {
+                let other = &crowd.members[*index];
+                other.position().distance(me.position()) < 3.0 + other.radius
+                    && (other.feet.y - me.feet.y).abs() < 1.8
+            };
+            assert_eq!(found, (0..400).filter(is_near).collect::<Vec<_>>());
         }
     }
 }

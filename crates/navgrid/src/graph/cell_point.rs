@@ -8,7 +8,7 @@ use glam::{I64Vec2, IVec2, Vec2, Vec3, Vec3Swizzles};
 use super::{cell_ref::CellRef, view::GraphView};
 use crate::lattice::{
     coords::{floor_of, in_cells},
-    direction::direction_of,
+    direction::{ALL_MOVES, direction_of},
 };
 
 /// Units of a cell point's offset in one cell. Whole numbers make sight lines exact and repeatable.
@@ -28,8 +28,12 @@ impl<'g> CellPoint<'g> {
     }
 
     /// The tested point of the cell that is nearest to `offset`.
+    #[inline]
     pub fn nearest(cell: CellRef<'g>, offset: IVec2) -> Self {
         let offset = offset.clamp(IVec2::splat(-ONE / 2), IVec2::splat(ONE / 2));
+        if cell.moves() == ALL_MOVES {
+            return Self { cell, offset };
+        }
         let tested =
             |offset: &IVec2| *offset == IVec2::ZERO || cell.can_move(direction_of(*offset));
         let (along_x, along_z) = (offset.with_y(0), offset.with_x(0));

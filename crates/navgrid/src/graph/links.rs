@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::cell_ref::CellKey;
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
 };
 
 /// Names a link to its owner. Paths hand it back.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::grid::links")]
 pub struct LinkId(pub u64);

@@ -19,17 +19,8 @@ fn strides(delta: I64Vec2) -> impl Iterator<Item = IVec2> {
 }
 
 impl<'g> GraphView<'g> {
-    /// The cell point that a body at `feet` counts as standing on. Physics may hold it a little off.
-    pub(crate) fn footing(&self, feet: Vec3) -> Option<CellPoint<'g>> {
-        // A capsule that leaves a step rests on its edge, over the floor below.
-        let below = || self.locate_near(feet - Vec3::Y * self.profile().step);
-        self.locate_near(feet).or_else(below).map(|(cell_point, _)| cell_point).or_else(|| {
-            let (body, aside) = (self.profile(), 1.5 * self.cell_size);
-            self.snap_within(feet, aside, body.step + body.height / 2.0, body.radius < aside)
-        })
-    }
-
     /// The way from a cell point to a point, in the units of offsets.
+    #[inline]
     pub(crate) fn delta_to(&self, from: CellPoint<'g>, point: Vec3) -> I64Vec2 {
         let (column, offset) = self.split(point.xz());
         column.as_i64vec2() * i64::from(ONE) + offset.as_i64vec2() - from.fixed()
@@ -46,7 +37,10 @@ impl<'g> GraphView<'g> {
     #[inline]
     fn stride(&self, from: CellPoint<'g>, by: IVec2) -> CellPoint<'g> {
         let wanted = from.offset + by;
-        let hop = (wanted + ONE / 2).div_euclid(IVec2::splat(ONE));
+        let hop = (wanted + ONE / 2) >> ONE.ilog2();
+        if hop == IVec2::ZERO {
+            return CellPoint::nearest(from.cell, wanted);
+        }
         let entered = [hop, hop.with_y(0), hop.with_x(0)]
             .into_iter()
             .filter(|hop| *hop != IVec2::ZERO)
@@ -56,8 +50,12 @@ impl<'g> GraphView<'g> {
     }
 
     /// Moves by `delta`, sliding along whatever is in the way.
+    #[inline]
     pub(crate) fn slide(&self, from: CellPoint<'g>, delta: I64Vec2) -> CellPoint<'g> {
-        strides(delta).fold(from, |at, by| self.stride(at, by))
+        match delta.abs().max_element() < i64::from(ONE / 2) {
+            true => self.stride(from, delta.as_ivec2()),
+            false => strides(delta).fold(from, |at, by| self.stride(at, by)),
+        }
     }
 
     /// Walks straight to `to`. The error is the last cell point before the way is blocked.

@@ -107,7 +107,7 @@ impl<'g> GraphView<'g> {
     }
 
     /// In a tile map: whether the way to `floor`, once over floors, stays over them.
-    fn is_over_floors(&self, point: Vec3, floor: Vec3) -> bool {
+    pub(crate) fn is_over_floors(&self, point: Vec3, floor: Vec3) -> bool {
         let has_floor = |position: Vec3| {
             let column = column_at(position.xz(), self.cell_size);
             self.grid

@@ -7,6 +7,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::{
     builder::PathBuilder,
     result::Path,
+    shared::SharedRoutes,
     smooth::smooth,
     waypoint::{Waypoint, lay_out},
 };
@@ -15,10 +16,9 @@ use crate::{
     graph::{
         cell_point::CellPoint,
         cell_ref::{CellKey, CellRef},
-        reach::Reach,
         view::GraphView,
     },
-    lattice::{coords::TILE_SIDE, rect::CellRect},
+    lattice::coords::TILE_SIDE,
     search::{
         astar::find_cheapest,
         frontier::{Corner, Frontier, Outcome},
@@ -89,6 +89,15 @@ impl<'g> GraphView<'g> {
     }
 
     pub fn report_on(&self, query: &PathQuery, trace: Option<Vec<CellKey>>) -> SearchReport {
+        self.report_with(query, trace, None)
+    }
+
+    pub fn report_with(
+        &self,
+        query: &PathQuery,
+        trace: Option<Vec<CellKey>>,
+        shared: Option<&mut SharedRoutes>,
+    ) -> SearchReport {
         let view = match self.for_query(query) {
             Ok(view) => view,
             Err(error) => {
@@ -97,7 +106,7 @@ impl<'g> GraphView<'g> {
         };
         with_workspace(|workspace| {
             (workspace.expanded, workspace.trace) = (0, trace);
-            let result = view.answer(query, workspace);
+            let result = view.answer(query, workspace, shared);
             workspace.frontier.release_excess();
             let trace = workspace
                 .trace
@@ -117,25 +126,22 @@ impl<'g> GraphView<'g> {
     ) -> Result<Ends<'g>, PathError> {
         let start = self.snap(query.start).ok_or(PathError::InvalidStart)?;
         let snapped = query.volume.is_none().then(|| self.snap(query.goal)).flatten();
-        let vicinity = GoalRange::new(self, query, snapped);
+        let vicinity = GoalRange::new(self, query, snapped.map(|floor| self.height_at(floor)));
         let mut error = if snapped.is_some() { PathError::NoPath } else { PathError::InvalidGoal };
         goals.clear();
         if query.range > 0.0 || query.volume.is_some() {
-            if vicinity.distance(self.position(start)) <= query.range {
+            let feet = self.position(start);
+            if vicinity.distance(feet) <= query.range
+                && (!query.in_sight || vicinity.is_seen_from(self, feet))
+            {
                 goals.insert(start.cell);
                 return Ok(Ends { start, goal: Some(start), partial: false });
             }
-            let (reach, bounds) =
-                (Reach::from(self.graph, start.cell), vicinity.core().grown(query.range));
-            for cell in self.graph.cells_within(CellRect::centered_in(bounds, self.cell_size)) {
-                let feet = self.center(cell);
-                if bounds.contains(feet) && vicinity.distance(feet) <= vicinity.range {
-                    error = PathError::NoPath;
-                    if reach.contains(self.graph, cell) {
-                        goals.insert(cell);
-                    }
-                }
-            }
+            let has_floors = match query.in_sight {
+                true => self.mark_vantages(start.cell, &vicinity, snapped, goals),
+                false => self.mark_range(start.cell, &vicinity, goals),
+            };
+            error = if has_floors { PathError::NoPath } else { error };
         }
         if !goals.is_empty() {
             return Ok(Ends { start, goal: None, partial: false });
@@ -152,7 +158,12 @@ impl<'g> GraphView<'g> {
         Ok(Ends { start, goal: Some(CellPoint::center(nearest)), partial: true })
     }
 
-    fn answer(&self, query: &PathQuery, workspace: &mut Workspace) -> Result<Path, PathError> {
+    fn answer(
+        &self,
+        query: &PathQuery,
+        workspace: &mut Workspace,
+        shared: Option<&mut SharedRoutes>,
+    ) -> Result<Path, PathError> {
         let (graph, defaults) = (self.graph, &self.grid.settings.search);
         let Ends { start, mut goal, mut partial } =
             self.settle_ends(query, query.partial, &mut workspace.goals)?;
@@ -166,7 +177,16 @@ impl<'g> GraphView<'g> {
             && !heuristic.has_shortcuts();
         workspace.corners.clear();
         if !goal.is_some_and(|goal| goal == start || line_is_best && graph.sees(start, goal)) {
-            match self.run_search(query, start.cell, &heuristic, workspace) {
+            let Workspace { goals, corners, .. } = workspace;
+            let (is_shared, spread) =
+                shared.map_or((false, 0), |shared| shared.route(self, start.cell, goals, corners));
+            let outcome = if is_shared {
+                Outcome::Found
+            } else {
+                self.run_search(query, start.cell, &heuristic, workspace)
+            };
+            workspace.expanded += spread;
+            match outcome {
                 Outcome::Found => {}
                 Outcome::Limit if query.partial => (goal, partial) = (None, true),
                 Outcome::Limit => return Err(PathError::LimitReached),

@@ -3,6 +3,7 @@
 pub mod builder;
 pub mod find;
 pub mod result;
+pub mod shared;
 pub mod smooth;
 pub mod tighten;
 pub mod validity;

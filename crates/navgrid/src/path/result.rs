@@ -1,9 +1,10 @@
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::graph::links::LinkId;
 
 /// Where a path uses a link.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 #[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::search::path")]
@@ -15,7 +16,7 @@ pub struct PathLink {
 }
 
 /// A way from a start to a goal, as straight lines along the ground.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[cfg_attr(feature = "bevy_reflect", type_path = "navgrid::search::path")]
 pub struct Path {

@@ -9,9 +9,10 @@ use crate::{
     error::{InputError, PathError},
     graph::{
         cell_point::CellPoint,
+        view::GraphView,
         zone::{Zone, ZoneId},
     },
-    path::{find::SearchReport, result::Path},
+    path::{find::SearchReport, result::Path, shared::SharedRoutes},
     search::query::PathQuery,
     settings::area::Cost,
 };
@@ -31,7 +32,23 @@ impl GridView<'_> {
 
     /// Searches now, and reports the work done.
     pub fn search(&self, query: &PathQuery) -> SearchReport {
-        self.inner.report_on(query, None)
+        let Some(zones) = &query.keep_out else { return self.inner.report_on(query, None) };
+        let mut report = match self.grid_with(zones) {
+            Ok(grid) => GraphView::new(&grid.0, self.inner.index).report_on(query, None),
+            Err(_) => self.inner.report_on(query, None),
+        };
+        report.result.iter_mut().for_each(|path| path.revision = self.revision());
+        report
+    }
+
+    /// Searches now, unless `shared` knows the way: a goal that many queries have gets one field for
+    /// them all. Which of two equally good paths is given then depends on what was asked before.
+    pub fn search_shared(&self, query: &PathQuery, shared: &mut SharedRoutes) -> SearchReport {
+        let limit = query.max_expanded.or(self.inner.grid.settings.search.max_expanded);
+        match query.keep_out.is_none() && limit.is_none() && shared.note(query) {
+            true => self.inner.report_with(query, None, Some(shared)),
+            false => self.search(query),
+        }
     }
 
     /// Searches now, and reports where the search looked.
@@ -58,13 +75,7 @@ impl GridView<'_> {
         starts: &[Vec3],
         goal: Vec3,
     ) -> Result<bool, InputError> {
-        let mut edit = Grid(Arc::new(self.inner.grid.clone())).edit();
-        let unused = (0..)
-            .map(ZoneId)
-            .find(|id| !self.inner.grid.zones.contains_key(id))
-            .unwrap_or(ZoneId(0));
-        edit.set_zone(unused, Zone { cost: Cost::Impassable, ..footprint })?;
-        let after = edit.commit().grid;
+        let after = self.grid_with(&[footprint])?;
         let after = &after.0.graphs[self.inner.index];
         let Some(goal) = self.inner.snap(goal) else { return Ok(false) };
         let still_joined = |start: &CellPoint| {
@@ -73,6 +84,16 @@ impl GridView<'_> {
         Ok((starts.iter().filter_map(|start| self.inner.snap(*start)))
             .filter(|start| self.inner.graph.reaches(start.cell, goal.cell))
             .any(|start| still_joined(&start) != Some(true)))
+    }
+
+    /// A copy of the grid in which these zones are impassable.
+    fn grid_with(&self, zones: &[Zone]) -> Result<Grid, InputError> {
+        let mut edit = Grid(Arc::new(self.inner.grid.clone())).edit();
+        let unused = (0..).map(ZoneId).filter(|id| !self.inner.grid.zones.contains_key(id));
+        for (id, zone) in unused.zip(zones) {
+            edit.set_zone(id, Zone { cost: Cost::Impassable, ..*zone })?;
+        }
+        Ok(edit.commit().grid)
     }
 
     /// Whether a path, perhaps from an older grid, can still be walked from end to end.

@@ -22,6 +22,13 @@ pub trait Geometry: Send + Sync {
     /// Any collider that overlaps the probe.
     fn obstruction(&self, probe: &BodyProbe) -> Option<ColliderId>;
 
+    /// Any collider that overlaps the probe, other than the `ignored`. An agent that something has
+    /// landed on finds its way out with this. Override it, or the agent cannot see a wall that an
+    /// ignored collider overlaps.
+    fn obstruction_except(&self, probe: &BodyProbe, ignored: &[ColliderId]) -> Option<ColliderId> {
+        self.obstruction(probe).filter(|collider| !ignored.contains(collider))
+    }
+
     /// Boxes that together hold all the ground, for a caller that picks the area to scan.
     fn extents(&self) -> Vec<Bounds> {
         Vec::new()

@@ -4,9 +4,23 @@ use glam::Vec3;
 
 use super::query::{GoalVolume, PathQuery};
 use crate::{
-    graph::{cell_point::CellPoint, cell_ref::CellRef, reach::Reach, view::GraphView},
+    graph::{cell_ref::CellRef, reach::Reach, view::GraphView},
     lattice::{bounds::Bounds, rect::CellRect},
+    scan::geometry::BodyProbe,
 };
+
+/// The share of a body's height at which it sees.
+const EYE_LEVEL: f32 = 0.85;
+
+/// Where a look at a volume ends: just short of it, since it may itself be a scanned collider.
+fn near_side(volume: &dyn GoalVolume, eye: Vec3, eye_height: f32) -> Vec3 {
+    const SHORT_BY: f32 = 0.05;
+    const MOST_STEPS: usize = 24;
+    let bounds = volume.bounds();
+    let aim = bounds.center().with_y(bounds.min.y + eye_height.min(EYE_LEVEL * bounds.size().y));
+    (0..MOST_STEPS)
+        .fold(eye, |at, _| at.move_towards(aim, (volume.distance(at) - SHORT_BY).max(0.0)))
+}
 
 /// The surroundings of a goal in which a path may end.
 #[derive(Clone, Copy)]
@@ -18,18 +32,28 @@ pub struct GoalRange<'q> {
 }
 
 impl<'q> GoalRange<'q> {
-    /// `snapped` is the floor that the query's goal point stands on.
-    pub fn new<'g>(
-        view: &GraphView<'g>,
-        query: &'q PathQuery,
-        snapped: Option<CellPoint<'g>>,
-    ) -> Self {
+    /// `floor` is the height of the floor that the query's goal point stands on.
+    pub fn new(view: &GraphView, query: &'q PathQuery, floor: Option<f32>) -> Self {
         Self {
-            point: snapped
-                .map_or(query.goal, |cell_point| query.goal.with_y(view.height_at(cell_point))),
+            point: query.goal.with_y(floor.unwrap_or(query.goal.y)),
             volume: query.volume.as_deref(),
             range: query.range,
             waist: view.profile().height / 2.0,
+        }
+    }
+
+    /// Whether no scanned collider is between the eyes of a body at `feet` and those of the goal.
+    /// In a tile map, whether there are floors all the way.
+    pub fn is_seen_from(&self, view: &GraphView, feet: Vec3) -> bool {
+        let eye_height = EYE_LEVEL * view.profile().height;
+        let eye = feet + Vec3::Y * eye_height;
+        let seen = match self.volume {
+            Some(volume) => near_side(volume, eye, eye_height),
+            None => self.point + Vec3::Y * eye_height,
+        };
+        match view.grid.geometry.as_deref() {
+            Some(geometry) => geometry.obstruction(&BodyProbe::line(eye, seen)).is_none(),
+            None => view.is_over_floors(eye, seen),
         }
     }
 
@@ -114,7 +138,7 @@ mod tests {
     fn a_snapped_goal_is_measured_from_its_floor() {
         let (grid, query) = (map(&["....."]), PathQuery::new(at(0, 0), at(4, 0).with_y(3.0)));
         let distance = |snapped| GoalRange::new(&view(&grid), &query, snapped).distance(at(0, 0));
-        assert_eq!([distance(Some(center(&grid, 4, 0))), distance(None)], [4.0, 5.0]);
+        assert_eq!([distance(Some(0.0)), distance(None)], [4.0, 5.0]);
     }
 
     #[test]

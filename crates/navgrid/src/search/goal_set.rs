@@ -14,6 +14,7 @@ use crate::{
 pub type LayerBits = [BitRows; 2];
 static BLANK: LayerBits = [[0; _]; 2];
 
+#[derive(Clone, PartialEq)]
 pub struct GoalSet {
     /// Sorted by key.
     layers: Vec<((i32, i32, u32), LayerBits)>,

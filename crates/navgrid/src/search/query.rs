@@ -2,7 +2,10 @@ use std::{fmt::Debug, sync::Arc};
 
 use glam::Vec3;
 
-use crate::{error::InputError, lattice::bounds::Bounds, setters, settings::search::SearchMode};
+use crate::{
+    error::InputError, graph::zone::Zone, lattice::bounds::Bounds, setters,
+    settings::search::SearchMode,
+};
 
 /// A goal with a size, such as a building.
 pub trait GoalVolume: Debug + Send + Sync {
@@ -46,16 +49,23 @@ pub struct PathQuery {
     pub max_expanded: Option<u32>,
     /// Where there is no path, or the limit is met, lead as near to the goal as possible.
     pub partial: bool,
+    /// A floor is in range only if a body on it can see the goal.
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub in_sight: bool,
+    /// Impassable for this query alone: the bodies that a walker has to go round.
+    #[cfg_attr(feature = "bevy_reflect", reflect(ignore))]
+    pub(crate) keep_out: Option<Arc<[Zone]>>,
 }
 
 /// Volumes are equal if they are the same allocation.
 impl PartialEq for PathQuery {
     fn eq(&self, other: &Self) -> bool {
         let volume = |of: &Self| of.volume.as_ref().map(|volume| Arc::as_ptr(volume).cast::<()>());
-        let options = |of: &Self| (of.mode, of.smooth, of.max_expanded, of.partial);
+        let options = |of: &Self| (of.mode, of.smooth, of.max_expanded, of.partial, of.in_sight);
         (self.start, self.goal, self.range) == (other.start, other.goal, other.range)
             && (volume(self), &self.profile) == (volume(other), &other.profile)
             && options(self) == options(other)
+            && self.keep_out == other.keep_out
     }
 }
 
@@ -82,6 +92,7 @@ impl PathQuery {
         with_smooth(smooth: bool),
         with_max_expanded(max_expanded: u32),
         with_partial(partial: bool),
+        with_in_sight(in_sight: bool),
     }
 
     /// Sets [`profile`](field@Self::profile).

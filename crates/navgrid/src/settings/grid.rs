@@ -26,6 +26,11 @@ pub struct GridSettings {
     pub profiles: Vec<Profile>,
     /// The cost of each named area.
     pub areas: BTreeMap<String, Cost>,
+    /// The share of its speed that an agent keeps in a named area, from 0.01 to 100. Paths do not
+    /// heed it: give the area a cost too.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub area_speeds: BTreeMap<String, f32>,
     /// Whether the backs of triangles are floors too, for meshes with mixed winding.
     pub two_sided: bool,
     /// The defaults of queries.
@@ -50,6 +55,7 @@ impl Default for GridSettings {
             cell_size: 0.25,
             profiles: vec![Profile::default()],
             areas: areas.map(|(name, cost)| (name.to_owned(), cost)).into(),
+            area_speeds: BTreeMap::new(),
             two_sided: false,
             search: SearchSettings::default(),
             max_columns: 64_000_000,
@@ -75,6 +81,13 @@ impl GridSettings {
         self
     }
 
+    /// Sets the share of its speed that an agent keeps in an area.
+    #[must_use]
+    pub fn with_area_speed(mut self, name: impl Into<String>, share: f32) -> Self {
+        self.area_speeds.insert(name.into(), share);
+        self
+    }
+
     /// The name of `area`, if these settings list it.
     pub fn area_name(&self, area: Area) -> Option<&str> {
         self.areas.keys().map(String::as_str).find(|name| Area::named(name) == area)
@@ -97,6 +110,13 @@ impl GridSettings {
             cost.validate(&field)?;
             if let Some(twin) = self.area_name(Area::named(name)).filter(|twin| twin != name) {
                 return Err(InputError::new(field, format!("hashes like `{twin}`; rename one")));
+            }
+        }
+        for (name, share) in &self.area_speeds {
+            let field = format!("area_speeds.{name}");
+            InputError::check_range(&field, *share, 0.01, 100.0)?;
+            if !self.areas.contains_key(name) {
+                return Err(InputError::new(field, "is not listed in the grid's `areas`"));
             }
         }
         if !(1..=MAX_PROFILES).contains(&self.profiles.len()) {
@@ -143,6 +163,11 @@ impl GridSettings {
                 (Area::named(name), profile.areas.get(name).unwrap_or(cost).multiplier())
             })
             .collect()
+    }
+
+    pub(crate) fn speed_in(&self, area: Area) -> f32 {
+        let listed = self.area_speeds.iter().find(|(name, _)| Area::named(name) == area);
+        listed.map_or(1.0, |(_, share)| *share)
     }
 
     /// How many cells away a column can still bear on another's walkability.

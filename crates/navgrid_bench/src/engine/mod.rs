@@ -1,6 +1,7 @@
 //! The benchmarks that run a headless Bevy app.
 
 mod frames;
+mod town;
 #[cfg(feature = "view")]
 mod view;
 mod walk;
@@ -15,6 +16,7 @@ use bevy_rapier3d::prelude::*;
 pub use self::view::debug_view;
 pub use self::{
     frames::{crowds, still_level},
+    town::time_town,
     walk::walk,
 };
 

@@ -2,14 +2,14 @@
 
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::*;
-use navgrid::{GridView, Profile};
+use navgrid::Profile;
 
-use crate::{
-    backend::contract::{Character, ControllerOrder},
-    grid::nav_grid::NavGrid,
-};
+use super::carry::{Carrier, Contexts};
+use crate::backend::contract::{Character, ControllerOrder};
 
 const TERMINAL_SPEED: f32 = 50.0;
+/// Seconds of moves that a controller may owe. If physics stays away for longer, the agent waits.
+const MOST_OWED: f32 = 0.15;
 
 /// A character controller that takes the steps and slopes that a profile's paths may lead over.
 ///
@@ -42,63 +42,44 @@ pub fn controller_for(body: &Profile) -> KinematicCharacterController {
     }
 }
 
-pub fn read_controllers(
-    mut characters: Query<(&mut Character, Option<&KinematicCharacterController>)>,
-) {
-    for (mut character, controller) in &mut characters {
-        let owed = |controller: &KinematicCharacterController| {
-            controller
-                .translation
-                .filter(|owed| owed.is_finite())
-                .map_or(Vec3::ZERO, |owed| owed.with_y(0.0))
-        };
-        character.owed = controller.map(owed);
-    }
-}
-
 /// Asks each controller to go its way, and to fall.
 pub fn drive_controllers(
     mut characters: Query<(
         &mut Character,
         &mut KinematicCharacterController,
-        Option<&KinematicCharacterControllerOutput>,
-        Option<&RapierContextEntityLink>,
+        &mut Transform,
+        Carrier,
     )>,
-    configurations: Query<&RapierConfiguration>,
-    grid: Res<NavGrid>,
-    time: Res<Time>,
+    contexts: Contexts,
 ) {
-    let seconds = time.delta_secs();
-    for (mut character, mut controller, output, context) in &mut characters {
-        let Some(ControllerOrder { feet, way, profile }) = character.order.take() else { continue };
-        let Ok(view) = grid.snapshot().view_or_default(profile.as_deref()) else { continue };
-        let configuration = context.and_then(|context| configurations.get(context.0).ok());
-        let gravity = configuration.map_or(9.81, |configuration| -configuration.gravity.y).max(0.0);
-        let is_grounded = output.is_some_and(|output| output.grounded);
-        character.fall_speed = (if is_grounded { 0.0 } else { character.fall_speed }
-            + gravity * seconds)
-            .min(TERMINAL_SPEED);
-        let mut rise = -character.fall_speed * seconds;
-        // Rapier's autostep gives up at the corner of a stair, but a body that pushes upwards slides over.
-        if output.is_some_and(is_held_up)
-            && let Some(height) = step_ahead(&view, feet, way)
+    for (mut character, mut controller, mut transform, carrier) in &mut characters {
+        let Some(order @ ControllerOrder { way, seconds, .. }) = character.order.take() else {
+            continue;
+        };
+        character.owing_for =
+            if controller.translation.is_some() { character.owing_for + seconds } else { 0.0 };
+        if character.owing_for > MOST_OWED
+            || character.controller.is_some_and(|state| state.is_halted)
         {
-            (rise, character.fall_speed) = (height.min(way.xz().length()), 0.0);
+            continue;
         }
-        *controller.translation.get_or_insert_default() += way.with_y(rise);
+        if let Some(local) =
+            carrier.carry(&order, &controller, &mut character.carried_for, &contexts)
+        {
+            transform
+                .reborrow()
+                .map_unchanged(|transform| &mut transform.translation)
+                .set_if_neq(local);
+            character.fall_speed = 0.0;
+            continue;
+        }
+        let gravity = carrier
+            .configuration(&contexts)
+            .map_or(9.81, |configuration| -configuration.gravity.y)
+            .max(0.0);
+        let falling = if carrier.is_grounded() { 0.0 } else { character.fall_speed };
+        character.fall_speed = (falling + gravity * seconds).min(TERMINAL_SPEED);
+        *controller.translation.get_or_insert_default() +=
+            way.with_y(-character.fall_speed * seconds);
     }
-}
-
-fn is_held_up(output: &KinematicCharacterControllerOutput) -> bool {
-    let wanted = output.desired_translation.xz();
-    output.effective_translation.xz().dot(wanted) < 0.5 * wanted.length_squared()
-}
-
-/// The metres up to a floor just ahead that the grid lets the body step onto.
-fn step_ahead(view: &GridView, feet: Vec3, way: Vec3) -> Option<f32> {
-    let reach = way.with_y(0.0).try_normalize()? * (view.profile().radius + view.cell_size());
-    let floors = [0.5, 0.75, 1.0]
-        .into_iter()
-        .filter_map(|share| view.ground_height_below(feet + reach * share));
-    floors.map(|floor| floor - feet.y).reduce(f32::max).filter(|height| *height > 0.01)
 }

@@ -3,6 +3,8 @@
 //! Colliders are read from their components, not from Rapier's sets, so the grid is right whenever
 //! and however often physics runs.
 
+pub mod carry;
+pub mod character;
 pub mod collider_set;
 pub mod components;
 pub mod controller;
@@ -51,13 +53,14 @@ impl Backend for Rapier {
     }
 
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules) {
-        let read = (controller::read_controllers, volume::find_target_shapes).chain();
+        let read = (character::read_characters, volume::find_target_shapes).chain();
         app.register_type::<(DynamicObstacle, NavArea, NavIgnore, NavContext)>()
             .configure_sets(
                 schedules.agents,
                 NavGridSystems::Agents.before(PhysicsSet::SyncBackend),
             )
             .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSet::Writeback))
+            .add_systems(Startup, hierarchy::turn_moves_of_child_controllers)
             .add_systems(schedules.agents, read.in_set(AgentStep::ReadPhysics))
             .add_systems(
                 schedules.agents,

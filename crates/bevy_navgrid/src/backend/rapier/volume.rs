@@ -8,7 +8,7 @@ use navgrid::{Bounds, GoalVolume};
 use navgrid_parry::Solid;
 
 use super::role::solid_of;
-use crate::backend::contract::TargetShapes;
+use crate::{backend::contract::TargetShapes, placement::Placements};
 
 /// The most entities under a target that are looked at.
 const MOST_PARTS: usize = 1024;
@@ -37,12 +37,12 @@ impl Shapes<'_, '_> {
     pub fn volume_of(
         &self,
         target: Entity,
-        transforms: &TransformHelper,
+        placements: &Placements,
     ) -> Option<Arc<dyn GoalVolume>> {
         let part = |entity: Entity| {
             let (collider, scale, _) =
                 self.shapes.get(entity).ok().filter(|shape| entity == target || !shape.2)?;
-            solid_of(collider, &transforms.compute_global_transform(entity).ok()?, scale).ok()
+            solid_of(collider, &placements.of(entity)?, scale).ok()
         };
         let entities =
             [target].into_iter().chain(self.children.iter_descendants(target).take(MOST_PARTS));
@@ -55,9 +55,9 @@ impl Shapes<'_, '_> {
 pub fn find_target_shapes(
     mut targets: ResMut<TargetShapes>,
     shapes: Shapes,
-    transforms: TransformHelper,
+    placements: Placements,
 ) {
     for (target, volume) in targets.iter_mut() {
-        *volume = shapes.volume_of(*target, &transforms);
+        *volume = shapes.volume_of(*target, &placements);
     }
 }

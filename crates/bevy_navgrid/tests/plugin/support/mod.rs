@@ -2,6 +2,8 @@
 #![allow(dead_code, reason = "builds with fewer features use less of this")]
 
 #[cfg(feature = "rapier")]
+pub mod bodies;
+#[cfg(feature = "rapier")]
 pub mod level;
 #[cfg(feature = "rapier")]
 pub mod oracle;
@@ -12,7 +14,7 @@ pub use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 pub use bevy_navgrid::{prelude::*, *};
 #[cfg(feature = "rapier")]
-pub use {bevy_rapier3d::prelude::*, level::*};
+pub use {bevy_rapier3d::prelude::*, bodies::*, level::*};
 
 pub const A: Vec3 = at(-8.0, 0.0);
 pub const B: Vec3 = at(8.0, 0.0);
@@ -29,6 +31,8 @@ pub enum Seen {
     Arrived,
     Unreachable(PathError),
     Stuck,
+    HeldBack(Entity),
+    PatrolPoint(usize),
     TargetLost,
     LinkReached { manual: bool },
     LinkCrossed,
@@ -82,9 +86,19 @@ impl Game {
         note::<Arrived>(&mut app, |_| Seen::Arrived);
         note::<GoalUnreachable>(&mut app, |event| Seen::Unreachable(event.error.clone()));
         note::<AgentStuck>(&mut app, |_| Seen::Stuck);
+        note::<AgentHeldBack>(&mut app, |event| Seen::HeldBack(event.by));
+        note::<PatrolPointReached>(&mut app, |event| Seen::PatrolPoint(event.index));
         note::<TargetLost>(&mut app, |_| Seen::TargetLost);
         note::<LinkReached>(&mut app, |event| Seen::LinkReached { manual: event.manual });
         note::<LinkCrossed>(&mut app, |_| Seen::LinkCrossed);
+        #[cfg(feature = "rapier")]
+        app.add_systems(
+            PostUpdate,
+            apply_velocities
+                .after(NavGridSystems::Agents)
+                .before(PhysicsSet::SyncBackend)
+                .before(TransformSystems::Propagate),
+        );
         app.finish();
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::from_secs(10));
         let mut game = Self(app);
@@ -180,6 +194,13 @@ impl Game {
                 return frame;
             }
         }
+        let world = self.world_mut();
+        let mut agents = world.query::<(&NavAgentState, &NavMotion)>();
+        for (_, motion) in
+            agents.iter(world).filter(|agent| *agent.0 != NavAgentState::Arrived).take(4)
+        {
+            println!("{motion:.2?}");
+        }
         panic!("not done after {most} frames: {:?}, {:?}", self.status(), self.log().warnings);
     }
 
@@ -217,7 +238,7 @@ impl Game {
             }
         }
         panic!(
-            "still {:?} at {}: {:?}",
+            "still {:?} at {}: {:.2?}",
             self.state(agent),
             self.position(agent),
             self.get::<NavMotion>(agent)

@@ -1,0 +1,151 @@
+//! Sends a group to one goal, each member to a place of its own.
+
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use navgrid::{Formation, GridView, PathQuery, setters};
+
+use super::{
+    components::NavAgent,
+    goal::NavTarget,
+    order::{Order, Source},
+};
+use crate::{grid::nav_grid::NavGrid, placement::Placements};
+
+/// A command that gives each agent of a group a [`NavTarget`] at its own place in a formation.
+///
+/// The group takes one way, at the pace of its slowest member. Entities that are gone or are no
+/// agents are passed over. If the grid is not ready, the order waits for it.
+///
+/// ```
+/// # use bevy::prelude::*;
+/// # use bevy_navgrid::prelude::*;
+/// fn charge(mut commands: Commands, units: Query<Entity, With<NavAgent>>) {
+///     commands.queue(OrderGroup::new(units, Vec3::X * 20.0).with_formation(Formation::Line));
+/// }
+/// # bevy::ecs::system::assert_is_system(charge);
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OrderGroup {
+    /// The agents.
+    pub units: Vec<Entity>,
+    /// The middle of the formation.
+    pub goal: Vec3,
+    /// Its shape.
+    pub formation: Formation,
+}
+
+impl OrderGroup {
+    /// Sends `units` to `goal`, in a block.
+    pub fn new(units: impl IntoIterator<Item = Entity>, goal: Vec3) -> Self {
+        Self { units: units.into_iter().collect(), goal, formation: Formation::default() }
+    }
+
+    setters! { with_formation(formation: Formation) }
+}
+
+impl Command for OrderGroup {
+    type Out = ();
+
+    fn apply(mut self, world: &mut World) {
+        let mut seen = EntityHashSet::new();
+        self.units.retain(|unit| world.get::<NavAgent>(*unit).is_some() && seen.insert(*unit));
+        for unit in &self.units {
+            world.entity_mut(*unit).insert(NavTarget::point(self.goal)).remove::<March>();
+        }
+        if let Some(mut orders) = world.get_resource_mut::<GroupOrders>() {
+            // Only the latest order of a unit counts.
+            orders.0.iter_mut().for_each(|older| older.units.retain(|unit| !seen.contains(unit)));
+            orders.0.retain(|older| !older.units.is_empty());
+            orders.0.push(self);
+        }
+    }
+}
+
+/// The orders whose places are yet to be given out.
+#[derive(Resource, Default)]
+pub struct GroupOrders(Vec<OrderGroup>);
+
+/// How a member keeps with its group, for as long as its target is its place.
+#[derive(Component, Reflect, Clone, Copy, Debug)]
+#[reflect(Component)]
+pub struct March {
+    place: Vec3,
+    pub speed: f32,
+    /// A corner that it has yet to pass, and within how many metres. So all go round the same way.
+    pub waypoint: Option<(Vec3, f32)>,
+}
+
+impl March {
+    pub fn is_for(&self, target: &NavTarget) -> bool {
+        *target == NavTarget::point(self.place)
+    }
+
+    pub fn order(&self) -> Option<Order> {
+        let (corner, range) = self.waypoint?;
+        Some(Order {
+            target: NavTarget::point(corner).within(range).passing(),
+            source: Source::Waypoint,
+        })
+    }
+}
+
+pub fn give_places(
+    mut commands: Commands,
+    mut orders: ResMut<GroupOrders>,
+    mut agents: Query<(&NavAgent, &mut NavTarget)>,
+    placements: Placements,
+    grid: Res<NavGrid>,
+) {
+    if orders.0.is_empty() || !grid.is_ready() {
+        return;
+    }
+    for OrderGroup { units, goal, formation } in orders.0.drain(..) {
+        let member = |unit: Entity| {
+            let (agent, _) =
+                agents.get(unit).ok().filter(|(_, target)| **target == NavTarget::point(goal))?;
+            let view = grid.snapshot().view_or_default(agent.profile.as_deref()).ok()?;
+            let feet = placements.of(unit)?.translation() - Vec3::Y * agent.origin_height;
+            (agent.gait().is_ok() && feet.is_finite())
+                .then_some(((unit, agent.speed), (feet, view)))
+        };
+        let (units, members): (Vec<_>, Vec<_>) = units.into_iter().filter_map(member).unzip();
+        let speeds = units.iter().map(|(_, speed)| *speed).filter(|speed| *speed > 0.0);
+        let (speed, waypoints) = (speeds.fold(f32::MAX, f32::min), waypoints(&members, goal));
+        for (((unit, _), place), waypoint) in
+            units.iter().zip(formation.places(&members, goal)).zip(waypoints)
+        {
+            if let Ok((_, mut target)) = agents.get_mut(*unit) {
+                *target = NavTarget::point(place);
+                commands.entity(*unit).try_insert(March { place, speed, waypoint });
+            }
+        }
+    }
+}
+
+/// For each member that is with the group: the corner at which the group's way bends out furthest.
+fn waypoints(members: &[(Vec3, GridView)], goal: Vec3) -> Vec<Option<(Vec3, f32)>> {
+    let radii = || members.iter().map(|member| member.1.profile().radius);
+    let extent = 1.5 * radii().map(|radius| radius * radius).sum::<f32>().sqrt();
+    let center = members.iter().map(|member| member.0).sum::<Vec3>() / members.len() as f32;
+    let widest = members
+        .iter()
+        .map(|member| member.1)
+        .max_by(|a, b| a.profile().radius.total_cmp(&b.profile().radius));
+    let middle = members
+        .iter()
+        .map(|member| member.0)
+        .min_by(|a, b| a.distance(center).total_cmp(&b.distance(center)));
+    let corner = widest.zip(middle).filter(|_| members.len() > 1).and_then(|(view, start)| {
+        let path = view.find_path(&PathQuery::new(start, goal)).ok()?;
+        let across = (goal - start).xz().perp().normalize_or_zero();
+        let bulge = |point: &Vec3| (*point - start).xz().dot(across).abs();
+        let corner = path.points().iter().copied().max_by(|a, b| bulge(a).total_cmp(&bulge(b)))?;
+        (bulge(&corner) > extent).then_some((start, corner))
+    });
+    let waypoint = |(feet, view): &(Vec3, GridView)| {
+        let (start, corner) = corner?;
+        let is_with_group = feet.distance(start) < 4.0 * extent && view.is_reachable(*feet, corner);
+        is_with_group.then_some((corner, extent))
+    };
+    members.iter().map(waypoint).collect()
+}

@@ -1,0 +1,135 @@
+//! Passes on the walkers' queries and events.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use navgrid::{PathError, WalkEvent};
+
+use super::{
+    components::NavAgent,
+    events::{
+        AgentHeldBack, AgentStuck, Arrived, GoalUnreachable, LinkCrossed, LinkReached, TargetLost,
+    },
+    group::March,
+    motion::{NavAgentState, NavMotion},
+    order::Source,
+};
+use crate::{
+    backend::contract::Character,
+    grid::id::NavId,
+    overlay::link::NavLink,
+    requests::queue::{Client, RequestQueue},
+    warning::Warnings,
+};
+
+pub fn forget_removed(
+    removed: On<Remove, NavAgent>,
+    mut commands: Commands,
+    mut requests: ResMut<RequestQueue>,
+    mut agents: Query<(&mut NavMotion, &mut NavAgentState)>,
+) {
+    requests.cancel(Client::Agent(removed.entity));
+    commands.entity(removed.entity).try_remove::<(Character, March)>();
+    if let Ok((mut motion, mut state)) = agents.get_mut(removed.entity) {
+        (*motion, *state) = default();
+    }
+}
+
+#[derive(SystemParam)]
+pub struct Reporter<'w, 's> {
+    commands: Commands<'w, 's>,
+    links: Query<'w, 's, &'static NavLink>,
+    marches: Query<'w, 's, &'static mut March>,
+    states: Query<'w, 's, &'static NavAgentState>,
+    requests: ResMut<'w, RequestQueue>,
+    warnings: ResMut<'w, Warnings>,
+}
+
+impl Reporter<'_, '_> {
+    #[inline]
+    pub fn report(&mut self, entity: Entity, agent: &NavAgent, motion: &mut NavMotion) {
+        if motion.walker.has_news()
+            || motion.ticket.is_some()
+            || motion.has_lost_target
+            || motion.has_new_refusal
+        {
+            self.pass_on_faults(entity, motion);
+            self.pass_on_query(entity, agent, motion);
+            self.pass_on_events(entity, agent, motion);
+        }
+    }
+
+    fn pass_on_faults(&mut self, entity: Entity, motion: &mut NavMotion) {
+        if std::mem::take(&mut motion.has_lost_target) {
+            self.commands.trigger(TargetLost { entity });
+        }
+        if std::mem::take(&mut motion.has_new_refusal)
+            && let Some(PathError::BadInput(error)) = motion.refusal.as_deref()
+        {
+            self.warnings.refuse(entity, "the `NavAgent` stands still", error);
+            if self.states.get(entity) == Ok(&NavAgentState::Unreachable) {
+                self.commands.trigger(GoalUnreachable { entity, error: error.clone().into() });
+            }
+        }
+    }
+
+    fn pass_on_query(&mut self, entity: Entity, agent: &NavAgent, motion: &mut NavMotion) {
+        if let Some(query) = motion.walker.take_query() {
+            motion.ticket = Some(self.requests.ask(Client::Agent(entity), query, agent.priority));
+        } else if motion.ticket.take_if(|_| !motion.walker.awaits_path()).is_some() {
+            self.requests.cancel(Client::Agent(entity));
+        }
+    }
+
+    fn pass_on_events(&mut self, entity: Entity, agent: &NavAgent, motion: &mut NavMotion) {
+        let (mut hands_over, source) = (false, motion.orders.latest.map(|order| order.source));
+        for event in motion.walker.take_events() {
+            match event {
+                // A group's waypoint is given up at the first trouble, for the member's own way.
+                WalkEvent::Arrived | WalkEvent::Unreachable(_)
+                    if source == Some(Source::Waypoint) =>
+                {
+                    if let Ok(mut march) = self.marches.get_mut(entity) {
+                        march.waypoint = None;
+                    }
+                }
+                WalkEvent::Arrived => {
+                    motion.orders.note_arrival();
+                    if source == Some(Source::Target) {
+                        self.commands.trigger(Arrived { entity });
+                    }
+                    if self.marches.contains(entity) {
+                        self.commands.entity(entity).try_remove::<March>();
+                    }
+                }
+                WalkEvent::Stuck => self.commands.trigger(AgentStuck { entity }),
+                WalkEvent::HeldBack(body) if let Some(by) = body.entity() => {
+                    self.commands.trigger(AgentHeldBack { entity, by });
+                }
+                WalkEvent::Unreachable(error) => {
+                    if let PathError::BadInput(error) = &error {
+                        self.warnings.refuse(entity, "the `NavTarget` cannot be used", error);
+                    }
+                    self.commands.trigger(GoalUnreachable { entity, error });
+                }
+                WalkEvent::LinkEntered(crossing) if let Some(link) = crossing.link.entity() => {
+                    hands_over =
+                        agent.manual_links || self.links.get(link).is_ok_and(|link| link.manual);
+                    let (from, to) = (crossing.from, crossing.to);
+                    self.commands.trigger(LinkReached {
+                        entity,
+                        link,
+                        from,
+                        to,
+                        manual: hands_over,
+                    });
+                }
+                WalkEvent::LinkLeft(crossing) if let Some(link) = crossing.link.entity() => {
+                    self.commands.trigger(LinkCrossed { entity, link });
+                }
+                _ => {}
+            }
+        }
+        if hands_over {
+            motion.walker.hand_over_link();
+        }
+    }
+}

@@ -1,0 +1,21 @@
+use bevy::{
+    ecs::query::{IterQueryData, QueryItem},
+    prelude::*,
+    tasks::ComputeTaskPool,
+};
+
+/// Fewer agents than this are done sooner than another thread could be woken.
+const WORTH_THREADS: usize = 512;
+
+/// Does the same to every agent, on all threads if there are many.
+#[inline]
+pub fn for_each_agent<'s, D: IterQueryData>(
+    agents: &mut Query<'_, 's, D>,
+    work: impl for<'w> Fn(QueryItem<'w, 's, D>) + Send + Sync + Clone,
+) {
+    if agents.count() < WORTH_THREADS || ComputeTaskPool::try_get().is_none() {
+        agents.iter_mut().for_each(work);
+    } else {
+        agents.par_iter_mut().for_each(work);
+    }
+}

@@ -1,0 +1,144 @@
+//! Moves a character where its controller will not, though the grid has promised the way.
+//!
+//! Rapier's controller needs more headroom than its capsule, gives up at the corner of a stair and
+//! sticks to kinematic ground. There the body follows the grid's floor, for as long as the capsule
+//! that the grid promises room for touches nothing.
+
+use bevy::{
+    ecs::{query::QueryData, system::SystemParam},
+    prelude::*,
+};
+use bevy_rapier3d::{
+    parry::{
+        math::Pose,
+        query::{DefaultQueryDispatcher, ShapeCastOptions},
+        shape::{Capsule, Shape},
+    },
+    prelude::*,
+};
+
+use crate::backend::contract::{BodySize, Character, ControllerOrder};
+
+/// Seconds for which a body is carried before its controller is tried again.
+const CARRY: f32 = 0.5;
+/// Metres over the floor at which it is carried, so that the controller finds it clear of the ground.
+const HOVER: f32 = 0.02;
+/// A little less than the share of the radius that the grid promises.
+const SLIM: f32 = 0.8;
+
+#[derive(SystemParam)]
+pub struct Contexts<'w, 's> {
+    worlds: Query<
+        'w,
+        's,
+        (
+            &'static RapierContextSimulation,
+            &'static RapierContextColliders,
+            &'static RapierRigidBodySet,
+        ),
+    >,
+    configurations: Query<'w, 's, &'static RapierConfiguration>,
+    bodies: Query<'w, 's, &'static RigidBody>,
+    characters: Query<'w, 's, (), With<Character>>,
+}
+
+#[derive(QueryData)]
+pub struct Carrier {
+    entity: Entity,
+    output: Option<Ref<'static, KinematicCharacterControllerOutput>>,
+    context: Option<&'static RapierContextEntityLink>,
+    collider: Option<&'static Collider>,
+}
+
+impl CarrierItem<'_, '_> {
+    pub fn configuration<'a>(&self, contexts: &'a Contexts) -> Option<&'a RapierConfiguration> {
+        contexts.configurations.get(self.context?.0).ok()
+    }
+
+    pub fn is_grounded(&self) -> bool {
+        self.output.as_ref().is_some_and(|output| output.grounded)
+    }
+
+    /// Whether the level, and not a body that could be pushed or gone round, has just stopped it.
+    fn is_held_up(&self, contexts: &Contexts) -> bool {
+        let is_body = |hit: &CharacterCollision| {
+            contexts.characters.contains(hit.entity)
+                || contexts.bodies.get(hit.entity) == Ok(&RigidBody::Dynamic)
+        };
+        self.output.as_ref().filter(|output| output.is_changed()).is_some_and(|output| {
+            let wanted = output.desired_translation.xz();
+            output.effective_translation.xz().dot(wanted) < 0.7 * wanted.length_squared()
+                && !output.collisions.iter().any(is_body)
+        })
+    }
+
+    /// The translation to give it, unless the controller is to make this move.
+    pub fn carry(
+        &self,
+        order: &ControllerOrder,
+        controller: &KinematicCharacterController,
+        carried_for: &mut f32,
+        contexts: &Contexts,
+    ) -> Option<Vec3> {
+        let left = std::mem::take(carried_for);
+        // A long stride down a stair would end further over it than the controller snaps.
+        let is_long_descent = |body: &BodySize| order.way.y < -(body.step + 2.0 * HOVER);
+        let body = order
+            .body
+            .filter(|body| left > 0.0 || is_long_descent(body) || self.is_held_up(contexts))?;
+        let (simulation, colliders, bodies) = contexts.worlds.get(self.context?.0).ok()?;
+        let filter = QueryFilter {
+            flags: controller.filter_flags,
+            groups: controller.filter_groups,
+            exclude_collider: Some(self.entity),
+            exclude_rigid_body: Some(self.entity),
+            predicate: None,
+        };
+        // A body that stands is still as high as it was put.
+        let lift = if order.way == Vec3::ZERO { Vec3::ZERO } else { Vec3::Y * HOVER };
+        let (is_clear, fits) = RapierQueryPipeline::new_scoped(
+            &simulation.broad_phase,
+            colliders,
+            bodies,
+            &filter,
+            &DefaultQueryDispatcher,
+            |level| {
+                let touches = |place: Vec3, shape: &dyn Shape| {
+                    level
+                        .query_pipeline
+                        .intersect_shape(Pose::from_translation(place), shape)
+                        .next()
+                        .is_some()
+                };
+                let (capsule, sweep) = (
+                    promised_capsule(body),
+                    ShapeCastOptions {
+                        max_time_of_impact: 1.0,
+                        stop_at_penetration: false,
+                        ..default()
+                    },
+                );
+                let start = Pose::from_translation(order.feet + Vec3::Y * order.way.y.max(0.0));
+                let is_clear = level
+                    .query_pipeline
+                    .cast_shape(&start, order.way.with_y(0.0), &capsule, sweep)
+                    .is_none();
+                (is_clear, self.collider.is_none_or(|own| !touches(order.origin + lift, &*own.raw)))
+            },
+        );
+        *carried_for = match (left > 0.0, fits) {
+            _ if !is_clear => return None,
+            (false, _) => CARRY,
+            (true, true) => left - order.seconds,
+            (true, false) => left,
+        };
+        Some(order.local + lift)
+    }
+}
+
+/// With its origin at the feet.
+fn promised_capsule(BodySize { radius, height, step }: BodySize) -> Capsule {
+    let (bottom, top) = (step.min(0.9 * height) + HOVER, height - HOVER);
+    let radius = (SLIM * radius).min((top - bottom) / 2.0).max(1e-3);
+    Capsule::new(Vec3::Y * (bottom + radius), Vec3::Y * (top - radius), radius)
+}

@@ -1,0 +1,342 @@
+//! The part of a path that a walker still has before it.
+
+use std::collections::VecDeque;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::keep_out::KeepOuts;
+use crate::{
+    graph::{cell_point::CellPoint, links::LinkId, view::GraphView},
+    lattice::bounds::Bounds,
+    path::result::Path,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Corner {
+    pub point: Vec3,
+    /// The link that leads here from the corner before.
+    pub link: Option<LinkId>,
+    /// Metres from here to the end.
+    left: f32,
+}
+
+/// What lies at the end of a corridor.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    /// A floor within the goal's range.
+    InRange,
+    /// The goal's own point, or the floor that stands in for it.
+    Point,
+    /// The nearest floor to a goal that cannot be reached.
+    Nearest,
+    /// Something that has come to block the way.
+    Cut,
+}
+
+#[derive(Clone, Debug)]
+pub struct Corridor {
+    /// Never empty: the last corner stays, so that a walker who is pushed away can return.
+    corners: VecDeque<Corner>,
+    /// Copies of the first two, which are read in every frame and would each time miss the cache.
+    corner: Corner,
+    corner_after: Option<Corner>,
+    heading_after: Option<Vec2>,
+    /// Where the present leg began.
+    from: Vec3,
+    pub ending: Ending,
+    /// The goal that the end serves.
+    pub goal: Vec3,
+    /// What it cost beyond its length on the cheapest ground, when it was last reviewed.
+    surcharge: f32,
+}
+
+impl Corridor {
+    pub fn new(path: &Path, ending: Ending, goal: Vec3) -> Self {
+        let corners = path.corners().map(|(index, link)| Corner {
+            point: path.points()[index],
+            link,
+            left: 0.0,
+        });
+        let corners: VecDeque<Corner> = corners.collect();
+        let mut route = Self {
+            corner: corners[0],
+            corner_after: None,
+            heading_after: None,
+            corners,
+            from: path.start(),
+            ending,
+            goal,
+            surcharge: 0.0,
+        };
+        route.measure();
+        if route.corner_after().is_some_and(|second| second.link.is_none()) {
+            route.pass_corner();
+        }
+        route
+    }
+
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        self.corners.iter().map(|corner| corner.point)
+    }
+
+    pub fn corner(&self) -> Vec3 {
+        self.corner.point
+    }
+
+    pub fn corner_after(&self) -> Option<&Corner> {
+        self.corner_after.as_ref()
+    }
+
+    pub fn end(&self) -> Vec3 {
+        self.corners[self.corners.len() - 1].point
+    }
+
+    #[inline]
+    pub fn remaining(&self, feet: Vec3) -> f32 {
+        feet.distance(self.corner()) + self.corner.left
+    }
+
+    pub fn pass_corner(&mut self) {
+        if self.corners.len() > 1 {
+            self.from = self.corner();
+            self.corners.pop_front();
+            self.corners[0].link = None;
+            self.copy_front();
+        }
+    }
+
+    fn copy_front(&mut self) {
+        (self.corner, self.corner_after) = (self.corners[0], self.corners.get(1).copied());
+        let walked = self.corner_after.filter(|after| after.link.is_none());
+        self.heading_after =
+            walked.map(|after| (after.point - self.corner()).xz().normalize_or_zero());
+    }
+
+    fn measure(&mut self) {
+        let (mut left, mut after) = (0.0, self.end());
+        for corner in self.corners.iter_mut().rev() {
+            left += corner.point.distance(after);
+            (corner.left, after) = (left, corner.point);
+        }
+        self.copy_front();
+    }
+
+    /// The cost of the rest of the corridor. If it is blocked, it is cut off there.
+    pub fn review<'g>(&mut self, view: &GraphView<'g>, here: CellPoint<'g>) -> Option<f32> {
+        let (mut at, mut total) = (here, 0.0);
+        for (index, corner) in self.corners.iter().enumerate() {
+            match leg(view, at, corner.point, corner.link) {
+                Ok((end, cost)) => (at, total) = (end, total + cost),
+                Err(last) => {
+                    self.corners.truncate(index);
+                    let point = view.position(last);
+                    self.corners.push_back(Corner { point, link: None, left: 0.0 });
+                    self.ending = Ending::Cut;
+                    self.measure();
+                    return None;
+                }
+            }
+        }
+        self.surcharge =
+            (total - self.remaining(view.position(here)) * cheapest_metre(view)).max(0.0);
+        Some(total)
+    }
+
+    /// The way that it goes over the `metres` after the next corner.
+    pub fn course_after(&self, mut metres: f32) -> Option<Vec2> {
+        let mut at = self.corner();
+        for corner in self.corners.iter().skip(1) {
+            let leg = at.distance(corner.point);
+            (at, metres) = (at.move_towards(corner.point, metres), metres - leg);
+            if metres <= 0.0 {
+                break;
+            }
+        }
+        (at - self.corner()).xz().try_normalize()
+    }
+
+    /// The corners before the next link.
+    pub fn walked_points(&self) -> impl Iterator<Item = Vec3> {
+        self.corners.iter().take_while(|corner| corner.link.is_none()).map(|corner| corner.point)
+    }
+
+    pub fn is_one_plain_leg(&self) -> bool {
+        self.corner_after.is_none() && self.surcharge < 0.01
+    }
+
+    /// A cost that the rest of the corridor does not exceed. It reads no cell.
+    pub fn cost_at_most(&self, view: &GraphView, feet: Vec3) -> f32 {
+        self.remaining(feet) * cheapest_metre(view) + self.surcharge
+    }
+
+    /// Whether a change within `bounds` may bear on the rest of the corridor.
+    pub fn touches(&self, feet: Vec3, bounds: &Bounds) -> bool {
+        let (middle, half) = (
+            bounds.min.xz() / 2.0 + bounds.max.xz() / 2.0,
+            bounds.max.xz() / 2.0 - bounds.min.xz() / 2.0,
+        );
+        let mut from = feet.xz();
+        self.corners.iter().any(|corner| {
+            let (start, end) = (std::mem::replace(&mut from, corner.point.xz()), corner.point.xz());
+            let across = (end - start).perp().normalize_or_zero();
+            start.min(end).cmple(bounds.max.xz()).all()
+                && start.max(end).cmpge(bounds.min.xz()).all()
+                && across.dot(middle - start).abs() <= across.abs().dot(half)
+        })
+    }
+
+    pub fn map_links(&mut self, map: &mut dyn FnMut(LinkId) -> LinkId) {
+        self.corners.iter_mut().for_each(|corner| corner.link = corner.link.map(&mut *map));
+        self.copy_front();
+    }
+
+    /// The way on from the next corner, unless a link starts there.
+    #[inline]
+    pub fn heading_after(&self) -> Option<Vec2> {
+        self.heading_after
+    }
+
+    /// Whether the next `metres` towards the corner are open. Long lines are costly to follow.
+    pub fn is_open_for<'g>(&self, view: &GraphView<'g>, at: CellPoint<'g>, metres: f32) -> bool {
+        let way = view.in_metres(view.delta_to(at, self.corner())).clamp_length_max(metres);
+        view.graph.trace(at, view.in_units(way), |_| {}).is_some()
+    }
+
+    /// For a walker that is off its line: skips a corner that it need not touch, or leads it back.
+    /// False if the corridor is out of its sight.
+    pub fn rejoin<'g>(
+        &mut self,
+        view: &GraphView<'g>,
+        here: CellPoint<'g>,
+        keep_outs: &KeepOuts,
+    ) -> bool {
+        let direct = leg(view, here, self.corner(), None);
+        if let Some(after) = self.corner_after().filter(|after| after.link.is_none())
+            && !keep_outs.lie_across(view, view.position(here), after.point)
+            && let Some(beyond) = view.locate(after.point)
+            && let Some(cut) = view.leg_cost(here, beyond, None)
+        {
+            let round = direct
+                .and_then(|(corner, cost)| Ok(cost + leg(view, corner, after.point, None)?.1));
+            if round.ok().is_none_or(|round| cut <= round * 1.001) {
+                self.pass_corner();
+                return true;
+            }
+        }
+        if let Ok((corner, cost)) = direct {
+            self.cut_corner(view, here, (corner, cost), keep_outs);
+            return true;
+        }
+        let Some(point) = self.furthest_in_sight(view, here) else { return false };
+        let left = self.remaining(point);
+        self.corners.push_front(Corner { point, link: None, left });
+        self.copy_front();
+        true
+    }
+
+    /// Moves a near corner on along the next leg, as far as it stays in sight. A walker that has been
+    /// pushed aside would otherwise go back for a corner that it no longer has to round.
+    fn cut_corner<'g>(
+        &mut self,
+        view: &GraphView<'g>,
+        here: CellPoint<'g>,
+        (corner, cost): (CellPoint<'g>, f32),
+        keep_outs: &KeepOuts,
+    ) {
+        /// Cells along the next leg, furthest first.
+        const AHEAD: [f32; 3] = [6.0, 3.0, 1.5];
+        /// The cosine of a turn that is not worth cutting.
+        const NEARLY_STRAIGHT: f32 = 0.9;
+        let (Some(heading), Some(after)) = (self.heading_after, self.corner_after) else { return };
+        let (feet, length) = (view.position(here), self.corner().xz().distance(after.point.xz()));
+        if (self.corner() - feet).xz().normalize_or_zero().dot(heading) > NEARLY_STRAIGHT {
+            return;
+        }
+        let is_better = |metres: f32| {
+            let point = view.slide(corner, view.in_units(heading * metres));
+            let (cut, round) =
+                (view.leg_cost(here, point, None)?, cost + view.leg_cost(corner, point, None)?);
+            let is_open = cut <= round && !keep_outs.lie_across(view, feet, view.position(point));
+            (is_open && view.walk_straight(point, after.point).is_ok())
+                .then(|| view.position(point))
+        };
+        let along = AHEAD.into_iter().map(|cells| cells * view.cell_size);
+        if let Some(point) = along.filter(|metres| *metres < length).find_map(is_better) {
+            (self.from, self.corners[0].point) = (feet, point);
+            self.corners[0].left = after.left + point.distance(after.point);
+            self.copy_front();
+        }
+    }
+
+    /// The furthest point of the present leg that a walker can go straight to, and on from.
+    fn furthest_in_sight<'g>(&self, view: &GraphView<'g>, here: CellPoint<'g>) -> Option<Vec3> {
+        /// Cells along the leg from the walker, furthest first.
+        const AHEAD: [f32; 14] =
+            [24.0, 16.0, 12.0, 9.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0, 0.0, -2.0, -6.0];
+        let (start, _) = view.locate_near(self.from)?;
+        let (heading, length) = (self.corner() - self.from).xz().normalize_and_length();
+        let abreast = (view.position(here) - self.from).xz().dot(heading).clamp(0.0, length);
+        let along = AHEAD.map(|cells| abreast + cells * view.cell_size);
+        let on_leg = along.into_iter().filter(|metres| (0.0..length).contains(metres)).chain([0.0]);
+        on_leg
+            .map(|metres| start.fixed() + view.in_units(heading * metres) - here.fixed())
+            .find_map(|delta| {
+                view.graph.trace(here, delta, |_| {})?;
+                let point = view.slide(here, delta);
+                view.walk_straight(point, self.corner()).is_ok().then(|| view.position(point))
+            })
+    }
+
+    /// Bends the last leg to a new end, or adds a leg. False if neither can be walked.
+    pub fn move_end<'g>(
+        &mut self,
+        view: &GraphView<'g>,
+        here: CellPoint<'g>,
+        point: Vec3,
+        keep_outs: &KeepOuts,
+    ) -> bool {
+        /// The most corners that are dropped at once, so that the work is bounded.
+        const MOST_DROPPED: usize = 3;
+        let sees_end = |kept: usize| {
+            let from = match kept.checked_sub(1) {
+                Some(last) => view.locate_near(self.corners[last].point).map(|near| near.0),
+                None => Some(here),
+            };
+            from.is_some_and(|from| {
+                !keep_outs.lie_across(view, view.position(from), point)
+                    && view.walk_straight(from, point).is_ok()
+            })
+        };
+        let count = self.corners.len();
+        let after_links = self.corners.iter().rposition(|corner| corner.link.is_some());
+        let fewest = after_links.map_or(0, |last| last + 1).max(count.saturating_sub(MOST_DROPPED));
+        let bent = (fewest..count).rev().take_while(|kept| sees_end(*kept)).last();
+        let Some(kept) = bent.or_else(|| sees_end(count).then_some(count)) else { return false };
+        self.corners.truncate(kept);
+        self.corners.push_back(Corner { point, link: None, left: 0.0 });
+        self.measure();
+        true
+    }
+}
+
+fn cheapest_metre(view: &GraphView) -> f32 {
+    view.graph.least_cost() * view.graph.metric.straight as f32
+}
+
+/// The end and the cost of one leg, or the cell point at which it is blocked.
+fn leg<'g>(
+    view: &GraphView<'g>,
+    from: CellPoint<'g>,
+    to: Vec3,
+    link: Option<LinkId>,
+) -> Result<(CellPoint<'g>, f32), CellPoint<'g>> {
+    let exact = view.locate(to).and_then(|end| Some((end, view.leg_cost(from, end, link)?)));
+    if exact.is_some() || link.is_some() {
+        return exact.ok_or(from);
+    }
+    let end = view.walk_straight(from, to)?;
+    // The line grazes a corner, so a line from the nearest centre is costed in its place.
+    let length = view.graph.metric.line_length(view.in_metres(end.fixed() - from.fixed()));
+    let nearby = view.leg_cost(CellPoint::center(from.cell), end, None);
+    Ok((end, nearby.unwrap_or(length * from.cell.cost())))
+}

@@ -1,0 +1,188 @@
+//! The way back to the grid, for a body that is not on it.
+
+use std::{cmp::Reverse, collections::BinaryHeap};
+
+use glam::{IVec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashSet;
+
+use crate::{
+    graph::view::GraphView,
+    lattice::{
+        bounds::Bounds,
+        coords::{column_at, tile_of},
+        direction::STEPS,
+    },
+    scan::geometry::{BodyProbe, ColliderId, DownRay},
+    settings::area::{Area, Cost},
+};
+
+/// The most places that one search for a way out looks at.
+const MOST_PLACES: usize = 2048;
+/// The most colliders that a body can be inside of.
+const MOST_COVERING: usize = 8;
+/// What a stride costs on ground that is impassable for another reason than the walker's own.
+const TRESPASS: f32 = 8.0;
+/// The shares of the radius that are tried for the body that has to fit on the way.
+const SLIMMINGS: [f32; 3] = [0.75, 0.4, 0.05];
+
+/// The ground around a body that is off the grid, as the level has it.
+pub struct Terrain<'v, 'g> {
+    view: &'v GraphView<'g>,
+    feet: Vec3,
+    /// The colliders that the body is inside of. It may pass through these, and no others.
+    covering: Vec<ColliderId>,
+    radius: f32,
+}
+
+/// A place that the search has come to. It goes on in a straight line until that is blocked.
+#[derive(Clone, Copy)]
+struct Place {
+    feet: Vec3,
+    /// In strides from the start.
+    offset: IVec2,
+    heading: IVec2,
+    cost: f32,
+    before: usize,
+    /// In a tile map: whether it has yet to find any floor.
+    is_in_wall: bool,
+}
+
+impl<'v, 'g> Terrain<'v, 'g> {
+    pub fn around(view: &'v GraphView<'g>, feet: Vec3) -> Self {
+        let mut terrain = Self { view, feet, covering: Vec::new(), radius: 0.0 };
+        let radii = SLIMMINGS.map(|share| (share * view.profile().radius).max(1e-3));
+        while terrain.covering.len() < MOST_COVERING
+            && let Some(collider) = terrain.obstruction(&[feet], radii[2])
+        {
+            terrain.covering.push(collider);
+        }
+        let fits = |radius: &f32| terrain.obstruction(&[feet], *radius).is_none();
+        terrain.radius = radii.into_iter().find(fits).unwrap_or(radii[2]);
+        terrain
+    }
+
+    pub fn is_covered(&self) -> bool {
+        !self.covering.is_empty()
+    }
+
+    /// Whether the ground here has left the grid with its whole tile, and nothing is in its place.
+    pub fn is_unloaded(&self) -> bool {
+        let tile = tile_of(column_at(self.feet.xz(), self.view.cell_size));
+        self.view.grid.floors.get(tile).is_none()
+            && !self.is_covered()
+            && self.obstruction(&[self.feet], self.view.profile().radius).is_none()
+    }
+
+    fn obstruction(&self, feet: &[Vec3], radius: f32) -> Option<ColliderId> {
+        let body = self.view.profile();
+        let knee = (body.step + 0.02).min(0.9 * body.height);
+        let probe = BodyProbe::cylinder(feet[0], knee, 0.95 * body.height, radius).across(feet);
+        self.view.grid.geometry.as_deref()?.obstruction_except(&probe, &self.covering)
+    }
+
+    /// The highest ground under `point` from `below` it to `above` it, walkable or not.
+    fn ground(&self, point: Vec3, below: f32, above: f32) -> Option<(f32, Area)> {
+        let (bottom, top) = (point.y - below, point.y + above);
+        let mut found = Vec::new();
+        if let Some(geometry) = self.view.grid.geometry.as_deref() {
+            let mut surfaces = Vec::new();
+            geometry.cast_down(&DownRay { position: point.xz(), top, bottom }, &mut surfaces);
+            let faces_up = |normal: Vec3| normal.y > 0.0 || self.view.grid.settings.two_sided;
+            let ground = surfaces.iter().filter(|hit| hit.walkable && faces_up(hit.normal));
+            found.extend(ground.map(|hit| (hit.height, hit.area)));
+        } else {
+            let column = column_at(point.xz(), self.view.cell_size);
+            let floors = self.view.grid.floors.get(tile_of(column))?;
+            let floor = |node| (floors.heights.get(node), floors.areas.get(node));
+            found.extend(floors.column(column).map(floor));
+        }
+        found.retain(|(height, _)| (bottom..=top).contains(height));
+        found.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// Where the body would stand if it dropped no further than `metres`.
+    pub fn landing(&self, metres: f32) -> Option<Vec3> {
+        let (height, _) = self.ground(self.feet, metres, self.view.profile().step + 0.01)?;
+        Some(self.feet.with_y(height))
+    }
+
+    /// The shortest walk from `start` to the grid, over ground that joins it, last point first.
+    pub fn way_out(&self, start: Vec3) -> Option<Vec<Vec3>> {
+        let (view, body) = (self.view, self.view.profile());
+        let is_tile_map = view.grid.geometry.is_none();
+        let stride = if is_tile_map {
+            view.cell_size / 2.0
+        } else {
+            view.cell_size.min(body.radius.max(0.1))
+        };
+        let rise = body.step + 1.5 * stride * body.gradient().min(2.0) + 0.01;
+        let own_area = self.ground(start, rise, rise).map(|ground| ground.1);
+        let is_trespass = self.trespass_test(start, own_area);
+        let is_in_wall = is_tile_map && own_area.is_none();
+        let first = Place {
+            feet: start,
+            offset: IVec2::ZERO,
+            heading: IVec2::ZERO,
+            cost: 0.0,
+            before: 0,
+            is_in_wall,
+        };
+        let advance = |from: &Place, before: usize, heading: IVec2| {
+            let offset = from.offset + heading;
+            let flat = start.xz() + offset.as_vec2() * stride;
+            let ahead = Vec3::new(flat.x, from.feet.y, flat.y);
+            let ground = self.ground(ahead, rise, rise);
+            let (height, area) = ground.or(from.is_in_wall.then_some((ahead.y, Area::PLAIN)))?;
+            let feet = ahead.with_y(height);
+            if self.obstruction(&[from.feet, feet], self.radius).is_some() {
+                return None;
+            }
+            let toll = if is_trespass(feet, area) { TRESPASS } else { 1.0 };
+            let cost = from.cost + heading.as_vec2().length() * toll;
+            Some(Place { feet, offset, heading, cost, before, is_in_wall: ground.is_none() })
+        };
+
+        let (mut places, mut open) = (vec![first], BinaryHeap::from([Reverse((0, 0))]));
+        let mut seen = FxHashSet::default();
+        while let Some(Reverse((_, index))) = open.pop().filter(|_| places.len() < MOST_PLACES) {
+            let place: Place = places[index];
+            if let Some(exit) = self.exit_at(&place) {
+                let back = std::iter::successors(Some(index), |at| Some(places[*at].before));
+                let way = back.take_while(|at| *at != 0).map(|at| places[at].feet);
+                return Some([exit].into_iter().chain(way.skip(1)).collect());
+            }
+            let straight = (index != 0).then(|| advance(&place, index, place.heading)).flatten();
+            let turns = STEPS.into_iter().filter(|turn| {
+                straight.is_none() && *turn != place.heading && turn.dot(place.heading) >= 0
+            });
+            for next in turns.filter_map(|turn| advance(&place, index, turn)).chain(straight) {
+                if seen.insert((next.offset, next.heading)) {
+                    open.push(Reverse((next.cost.to_bits(), places.len())));
+                    places.push(next);
+                }
+            }
+        }
+        None
+    }
+
+    /// The walkable point in a place's own cell, if it can be stepped onto from there.
+    fn exit_at(&self, place: &Place) -> Option<Vec3> {
+        let exit = self.view.position(self.view.locate_near(place.feet)?.0);
+        self.obstruction(&[place.feet, exit], self.radius).is_none().then_some(exit)
+    }
+
+    /// A test of whether a place is impassable for a reason that does not hold at `start`.
+    fn trespass_test(&self, start: Vec3, own_area: Option<Area>) -> impl Fn(Vec3, Area) -> bool {
+        let view = self.view;
+        let near = Bounds::around(start, Vec3::splat(256.0 * view.cell_size));
+        let others: Vec<_> = (view.grid.zones.values())
+            .filter(|zone| zone.cost == Cost::Impassable && zone.bounds().intersects(near))
+            .map(|zone| zone.coverage(view.profile(), view.cell_size))
+            .filter(|covers| !covers(start))
+            .collect();
+        move |feet, area| {
+            let is_impassable = view.grid.multipliers[view.index].contains(&(area, f32::INFINITY));
+            is_impassable && Some(area) != own_area || others.iter().any(|covers| covers(feet))
+        }
+    }
+}

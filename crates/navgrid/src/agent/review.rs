@@ -1,0 +1,159 @@
+//! Keeps a corridor right while the walker strays, the goal moves and the grid changes.
+
+use glam::Vec3;
+
+use super::{
+    corridor::Ending,
+    goal::gap_to,
+    navigator::Navigator,
+    planner::{Need, WORTH_A_CHANGE, terms_of},
+    situation::Situation,
+};
+use crate::{
+    error::PathError, graph::cell_point::CellPoint, lattice::bounds::Bounds,
+    search::query::PathQuery,
+};
+
+/// Seconds between looks for a better way.
+const SCOUT_PERIOD: f32 = 0.8;
+/// Seconds of walking that are checked when the walker is off its line and far from its corner.
+const GLANCE: f32 = 0.8;
+/// Cells around a cut-off walker or its goal within which a change may let it get nearer.
+const NEARBY: f32 = 64.0;
+
+impl Navigator {
+    /// Checks the whole corridor, and returns its cost unless it is cut.
+    pub fn review<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>) -> Option<f32> {
+        let corridor = self.corridor.as_mut()?;
+        // A corner that is out of sight is not yet a blocked corridor.
+        if now.view.walk_straight(here, corridor.corner()).is_err() {
+            corridor.rejoin(&now.view, here, &self.planner.keep_outs);
+        }
+        let cost = corridor.review(&now.view, here).filter(|_| corridor.ending != Ending::Cut);
+        if cost.is_none() {
+            self.planner.want_any();
+        }
+        cost
+    }
+
+    /// Reviews the corridor if the grid has changed anywhere along it.
+    pub fn heed_changes<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>) {
+        let (revision, feet) = (now.view.revision(), self.feet);
+        let is_touched = match (self.reviewed.replace(revision), &self.corridor) {
+            (Some(since), _) if since == revision => false,
+            (Some(since), Some(corridor)) if since < revision => (now.changes.since(since))
+                .any(|bounds| corridor.touches(feet, &bounds.grown(now.view.cell_size))),
+            _ => true,
+        };
+        if is_touched {
+            self.review(now, here);
+        }
+    }
+
+    /// For a walker that is off its line: finds the way on from where it is.
+    pub fn glance<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>) {
+        let Some(corridor) = self.corridor.as_mut().filter(|_| self.has_strayed) else { return };
+        let metres = now.gait.speed * GLANCE + 2.0 * now.body_size();
+        // Far from a corner, a small sidestep changes little.
+        if corridor.corner().distance(self.feet) > metres
+            && corridor.is_open_for(&now.view, here, metres / 2.0)
+        {
+            return;
+        }
+        self.has_strayed = false;
+        if !corridor.rejoin(&now.view, here, &self.planner.keep_outs) {
+            self.review(now, here);
+        }
+    }
+
+    pub fn follow_goal<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>, goal: &PathQuery) {
+        let (planner, feet, cell_size) = (&mut self.planner, self.feet, now.view.cell_size);
+        let Some(asked) = planner.asked.filter(|asked| asked.terms == terms_of(now, goal)) else {
+            return planner.want(Need::Any);
+        };
+        if asked.goal == goal.goal && self.corridor.as_ref().is_none_or(|way| way.goal == goal.goal)
+        {
+            return;
+        }
+        let drift = asked.goal.distance(goal.goal);
+        let has_drifted = |distance: f32| drift > 0.1 * distance + cell_size;
+        // A short move may have taken the goal out of its pen.
+        let is_free = || {
+            self.is_tick
+                && drift > cell_size
+                && planner.failure() != Some(&PathError::LimitReached)
+                && now
+                    .view
+                    .check(&PathQuery { start: feet, in_sight: false, ..goal.clone() })
+                    .is_ok()
+        };
+        let need = match self.corridor.as_mut().filter(|_| planner.failure().is_none()) {
+            None if has_drifted(feet.distance(goal.goal)) || is_free() => Need::Any,
+            None => Need::Nothing,
+            Some(corridor) => match corridor.follow(now, here, goal, &planner.keep_outs) {
+                false => Need::Any,
+                // Nothing beats a straight line over plain ground.
+                true if corridor.is_one_plain_leg() => Need::Nothing,
+                true if has_drifted(corridor.remaining(feet)) => Need::Better,
+                true => Need::Nothing,
+            },
+        };
+        if !planner.is_waiting() {
+            planner.want(need);
+        }
+    }
+
+    /// Now and then, asks again if the grid has changed where that could lead to a better way.
+    pub fn scout<'g>(
+        &mut self,
+        now: &Situation<'g>,
+        here: CellPoint<'g>,
+        goal: &PathQuery,
+        elapsed: f32,
+    ) {
+        self.until_scout -= elapsed;
+        if self.until_scout > 0.0 || !self.planner.is_content() {
+            return;
+        }
+        self.until_scout = SCOUT_PERIOD;
+        let (view, feet) = (&now.view, now.view.position(here));
+        let since = self.scouted.replace(view.revision()).filter(|since| *since <= view.revision());
+        if since == Some(view.revision()) {
+            return;
+        }
+        let changed = |test: &dyn Fn(&Bounds) -> bool| match since {
+            Some(since) => now.changes.since(since).any(|bounds| test(&bounds)),
+            None => test(&Bounds::EVERYWHERE),
+        };
+        let near = |point: Vec3, metres: f32| {
+            move |bounds: &Bounds| bounds.nearest(point).distance(point) <= metres
+        };
+        let verdict = || view.check(&PathQuery { start: feet, ..goal.clone() });
+        let is_worth_asking = match (&self.corridor, self.planner.failure()) {
+            (Some(corridor), None) => {
+                let beyond = corridor.end().distance(goal.goal);
+                let (towards, extra) = match corridor.ending {
+                    Ending::InRange => (goal.goal, beyond * view.graph.least_cost()),
+                    _ => (corridor.end(), 0.0),
+                };
+                let bound = corridor.cost_at_most(view, feet) * WORTH_A_CHANGE + extra;
+                // The floor that stands in for a blocked goal is due for another look.
+                let stands_in = corridor.ending == Ending::Point
+                    && changed(&near(goal.goal, beyond))
+                    && gap_to(now, goal, corridor.end()) > view.cell_size;
+                stands_in || changed(&view.shortcut_test(feet, towards, bound))
+            }
+            (Some(corridor), Some(failure)) => {
+                let metres = corridor.end().distance(goal.goal) + NEARBY * view.cell_size;
+                changed(&near(goal.goal, metres))
+                    || verdict().err().is_none_or(|error| error != *failure) && changed(&|_| true)
+            }
+            (None, failure) => {
+                changed(&|_| true) && verdict().err().is_none_or(|error| Some(&error) != failure)
+            }
+        };
+        if is_worth_asking {
+            self.planner.want(Need::Better);
+        }
+    }
+}

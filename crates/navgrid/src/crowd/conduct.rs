@@ -1,0 +1,165 @@
+//! One walker's step among others.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{
+    anticipation::HORIZON,
+    contact::{COURTESY, follow_queue, make_way},
+    give_way::Wait,
+    making_room::{Dispersal, move_up, sidestep},
+    member::Rank,
+    neighbors::{Crowd, Neighbors},
+    retreat::Retreat,
+    standing::{Halt, Standoff, ahead},
+    stride::walls_at,
+};
+use crate::agent::{
+    navigator::{Ground, Navigator, TICK},
+    progress::Progress,
+    situation::Situation,
+    state::{BodyId, WalkState},
+    steering::Wish,
+};
+
+/// Seconds for which a body that was in the way is still blamed.
+pub const BLAME: f32 = 0.6;
+/// The most metres within which others are minded.
+const FURTHEST_SIGHT: f32 = 6.0;
+
+#[derive(Clone, Debug, Default)]
+pub struct Conduct {
+    pub id: BodyId,
+    /// Its index in this frame's crowd, and its claim on a link.
+    pub member: Option<u32>,
+    pub claim: Option<u32>,
+    pub has_landing: bool,
+    /// How it last wanted to go, and the velocity that it insisted on.
+    pub wish: Wish,
+    pub push: Vec2,
+    pub course: Vec2,
+    pub keep_right: f32,
+    pub queueing: f32,
+    /// The heading that it takes in place of its own, and the velocity with which it makes way.
+    pub swerve: Option<Vec2>,
+    pub yielding: Option<Vec2>,
+    /// Seconds within which nobody can touch it.
+    pub safe_for: f32,
+    /// The rank of one for whom it has to make room.
+    pub borrowed: Option<Rank>,
+    pub blamed: Option<(BodyId, f32)>,
+    /// Whether it waits for its turn at a link.
+    pub is_waiting: bool,
+    /// Whether the range of its goal leaves no room further in.
+    pub is_innermost: bool,
+    pub wait: Wait,
+    pub dispersal: Option<Dispersal>,
+    pub standoff: Standoff,
+    pub retreat: Option<Box<Retreat>>,
+}
+
+impl Conduct {
+    #[inline]
+    pub fn step(&mut self, now: &Situation, walker: &mut Navigator, crowd: &Crowd) -> Vec3 {
+        let own = self.member.filter(|own| (*own as usize) < crowd.members.len());
+        self.wait.pass_time(now.seconds);
+        let lent =
+            self.retreat.iter_mut().map(|retreat| &mut retreat.rank).chain(&mut self.borrowed);
+        lent.for_each(|rank| *rank = rank.aged(now.seconds));
+        self.safe_for -= now.seconds;
+        self.dispersal.take_if(|dispersal| {
+            dispersal.seconds -= now.seconds;
+            dispersal.seconds < 0.0
+        });
+        if walker.crossing.is_some() || !matches!(walker.ground, Ground::On(_)) {
+            return self.step_off_grid(now, walker, crowd);
+        }
+        let mut wish = walker.wish(now);
+        let Some(own) = own.filter(|own| !crowd.members[*own as usize].is_fixed()) else {
+            (walker.may_enter_link, walker.hindrance) = (true, None);
+            (self.wish, self.push, self.retreat) = (wish, wish.velocity(), None);
+            return self.advance(now, walker, wish, wish.velocity(), None);
+        };
+        let aim = wish;
+        self.wait_for_link(now, walker, crowd, &mut wish);
+        if let Some(retreat) = &mut self.retreat {
+            wish = retreat.wish(walker.feet.xz(), walker.top_speed(now), now.seconds);
+        } else if self.standoff.halt != Halt::None {
+            wish.speed = 0.0;
+        }
+        let is_new_way = self.wish.speed == 0.0 || wish.heading.dot(self.wish.heading) < 0.95;
+        if wish.speed > 0.0 && is_new_way {
+            (self.safe_for, self.swerve) = (0.0, None);
+        }
+        self.wish = wish;
+        if !walker.is_tick && self.safe_for > 0.0 {
+            let wanted = self.yielding.unwrap_or(self.swerve.unwrap_or(wish.heading) * wish.speed);
+            self.push = wanted;
+            return self.advance(now, walker, aim, wanted, None);
+        }
+        let mut near = Neighbors::none(crowd, &crowd.members[own as usize]);
+        let wanted = self.mingle(now, walker, own, &mut near);
+        self.push = wanted;
+        self.advance(now, walker, aim, wanted, Some(&near))
+    }
+
+    /// Looks at the neighbours, and returns the velocity to take among them.
+    fn mingle(
+        &mut self,
+        now: &Situation,
+        walker: &mut Navigator,
+        own: u32,
+        near: &mut Neighbors,
+    ) -> Vec2 {
+        let (me, wish) = (near.me, self.wish);
+        let is_active = wish.speed > 0.0 || me.top_speed > 0.0;
+        let own_speed = if is_active { now.gait.speed.max(wish.speed) } else { 0.0 };
+        let closing = own_speed + near.crowd.top_speed;
+        let close = (closing * (COURTESY / 2.0).max(now.seconds)).min(FURTHEST_SIGHT * 2.0)
+            + 0.25 * me.radius;
+        let far = (wish.speed * HORIZON)
+            .clamp(2.0 * now.body_size(), FURTHEST_SIGHT.max(2.0 * now.body_size()));
+        let has_outlook = walker.is_tick && (wish.heading != Vec2::ZERO || self.retreat.is_some());
+        let sight = if has_outlook { close.max(far) } else { close };
+        near.find(own, self.has_landing, sight);
+        self.dispersal = self.dispersal.or_else(|| Dispersal::begin(near, own, now.gait.speed));
+        if let Some(Dispersal { velocity, .. }) = self.dispersal {
+            (walker.progress, self.yielding, self.safe_for) =
+                (Progress::default(), Some(velocity), 0.0);
+            return velocity;
+        }
+        if walker.is_tick {
+            self.look_around(now, walker, near);
+        }
+        let walls = walls_at(now, (!near.all().is_empty()).then(|| walker.here(now)).flatten());
+        let preferred = match wish.speed > 0.0 {
+            true => {
+                follow_queue(near, self.swerve.unwrap_or(wish.heading) * wish.speed, now.seconds)
+            }
+            false if walker.state == WalkState::Arrived => {
+                (sidestep(near) + move_up(near)) * now.gait.speed
+            }
+            false => sidestep(near) * now.gait.speed,
+        };
+        let (velocity, forced_by) = make_way(near, preferred, walls, now.seconds);
+        let is_free = velocity == self.swerve.unwrap_or(wish.heading) * wish.speed;
+        let velocity =
+            if is_free { velocity } else { velocity.clamp_length_max(walker.top_speed(now)) };
+        self.borrowed = forced_by.and_then(|by| me.rank_from(by, now.gait.mass, now.seconds));
+        self.yielding = (!is_free).then_some(velocity);
+        let in_the_way = || ahead(near, now.body_size(), |_| true).map(|other| other.body);
+        if let Some(body) = forced_by.or_else(in_the_way).filter(|_| wish.speed > 0.0) {
+            self.blamed = Some((body.id, BLAME));
+        }
+        // Those out of sight are at least that far off.
+        let unseen = if near.is_full() { 0.0 } else { sight - 0.1 * me.radius };
+        let nearest = near.all().first().map_or(unseen, |other| {
+            unseen.min(other.gap - 0.1 * other.distance.min(2.0 * me.radius))
+        });
+        self.safe_for = match closing > 0.0 || velocity != Vec2::ZERO {
+            true if velocity != Vec2::ZERO && !is_active => 0.0,
+            true => (nearest / closing - now.seconds).min(2.0 * TICK),
+            false => 2.0 * TICK,
+        };
+        velocity
+    }
+}

@@ -1,0 +1,252 @@
+//! Keeps bodies apart at close quarters.
+//!
+//! A body first makes way for those that it yields to. Then its move is cut to its own share of
+//! each gap. Both of a pair work the shares out from the same figures, so no gap ever closes, and
+//! the order in which bodies move does not matter.
+
+use glam::Vec2;
+
+use super::{
+    member::{Member, Role, STILL},
+    neighbors::{Neighbor, Neighbors},
+};
+
+/// Seconds ahead within which a body makes way.
+pub const COURTESY: f32 = 0.3;
+/// Seconds in which bodies that overlap draw apart.
+const PARTING: f32 = 0.08;
+/// The share of their distance by which bodies at rest may be too near, so that they do rest.
+const TOLERANCE: f32 = 0.03;
+/// Bodies nearer than this share of their least distance were put there, and may slide any way.
+const HEAPED: f32 = 0.8;
+/// The share of the comfortable distance within which one body is in line behind another.
+const QUEUE_WIDTH: f32 = 0.78;
+/// Courses with a greater dot product than this are one queue.
+const SAME_QUEUE: f32 = 0.75;
+/// Seconds in which a body closes up to the one before it.
+const HEADWAY: f32 = 0.05;
+/// The share by which the one before it is expected to do what it means to.
+const TRUST: f32 = 0.35;
+/// The share of the comfortable distance that those who go one way keep.
+const CLOSE_ORDER: f32 = 0.95;
+/// Radii by which a walker steps back from one that is pinned.
+const STEP_BACK: f32 = 0.7;
+const SWEEPS: usize = 3;
+
+/// The least change that keeps a relative velocity from meeting a disc within `seconds`. This is
+/// the truncated velocity obstacle of ORCA, taken as it is and not as a half-plane.
+#[inline]
+fn evasion(other: &Neighbor, radius: f32, closing: Vec2, seconds: f32) -> Vec2 {
+    let (toward, distance) = (other.toward, other.distance);
+    let from_tip = closing - toward * (distance / seconds);
+    let along = from_tip.dot(toward) * distance;
+    if along < 0.0 && along * along > radius * radius * from_tip.length_squared() {
+        let length = from_tip.length();
+        return from_tip * ((radius / seconds - length).max(0.0) / length.max(1e-6));
+    }
+    let (sine, side) =
+        (radius / distance, if toward.perp_dot(closing) >= 0.0 { 1.0 } else { -1.0 });
+    let leg = toward.rotate(Vec2::new((1.0 - sine * sine).max(0.0).sqrt(), sine * side));
+    let outward = leg.perp() * side;
+    outward * (-closing.dot(outward)).max(0.0)
+}
+
+/// The velocity to expect of another: what it insists on if that is towards me, else what it has.
+#[inline]
+fn expected_velocity(other: &Neighbor, radius: f32) -> Vec2 {
+    let body = other.body;
+    let is_coming = body.push.dot(other.toward) < body.velocity.dot(other.toward).min(0.0);
+    let velocity = if is_coming { body.push } else { body.velocity };
+    let stops_short =
+        body.pace > 0.0 && body.reach < other.distance - radius && velocity.dot(other.toward) < 0.0;
+    if stops_short { Vec2::ZERO } else { velocity }
+}
+
+/// Slows `wanted` to the pace of those that the body queues behind, or it would skate round them.
+#[inline]
+pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
+    let (me, (heading, speed)) = (near.me, wanted.normalize_and_length());
+    let limits = near.all().iter().filter_map(|other| {
+        let (body, radius) = (other.body, me.comfortable_distance(other.body));
+        let (ahead, aside) = (
+            heading.dot(other.toward) * other.distance,
+            heading.perp_dot(other.toward) * other.distance,
+        );
+        let is_in_queue =
+            ahead > 0.0 && aside.abs() < QUEUE_WIDTH * radius && body.role == Role::Walking;
+        let is_queued = me.keeps_in_line
+            && !me.gathers_with(body)
+            && me.course.dot(body.course) > SAME_QUEUE
+            && me.yields_to(body);
+        // One who backs out needs room to turn into its refuge.
+        let is_driven =
+            body.is_retreating && body.velocity.dot(heading) > STILL && !me.yields_to(body);
+        (is_in_queue && (is_queued || is_driven)).then(|| {
+            let room = ahead - (radius * radius - aside * aside).sqrt();
+            if is_driven {
+                return (body.velocity.dot(heading) + (room - radius) / COURTESY).max(0.0);
+            }
+            body.velocity.lerp(body.push, TRUST).dot(heading).max(0.0)
+                + room.max(0.0) / HEADWAY.max(2.0 * seconds)
+        })
+    });
+    let limit = limits.fold(speed, f32::min);
+    if limit < speed { heading * limit } else { wanted }
+}
+
+/// The velocity nearest to `wanted` that makes way, and the highest of those who force it to move.
+/// `walls` are the least and the greatest velocity that the walls leave.
+#[inline]
+pub fn make_way<'c>(
+    near: &Neighbors<'c>,
+    wanted: Vec2,
+    walls: [Vec2; 2],
+    seconds: f32,
+) -> (Vec2, Option<&'c Member>) {
+    let (me, mut velocity) = (near.me, wanted);
+    let mut forced_by: Option<&Member> = None;
+    for _ in 0..SWEEPS {
+        let before = velocity;
+        for other in near.all().iter().rev() {
+            let radius = me.comfortable_distance(other.body);
+            let theirs = expected_velocity(other, radius);
+            let (yields, is_walking) = (me.yields_to(other.body), me.role == Role::Walking);
+            let is_courtesy = !yields && is_walking && other.body.asks_room;
+            let radius = match other.body.role {
+                _ if is_courtesy => radius + STEP_BACK * me.radius,
+                Role::Walking
+                    if is_walking
+                        && !me.opposes(other.body)
+                        && other.toward.dot(me.heading) > 0.0 =>
+                {
+                    radius * CLOSE_ORDER
+                }
+                _ => radius,
+            };
+            let (room, closing) = (other.distance - radius, velocity - theirs);
+            let is_leaving = other.body.role == Role::Landing
+                && (other.toward.dot(me.heading) < 0.5 || other.distance < me.radius)
+                && me.pace > 0.0;
+            if room > closing.dot(other.toward).max(0.0) * COURTESY.max(seconds)
+                || is_leaving
+                || !(yields || is_courtesy)
+            {
+                continue;
+            }
+            let overlap = (-room - TOLERANCE * radius).max(0.0);
+            let change = match room > 0.0 {
+                true => evasion(other, radius, closing, COURTESY.max(seconds)),
+                false => {
+                    let parting = if overlap > 0.0 {
+                        (overlap + TOLERANCE * radius / 2.0) / PARTING.max(2.0 * seconds)
+                    } else {
+                        0.0
+                    };
+                    -other.toward * (closing.dot(other.toward) + parting).max(0.0)
+                }
+            };
+            if change != Vec2::ZERO {
+                velocity = (velocity + change).clamp(walls[0], walls[1]);
+            }
+            let is_forced =
+                change != Vec2::ZERO && (theirs.dot(other.toward) < -STILL || overlap > 0.0);
+            if is_forced
+                && yields
+                && forced_by.is_none_or(|known| {
+                    other.body.is_fixed() || known.rank < other.body.rank && !known.is_fixed()
+                })
+            {
+                forced_by = Some(other.body);
+            }
+        }
+        if velocity.distance_squared(before) < 1e-4 {
+            break;
+        }
+    }
+    (velocity, forced_by)
+}
+
+/// The metres that `me` may move towards another in this frame.
+#[inline]
+fn allowance(me: &Member, other: &Neighbor) -> f32 {
+    /// The speed that even a body that stands is given room for.
+    const BASE_SPEED: f32 = 0.3;
+    let least = me.least_distance(other.body);
+    if other.distance < HEAPED * least || other.body.role == Role::Landing {
+        return f32::INFINITY;
+    }
+    let mine = me.push.dot(other.toward).max(0.0) + BASE_SPEED;
+    let theirs = (-other.body.push.dot(other.toward)).max(0.0) + BASE_SPEED;
+    (other.distance - least).max(0.0) * mine / (mine + theirs)
+}
+
+/// The greatest share of a move that keeps within every allowance.
+#[inline]
+pub fn allowed_share(near: &Neighbors, shift: Vec2) -> f32 {
+    /// Metres that rounding may add.
+    const SLACK: f32 = 1e-4;
+    let length = shift.length();
+    let within =
+        near.all().iter().take_while(|other| other.gap < 12.0 * length + 0.1 * other.distance);
+    within.fold(1.0, |share: f32, other| {
+        let (toward, allowed) = (shift.dot(other.toward), allowance(near.me, other));
+        if toward > allowed + SLACK { share.min(allowed / toward) } else { share }
+    })
+}
+
+/// A move like `shift` that keeps within every allowance. It slides along those whom it meets.
+#[inline]
+pub fn keep_apart(near: &Neighbors, mut shift: Vec2) -> Vec2 {
+    for _ in 0..SWEEPS {
+        if allowed_share(near, shift) == 1.0 {
+            return shift;
+        }
+        for other in near.all().iter().rev() {
+            shift -= other.toward * (shift.dot(other.toward) - allowance(near.me, other)).max(0.0);
+        }
+    }
+    shift * allowed_share(near, shift)
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::Crowd;
+
+    #[test]
+    fn no_gap_closes_however_bodies_try_to_move() {
+        let mut random = fastrand::Rng::with_seed(5);
+        let mut places: Vec<_> =
+            (0..36).map(|at| Vec2::new((at % 6) as f32, (at / 6) as f32)).collect();
+        for _ in 0..200 {
+            let mut crowd = Crowd::default();
+            for place in &places {
+                let push = Vec3::new(random.f32() - 0.5, 0.0, random.f32() - 0.5) * 6.0;
+                crowd.add_bystander(Vec3::new(place.x, 0.0, place.y), push, 0.4, 1.8);
+            }
+            crowd.sort();
+            for (own, place) in places.iter_mut().enumerate() {
+                let mut near = Neighbors::none(&crowd, &crowd.members[own]);
+                near.find(own as u32, false, 2.0);
+                *place += keep_apart(&near, (Vec2::splat(2.5) - *place) * random.f32() * 0.2);
+            }
+        }
+        let pairs = (0..36).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let least = pairs.map(|(a, b)| places[a].distance(places[b])).fold(9.0, f32::min);
+        assert!((0.72..0.74).contains(&least), "{least}");
+    }
+
+    #[test]
+    fn an_evasion_just_misses() {
+        let body = Member::default();
+        let other = Neighbor { body: &body, toward: Vec2::X, distance: 1.0, gap: 0.2 };
+        for closing in [Vec2::new(1.0, 0.1), Vec2::new(6.0, 1.0), Vec2::new(9.0, -2.0)] {
+            let closing = closing + evasion(&other, 0.8, closing, 0.25);
+            let nearest = (0..=250).map(|tick| (closing * tick as f32 / 1e3).distance(Vec2::X));
+            assert!((nearest.fold(9.0, f32::min) - 0.8).abs() < 1e-3);
+        }
+        assert_eq!(evasion(&other, 0.8, Vec2::new(0.5, 3.0), 0.25), Vec2::ZERO);
+    }
+}

@@ -1,0 +1,111 @@
+//! A link is used in one direction at a time, in batches, and nobody lands on anybody.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::{
+    give_way::BATCH,
+    member::{Member, Role},
+    neighbors::Crowd,
+};
+use crate::graph::links::LinkId;
+
+/// Radii from a link's mouth at which a walker waits for its turn.
+pub const WAITING_RADII: f32 = 5.0;
+
+/// A member that is on a link, or about to take it.
+#[derive(Clone, Copy, Debug)]
+pub struct Claim {
+    pub link: LinkId,
+    pub from: Vec3,
+    pub to: Vec3,
+    pub member: u32,
+    pub urgency: f32,
+    pub is_on: bool,
+    /// Whether the game carries it over, at a pace that nobody can follow.
+    pub is_carried: bool,
+}
+
+pub enum Turn<'c> {
+    Mine,
+    /// Its side has the link, but this body is at the far end or too near the mouth.
+    Next(&'c Member),
+    /// The other side has the link.
+    Theirs(&'c Member),
+}
+
+fn overlaps(me: &Member, feet: Vec3, other: &Member) -> bool {
+    let apart = other.feet - feet;
+    apart.xz().length() < me.least_distance(other) && apart.y < me.height && -apart.y < other.height
+}
+
+impl Crowd {
+    fn claims_on(&self, link: LinkId) -> &[Claim] {
+        let first = self.claims.partition_point(|claim| claim.link < link);
+        &self.claims
+            [first..first + self.claims[first..].partition_point(|claim| claim.link == link)]
+    }
+
+    /// The body nearest to a place, of those that `me` would overlap there.
+    fn occupant(&self, me: &Member, feet: Vec3) -> Option<&Member> {
+        let mut nearest: Option<(f32, u32)> = None;
+        self.visit_near(feet, me.height, 1.1 * me.radius, |index, other, distance| {
+            let counts = other.role != Role::Landing
+                && !std::ptr::eq(other, me)
+                && overlaps(me, feet, other);
+            if counts && nearest.is_none_or(|known| distance < known.0) {
+                nearest = Some((distance, index));
+            }
+        });
+        nearest.map(|(_, index)| &self.members[index as usize])
+    }
+
+    pub(crate) fn turn_of(&self, own: &Claim) -> Turn<'_> {
+        let (me, claims) = (&self.members[own.member as usize], self.claims_on(own.link));
+        let body = |claim: &Claim| &self.members[claim.member as usize];
+        let is_with_me =
+            |claim: &&Claim| claim.from.distance(own.from) <= claim.from.distance(own.to);
+        let (ours, theirs) =
+            (claims.iter().filter(is_with_me), claims.iter().filter(|claim| !is_with_me(claim)));
+        let by_urgency = |a: &&Claim, b: &&Claim| a.urgency.total_cmp(&b.urgency);
+        if let Some(coming) = theirs.clone().filter(|claim| claim.is_on).max_by(by_urgency) {
+            return Turn::Theirs(body(coming));
+        }
+        let waiting = ours
+            .clone()
+            .filter(|claim| !claim.is_on)
+            .map(|claim| claim.urgency)
+            .fold(own.urgency, f32::max);
+        let under_way = if ours.clone().any(|claim| claim.is_on) { BATCH } else { 0.0 };
+        let is_before_us = |claim: &&Claim| {
+            let ours = waiting + under_way;
+            claim.urgency > ours
+                || claim.urgency == ours && claim.from.to_array() > own.from.to_array()
+        };
+        if let Some(first) = theirs.max_by(by_urgency).filter(is_before_us) {
+            return Turn::Theirs(body(first));
+        }
+        let is_in_the_way = |claim: &&Claim| {
+            claim.is_on && (claim.is_carried || overlaps(me, own.from, body(claim)))
+        };
+        let is_walking_off = |other: &&Member| other.velocity.length() > 0.25 * other.top_speed;
+        let at_far_end = || self.occupant(me, own.to).filter(|other| !is_walking_off(other));
+        ours.filter(is_in_the_way)
+            .max_by(by_urgency)
+            .map(body)
+            .or_else(at_far_end)
+            .map_or(Turn::Mine, Turn::Next)
+    }
+
+    /// Whom a body on a link would run into by moving to `feet`.
+    pub(crate) fn in_the_way_on_link(&self, own: &Claim, feet: Vec3) -> Option<&Member> {
+        let me = &self.members[own.member as usize];
+        let is_ahead = |other: &&Member| {
+            overlaps(me, feet, other) && other.feet.distance(own.to) < me.feet.distance(own.to)
+        };
+        let on_link = self.claims_on(own.link).iter().filter(|claim| claim.is_on);
+        let mut others = on_link
+            .map(|claim| &self.members[claim.member as usize])
+            .chain(self.occupant(me, own.to));
+        others.find(is_ahead)
+    }
+}

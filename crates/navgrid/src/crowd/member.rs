@@ -1,0 +1,289 @@
+//! What each body tells the others, and who gives way to whom.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use crate::agent::state::BodyId;
+
+/// The shares of two radii at which bodies start to make room, and that they never come within.
+const YIELDING: [f32; 2] = [1.0, 0.92];
+/// The same for solid bodies. Character controllers keep a small gap of their own.
+const SOLID: [f32; 2] = [1.1, 1.03];
+/// Walkers whose headings have a smaller dot product than this are opposed.
+const OPPOSED: f32 = -0.5;
+/// Metres within which a corner bears on who goes first.
+pub const NEAR_CORNER: f32 = 4.0;
+/// How much of a way round a corner counts against being ahead.
+const DETOUR_SHARE: f32 = 0.55;
+/// The most bodies that a rank is passed on through.
+const MOST_PASSES: i32 = 12;
+/// The urgency of one whom a body that never gives way is pushing.
+pub const IRRESISTIBLE: f32 = 1e3;
+/// Metres a second below which a body is still.
+pub const STILL: f32 = 0.05;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    /// It gives way to nobody: a bystander, or a walker that holds its ground or cannot move.
+    #[default]
+    Fixed,
+    /// The place where someone is about to leave a link.
+    Landing,
+    /// It has nowhere to go.
+    Standing,
+    /// It goes back to where it rested, or waits its turn, and makes nobody move for that.
+    Meek,
+    Walking,
+}
+
+/// The greater has the right of way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, PartialOrd)]
+pub struct Rank {
+    pub mass: f32,
+    /// The seconds spent in a contest, the same for a whole batch. It is negative out of one.
+    pub urgency: f32,
+    /// Less one for each body that it has passed through, from the one whose rank it is.
+    pub nearness: i32,
+}
+
+impl Rank {
+    /// The rank of one who has to make room for this one. It can make others move in its turn.
+    pub fn passed_on(self) -> Self {
+        Self { nearness: self.nearness.saturating_sub(1), ..self }
+    }
+
+    /// Whether it has gone so far that it must be going round in a circle, its owner long gone.
+    #[inline]
+    pub fn is_spent(self) -> bool {
+        self.nearness < -MOST_PASSES
+    }
+
+    /// Every copy of a rank grows alike, so that none overtakes another.
+    #[inline]
+    pub fn aged(self, seconds: f32) -> Self {
+        if self.urgency < 0.0 { self } else { Self { urgency: self.urgency + seconds, ..self } }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Member {
+    pub feet: Vec3,
+    pub radius: f32,
+    pub height: f32,
+    pub top_speed: f32,
+    pub velocity: Vec2,
+    /// The velocity that it insists on, whether or not there is room for it.
+    pub push: Vec2,
+    /// The way that it goes after a corner that is near, or else its heading.
+    pub course: Vec2,
+    /// Where its next corners are in the crowd's list. Only those in a contest give them.
+    pub corners: [u32; 2],
+    /// From 0 to 1: how near it is to a stream that comes the other way.
+    pub keep_right: f32,
+    /// From 0 to 1: how near it is to the head of a queue for a corner or a door.
+    pub queueing: f32,
+    /// Whether it waits behind those who go its way.
+    pub keeps_in_line: bool,
+    /// The way that it would go alone, its speed, and the metres that it would go so.
+    pub heading: Vec2,
+    pub pace: f32,
+    pub reach: f32,
+    pub rank: Rank,
+    /// Breaks ties.
+    pub lot: f32,
+    /// The point that it gathers around.
+    pub goal: Option<Vec3>,
+    pub id: BodyId,
+    pub role: Role,
+    pub is_solid: bool,
+    /// Whether it has got nowhere for a while.
+    pub is_stalled: bool,
+    /// Whether it gives way to nobody near, and still cannot move: it is the head of a jam.
+    pub is_wedged: bool,
+    /// Whether its rank is another's, for whom it makes room.
+    pub is_making_room: bool,
+    /// Whether its heading is that of its way to a refuge.
+    pub is_retreating: bool,
+    /// Whether it is pinned, and even those that it yields to should step back.
+    pub asks_room: bool,
+    /// Whether it has come to rest for its goal, and whether it then makes no room for latecomers.
+    pub has_settled: bool,
+    pub keeps_place: bool,
+    /// Whether it waits behind a body that there is no way round.
+    pub is_queued: bool,
+    /// Whether it has found nowhere to give way to, and whether it therefore squeezes past.
+    pub is_cornered: bool,
+    pub is_squeezing: bool,
+    /// Whether it is on its way out of a heap.
+    pub is_dispersing: bool,
+}
+
+impl Member {
+    #[inline]
+    pub fn position(&self) -> Vec2 {
+        self.feet.xz()
+    }
+
+    #[inline]
+    fn spacing(&self, other: &Self) -> [f32; 2] {
+        let is_solid = self.is_solid || other.is_solid;
+        (if is_solid { SOLID } else { YIELDING }).map(|share| share * (self.radius + other.radius))
+    }
+
+    /// The distance between centres that the two keep if they can.
+    #[inline]
+    pub fn comfortable_distance(&self, other: &Self) -> f32 {
+        self.spacing(other)[0]
+    }
+
+    #[inline]
+    pub fn least_distance(&self, other: &Self) -> f32 {
+        self.spacing(other)[1]
+    }
+
+    #[inline]
+    pub fn is_fixed(&self) -> bool {
+        matches!(self.role, Role::Fixed | Role::Landing)
+    }
+
+    #[inline]
+    pub fn goes_freely(&self) -> bool {
+        self.role == Role::Walking && !self.is_making_room
+    }
+
+    #[inline]
+    pub fn is_still(&self) -> bool {
+        self.velocity.length_squared() < STILL * STILL && self.pace == 0.0
+    }
+
+    #[inline]
+    pub fn shares_goal_with(&self, other: &Self) -> bool {
+        let radii = self.radius + other.radius;
+        self.goal.zip(other.goal).is_some_and(|(a, b)| a.distance_squared(b) < radii * radii)
+    }
+
+    /// Whether the two make straight for one goal. They spread round it, and do not queue for it.
+    #[inline]
+    pub fn gathers_with(&self, other: &Self) -> bool {
+        let is_in_sight =
+            |goal: Vec3| (goal.xz() - self.position()).normalize_or_zero().dot(self.heading) > 0.99;
+        self.shares_goal_with(other) && self.goal.is_some_and(is_in_sight)
+    }
+
+    #[inline]
+    pub fn opposes(&self, other: &Self) -> bool {
+        let courses = self.course.dot(other.course);
+        // Two who make for one door from either side of it meet head on, yet go the same way.
+        courses < OPPOSED || self.heading.dot(other.heading) < OPPOSED && courses < 0.3
+    }
+
+    #[inline]
+    pub fn goes_with(&self, other: &Self) -> bool {
+        self.course.dot(other.course) > 0.3
+    }
+
+    #[inline]
+    pub fn is_behind_in_queue(&self, other: &Self) -> bool {
+        other.is_queued
+            && !self.is_making_room
+            && self.goes_with(other)
+            && (other.position() - self.position()).dot(self.course + other.course) > 0.0
+    }
+
+    /// Whether the two pass through each other, to end a deadlock or to leave a heap.
+    #[inline]
+    pub fn squeezes_past(&self, other: &Self) -> bool {
+        (self.is_squeezing && other.is_cornered || other.is_squeezing && self.is_cornered)
+            && !(self.is_solid || other.is_solid || self.is_fixed() || other.is_fixed())
+            || self.is_dispersing && other.is_dispersing
+    }
+
+    /// Whether it is for this one to keep clear of the other. Of two that stand, both do.
+    #[inline]
+    pub fn yields_to(&self, other: &Self) -> bool {
+        if other.is_fixed()
+            || self.is_behind_in_queue(other)
+            || other.keeps_place && self.shares_goal_with(other) && !self.keeps_place
+        {
+            return true;
+        }
+        if other.is_behind_in_queue(self) {
+            return false;
+        }
+        if self.keeps_place && self.shares_goal_with(other) {
+            return other.keeps_place;
+        }
+
+        if !(self.goes_freely() && other.goes_freely()) || self.rank.mass != other.rank.mass {
+            return self.rank <= other.rank;
+        }
+        let (mine, theirs) = (self.rank.urgency, other.rank.urgency);
+        let is_contest = mine != theirs && (self.is_stalled || other.is_stalled);
+        if !self.opposes(other) && (!is_contest || self.goes_with(other)) {
+            // Where ways merge or cross, whoever is ahead goes first.
+            let course = (self.course + other.course).normalize_or_zero();
+            let detour = |of: &Self| {
+                of.reach.min(NEAR_CORNER) * (1.0 - of.heading.dot(course)) * DETOUR_SHARE
+            };
+            let lead =
+                (other.position() - self.position()).dot(course) + (detour(self) - detour(other));
+            return lead > 0.0 || lead == 0.0 && self.lot < other.lot;
+        }
+        // All who go one way win or lose a tie together.
+        (mine, self.course.x, self.course.y, self.lot)
+            < (theirs, other.course.x, other.course.y, other.lot)
+    }
+
+    /// The rank that this one, of its own `mass`, borrows from one who forces it to move.
+    #[inline]
+    pub fn rank_from(&self, by: &Self, mass: f32, seconds: f32) -> Option<Rank> {
+        if by.is_fixed() {
+            let is_pushing = by.role == Role::Landing
+                || !by.is_still()
+                || by.position().distance(self.position()) < 0.95 * self.least_distance(by);
+            return is_pushing.then_some(Rank { mass, urgency: IRRESISTIBLE, nearness: 0 });
+        }
+        // In an ordinary queue nobody has to make others move.
+        let is_urgent =
+            self.role != Role::Walking || by.is_wedged || self.opposes(by) || by.rank.mass > mass;
+        let rank = by.rank.aged(seconds).passed_on();
+        ((by.is_making_room || by.role == Role::Walking && is_urgent) && !rank.is_spent())
+            .then_some(rank)
+    }
+
+    /// Whether this one, walking, could not make the other move.
+    pub fn cannot_shift(&self, other: &Self) -> bool {
+        other.is_fixed()
+            || other.rank.mass > self.rank.mass
+            || self.is_behind_in_queue(other)
+            || other.keeps_place && self.shares_goal_with(other)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn walker(random: &mut fastrand::Rng) -> Member {
+        let mut unit = || random.f32() * 2.0 - 1.0;
+        Member {
+            feet: Vec3::new(unit(), 0.0, unit()),
+            heading: Vec2::new(unit(), unit()).normalize(),
+            course: Vec2::new(unit(), unit()).normalize(),
+            reach: 5.0 * unit().abs(),
+            rank: Rank { mass: if unit() > 0.5 { 2.0 } else { 1.0 }, urgency: unit(), nearness: 0 },
+            is_making_room: unit() > 0.5,
+            role: Role::Walking,
+            ..Member::default()
+        }
+    }
+
+    #[test]
+    fn of_two_walkers_exactly_one_gives_way_and_never_the_heavier() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let (a, b) = (walker(&mut random), walker(&mut random));
+            assert_ne!(a.yields_to(&b), b.yields_to(&a));
+            assert!(a.rank.mass <= b.rank.mass || b.yields_to(&a));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! What a walker among others decides only on a tick.
+
+use glam::Vec2;
+
+use super::{
+    anticipation::{HORIZON, keep_right, queueing, swerve},
+    conduct::Conduct,
+    member::{NEAR_CORNER, Role},
+    neighbors::Neighbors,
+    refuge::RefugeSearch,
+    retreat::{Reason, Retreat},
+    standing::{Halt, forget_those_gone},
+};
+use crate::{
+    agent::{
+        navigator::{Hindrance, Intent, Navigator, TICK},
+        situation::Situation,
+        state::WalkState,
+    },
+    graph::cell_point::CellPoint,
+};
+
+/// Seconds of walking that a heading must be clear of walls for.
+const WALL_HORIZON: f32 = 0.25;
+
+impl Conduct {
+    pub fn look_around(&mut self, now: &Situation, walker: &mut Navigator, near: &Neighbors) {
+        self.blamed =
+            self.blamed.map(|(id, left)| (id, left - TICK)).filter(|(_, left)| *left > 0.0);
+        self.swerve = None;
+        self.keep_right = keep_right(near);
+        let corner = walker
+            .corridor
+            .as_ref()
+            .filter(|_| self.retreat.is_none() && (1e-3..NEAR_CORNER).contains(&self.wish.reach));
+        let course = corner.and_then(|way| way.course_after(NEAR_CORNER / 2.0));
+        self.course = course.unwrap_or(self.wish.heading);
+        self.queueing =
+            if course.is_some() || walker.next_link().is_some() { 1.0 } else { queueing(near) };
+        if !walker.planner.keep_outs.is_empty() {
+            forget_those_gone(near, walker);
+        }
+        let here =
+            if near.all().is_empty() && self.retreat.is_none() { None } else { walker.here(now) };
+        let mut stopped_by = None;
+        if let Some(here) = here {
+            self.wait.look_around(near, now.seconds);
+            if near.me.role == Role::Walking {
+                self.wait.note_pressure(near.me, self.borrowed);
+            }
+
+            self.give_way(&RefugeSearch { now, here, near }, walker);
+            if let Some(retreat) = &self.retreat {
+                self.wait.contest(walker.lot);
+                stopped_by = Some(retreat.from);
+            } else if matches!(walker.intent, Intent::Follow(_))
+                && walker.state != WalkState::Arrived
+                && !self.is_waiting
+            {
+                stopped_by = self.standoff.judge(now, near, walker).map(|body| body.id);
+            }
+            if self.wish.speed > 0.0 && self.retreat.is_none() {
+                self.swerve = self.anticipate(now, walker, here, near);
+            }
+        }
+        if stopped_by.is_none() || self.retreat.is_some() {
+            self.standoff.halt = Halt::None;
+        }
+        let stopped = stopped_by.map(|by| Hindrance { by, is_waiting: self.retreat.is_none() });
+        walker.hindrance =
+            stopped.or(self.blamed.map(|(by, _)| Hindrance { by, is_waiting: false }));
+    }
+
+    /// Ends, mends or begins a retreat.
+    fn give_way(&mut self, search: &RefugeSearch, walker: &Navigator) {
+        self.retreat.take_if(|retreat| {
+            let is_moot = match retreat.reason {
+                Reason::Link => !self.is_waiting,
+                // Someone with a better right than the one that it gives way to wants it elsewhere.
+                _ => self
+                    .borrowed
+                    .is_some_and(|rank| rank.nearness == -1 && rank.urgency > retreat.rank.urgency),
+            };
+            is_moot || !retreat.goes_on(search, &mut self.wait)
+        });
+        let from_link = || {
+            let ((_, mouth, _), (by, _)) =
+                walker.next_link().zip(self.blamed).filter(|_| self.is_waiting)?;
+            Retreat::from_link(search, mouth, by)
+        };
+        self.retreat = (self.retreat.take().or_else(from_link))
+            .or_else(|| Retreat::from_walker(search, &mut self.wait, walker.progress.stalled));
+    }
+
+    fn anticipate<'g>(
+        &self,
+        now: &Situation<'g>,
+        walker: &Navigator,
+        here: CellPoint<'g>,
+        near: &Neighbors,
+    ) -> Option<Vec2> {
+        let (view, wish) = (&now.view, &self.wish);
+        // Nobody beyond its goal, or far beyond its corner, is in its way.
+        let Intent::Follow(to_stop) = walker.intent else { return None };
+        let metres = to_stop.min(wish.reach + 2.0 * now.body_size());
+        let probe = (wish.speed * WALL_HORIZON).min(wish.reach);
+        let is_open = |heading: Vec2| {
+            view.graph.trace(here, view.in_units(heading * probe), |_| {}).is_some()
+        };
+        swerve(near, wish, self.keep_right, HORIZON.min(metres / wish.speed), is_open)
+    }
+}

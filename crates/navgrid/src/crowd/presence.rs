@@ -1,0 +1,164 @@
+//! What a walker tells the others about itself.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{
+    conduct::Conduct,
+    contact::COURTESY,
+    give_way::{STALLED, TIE_BREAK},
+    lane::MOST_CORNERS,
+    link_turns::{Claim, WAITING_RADII},
+    member::{Member, Rank, Role},
+    neighbors::Crowd,
+    retreat::Reason,
+    standing::{Halt, MOST_RETURNS},
+};
+use crate::agent::{
+    corridor::Ending,
+    gait::Avoidance,
+    navigator::{Ground, Intent, Navigator},
+    situation::Situation,
+    state::WalkState,
+};
+
+/// Seconds without progress after which a walker on open ground goes round those before it.
+const SLOWED: f32 = 0.25;
+
+impl Conduct {
+    #[inline]
+    pub fn join(&mut self, now: &Situation, walker: &Navigator, crowd: &mut Crowd) {
+        (self.member, self.claim) = (None, None);
+        if now.gait.avoidance == Avoidance::Off || !walker.feet.is_finite() {
+            return;
+        }
+        let (index, mut me) = (crowd.members.len() as u32, self.describe(now, walker));
+        if me.role == Role::Walking && (self.wait.is_contested() || self.blamed.is_some()) {
+            let first = crowd.corners.len() as u32;
+            let flat = |point: Vec3| point.xz();
+            match (&self.retreat, &walker.corridor) {
+                (Some(retreat), _) => crowd
+                    .corners
+                    .extend(retreat.way.iter().rev().copied().take(MOST_CORNERS).map(flat)),
+                (_, Some(way)) => {
+                    crowd.corners.extend(way.walked_points().take(MOST_CORNERS).map(flat))
+                }
+                _ => {}
+            }
+            me.corners = [first, crowd.corners.len() as u32];
+        }
+        self.member = Some(index);
+        crowd.members.push(me);
+        let near_mouth = |(_, from, _): &(_, Vec3, _)| {
+            from.distance(walker.feet) < 2.0 * WAITING_RADII * me.radius + now.gait.speed * COURTESY
+                && walker.intent != Intent::Stand
+                && now.gait.speed > 0.0
+        };
+        let crossing = walker.crossing.as_deref();
+        let ends = crossing
+            .map(|on| (on.link, on.from, on.to))
+            .or_else(|| walker.next_link().filter(near_mouth));
+        let Some((link, from, to)) = ends else {
+            (self.has_landing, self.is_waiting) = (false, false);
+            return;
+        };
+        let (is_on, is_carried) = (crossing.is_some(), crossing.is_some_and(|on| on.handed_over));
+        let urgency = self.wait.urgency;
+        self.claim = Some(crowd.claims.len() as u32);
+        crowd.claims.push(Claim { link, from, to, member: index, urgency, is_on, is_carried });
+        self.has_landing =
+            is_on || !self.is_waiting && from.distance(walker.feet) < 2.0 * now.body_size();
+        if self.has_landing {
+            let Member { radius, height, id, is_solid, .. } = me;
+            crowd.members.push(Member {
+                feet: to,
+                radius,
+                height,
+                id,
+                is_solid,
+                role: Role::Landing,
+                ..Member::default()
+            });
+        }
+    }
+
+    #[inline]
+    fn describe(&self, now: &Situation, walker: &Navigator) -> Member {
+        let (gait, body) = (&now.gait, now.view.profile());
+        let has_settled = self.standoff.halt == Halt::Settled
+            || matches!(walker.state, WalkState::Arrived | WalkState::Unreachable);
+        let is_going = walker.intent != Intent::Stand && self.standoff.halt == Halt::None;
+        let holds_ground = gait.avoidance == Avoidance::HoldGround;
+        let is_meek = || {
+            self.is_waiting
+                || self.standoff.has_settled_before()
+                || walker.approach.arrived_at.is_some()
+                    && walker.approach.returns > MOST_RETURNS
+                    && walker.goal.is_some_and(|goal| goal.velocity().is_none())
+        };
+        let role = match walker.ground {
+            Ground::On(_) if gait.speed == 0.0 || walker.crossing.is_some() => Role::Fixed,
+            Ground::On(_) if self.retreat.is_some() => Role::Walking,
+            Ground::On(_) if walker.intent == Intent::Stand && holds_ground => Role::Fixed,
+            Ground::On(_) if !is_going => Role::Standing,
+            Ground::On(_) if is_meek() && !holds_ground => Role::Meek,
+            Ground::On(_) => Role::Walking,
+            _ => Role::Fixed,
+        };
+        let is_wedged = role == Role::Walking
+            && self.yielding.is_none()
+            && walker.progress.stalled > STALLED
+            && self.push.length() > 4.0 * walker.velocity.length();
+        let urgency = match role {
+            Role::Walking if self.wait.is_contested() => self.wait.urgency,
+            Role::Walking if is_wedged => -0.25 + TIE_BREAK * walker.lot,
+            Role::Walking => -0.5 + TIE_BREAK * walker.lot,
+            Role::Meek => -1.0 + TIE_BREAK * walker.lot,
+            _ => -2.0,
+        };
+        let own =
+            Rank { mass: if holds_ground { f32::MAX } else { gait.mass }, urgency, nearness: 0 };
+        let given = (self.wait.cornered.map(|cornered| cornered.0))
+            .or(self.retreat.as_ref().map(|retreat| retreat.rank))
+            .or(self.borrowed)
+            .filter(|given| {
+                *given > own
+                    || self.retreat.as_ref().is_some_and(|retreat| retreat.reason != Reason::Link)
+            });
+        let nearest = walker.corridor.as_ref().filter(|way| way.ending == Ending::Nearest);
+        let is_active = role != Role::Standing && is_going || self.push != Vec2::ZERO;
+        Member {
+            feet: walker.feet,
+            radius: body.radius,
+            height: body.height,
+            top_speed: if is_active { gait.speed.max(self.wish.speed) } else { 0.0 },
+            velocity: walker.velocity.xz(),
+            push: self.push,
+            course: self.course,
+            corners: [0; 2],
+            keep_right: self.keep_right,
+            queueing: self.queueing,
+            // On open ground a queue could close into a ring, and wait for itself.
+            keeps_in_line: self.queueing > 0.0 || walker.progress.stalled < SLOWED,
+            heading: self.wish.heading,
+            pace: self.wish.speed,
+            reach: self.wish.reach,
+            rank: given.unwrap_or(own),
+            lot: walker.lot,
+            goal: nearest.map(|way| way.end()).or(walker.goal.map(|goal| goal.point)),
+            id: self.id,
+            role,
+            is_solid: gait.solid,
+            is_wedged,
+            is_stalled: walker.progress.stalled > STALLED,
+            is_making_room: given.is_some() || self.retreat.is_some(),
+            has_settled,
+            is_queued: self.standoff.halt == Halt::Queued,
+            keeps_place: self.is_innermost && walker.state == WalkState::Arrived,
+            is_retreating: self.retreat.is_some(),
+            asks_room: self.wait.asks_room_for > 0.0,
+            is_cornered: self.wait.is_cornered_by_walls(),
+            is_squeezing: self.wait.is_squeezing,
+            is_dispersing: self.dispersal.is_some(),
+        }
+    }
+}

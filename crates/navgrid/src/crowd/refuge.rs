@@ -1,0 +1,215 @@
+//! Finds a place in which to let another body by.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::{
+    lane::Lane,
+    member::Member,
+    neighbors::{Neighbor, Neighbors},
+};
+use crate::{
+    agent::situation::Situation,
+    graph::{cell_point::CellPoint, cell_ref::CellRef, view::GraphView},
+    lattice::direction::{EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, STEPS, directions_in},
+};
+
+/// The most cells that one search looks at.
+const MOST_CELLS: usize = 1500;
+/// The cells that it looks at for a free place, after finding one that is taken.
+const CHOOSINESS: usize = 100;
+
+/// A walker and what is around it, on a tick.
+#[derive(Clone, Copy)]
+pub struct RefugeSearch<'a, 'g> {
+    pub now: &'a Situation<'g>,
+    pub here: CellPoint<'g>,
+    pub near: &'a Neighbors<'a>,
+}
+
+impl<'g> RefugeSearch<'_, 'g> {
+    /// The room that the two need abreast. A narrower body has more of its own in the same passage.
+    fn room_needed(&self, body: &Member) -> f32 {
+        self.near.me.least_distance(body) + body.radius - self.near.me.radius
+    }
+
+    pub fn has_room_to_pass(&self, body: &Member) -> bool {
+        let needed = self.room_needed(body);
+        self.now.view.room_across(self.here, body.heading.perp(), needed) >= needed - 1e-3
+    }
+
+    pub fn sees(&self, other: &Neighbor) -> bool {
+        let view = &self.now.view;
+        other.gap <= self.near.me.radius
+            || view
+                .graph
+                .trace(self.here, view.in_units(other.toward * other.gap), |_| {})
+                .is_some()
+    }
+
+    pub fn can_walk_to(&self, point: Vec3) -> bool {
+        self.now.view.walk_straight(self.here, point).is_ok()
+    }
+
+    pub fn back_to(&self, refuge: Vec3) -> Option<Vec<Vec3>> {
+        let view = &self.now.view;
+        view.way_to_refuge(self.here, |at| view.position(at) == refuge, |_| true, |_| true)
+    }
+
+    pub fn away_from(&self, point: Vec3, metres: f32) -> Option<Vec<Vec3>> {
+        self.way(|at| self.now.view.position(at).distance(point) > metres, |_| true)
+    }
+
+    /// A way out of a body's lane that does not lead past it, or past those of its batch.
+    pub fn out_of_lane(&self, body: &Member) -> Option<Vec<Vec3>> {
+        let (me, cell_size) = (self.near.me, self.now.view.cell_size);
+        let is_with_it =
+            |other: &&Member| other.goes_freely() && other.rank >= body.rank && me.opposes(other);
+        let comers =
+            self.near.all().iter().map(|other| other.body).filter(is_with_it).chain([body]);
+        let least = |other: &Member| {
+            other.position().distance(me.position()).min(1.05 * me.least_distance(other)) - 1e-3
+        };
+        let discs: SmallVec<[_; 8]> =
+            comers.map(|other| (other.position(), least(other))).collect();
+        let keeps_clear =
+            |point: Vec2| discs.iter().all(|(center, least)| point.distance(*center) >= *least);
+        // The only way out of a jagged passage may start with a step towards the other.
+        let toward = (body.position() - me.position()).normalize_or_zero();
+        let is_one_step = |point: Vec2| {
+            (point - me.position()).dot(toward) < 1.5 * cell_size
+                && point.distance(me.position()) < 3.0 * cell_size
+        };
+        let is_aside = self.aside_test(body);
+        self.way(&is_aside, keeps_clear)
+            .or_else(|| self.way(&is_aside, |point| keeps_clear(point) || is_one_step(point)))
+    }
+
+    /// A way through where a body now is, to a place from which it can be let by.
+    pub fn beyond(&self, body: &Member) -> Option<Vec<Vec3>> {
+        let (is_aside, least) = (self.aside_test(body), self.near.me.least_distance(body));
+        self.way(
+            |at| is_aside(at) && self.now.view.position(at).xz().distance(body.position()) > least,
+            |_| true,
+        )
+    }
+
+    fn aside_test(&self, body: &Member) -> impl Fn(CellPoint<'g>) -> bool {
+        let (me, view, needed) = (self.near.me, &self.now.view, self.room_needed(body));
+        let lane = Lane::of(body, self.near.crowd, me.comfortable_distance(body));
+        move |at| {
+            let point = view.position(at).xz();
+            // Further along the same passage, it would only be in the way again.
+            let is_off_end =
+                lane.starts_after(point) || lane.ends_before(point) && me.goal.is_some();
+            !lane.contains(point)
+                && (!is_off_end || !lane.lines_up_with(point) && view.is_wide(at, needed))
+        }
+    }
+
+    fn way(
+        &self,
+        is_aside: impl Fn(CellPoint<'g>) -> bool,
+        may_pass: impl Fn(Vec2) -> bool,
+    ) -> Option<Vec<Vec3>> {
+        let is_free = |feet: Vec3| {
+            let (me, mut is_free) = (self.near.me, true);
+            self.near.crowd.visit_near(feet, me.height, me.radius, |_, found, _| {
+                is_free &= std::ptr::eq(found, me)
+            });
+            is_free
+        };
+        self.now.view.way_to_refuge(self.here, is_aside, may_pass, is_free)
+    }
+}
+
+impl<'g> GraphView<'g> {
+    /// The way to the nearest cell that `is_aside` and `is_free`, last point first, by cells that
+    /// `may_pass`. In a passage too long to search, it leads as far along as the search got.
+    fn way_to_refuge(
+        &self,
+        from: CellPoint<'g>,
+        is_aside: impl Fn(CellPoint<'g>) -> bool,
+        may_pass: impl Fn(Vec2) -> bool,
+        is_free: impl Fn(Vec3) -> bool,
+    ) -> Option<Vec<Vec3>> {
+        let mut cells: Vec<(CellRef<'g>, usize)> = vec![(from.cell, 0)];
+        let mut seen = FxHashSet::from_iter([from.cell.key()]);
+        let (mut next, mut taken) = (0, None);
+        let found = loop {
+            let Some(&(cell, _)) = cells.get(next) else { break taken? };
+            let is_aside = is_aside(CellPoint::center(cell));
+            if is_aside && is_free(self.center(cell)) {
+                break next;
+            }
+            // Whoever has it will have to move up.
+            taken = taken.or(is_aside.then_some(next));
+            if next == taken.map_or(MOST_CELLS, |taken| taken + CHOOSINESS) {
+                break taken.unwrap_or(next);
+            }
+            for beside in
+                directions_in(cell.moves()).map(|direction| self.graph.step(cell, direction))
+            {
+                if seen.insert(beside.key()) && may_pass(self.center(beside).xz()) {
+                    cells.push((beside, next));
+                }
+            }
+            next += 1;
+        };
+        let mut way = vec![CellPoint::center(cells[found].0)];
+        let mut at = found;
+        while at != 0 {
+            let before = cells[at].1;
+            if !self.graph.sees(way[way.len() - 1], CellPoint::center(cells[before].0)) {
+                way.push(CellPoint::center(cells[at].0));
+            }
+            at = before;
+        }
+        if !self.graph.sees(from, way[way.len() - 1]) {
+            way.push(CellPoint::center(from.cell));
+        }
+        Some(way.into_iter().map(|point| self.position(point)).collect())
+    }
+
+    /// Whether two bodies whose centres keep `distance` apart can pass here, whichever way they go.
+    fn is_wide(&self, at: CellPoint<'g>, distance: f32) -> bool {
+        [EAST, SOUTH, SOUTH_EAST, SOUTH_WEST]
+            .map(|way| STEPS[way])
+            .iter()
+            .all(|way| self.room_across(at, way.as_vec2().normalize(), distance) >= distance)
+    }
+
+    /// The metres that a body can move either way along `across`, together, up to `most` each way.
+    fn room_across(&self, from: CellPoint<'g>, across: Vec2, most: f32) -> f32 {
+        let side = |across: Vec2| {
+            let aim = self.position(from) + (across * most).extend(0.0).xzy();
+            let (Ok(end) | Err(end)) = self.walk_straight(from, aim);
+            self.in_metres(end.fixed() - from.fixed()).length()
+        };
+        side(across) + side(-across)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::IVec2;
+
+    use super::*;
+    use crate::{Floor, Grid, GridSettings};
+
+    #[test]
+    fn a_refuge_is_the_alcove_behind_and_never_one_past_the_other() {
+        let mut edit = Grid::new(GridSettings::default().with_cell_size(1.0)).unwrap().edit();
+        for column in (0..12).map(|x| IVec2::new(x, 0)).chain([IVec2::new(3, 1)]) {
+            edit.set_cell(column, Floor::at(0.0)).unwrap();
+        }
+        let grid = edit.commit().grid;
+        let view = grid.default_view().inner;
+        let here = view.footing(Vec3::new(6.5, 0.0, 0.5)).unwrap();
+        let is_aside = |at: CellPoint| at.cell.column().y != 0;
+        let way = view.way_to_refuge(here, is_aside, |at| at.x < 7.0, |_| true);
+        assert_eq!(way, Some(vec![Vec3::new(3.5, 0.0, 1.5), Vec3::new(3.5, 0.0, 0.5)]));
+        assert_eq!(view.way_to_refuge(here, is_aside, |at| at.x > 6.0, |_| true), None);
+    }
+}

@@ -1,0 +1,237 @@
+//! A walker's way to a place where it is out of the way, and its wait there.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{
+    give_way::Wait,
+    lane::Lane,
+    link_turns::WAITING_RADII,
+    member::{Member, Rank, Role},
+    neighbors::{Neighbor, Neighbors},
+    refuge::RefugeSearch,
+};
+use crate::agent::{keep_out::distance_to_segment, navigator::TICK, state::BodyId, steering::Wish};
+
+/// The most seconds that a walker waits in a refuge for one who does not come.
+const PATIENCE: f32 = 4.0;
+/// The same for being held up on its way there.
+const IMPATIENCE: f32 = 1.0;
+/// Seconds without progress after which a walker backs out of a place that is wide enough.
+const JAMMED: f32 = 2.0;
+/// Within so many times the least distance, the other has yet to get by.
+const ABREAST: f32 = 1.4;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// Someone with the right of way comes.
+    Outranked,
+    /// It stood in a dead end, and drives the other out so as to let it in first.
+    DeadEnd,
+    /// The other side has the link.
+    Link,
+}
+
+#[derive(Clone, Debug)]
+pub struct Retreat {
+    pub reason: Reason,
+    /// Last point first. The last stays.
+    pub way: Vec<Vec3>,
+    /// Whom it gives way to, where that one was last seen, and the rank that it has from it.
+    pub from: BodyId,
+    other: Vec3,
+    pub rank: Rank,
+    waited: f32,
+    /// The way that it was going itself.
+    course: Vec2,
+}
+
+/// Whether a walker that outranks `me` is coming at it.
+fn bears_down(me: &Member, other: &Neighbor, is_pressed: bool) -> bool {
+    let body = other.body;
+    let is_in_conflict = match me.role {
+        Role::Walking => me.opposes(body) || is_pressed && body.is_wedged,
+        _ => !me.shares_goal_with(body),
+    };
+    // A rank that is borrowed gives no right to go one's own way.
+    let has_right = body.rank.nearness == 0 || body.is_retreating;
+    body.role == Role::Walking
+        && body.pace > 0.0
+        && body.heading.dot(other.toward) < -0.3
+        && is_in_conflict
+        && has_right
+        && me.yields_to(body)
+}
+
+impl Retreat {
+    fn new(
+        reason: Reason,
+        way: Vec<Vec3>,
+        me: &Member,
+        from: (BodyId, Vec3),
+        rank: Rank,
+    ) -> Box<Self> {
+        Box::new(Self {
+            reason,
+            way,
+            from: from.0,
+            other: from.1,
+            rank,
+            waited: 0.0,
+            course: me.course,
+        })
+    }
+
+    /// Backs away from the mouth of a link, so that those who come off it can leave.
+    pub fn from_link(search: &RefugeSearch, mouth: Vec3, by: BodyId) -> Option<Box<Self>> {
+        let me = search.near.me;
+        let is_near = me.feet.distance(mouth) < (WAITING_RADII - 2.0) * me.radius;
+        let way = is_near.then(|| search.away_from(mouth, WAITING_RADII * me.radius))??;
+        Some(Self::new(Reason::Link, way, me, (by, mouth), Rank { urgency: 0.0, ..me.rank }))
+    }
+
+    /// Backs out if someone with the right of way comes, and there is no room to pass.
+    pub fn from_walker(search: &RefugeSearch, wait: &mut Wait, stalled: f32) -> Option<Box<Self>> {
+        let RefugeSearch { now, near, .. } = *search;
+        let (me, is_pressed) = (near.me, wait.is_pressed());
+        let within = if me.role == Role::Walking { 4.0 } else { 2.0 } * now.body_size();
+        let is_in_lane =
+            |body| Lane::of(body, near.crowd, me.least_distance(body)).contains(me.position());
+        let other = near
+            .within(within)
+            .find(|other| bears_down(me, other, is_pressed) && is_in_lane(other.body))?;
+        let body = other.body;
+        let is_jammed = is_pressed || stalled > JAMMED && near.within(me.radius).count() <= 2;
+        if !is_jammed && search.has_room_to_pass(body) || !search.sees(other) {
+            return None;
+        }
+        if let Some(way) = search.out_of_lane(body) {
+            wait.cornered = None;
+            let rank = body.rank.aged(now.seconds).passed_on();
+            return Some(Self::new(Reason::Outranked, way, me, (body.id, body.feet), rank));
+        }
+        if me.role == Role::Walking && !me.opposes(body) {
+            return None;
+        }
+        let rank = wait.corner(body, stalled >= JAMMED);
+        // One that stands has no way of its own to insist on.
+        let way =
+            (me.role != Role::Walking && !body.is_cornered).then(|| search.beyond(body))??;
+        Some(Self::new(Reason::DeadEnd, way, me, (body.id, body.feet), rank))
+    }
+
+    /// On a tick. Says whether there is still someone to let by.
+    pub fn goes_on(&mut self, search: &RefugeSearch, wait: &mut Wait) -> bool {
+        let (me, refuge) = (search.near.me, self.way[0].xz());
+        let is_there = me.position().distance(refuge) < me.radius / 2.0;
+        let is_held = me.is_still() || !is_there && me.velocity.length() < 0.1 * me.top_speed;
+        self.waited = if is_held { self.waited + TICK } else { 0.0 };
+        let goes_on = match self.reason {
+            Reason::Link => !is_there && self.waited < IMPATIENCE,
+            Reason::DeadEnd if wait.is_cornered_by_walls() => {
+                self.other = self.tracked(search.near).map_or(self.other, |body| body.feet);
+                wait.cornered = wait.cornered.filter(|_| !is_there);
+                self.waited < PATIENCE
+            }
+            _ => wait.cornered.is_none() && self.lets_by(search, is_there),
+        };
+        goes_on && self.keeps_way(search)
+    }
+
+    /// The other, known by where it is: an id must not bear on a move.
+    fn tracked<'c>(&self, near: &Neighbors<'c>) -> Option<&'c Member> {
+        let mut nearest: Option<(f32, u32)> = None;
+        near.crowd.visit_near(
+            self.other,
+            near.me.height,
+            near.crowd.top_speed * TICK,
+            |index, body, distance| {
+                if !std::ptr::eq(body, near.me) && nearest.is_none_or(|known| distance < known.0) {
+                    nearest = Some((distance, index));
+                }
+            },
+        );
+        nearest.map(|(_, index)| &near.crowd.members[index as usize])
+    }
+
+    fn lets_by(&mut self, search: &RefugeSearch, is_there: bool) -> bool {
+        let (near, me, seconds) = (search.near, search.near.me, search.now.seconds);
+        let is_first_out = self.reason == Reason::DeadEnd;
+        let lane_of = |body: &Member| Lane::of(body, near.crowd, 0.9 * me.least_distance(body));
+        let is_within = |body: &Member, times: f32| {
+            body.position().distance(me.position()) < times * me.least_distance(body)
+        };
+        let is_coming = |body: &Member| {
+            let waits_too = body.is_making_room && body.pace == 0.0;
+            body.role == Role::Walking
+                && !waits_too
+                && (is_within(body, ABREAST) || !lane_of(body).starts_after(me.position()))
+        };
+        let has_yet_to_turn = |body: &Member| {
+            is_first_out && body.role == Role::Walking && is_within(body, 2.0 * ABREAST)
+        };
+        // Others of its batch may be following it.
+        let follows = |body: &&Member| {
+            body.rank.aged(seconds) >= self.rank
+                && body.course.dot(self.course) < -0.5
+                && is_coming(body)
+        };
+        let tracked = self.tracked(near).filter(|body| is_coming(body) || has_yet_to_turn(body));
+        let Some(body) =
+            tracked.or_else(|| near.all().iter().map(|other| other.body).find(follows))
+        else {
+            return false;
+        };
+        (self.other, self.from, self.rank) =
+            (body.feet, body.id, body.rank.aged(seconds).passed_on());
+        if is_there && body.velocity.length() > 0.25 * body.top_speed {
+            self.waited = 0.0;
+        }
+        let is_in_its_lane = is_there
+            && (body.is_retreating || !body.is_making_room)
+            && lane_of(body).contains(self.way[0].xz());
+        if is_in_its_lane && !(is_first_out && body.is_retreating) {
+            let Some(way) = search.out_of_lane(body) else { return false };
+            self.way = way;
+        }
+        self.waited < if is_there { PATIENCE } else { IMPATIENCE }
+            && (is_first_out || !self.rank.is_spent())
+    }
+
+    /// Cuts a corner, or finds the way again after a push. False if the way now leads past another.
+    fn keeps_way(&mut self, search: &RefugeSearch) -> bool {
+        if let [.., after, _] = self.way[..]
+            && search.can_walk_to(after)
+        {
+            self.way.pop();
+        } else if !search.can_walk_to(self.next()) {
+            let Some(way) = search.back_to(self.way[0]) else { return false };
+            self.way = way;
+        }
+        let (me, next) = (search.near.me, self.next().xz());
+        let bars = |Neighbor { body, .. }: &Neighbor| {
+            body.goes_freely()
+                && body.rank > me.rank
+                && distance_to_segment(body.position(), me.position(), next)
+                    < 0.6 * me.least_distance(body)
+        };
+        self.reason != Reason::Outranked || !search.near.all().iter().any(bars)
+    }
+
+    fn next(&self) -> Vec3 {
+        self.way[self.way.len() - 1]
+    }
+
+    #[inline]
+    pub fn wish(&mut self, feet: Vec2, speed: f32, seconds: f32) -> Wish {
+        /// Metres within which it is at a point. No more, or it might miss a passage one cell wide.
+        const AT: f32 = 0.01;
+        while self.way.len() > 1 && self.next().xz().distance(feet) <= AT {
+            self.way.pop();
+        }
+        let way = self.next().xz() - feet;
+        match way.length() {
+            reach if reach <= AT => Wish::default(),
+            reach => Wish { heading: way / reach, speed: speed.min(reach / seconds), reach },
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! Bodies that stand in the way: a walker plans round them, waits for them, or settles beside them.
+
+use glam::{Vec3, Vec3Swizzles};
+
+use super::{
+    member::{Member, Role},
+    neighbors::{Neighbor, Neighbors},
+};
+use crate::agent::{
+    corridor::Ending,
+    keep_out::{KeepOut, MOST_KEEP_OUTS},
+    navigator::{Navigator, TICK},
+    planner::Need,
+    situation::Situation,
+};
+
+/// The share of a disc that bodies cover when it is full.
+const FULL: f32 = 0.72;
+/// Seconds without progress after which a walker gives up on those that it cannot shift,
+/// and on those that it can.
+const BRIEFLY: f32 = 0.25;
+const AT_LENGTH: f32 = 1.5;
+/// The seconds between searches for a way round double from the first to the second.
+const DETOUR_PERIODS: [f32; 2] = [0.4, 4.0];
+/// How often in a row a walker that was pushed off its goal pushes its way back.
+pub const MOST_RETURNS: f32 = 8.0;
+/// The share of a body's radius that is planned round, so that a gap that just fits is open.
+const KEEP_OUT: f32 = 0.9;
+
+/// Why a walker has stopped trying.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Halt {
+    #[default]
+    None,
+    /// There is no way round a body, so it keeps its place in the queue.
+    Queued,
+    /// It is as near to its goal as there is room for.
+    Settled,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Standoff {
+    pub halt: Halt,
+    /// The goal by which it has settled before. It then pushes nobody for a better place.
+    settled_by: Option<Vec3>,
+    until_detour: f32,
+    detour_period: f32,
+}
+
+/// The nearest body ahead that is within `gap` and passes a test.
+pub fn ahead<'n, 'c>(
+    near: &'n Neighbors<'c>,
+    gap: f32,
+    test: impl Fn(&Member) -> bool,
+) -> Option<&'n Neighbor<'c>> {
+    let within = near.all().iter().take_while(|other| other.gap < gap);
+    within.filter(|other| other.toward.dot(near.me.heading) > 0.3).find(|other| test(other.body))
+}
+
+impl Standoff {
+    pub fn has_settled_before(&self) -> bool {
+        self.settled_by.is_some()
+    }
+
+    /// Decides whether to go on, and returns the body that it has stopped for.
+    pub fn judge<'c>(
+        &mut self,
+        now: &Situation,
+        near: &Neighbors<'c>,
+        walker: &mut Navigator,
+    ) -> Option<&'c Member> {
+        let (me, size, stalled) = (near.me, now.body_size(), walker.progress.stalled);
+        self.until_detour -= TICK;
+        let has_company = near.all().iter().any(|other| other.body.shares_goal_with(me));
+        self.settled_by = self
+            .settled_by
+            .filter(|by| has_company && me.goal.is_some_and(|goal| goal.distance(*by) < size));
+        let stands = |body: &Member| {
+            body.role != Role::Landing
+                && (body.is_still() || body.has_settled || body.is_queued)
+                && (body.role != Role::Walking)
+        };
+        let gap = if self.halt == Halt::None { size / 2.0 } else { 1.5 * size };
+        // With no way round, it waits for whoever bars its course, wherever its next corner lies.
+        let bars = |other: &&Neighbor| {
+            stands(other.body) && me.cannot_shift(other.body) && other.toward.dot(me.course) > 0.0
+        };
+        let barring = near.within(gap).find(bars).filter(|_| walker.planner.is_shut_in());
+        let Some(&Neighbor { body, .. }) = barring.or_else(|| ahead(near, gap, stands)) else {
+            self.halt = Halt::None;
+            self.detour_period =
+                if self.until_detour < -DETOUR_PERIODS[1] { 0.0 } else { self.detour_period };
+            return None;
+        };
+        let corridor = walker.corridor.as_ref()?;
+        let (end, is_last_leg) = (corridor.end(), corridor.corner_after().is_none());
+        let is_on_goal = matches!(corridor.ending, Ending::Point | Ending::Nearest)
+            && is_last_leg
+            && end.xz().distance(body.position()) < me.least_distance(body);
+        let is_company = body.has_settled && body.shares_goal_with(me);
+        let is_immovable = me.cannot_shift(body);
+        // One that has been at its goal does not push off another that has since come to rest there.
+        let has_been_there =
+            walker.approach.arrived_at.is_some() && corridor.ending == Ending::Point;
+        let is_taken = has_been_there && is_last_leg && is_taken(near, end);
+        let is_free_again =
+            has_been_there && !is_taken && !is_company && walker.approach.returns <= MOST_RETURNS;
+        self.settled_by = self.settled_by.filter(|_| !is_free_again);
+        if (self.halt == Halt::Queued || is_free_again) && !is_immovable {
+            self.halt = Halt::None;
+        }
+        if self.halt == Halt::None {
+            let is_meek = me.role == Role::Meek;
+            let settles = is_taken
+                || is_immovable && is_on_goal
+                || is_meek && (stalled > BRIEFLY || is_on_goal || is_company)
+                || is_company && !is_immovable && (stalled > AT_LENGTH || is_full(near));
+            if settles {
+                self.halt = Halt::Settled;
+            } else if is_immovable && walker.planner.is_shut_in() && stalled > BRIEFLY {
+                self.halt = if is_company { Halt::Settled } else { Halt::Queued };
+            }
+        }
+        if self.halt == Halt::Settled {
+            self.settled_by = me.goal;
+        }
+        let wants_detour = match is_immovable {
+            true => !is_on_goal && (stalled > BRIEFLY || is_company || self.halt != Halt::None),
+            false => self.halt == Halt::None && !is_company && stalled > AT_LENGTH,
+        };
+        if wants_detour && self.until_detour <= 0.0 {
+            self.detour_period =
+                (2.0 * self.detour_period).clamp(DETOUR_PERIODS[0], DETOUR_PERIODS[1]);
+            self.until_detour =
+                if walker.planner.is_shut_in() { self.detour_period } else { DETOUR_PERIODS[0] };
+            plan_round(near, body, is_immovable, walker);
+        }
+        (self.halt != Halt::None).then_some(body)
+    }
+}
+
+fn is_taken(near: &Neighbors, place: Vec3) -> bool {
+    let (me, mut is_taken) = (near.me, false);
+    near.crowd.visit_near(place, me.height, 1.1 * me.radius, |_, other, distance| {
+        let is_there = distance < me.comfortable_distance(other) && !std::ptr::eq(other, me);
+        // Off its own goal, it will leave by itself.
+        let stays =
+            other.goal.is_some_and(|goal| goal.distance(place) < me.comfortable_distance(other));
+        is_taken |= is_there && other.has_settled && stays;
+    });
+    is_taken
+}
+
+/// Whether those who share a walker's goal have filled the ground that is nearer to it.
+fn is_full(near: &Neighbors) -> bool {
+    let (me, Some(goal)) = (near.me, near.me.goal) else { return false };
+    let distance = me.position().distance(goal.xz());
+    // In whole square centimetres, which add up to the same in any order.
+    let mut covered = 0;
+    near.crowd.visit_near(goal.with_y(me.feet.y), me.height, distance, |_, other, from_goal| {
+        if from_goal < distance - me.radius / 2.0 && other.shares_goal_with(me) {
+            covered += (other.radius * other.radius * 1e4) as u64;
+        }
+    });
+    covered as f32 / 1e4 >= FULL * (distance - me.radius).max(0.0).powi(2)
+}
+
+/// Has a walker ask for a way round a body, and round all that stand too near it to pass between.
+fn plan_round(near: &Neighbors, first: &Member, only_immovable: bool, walker: &mut Navigator) {
+    let (me, crowd) = (near.me, near.crowd);
+    let (mut found, mut next) = (vec![first], 0);
+    while let Some(&from) = found.get(next).filter(|_| found.len() < MOST_KEEP_OUTS) {
+        let known = found.len();
+        crowd.visit_near(
+            from.feet,
+            from.height,
+            from.radius + 3.0 * me.radius,
+            |index, other, _| {
+                let stands =
+                    other.is_still() && other.role != Role::Landing && other.role != Role::Walking;
+                let is_new = !std::ptr::eq(other, me)
+                    && !found.iter().any(|body| std::ptr::eq(*body, other));
+                if stands && is_new && (!only_immovable || me.cannot_shift(other)) {
+                    found.push(&crowd.members[index as usize]);
+                }
+            },
+        );
+        found[known..]
+            .sort_by(|a, b| a.feet.x.total_cmp(&b.feet.x).then(a.feet.z.total_cmp(&b.feet.z)));
+        next += 1;
+    }
+    // The nearest are added last, and so forgotten last.
+    for body in found.into_iter().rev() {
+        walker.planner.keep_outs.add(KeepOut {
+            center: body.feet,
+            radius: KEEP_OUT * body.radius,
+            expires_in: None,
+        });
+    }
+    walker.planner.want(Need::Detour);
+}
+
+/// Forgets the bodies that no longer stand where the walker planned round them.
+pub fn forget_those_gone(near: &Neighbors, walker: &mut Navigator) {
+    let has_any_gone = walker.planner.keep_outs.retain_bodies(|disc| {
+        let mut is_there = false;
+        near.crowd.visit_near(disc.center, near.me.height, 0.0, |_, other, distance| {
+            is_there |= distance < other.radius / 2.0 && other.role != Role::Walking;
+        });
+        is_there
+    });
+    if has_any_gone {
+        walker.planner.want(Need::Better);
+    }
+}

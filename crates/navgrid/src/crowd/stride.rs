@@ -1,0 +1,84 @@
+//! Turns the velocity that a walker wants into a move that runs into nobody.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{
+    conduct::Conduct,
+    contact::{allowed_share, keep_apart},
+    neighbors::Neighbors,
+};
+use crate::{
+    agent::{
+        navigator::{Intent, Navigator},
+        situation::Situation,
+        steering::{Wish, accelerate},
+    },
+    graph::cell_point::CellPoint,
+    lattice::direction::{EAST, NORTH, SOUTH, WEST},
+};
+
+impl Conduct {
+    /// Takes up `wanted`, as far as its acceleration, its neighbours and the walls allow.
+    /// `aim` is what counts as progress.
+    #[inline]
+    pub fn advance(
+        &mut self,
+        now: &Situation,
+        walker: &mut Navigator,
+        aim: Wish,
+        wanted: Vec2,
+        near: Option<&Neighbors>,
+    ) -> Vec3 {
+        let (gait, seconds, before) = (&now.gait, now.seconds, walker.velocity.xz());
+        let here = (wanted != Vec2::ZERO).then(|| walker.here(now)).flatten();
+        let Some(here) = here else { return walker.stand(aim, seconds) };
+        let is_own_way = wanted == aim.velocity() && walker.intent != Intent::Coast;
+        let reach = if wanted == self.wish.velocity() { self.wish.reach } else { f32::MAX };
+        let mut velocity = accelerate(before, wanted, reach, gait.acceleration, seconds);
+        if let Some(near) = near {
+            velocity = keep_apart(near, velocity * seconds) / seconds;
+        }
+        let is_on_line =
+            is_own_way && velocity.perp_dot(aim.heading).abs() <= 1e-3 * velocity.dot(aim.heading);
+        walker.has_strayed |= !is_on_line;
+        let metres = velocity.length() * seconds;
+        let mut end = match is_own_way
+            && walker.gets_to_corner(metres)
+            && !walker.swings_wide(now, here, velocity)
+        {
+            true => walker.round_corners(now, here, metres),
+            false => walker.slide(now, here, velocity),
+        };
+        if let Some(near) = near {
+            // A wall may have turned the move towards someone.
+            let shift = end.1 - walker.feet.xz();
+            let share = allowed_share(near, shift);
+            if share < 1.0 {
+                end = walker.slide(now, here, shift * share / seconds);
+                walker.has_strayed = true;
+            }
+            let shift = end.1 - walker.feet.xz();
+            if share < 1.0 && allowed_share(near, shift) < 1.0 {
+                return walker.stand(aim, seconds);
+            }
+        }
+        // A body stops before it turns back.
+        if !is_own_way && (end.1 - walker.feet.xz()).dot(before) < 0.0 {
+            return walker.stand(aim, seconds);
+        }
+        walker.finish_step(now, end, aim)
+    }
+}
+
+/// The least and the greatest velocity that the walls right beside a body leave it.
+#[inline]
+pub fn walls_at(now: &Situation, here: Option<CellPoint>) -> [Vec2; 2] {
+    let Some(CellPoint { cell, offset }) = here else { return [Vec2::MIN, Vec2::MAX] };
+    let room = now.view.in_metres(offset.as_i64vec2()) / now.seconds;
+    let limit =
+        |direction, open: f32, walled: f32| if cell.can_move(direction) { open } else { walled };
+    [
+        Vec2::new(limit(WEST, f32::MIN, -room.x), limit(NORTH, f32::MIN, -room.y)),
+        Vec2::new(limit(EAST, f32::MAX, -room.x), limit(SOUTH, f32::MAX, -room.y)),
+    ]
+}

@@ -1,0 +1,96 @@
+//! The way to a set of goals from every floor: Dijkstra's search from the goals back, carried on
+//! only as far as it is asked.
+
+use super::{
+    frontier::{Corner, FROM_ANYWHERE, Frontier, NONE},
+    goal_set::GoalSet,
+};
+use crate::{
+    graph::{cell_ref::CellRef, profile_graph::Graph, tile::flag},
+    lattice::direction::directions_in,
+};
+
+#[derive(Default)]
+pub struct GoalField {
+    pub goals: GoalSet,
+    /// A state's parent is its next floor, and its hop is the link that leads there.
+    frontier: Frontier,
+    /// The link hops, in the order of their far ends.
+    hops_by_end: Vec<u32>,
+}
+
+impl GoalField {
+    pub fn start_over(&mut self, graph: &Graph, goals: &GoalSet) {
+        self.goals.clone_from(goals);
+        self.frontier.reset();
+        for tile in goals.columns.tiles().cells().filter_map(|coord| graph.tile(coord)) {
+            for node in goals.nodes_in(tile.coord) {
+                self.frontier.offer(
+                    CellRef { tile, node },
+                    0.0,
+                    (NONE, FROM_ANYWHERE, NONE),
+                    |_| 0.0,
+                );
+            }
+        }
+        self.hops_by_end.clear();
+        self.hops_by_end.extend(0..graph.links.hops.len() as u32);
+        self.hops_by_end.sort_by_key(|hop| graph.links.hops[*hop as usize].to.rank());
+    }
+
+    /// How many floors know their way.
+    pub fn size(&self) -> u32 {
+        self.frontier.expanded
+    }
+
+    /// Fills `corners` from the end back, if the field gets to `start` before its size is `limit`.
+    pub fn route_from(
+        &mut self,
+        graph: &Graph,
+        start: CellRef,
+        limit: u32,
+        corners: &mut Vec<Corner>,
+    ) -> Option<()> {
+        let known = self.frontier.index_of(start);
+        let mut index = match known.filter(|index| self.frontier.states[*index as usize].closed) {
+            Some(index) => index,
+            None => self.spread_to(graph, start, limit)?,
+        };
+        let mut hop = NONE;
+        while let Some(state) = self.frontier.states.get(index as usize) {
+            corners.push(Corner { key: state.key, hop });
+            (index, hop) = (state.parent, state.hop);
+        }
+        corners.reverse();
+        Some(())
+    }
+
+    fn spread_to(&mut self, graph: &Graph, start: CellRef, limit: u32) -> Option<u32> {
+        while self.frontier.expanded < limit {
+            let index = self.frontier.pop()?;
+            let state = self.frontier.states[index as usize];
+            let cell = graph.cell(state.key);
+            self.frontier.expanded += 1;
+            for direction in directions_in(cell.moves() & graph.metric.allowed) {
+                let before = graph.step(cell, direction);
+                let cost = state.cost + graph.metric.step_cost(direction, before, cell);
+                self.frontier.offer(before, cost, (index, FROM_ANYWHERE, NONE), |_| 0.0);
+            }
+            if cell.word() & flag::LINK_END != 0 {
+                let edge = |hop: &u32| &graph.links.hops[*hop as usize];
+                let first =
+                    self.hops_by_end.partition_point(|hop| edge(hop).to.rank() < state.key.rank());
+                for hop in
+                    self.hops_by_end[first..].iter().take_while(|hop| edge(hop).to == state.key)
+                {
+                    let (before, cost) = (graph.cell(edge(hop).from), state.cost + edge(hop).cost);
+                    self.frontier.offer(before, cost, (index, FROM_ANYWHERE, *hop), |_| 0.0);
+                }
+            }
+            if state.key == start.key() {
+                return Some(index);
+            }
+        }
+        None
+    }
+}

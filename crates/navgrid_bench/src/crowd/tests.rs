@@ -1,0 +1,190 @@
+//! What crowds promise, judged by positions alone.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+use navgrid::{Avoidance, BodyId, Bounds, WalkEvent, WalkState};
+
+use super::{
+    figures::{self, Figures},
+    scene::{Body, Scene, at, block},
+    scenes,
+    simulation::Simulation,
+};
+
+/// Runs a scene, and checks what holds in every one.
+#[track_caller]
+fn run(scene: &Scene, hertz: f32) -> (Figures, Simulation) {
+    let (mut figures, simulation) = figures::run(scene, hertz, 90.0).unwrap();
+    let tracks = std::mem::take(&mut figures.tracks);
+    let is_solid = scene.bodies.iter().all(|body| body.gait.solid);
+    let is_apart = figures.deepest_overlap <= if is_solid { 0.0 } else { 0.15 }
+        && figures.overlapping <= 0.005;
+    let is_calm = figures.reversals <= 3.0 && figures.at_rest.is_some();
+    assert!(
+        is_apart && is_calm && figures.least_clearance > 0.84,
+        "{} at {hertz} Hz: {figures:?}",
+        scene.name
+    );
+    (Figures { tracks, ..figures }, simulation)
+}
+
+#[test]
+fn the_eight_crowds_arrive_in_time_and_come_to_rest() {
+    for (scene, limit) in
+        scenes::eight().into_iter().zip([24.0, 27.0, 32.0, 19.0, 18.0, 14.0, 14.0, 18.0])
+    {
+        let mut times = [0, 1, 2].map(|seed| {
+            let (figures, _) = run(&scene.clone().jittered(seed), 60.0);
+            let (arrival, rest) = (figures.last_arrival.unwrap(), figures.at_rest.unwrap());
+            assert!(
+                rest < arrival + 10.0 && figures.strays == 0,
+                "{}: {rest}, {}",
+                scene.name,
+                figures.strays
+            );
+            arrival
+        });
+        times.sort_by(f32::total_cmp);
+        assert!(times[1] <= limit, "{}: {times:?}", scene.name);
+    }
+}
+
+#[test]
+fn every_scene_clears_when_turned_mixed_or_solid_at_any_frame_rate() {
+    for (seed, scene) in (0..).zip(scenes::eight().into_iter().chain(scenes::passages())) {
+        let scene = scene.jittered(seed).turned(seed);
+        let mut solid = scene.clone();
+        solid.bodies.iter_mut().for_each(|body| body.gait.solid = true);
+        // Solid bodies keep a tenth further apart.
+        solid.near_enough = solid.near_enough.map(|metres| 1.1 * metres);
+        let hertz = [20.0, 60.0, 144.0];
+        for (nth, scene) in [scene.clone(), scene.mixed(seed), solid].iter().enumerate() {
+            let (figures, _) = run(scene, hertz[(nth + seed as usize) % 3]);
+            assert!(figures.last_arrival.is_some(), "{}, variant {nth}", scene.name);
+        }
+    }
+}
+
+#[test]
+fn a_group_fills_its_range() {
+    let going =
+        |start: Vec3| Body { range: 8.0, ..Body::going(start - Vec3::X * 14.0, Vec3::ZERO) };
+    let (figures, _) =
+        run(&Scene::on_floor("range", Vec2::splat(50.0)).with(block(8, 6, 1.2).map(going)), 60.0);
+    assert!(figures.last_arrival.is_some_and(|seconds| seconds < 12.0) && figures.strays == 0);
+}
+
+#[test]
+fn attackers_spread_round_a_building() {
+    let building = Arc::new(Bounds::new(at(-3.0, -3.0), Vec3::new(3.0, 2.5, 3.0)));
+    let going = |start: Vec3| Body {
+        range: 0.8,
+        volume: Some(building.clone()),
+        ..Body::going(start - Vec3::X * 10.0, Vec3::ZERO)
+    };
+    for seed in 0..4 {
+        let scene = Scene::on_floor("siege", Vec2::splat(40.0)).wall([-3.0, 3.0], [-3.0, 3.0]);
+        let (figures, _) = run(&scene.with(block(4, 6, 1.2).map(going)).jittered(seed), 60.0);
+        assert!(
+            figures.last_arrival.is_some() && figures.strays == 0,
+            "{seed}: {}",
+            figures.strays
+        );
+    }
+}
+
+fn player(place: Vec3) -> Body {
+    Body { is_bystander: true, ..Body::idle(place) }
+}
+
+fn guard(place: Vec3) -> Body {
+    let body = Body::idle(place);
+    Body { gait: body.gait.with_avoidance(Avoidance::HoldGround), ..body }
+}
+
+#[test]
+fn a_walker_goes_round_those_who_stand_in_its_way() {
+    let floor = || Scene::on_floor("standing", Vec2::splat(20.0));
+    let at_corner = floor()
+        .wall([-0.1, 0.1], [0.0, 10.0])
+        .with([Body::going(at(-6.0, 4.0), at(6.0, 4.0)), player(at(0.0, -1.0))]);
+    let in_a_row =
+        floor().with([Body::going(at(-6.0, 0.0), at(6.0, 0.0))]).with(block(1, 5, 0.8).map(guard));
+    for (seed, scene) in (0..8).zip([at_corner, in_a_row].into_iter().cycle()) {
+        let (figures, _) = run(&scene.jittered(seed).turned(seed), 60.0);
+        assert!(
+            figures.last_arrival.is_some_and(|seconds| seconds < 9.0),
+            "{seed}: {:?}",
+            figures.last_arrival
+        );
+    }
+}
+
+#[test]
+fn nobody_gets_through_guards_who_plug_a_gap_and_each_says_who_is_in_its_way() {
+    let attackers =
+        block(5, 6, 1.2).map(|start| Body::going(start - Vec3::X * 4.0, start + Vec3::X * 10.0));
+    let scene = Scene::on_floor("plug", Vec2::splat(24.0)).divided(0.0, &[(0.0, 4.8)]);
+    let (_, mut simulation) = run(&scene.with(block(1, 6, 0.8).map(guard)).with(attackers), 60.0);
+    for actor in &simulation.actors[6..] {
+        assert!(actor.feet.x < 0.0 && actor.walker.state() == WalkState::HeldBack);
+        assert!(actor.events.iter().any(|event| matches!(event, WalkEvent::HeldBack(_))));
+    }
+    simulation.actors.drain(..6);
+    (0..900).for_each(|_| simulation.step(1.0 / 60.0).unwrap());
+    assert!(simulation.actors.iter().all(|actor| actor.walker.state() == WalkState::Arrived));
+}
+
+#[test]
+fn walkers_whose_goals_are_taken_come_to_rest() {
+    let floor = || Scene::on_floor("taken", Vec2::splat(24.0));
+    let (figures, simulation) =
+        run(&floor().with([Body::going(at(-3.0, 0.0), Vec3::ZERO), player(Vec3::ZERO)]), 60.0);
+    assert!(
+        figures.at_rest.unwrap() < 3.0
+            && simulation.actors[0].events == [WalkEvent::HeldBack(BodyId(1))]
+    );
+    for seed in 0..6 {
+        let tight =
+            block(4, 4, 1.0).map(|point| Body::going(point * 1.2 - Vec3::X * 6.0, point * 0.7));
+        let (figures, _) = run(&floor().with(tight).jittered(seed), 60.0);
+        assert!(figures.at_rest.unwrap() < 8.0, "{seed}: {:?}", figures.at_rest);
+    }
+}
+
+#[test]
+fn bodies_on_either_side_of_a_wall_do_not_mind_each_other() {
+    let scene = Scene::on_floor("wall", Vec2::splat(20.0)).divided(0.0, &[]);
+    let (figures, _) = run(
+        &scene.with([Body::going(at(-8.0, 0.0), at(-0.6, 0.0)), Body::idle(at(0.6, 0.0))]),
+        60.0,
+    );
+    assert!(figures.tracks.iter().all(|frame| frame[0].z.abs() < 0.01 && frame[1] == at(0.6, 0.0)));
+}
+
+#[test]
+fn a_heap_on_one_point_spreads_out() {
+    let scene = Scene::on_floor("heap", Vec2::splat(60.0)).with(vec![Body::idle(Vec3::ZERO); 1000]);
+    let mut simulation = Simulation::of(&scene).unwrap();
+    (0..270).for_each(|_| simulation.step(1.0 / 30.0).unwrap());
+    let places: Vec<_> = simulation.actors.iter().map(|actor| actor.feet.xz()).collect();
+    let nearest =
+        |a: usize| places[..a].iter().map(|other| other.distance(places[a])).fold(9.0, f32::min);
+    let least = (0..1000).map(nearest).fold(9.0, f32::min);
+    assert!(least > 0.85 * 0.8, "{least}");
+}
+
+#[test]
+fn the_order_of_the_bodies_changes_no_bit() {
+    let [scene, ..] = scenes::passages().map(|scene| scene.jittered(1));
+    let mut reversed = scene.clone();
+    reversed.bodies.reverse();
+    let [one, mut other] = [scene, reversed].map(|scene| {
+        let mut simulation = Simulation::of(&scene).unwrap();
+        (0..600).for_each(|_| simulation.step(1.0 / 60.0).unwrap());
+        simulation.actors.iter().map(|actor| actor.feet).collect::<Vec<_>>()
+    });
+    other.reverse();
+    assert_eq!(one, other);
+}

@@ -1,0 +1,92 @@
+//! What a crowd adds to the whole frame of a Bevy app.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*, time::TimeUpdateStrategy};
+use bevy_navgrid::prelude::*;
+use bevy_rapier3d::prelude::*;
+use cpu_time::ProcessTime;
+
+use super::FRAME;
+use crate::{
+    crowd::{TIMED, WARM_UP, scene::Scene},
+    measure::{allocations, heap_bytes, timed},
+};
+
+/// For each frame.
+struct Cost {
+    cpu: f64,
+    wall: f64,
+    allocations: f64,
+}
+
+fn time_frames(app: &mut App) -> Cost {
+    (0..WARM_UP).for_each(|_| app.update());
+    let (cpu, allocated) = (ProcessTime::now(), allocations());
+    let ((), wall) = timed(|| (0..TIMED).for_each(|_| app.update()));
+    let frames = f64::from(TIMED);
+    Cost {
+        cpu: cpu.elapsed().as_secs_f64() / frames,
+        wall: wall / frames,
+        allocations: (allocations() - allocated) as f64 / frames,
+    }
+}
+
+/// Searches are inline, so that runs can be compared bit for bit. `threads` is Bevy's compute pool.
+fn level(town: &Scene, threads: usize) -> App {
+    let (mut app, mut pools) = (App::new(), TaskPoolOptions::default());
+    pools.compute = TaskPoolThreadAssignmentPolicy {
+        min_threads: threads,
+        max_threads: threads,
+        ..pools.compute
+    };
+    let execution =
+        Execution::inline().with_tiles_per_frame(u32::MAX).with_nodes_per_frame(u32::MAX);
+    app.add_plugins((
+        MinimalPlugins.set(TaskPoolPlugin { task_pool_options: pools }),
+        TransformPlugin,
+        RapierPhysicsPlugin::<NoUserData>::default(),
+        NavGridPlugin::new(NavGridSettings::default().with_execution(execution)),
+    ));
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME)).finish();
+    for bounds in &town.boxes {
+        let half = bounds.size() / 2.0;
+        app.world_mut().spawn((
+            Collider::cuboid(half.x, half.y, half.z),
+            Transform::from_translation(bounds.center()),
+        ));
+    }
+    app
+}
+
+/// Prints the cost of the town's crowd, walking and at rest.
+pub fn time_town(town: &Scene, threads: usize) {
+    let count = town.bodies.len() as f64;
+    for (name, walks) in [("walking", true), ("at rest", false)] {
+        let mut app = level(town, threads);
+        let (empty, bytes) = (time_frames(&mut app), heap_bytes());
+        for body in &town.bodies {
+            let goal = body.goal.filter(|_| walks).unwrap_or(body.start);
+            app.world_mut().spawn((
+                NavAgent::default(),
+                Transform::from_translation(body.start),
+                NavTarget::point(goal),
+            ));
+        }
+        let (full, world) = (time_frames(&mut app), app.world_mut());
+        let (mut speed, mut bits) = (0.0, DefaultHasher::new());
+        for (transform, motion) in world.query::<(&Transform, &NavMotion)>().iter(world) {
+            speed += f64::from(motion.velocity().length()) / count;
+            transform.translation.to_array().map(f32::to_bits).hash(&mut bits);
+        }
+        let [cpu, wall] =
+            [full.cpu - empty.cpu, full.wall - empty.wall].map(|seconds| seconds * 1e6 / count);
+        println!(
+            "{count} agents {name}, the whole app: {cpu:.3} µs of CPU an agent-frame, {wall:.3} by the clock, at {speed:.2} m/s; \
+             {:.1} more allocations a frame; {:.0} bytes an agent; positions {:016x}",
+            full.allocations - empty.allocations,
+            (heap_bytes() as f64 - bytes as f64) / count,
+            bits.finish(),
+        );
+    }
+}
