@@ -61,6 +61,10 @@ pub(super) fn step(
                     origin,
                     local,
                     seconds: frame.seconds,
+                    clearance: view
+                        .ground_height_below(frame.feet)
+                        .filter(|_| !walker.is_off_grid())
+                        .map(|floor| frame.feet.y - floor),
                     body: (!walker.is_off_grid()).then_some(BodySize {
                         radius: body.radius,
                         height: body.height,

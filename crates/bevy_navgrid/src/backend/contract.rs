@@ -81,6 +81,8 @@ pub struct ControllerOrder {
     pub seconds: f32,
     /// The body that the grid promises this move to. `None` off the grid.
     pub body: Option<BodySize>,
+    /// The metres by which its feet are over the grid's floor, if they are near one.
+    pub clearance: Option<f32>,
 }
 
 /// The entities that agents chase. The backend adds the shapes of those that have colliders.

@@ -87,6 +87,8 @@ pub struct Navigator {
     pub is_lagging: bool,
     /// Whether it may be off the line to its next corner.
     pub has_strayed: bool,
+    /// Whether it has reported its arrival in this frame.
+    pub is_arriving: bool,
     pub is_tick: bool,
     until_tick: f32,
     /// A number from 0 to 1 that sets it apart from others, drawn from where it was first seen.
@@ -111,6 +113,7 @@ pub struct Navigator {
 
 impl Navigator {
     pub fn think(&mut self, now: &Situation, feet: Vec3, goal: Option<&PathQuery>) {
+        self.is_arriving = false;
         let elapsed = self.tick(now, feet);
         let has_goal_moved = self.watch_goal(now, goal);
         let has_moved = self.sense(now, feet);

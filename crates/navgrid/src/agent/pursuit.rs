@@ -128,6 +128,7 @@ impl Navigator {
             (self.approach.returns - TICK * f32::from(self.is_tick) / FORGIVEN_AFTER).max(0.0);
         if self.approach.arrived_at.replace(goal.goal).is_none() {
             self.events.push(WalkEvent::Arrived);
+            self.is_arriving = true;
             self.approach.coast_for = if now.gait.passing { COAST } else { 0.0 };
         }
         (self.progress, self.hindrance) = (Progress::default(), None);

@@ -14,7 +14,7 @@ use super::{
     stride::walls_at,
 };
 use crate::agent::{
-    navigator::{Ground, Navigator, TICK},
+    navigator::{Ground, Intent, Navigator, TICK},
     progress::Progress,
     situation::Situation,
     state::{BodyId, WalkState},
@@ -74,6 +74,11 @@ impl Conduct {
             return self.step_off_grid(now, walker, crowd);
         }
         let mut wish = walker.wish(now);
+        // Whoever hears of the arrival finds the body there.
+        if walker.is_arriving && walker.intent == Intent::Stand {
+            (self.wish, self.push, self.safe_for) = (wish, Vec2::ZERO, 0.0);
+            return walker.stand(wish, now.seconds);
+        }
         let Some(own) = own.filter(|own| !crowd.members[*own as usize].is_fixed()) else {
             (walker.may_enter_link, walker.hindrance) = (true, None);
             (self.wish, self.push, self.retreat) = (wish, wish.velocity(), None);

@@ -1,8 +1,8 @@
 //! Moves a character where its controller will not, though the grid has promised the way.
 //!
-//! Rapier's controller needs more headroom than its capsule, gives up at the corner of a stair and
-//! sticks to kinematic ground. There the body follows the grid's floor, for as long as the capsule
-//! that the grid promises room for touches nothing.
+//! Rapier's controller needs more headroom than its capsule, gives up at the corner of a stair,
+//! sticks to kinematic ground and may sink through a floor. There the body follows the grid's floor,
+//! for as long as the capsule that the grid promises room for touches nothing.
 
 use bevy::{
     ecs::{query::QueryData, system::SystemParam},
@@ -81,11 +81,15 @@ impl CarrierItem<'_, '_> {
         contexts: &Contexts,
     ) -> Option<Vec3> {
         let left = std::mem::take(carried_for);
+        let has_missed_floor =
+            self.output.as_ref().is_some_and(|output| output.is_changed() && !output.grounded);
+        let sunk =
+            order.clearance.filter(|clearance| has_missed_floor && *clearance < -2.0 * HOVER);
         // A long stride down a stair would end further over it than the controller snaps.
         let is_long_descent = |body: &BodySize| order.way.y < -(body.step + 2.0 * HOVER);
-        let body = order
-            .body
-            .filter(|body| left > 0.0 || is_long_descent(body) || self.is_held_up(contexts))?;
+        let body = order.body.filter(|body| {
+            left > 0.0 || sunk.is_some() || is_long_descent(body) || self.is_held_up(contexts)
+        })?;
         let (simulation, colliders, bodies) = contexts.worlds.get(self.context?.0).ok()?;
         let filter = QueryFilter {
             flags: controller.filter_flags,
@@ -95,7 +99,8 @@ impl CarrierItem<'_, '_> {
             predicate: None,
         };
         // A body that stands is still as high as it was put.
-        let lift = if order.way == Vec3::ZERO { Vec3::ZERO } else { Vec3::Y * HOVER };
+        let lift = Vec3::Y
+            * if order.way == Vec3::ZERO { sunk.map_or(0.0, |depth| HOVER - depth) } else { HOVER };
         let (is_clear, fits) = RapierQueryPipeline::new_scoped(
             &simulation.broad_phase,
             colliders,

@@ -8,6 +8,8 @@ use super::carry::{Carrier, Contexts};
 use crate::backend::contract::{Character, ControllerOrder};
 
 const TERMINAL_SPEED: f32 = 50.0;
+/// Metres under the grid's floor to which a controller is told to fall at once.
+const MOST_SUNK: f32 = 0.1;
 /// Seconds of moves that a controller may owe. If physics stays away for longer, the agent waits.
 const MOST_OWED: f32 = 0.15;
 
@@ -79,7 +81,9 @@ pub fn drive_controllers(
             .max(0.0);
         let falling = if carrier.is_grounded() { 0.0 } else { character.fall_speed };
         character.fall_speed = (falling + gravity * seconds).min(TERMINAL_SPEED);
+        // Now and then Rapier's cast misses the floor. The body must not get far into it.
+        let furthest = order.clearance.map_or(f32::MAX, |clearance| clearance.max(0.0) + MOST_SUNK);
         *controller.translation.get_or_insert_default() +=
-            way.with_y(-character.fall_speed * seconds);
+            way.with_y(-(character.fall_speed * seconds).min(furthest));
     }
 }
