@@ -63,6 +63,9 @@ pub struct NavMotion {
     /// The request that it waits for.
     #[serde(skip)]
     pub(super) ticket: Option<Ticket>,
+    /// Whether its order has changed since it was handed over at a link.
+    #[serde(skip)]
+    pub(super) is_diverted: bool,
     /// Why it cannot walk at all.
     #[serde(skip)]
     pub(super) refusal: Option<Box<PathError>>,

@@ -92,6 +92,8 @@ impl Orders {
         if is_new && (!is_asking || overtaken < MOST_OVERTAKEN) {
             self.overtaken = overtaken + u8::from(is_asking);
             walker.restart();
+        } else {
+            self.is_owed |= is_new;
         }
         is_lost && (is_new || !was_lost)
     }

@@ -155,7 +155,7 @@ pub fn advance_patrols(
         let is_near = motion.remaining_distance().is_some_and(|left| left < CROWDED_WITHIN);
         let wait = match state {
             _ if patrol.has_reached => patrol.pause,
-            NavAgentState::Unreachable => GIVE_UP_AFTER,
+            NavAgentState::Unreachable | NavAgentState::Stuck => GIVE_UP_AFTER,
             NavAgentState::HeldBack if is_near => GIVE_UP_AFTER,
             _ => continue,
         };

@@ -82,15 +82,17 @@ impl Reporter<'_, '_> {
     fn pass_on_events(&mut self, entity: Entity, agent: &NavAgent, motion: &mut NavMotion) {
         let (mut hands_over, source) = (false, motion.orders.latest.map(|order| order.source));
         for event in motion.walker.take_events() {
+            // A group's waypoint is given up at the first trouble, for the member's own way.
+            let is_at_link = matches!(event, WalkEvent::LinkEntered(_) | WalkEvent::LinkLeft(_));
+            let is_waypoint = source == Some(Source::Waypoint);
+            if is_waypoint
+                && !is_at_link
+                && let Ok(mut march) = self.marches.get_mut(entity)
+            {
+                march.waypoint = None;
+            }
             match event {
-                // A group's waypoint is given up at the first trouble, for the member's own way.
-                WalkEvent::Arrived | WalkEvent::Unreachable(_)
-                    if source == Some(Source::Waypoint) =>
-                {
-                    if let Ok(mut march) = self.marches.get_mut(entity) {
-                        march.waypoint = None;
-                    }
-                }
+                WalkEvent::Arrived | WalkEvent::Unreachable(_) if is_waypoint => {}
                 WalkEvent::Arrived => {
                     motion.orders.note_arrival();
                     if source == Some(Source::Target) {

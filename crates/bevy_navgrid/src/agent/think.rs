@@ -4,7 +4,7 @@ use bevy::{
     ecs::{query::QueryData, system::SystemParam},
     prelude::*,
 };
-use navgrid::{InputError, Situation};
+use navgrid::{InputError, PathError, Situation};
 
 use super::{
     components::{Movement, NavAgent},
@@ -87,10 +87,10 @@ impl ThinkerItem<'_, '_> {
         });
         let motion = &mut *self.motion;
         // A game that has taken a link away and given a new order will not carry the agent over.
-        if order != motion.orders.latest
-            && motion.link().is_some_and(|link| !around.links.contains(link))
-            && motion.walker.crossing().is_some_and(|crossing| crossing.handed_over)
-        {
+        let is_handed_over = motion.walker.crossing().is_some_and(|crossing| crossing.handed_over);
+        motion.is_diverted =
+            is_handed_over && (motion.is_diverted || order != motion.orders.latest);
+        if motion.is_diverted && motion.link().is_some_and(|link| !around.links.contains(link)) {
             motion.cancel_link();
         }
         let is_lost = order.is_some() && query.is_none();
@@ -148,7 +148,7 @@ impl ThinkerItem<'_, '_> {
         let mut feet = origin - Vec3::Y * agent.origin_height;
         if let Some(controller) = character.controller.filter(|_| agent.movement == Movement::Auto)
         {
-            feet += controller.owed;
+            feet += character.owed;
             gait.speed = if controller.is_halted { 0.0 } else { gait.speed };
         }
         let seconds = character.seconds.filter(|_| agent.movement != Movement::Velocity);
@@ -159,7 +159,8 @@ impl ThinkerItem<'_, '_> {
 
 /// For an agent that cannot walk in this frame, because of `error` or since the grid is not ready.
 fn sit_out(motion: &mut NavMotion, has_order: bool, error: Option<InputError>) -> NavAgentState {
-    motion.has_new_refusal = error.is_some() && motion.refusal.is_none();
+    let is_known = |error: &InputError| matches!(motion.refusal.as_deref(), Some(PathError::BadInput(known)) if known.field == error.field);
+    motion.has_new_refusal = error.as_ref().is_some_and(|error| !is_known(error));
     (motion.frame, motion.refusal) = (None, error.map(|error| Box::new(error.into())));
     match (has_order, &motion.refusal) {
         (false, _) => NavAgentState::Idle,

@@ -49,6 +49,9 @@ pub struct Character {
     /// To the backend: what the controller is to do in this frame.
     pub order: Option<ControllerOrder>,
     pub fall_speed: f32,
+    /// The moves that the controller has been told and has yet to make, as physics has not run.
+    /// What the game has told it is not among them, since a wall may cut that short.
+    pub owed: Vec3,
     /// The backend's own: seconds since its body could last be moved, seconds for which the
     /// controller has owed a move, and seconds for which it is still moved without the controller.
     pub skipped: f32,
@@ -58,8 +61,6 @@ pub struct Character {
 
 #[derive(Clone, Copy, Debug)]
 pub struct ControllerState {
-    /// The move that it has been told and has yet to make, as physics has not run.
-    pub owed: Vec3,
     /// Whether physics is paused.
     pub is_halted: bool,
 }

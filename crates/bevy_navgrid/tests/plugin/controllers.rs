@@ -280,3 +280,22 @@ fn a_dynamic_body_that_is_given_the_velocity_climbs_stairs() {
     });
     assert!(game.feet(agent).distance(Vec3::new(2.0, 1.75, 0.0)) < 0.2);
 }
+
+#[test]
+fn a_controller_that_is_knocked_into_a_wall_stays_on_its_side() {
+    for (metres, frames) in [(0.7, 1), (1.6, 1), (0.2, 30)] {
+        let mut game = Game::new();
+        game.divide(&[]);
+        let agent = game.spawn(character(at(-0.7, -4.0), at(-0.7, 4.0)));
+        game.run(20);
+        for frame in 0..60 {
+            if frame < frames {
+                game.get_mut::<KinematicCharacterController>(agent).translation =
+                    Some(Vec3::X * metres);
+            }
+            game.step();
+            assert!(game.feet(agent).x < -0.4, "{metres}: {}", game.feet(agent));
+        }
+        game.walk(agent, 200);
+    }
+}

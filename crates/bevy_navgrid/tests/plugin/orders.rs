@@ -31,11 +31,12 @@ fn at_a_manual_link(way: Way) -> (Game, Entity, Entity) {
 
 #[test]
 fn an_agent_walks_when_its_manual_link_is_taken_away_and_it_is_sent_elsewhere() {
-    for way in WAYS {
+    for (way, delay) in WAYS.into_iter().zip([0, 3, 0]) {
         let (mut game, agent, link) = at_a_manual_link(way);
-        game.entity(link).despawn();
         game.put(agent, at(-4.0, 4.0));
         game.entity(agent).insert(NavTarget::point(A));
+        game.run(delay);
+        game.entity(link).despawn();
         game.walk(agent, 200);
         assert_eq!(game.events(agent), [Seen::LinkReached { manual: true }, Seen::Arrived]);
     }
@@ -205,4 +206,15 @@ fn a_bad_patrol_or_mass_gets_one_warning_and_the_agent_stands() {
             (Vec3::ZERO, NavAgentState::Unreachable)
         );
     }
+}
+
+#[test]
+fn a_body_that_gets_nowhere_on_a_link_is_stuck() {
+    let mut game = Game::new();
+    game.divide(&[]);
+    game.spawn(NavLink::two_way(at(-1.0, 0.0), at(1.0, 0.0)));
+    let agent = game.sent(Way::Velocity, at(-2.0, 0.0), NavTarget::point(B));
+    game.run_until(60, |game| game.state(agent) == NavAgentState::OnLink);
+    game.entity(agent).remove::<Driven>();
+    game.run_until(200, |game| game.events(agent).contains(&Seen::Stuck));
 }

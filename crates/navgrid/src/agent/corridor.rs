@@ -340,3 +340,54 @@ fn leg<'g>(
     let nearby = view.leg_cost(CellPoint::center(from.cell), end, None);
     Ok((end, nearby.unwrap_or(length * from.cell.cost())))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, PathQuery, fixtures::*};
+
+    const WALLED: [&str; 4] = ["...#....", "...#....", "...#....", "........"];
+
+    fn round_the_wall(grid: &Grid) -> Corridor {
+        let path = grid.find_path(&PathQuery::new(at(0, 0), at(7, 0))).unwrap();
+        Corridor::new(&path, Ending::Point, at(7, 0))
+    }
+
+    #[test]
+    fn a_review_cuts_the_corridor_where_it_is_blocked() {
+        let (open, shut) = (map(&WALLED), map(&["...#...."; 4]));
+        let mut corridor = round_the_wall(&open);
+        assert!(corridor.review(&view(&open), center(&open, 0, 0)).is_some());
+        assert_eq!(corridor.review(&view(&shut), center(&shut, 0, 0)), None);
+        assert_eq!((corridor.ending, corridor.end()), (Ending::Cut, at(2, 3)));
+    }
+
+    #[test]
+    fn a_walker_that_was_pushed_on_skips_the_corner_behind_it() {
+        let grid = map(&WALLED);
+        let mut corridor = round_the_wall(&grid);
+        assert!(corridor.rejoin(&view(&grid), center(&grid, 3, 3), &KeepOuts::default()));
+        assert_eq!(corridor.points().collect::<Vec<_>>(), [at(4, 3), at(7, 0)]);
+    }
+
+    #[test]
+    fn the_end_follows_a_goal_and_drops_the_corners_that_it_no_longer_needs() {
+        let grid = map(&WALLED);
+        let mut corridor = round_the_wall(&grid);
+        assert!(corridor.move_end(
+            &view(&grid),
+            center(&grid, 0, 0),
+            at(7, 3),
+            &KeepOuts::default()
+        ));
+        assert_eq!(corridor.points().collect::<Vec<_>>(), [at(2, 3), at(7, 3)]);
+    }
+
+    #[test]
+    fn only_a_box_on_a_leg_touches_the_corridor() {
+        let corridor = round_the_wall(&map(&WALLED));
+        let touches =
+            |x, z| corridor.touches(at(0, 0), &Bounds::around(at(x, z), Vec3::splat(0.4)));
+        assert_eq!([touches(3, 3), touches(0, 3), touches(4, 0)], [true, false, false]);
+    }
+}

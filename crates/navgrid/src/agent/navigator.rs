@@ -8,7 +8,7 @@ use super::{
     foothold::Foothold,
     goal::GoalWatch,
     planner::Planner,
-    progress::Progress,
+    progress::{Progress, STUCK_AFTER},
     recovery::Recovery,
     situation::Situation,
     state::{BodyId, Input, WalkEvent, WalkState},
@@ -263,10 +263,18 @@ impl Navigator {
         let is_near =
             meant.distance(feet) <= 2.0 * now.body_size() + 0.5 + 2.0 * meant.distance(before);
         if let Some(crossing) = &self.crossing {
-            if is_near || crossing.handed_over {
+            let is_blocked =
+                (feet - before).dot(meant - before) < 0.25 * meant.distance_squared(before);
+            self.progress.stalled =
+                if is_blocked { self.progress.stalled + now.seconds } else { 0.0 };
+            let is_stuck = self.progress.stalled > STUCK_AFTER;
+            if is_near && !is_stuck || crossing.handed_over {
                 return;
             }
             self.leave_link(false);
+            if is_stuck {
+                self.feed(Input::NoProgress);
+            }
         }
         if !is_near && !matches!(self.ground, Ground::Unknown) {
             (self.ground, self.velocity, self.corridor) = (Ground::Unknown, Vec3::ZERO, None);

@@ -1,5 +1,7 @@
 //! Notices when a walker gets nowhere, from what its body did.
 
+/// Seconds without progress after which it is stuck.
+pub const STUCK_AFTER: f32 = 2.5;
 /// Getting on means gaining as much as this many seconds at the wanted speed would.
 const WORTH_NOTING: f32 = 0.125;
 

@@ -8,7 +8,7 @@ use super::{
     keep_out::KeepOut,
     navigator::{Intent, Navigator, TICK},
     planner::Need,
-    progress::Progress,
+    progress::{Progress, STUCK_AFTER},
     situation::Situation,
     state::{Input, WalkEvent, WalkState},
 };
@@ -24,8 +24,6 @@ pub const HELD_AFTER: f32 = 0.5;
 const REPORT_AFTER: f32 = 0.5;
 /// Seconds without progress, and nobody to blame, between tries at another way.
 const PATIENCE: f32 = 1.0;
-/// Seconds without progress after which it is stuck.
-const STUCK_AFTER: f32 = 2.5;
 /// Seconds for which something that the grid does not know of is planned round.
 const UNSEEN_FOR: f32 = 20.0;
 /// Seconds for which a walker that has passed its goal goes on, until its next path comes.

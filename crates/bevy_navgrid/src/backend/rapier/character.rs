@@ -12,6 +12,7 @@ use crate::{
 #[derive(QueryData)]
 pub struct Body {
     controller: Option<&'static KinematicCharacterController>,
+    output: Option<Ref<'static, KinematicCharacterControllerOutput>>,
     kind: Option<&'static RigidBody>,
     groups: Option<&'static CollisionGroups>,
     context: Option<&'static RapierContextEntityLink>,
@@ -79,10 +80,11 @@ pub fn read_characters(
             });
         }
         character.is_solid = body.is_solid();
-        character.controller = controller.map(|controller| {
-            let owed = controller.translation.filter(|owed| owed.is_finite()).unwrap_or_default();
-            ControllerState { owed: owed.with_y(0.0), is_halted }
-        });
+        character.controller = controller.map(|_| ControllerState { is_halted });
+        let has_moved = body.output.as_ref().is_some_and(|output| output.is_changed());
+        if has_moved || controller.is_none_or(|controller| controller.translation.is_none()) {
+            (character.owed, character.owing_for) = (Vec3::ZERO, 0.0);
+        }
         // In this mode, Rapier undoes the move of a kinematic body in a frame that it does not step.
         let is_undone =
             is_interpolated && !is_halted && body.kind == Some(&RigidBody::KinematicPositionBased);

@@ -58,8 +58,6 @@ pub fn drive_controllers(
         let Some(order @ ControllerOrder { way, seconds, .. }) = character.order.take() else {
             continue;
         };
-        character.owing_for =
-            if controller.translation.is_some() { character.owing_for + seconds } else { 0.0 };
         if character.owing_for > MOST_OWED
             || character.controller.is_some_and(|state| state.is_halted)
         {
@@ -81,6 +79,8 @@ pub fn drive_controllers(
             .max(0.0);
         let falling = if carrier.is_grounded() { 0.0 } else { character.fall_speed };
         character.fall_speed = (falling + gravity * seconds).min(TERMINAL_SPEED);
+        character.owed += way.with_y(0.0);
+        character.owing_for += seconds;
         // Now and then Rapier's cast misses the floor. The body must not get far into it.
         let furthest = order.clearance.map_or(f32::MAX, |clearance| clearance.max(0.0) + MOST_SUNK);
         *controller.translation.get_or_insert_default() +=
