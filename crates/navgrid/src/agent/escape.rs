@@ -65,12 +65,15 @@ impl<'v, 'g> Terrain<'v, 'g> {
         !self.covering.is_empty()
     }
 
+    /// Whether any of the body is in a collider, if only its rim.
+    pub fn is_touched(&self) -> bool {
+        self.is_covered() || self.obstruction(&[self.feet], self.view.profile().radius).is_some()
+    }
+
     /// Whether the ground here has left the grid with its whole tile, and nothing is in its place.
     pub fn is_unloaded(&self) -> bool {
         let tile = tile_of(column_at(self.feet.xz(), self.view.cell_size));
-        self.view.grid.floors.get(tile).is_none()
-            && !self.is_covered()
-            && self.obstruction(&[self.feet], self.view.profile().radius).is_none()
+        self.view.grid.floors.get(tile).is_none() && !self.is_touched()
     }
 
     fn obstruction(&self, feet: &[Vec3], radius: f32) -> Option<ColliderId> {

@@ -73,7 +73,7 @@ impl Recovery {
         let (view, terrain) = (&now.view, Terrain::around(&now.view, feet));
         let (body, snap) = (view.profile(), &view.grid.settings.search);
         self.searched = Some((view.revision(), feet, 0.0));
-        self.is_covered = terrain.is_covered();
+        self.is_covered = terrain.is_covered() || self.is_uprooted && terrain.is_touched();
         self.is_unloaded = self.is_uprooted && terrain.is_unloaded();
         if self.is_unloaded {
             return;
