@@ -89,6 +89,10 @@ impl March {
     }
 }
 
+pub fn has_work(orders: Res<GroupOrders>, grid: Res<NavGrid>) -> bool {
+    !orders.0.is_empty() && grid.is_ready()
+}
+
 pub fn give_places(
     mut commands: Commands,
     mut orders: ResMut<GroupOrders>,
@@ -96,9 +100,6 @@ pub fn give_places(
     placements: Placements,
     grid: Res<NavGrid>,
 ) {
-    if orders.0.is_empty() || !grid.is_ready() {
-        return;
-    }
     for OrderGroup { units, goal, formation } in orders.0.drain(..) {
         let member = |unit: Entity| {
             let (agent, _) =

@@ -10,6 +10,7 @@ pub mod motion;
 pub mod order;
 pub mod patrol;
 pub mod report;
+pub mod routine;
 pub mod step;
 pub mod target;
 pub mod think;
@@ -17,7 +18,10 @@ pub mod threads;
 
 use bevy::prelude::*;
 
-use self::{components::NavAgent, crowd::AgentCrowd, group::GroupOrders, target::TargetBodies};
+use self::{
+    components::NavAgent, crowd::AgentCrowd, group::GroupOrders, patrol::NavPatrol,
+    target::TargetBodies,
+};
 use crate::{
     backend::contract::TargetShapes,
     requests::journeys::claim_request_journeys,
@@ -25,16 +29,18 @@ use crate::{
 };
 
 pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
-    let list = (patrol::begin_patrols, group::give_places, target::list_targets)
-        .chain()
-        .in_set(AgentStep::ListTargets);
+    let list = (
+        patrol::begin_patrols.run_if(any_with_component::<NavPatrol>),
+        group::give_places.run_if(group::has_work),
+        target::list_targets,
+    );
+    let list = list.chain().in_set(AgentStep::ListTargets);
     let walk = (
-        think::deliver_paths,
+        think::deliver_paths.run_if(think::has_answers),
         think::think,
-        crowd::add_agents,
-        crowd::add_bystanders,
+        crowd::gather,
         step::step,
-        patrol::advance_patrols,
+        patrol::advance_patrols.run_if(any_with_component::<NavPatrol>),
     );
     // Observers run once all have moved, so that what they do to an agent is not undone by its step.
     let walk = walk.chain_ignore_deferred().in_set(AgentStep::Walk);

@@ -7,7 +7,7 @@ use bevy::{
 use navgrid::{Gait, LinkId, PathError, WalkState, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::order::Orders;
+use super::{order::Orders, routine::KeptRoutine};
 use crate::{grid::id::NavId, requests::workers::Ticket};
 
 /// What an agent is doing. It changes only when the state does.
@@ -53,7 +53,11 @@ impl NavAgentState {
 #[derive(Component, Reflect, Clone, Debug, Default, Serialize, Deserialize)]
 #[reflect(opaque, Component, Default, Serialize, Deserialize)]
 #[component(map_entities)]
+#[repr(C)]
 pub struct NavMotion {
+    /// First, so that it shares a cache line with what the walker needs to cruise.
+    #[serde(skip)]
+    pub(super) routine: KeptRoutine,
     pub(crate) walker: Walker,
     #[serde(skip, default = "Orders::loaded")]
     pub(super) orders: Orders,
@@ -93,6 +97,8 @@ pub(super) struct Frame {
     pub gait: Gait,
     pub feet: Vec3,
     pub seconds: f32,
+    /// Its orders, as a routine lists them, if only a change of its components can change those.
+    pub plain_orders: Option<[bool; 3]>,
     /// Boxed, since few agents have one and a crowd's time goes on fetching memory.
     pub parent: Option<Box<GlobalTransform>>,
 }

@@ -40,7 +40,7 @@ pub struct Reporter<'w, 's> {
     marches: Query<'w, 's, &'static mut March>,
     states: Query<'w, 's, &'static NavAgentState>,
     requests: ResMut<'w, RequestQueue>,
-    warnings: ResMut<'w, Warnings>,
+    pub warnings: ResMut<'w, Warnings>,
 }
 
 impl Reporter<'_, '_> {

@@ -1,12 +1,13 @@
 //! Moves and turns each agent.
 
 use bevy::prelude::*;
-use navgrid::{Situation, WalkState};
+use navgrid::{ChangeLog, Crowd, Grid, Situation, WalkState};
 
 use super::{
     components::{Movement, NavAgent},
     crowd::AgentCrowd,
     motion::NavMotion,
+    routine::Routine,
     threads::for_each_agent,
 };
 use crate::{
@@ -19,66 +20,114 @@ pub(super) fn step(
     crowd: Res<AgentCrowd>,
     grid: Res<NavGrid>,
     state: Res<GridState>,
+    time: Res<Time>,
 ) {
-    for_each_agent(&mut agents, |(mut character, agent, motion, mut transform)| {
-        let NavMotion { walker, frame: Some(frame), orders, journey, .. } = motion.into_inner()
-        else {
-            return;
-        };
-        let Ok(view) = grid.snapshot().view_or_default(agent.profile.as_deref()) else { return };
-        // A controller would hold the body at a link's ledge, or inside what has landed on it.
-        let passes_over_controller = walker.crossing().is_some() || walker.is_covered();
-        let feet =
-            walker.step(&Situation::new(view, &state.history, frame.gait, frame.seconds), &crowd);
-        if agent.movement == Movement::Velocity || frame.seconds == 0.0 {
-            return;
-        }
-        let (way, parent) = (feet - frame.feet, frame.parent.as_deref());
-        let faces_target = walker.state() == WalkState::Arrived
-            && orders.latest.is_some_and(|order| order.target.facing);
-        let heading = match journey {
-            Some([_, goal]) if faces_target => Some((*goal - feet).xz()),
-            _ => Some(way.xz())
-                .filter(|way| agent.facing && way.length() > 0.05 * agent.speed * frame.seconds),
-        };
-        if let Some(turned) = heading.and_then(|heading| {
-            turn(transform.rotation, heading, parent, agent.turn_rate * frame.seconds)
-        }) {
-            transform.rotation = turned;
-        }
-        let origin = feet + Vec3::Y * agent.origin_height;
-        let local =
-            parent.map_or(origin, |parent| parent.affine().inverse().transform_point3(origin));
-        if !local.is_finite() {
-            return;
-        }
-        if agent.movement == Movement::Auto && character.controller.is_some() {
-            if !passes_over_controller {
-                let body = view.profile();
-                character.order = Some(ControllerOrder {
-                    feet: frame.feet,
-                    way,
-                    origin,
-                    local,
-                    seconds: frame.seconds,
-                    clearance: view
-                        .ground_height_below(frame.feet)
-                        .filter(|_| !walker.is_off_grid())
-                        .map(|floor| frame.feet.y - floor),
-                    body: (!walker.is_off_grid()).then_some(BodySize {
-                        radius: body.radius,
-                        height: body.height,
-                        step: body.step,
-                    }),
-                });
-                return;
+    let seconds = time.delta_secs();
+    for_each_agent(&mut agents, |(character, agent, motion, transform)| {
+        let motion = motion.into_inner();
+        match &mut *motion.routine {
+            Some(routine) => {
+                cruise(routine, motion.walker.step_cruising(&crowd), transform, seconds)
             }
-            character.fall_speed = 0.0;
-        }
-        if way != Vec3::ZERO {
-            transform.translation = local;
+            None => {
+                walk((character, agent, motion, transform), &crowd, grid.snapshot(), &state.history)
+            }
         }
     });
+}
+
+#[inline]
+fn cruise(routine: &mut Routine, feet: Vec3, mut transform: Mut<Transform>, seconds: f32) {
+    let translation = feet + Vec3::Y * routine.origin_height;
+    let way = translation - routine.translation;
+    if way.xz() == Vec2::ZERO {
+        return;
+    }
+    (transform.translation, routine.translation) = (translation, translation);
+    if way.xz().length() > routine.least_speed * seconds {
+        let turned = turn(transform.rotation, way.xz(), None, routine.turn_rate * seconds);
+        transform.rotation = turned.unwrap_or(transform.rotation);
+    }
+}
+
+#[inline(never)]
+fn walk(
+    (mut character, agent, motion, mut transform): (
+        Mut<Character>,
+        &NavAgent,
+        &mut NavMotion,
+        Mut<Transform>,
+    ),
+    crowd: &Crowd,
+    grid: &Grid,
+    changes: &ChangeLog,
+) {
+    let NavMotion { walker, frame: Some(frame), orders, journey, routine, .. } = motion else {
+        return;
+    };
+    let Ok(view) = grid.view_or_default(agent.profile.as_deref()) else { return };
+    // A controller would hold the body at a link's ledge, or inside what has landed on it.
+    let passes_over_controller = walker.crossing().is_some() || walker.is_covered();
+    let feet = walker.step(&Situation::new(view, changes, frame.gait, frame.seconds), crowd);
+    if agent.movement == Movement::Velocity || frame.seconds == 0.0 {
+        return;
+    }
+    let (way, parent) = (feet - frame.feet, frame.parent.as_deref());
+    let faces_target = walker.state() == WalkState::Arrived
+        && orders.latest.is_some_and(|order| order.target.facing);
+    let least_speed = if agent.facing { 0.05 * agent.speed } else { f32::INFINITY };
+    let heading = match journey {
+        Some([_, goal]) if faces_target => Some((*goal - feet).xz()),
+        _ => Some(way.xz()).filter(|way| way.length() > least_speed * frame.seconds),
+    };
+    let turned = heading.and_then(|heading| {
+        turn(transform.rotation, heading, parent, agent.turn_rate * frame.seconds)
+    });
+    if let Some(turned) = turned {
+        transform.rotation = turned;
+    }
+    let origin = feet + Vec3::Y * agent.origin_height;
+    let local = parent.map_or(origin, |parent| parent.affine().inverse().transform_point3(origin));
+    if !local.is_finite() {
+        return;
+    }
+    let has_controller = agent.movement == Movement::Auto && character.controller.is_some();
+    if has_controller {
+        if !passes_over_controller {
+            let body = view.profile();
+            character.order = Some(ControllerOrder {
+                feet: frame.feet,
+                way,
+                origin,
+                local,
+                seconds: frame.seconds,
+                clearance: view
+                    .ground_height_below(frame.feet)
+                    .filter(|_| !walker.is_off_grid())
+                    .map(|floor| frame.feet.y - floor),
+                body: (!walker.is_off_grid()).then_some(BodySize {
+                    radius: body.radius,
+                    height: body.height,
+                    step: body.step,
+                }),
+            });
+            return;
+        }
+        character.fall_speed = 0.0;
+    }
+    if way != Vec3::ZERO {
+        transform.translation = local;
+    }
+    let is_turning_to_target = faces_target && turned.is_some();
+    if orders.is_settled() && !is_turning_to_target && !has_controller {
+        **routine = frame.plain_orders.map(|orders| Routine {
+            translation: transform.translation,
+            origin_height: agent.origin_height,
+            turn_rate: agent.turn_rate,
+            least_speed,
+            orders,
+        });
+    }
 }
 
 /// The rotation after turning by up to `radians` to face `heading`, if that changes it.

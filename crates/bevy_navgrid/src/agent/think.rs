@@ -8,11 +8,12 @@ use navgrid::{InputError, PathError, Situation};
 
 use super::{
     components::{Movement, NavAgent},
-    goal::NavTarget,
+    goal::{Goal, NavTarget},
     group::March,
     motion::{Frame, NavAgentState, NavMotion},
     order::{Order, Source},
     patrol::NavPatrol,
+    routine::Routine,
     target::TargetBodies,
     threads::for_each_agent,
 };
@@ -28,13 +29,13 @@ use crate::{
 #[query_data(mutable)]
 pub struct Thinker {
     entity: Entity,
-    agent: &'static NavAgent,
-    target: Option<&'static NavTarget>,
-    patrol: Option<&'static NavPatrol>,
-    march: Option<&'static March>,
+    agent: Ref<'static, NavAgent>,
+    target: Option<Ref<'static, NavTarget>>,
+    patrol: Option<Ref<'static, NavPatrol>>,
+    march: Option<Ref<'static, March>>,
     transform: &'static Transform,
     parent: Option<&'static ChildOf>,
-    character: &'static Character,
+    character: Ref<'static, Character>,
     motion: &'static mut NavMotion,
     state: &'static mut NavAgentState,
 }
@@ -49,6 +50,10 @@ pub struct Surroundings<'w, 's> {
     grid: Res<'w, NavGrid>,
     grid_state: Res<'w, GridState>,
     time: Res<'w, Time>,
+}
+
+pub fn has_answers(requests: Res<RequestQueue>) -> bool {
+    !requests.for_agents.is_empty()
 }
 
 /// Hands each answer to the agent that waits for it.
@@ -67,7 +72,16 @@ pub fn deliver_paths(mut requests: ResMut<RequestQueue>, mut agents: Query<&mut 
 }
 
 pub fn think(mut agents: Query<Thinker>, around: Surroundings) {
+    let (is_ready, seconds) = (around.grid.is_ready(), around.time.delta_secs());
+    let (grid, changes) = (around.grid.snapshot(), &around.grid_state.history);
     for_each_agent(&mut agents, |mut thinker| {
+        if is_ready
+            && thinker.keeps_routine()
+            && thinker.motion.walker.cruises(grid, changes, seconds)
+        {
+            return;
+        }
+        *thinker.motion.routine = None;
         let state = thinker.think(&around).unwrap_or_else(|error| {
             let has_order = thinker.target.is_some() || thinker.patrol.is_some();
             sit_out(&mut thinker.motion, has_order, around.grid.is_ready().then_some(error))
@@ -78,12 +92,30 @@ pub fn think(mut agents: Query<Thinker>, around: Surroundings) {
 
 impl ThinkerItem<'_, '_> {
     #[inline]
+    fn orders(&self) -> [bool; 3] {
+        [self.target.is_some(), self.patrol.is_some(), self.march.is_some()]
+    }
+
+    #[inline]
+    fn keeps_routine(&self) -> bool {
+        let is_kept = |routine: Routine| {
+            routine.translation == self.transform.translation && routine.orders == self.orders()
+        };
+        self.motion.routine.is_some_and(is_kept)
+            && self.parent.is_none()
+            && !(self.agent.is_changed() || self.character.is_changed())
+            && self.target.as_ref().is_none_or(|target| !target.is_changed())
+            && self.patrol.as_ref().is_none_or(|patrol| !patrol.is_changed())
+            && self.march.as_ref().is_none_or(|march| !march.is_changed())
+    }
+
+    #[inline(never)]
     fn think(&mut self, around: &Surroundings) -> Result<NavAgentState, InputError> {
         let (grid, order) = (&around.grid, self.order()?);
         let frame = self.frame(order.as_ref(), around)?;
         let view = grid.snapshot().view_or_default(self.agent.profile.as_deref())?;
         let query = order.and_then(|order| {
-            around.targets.query_for(&order.target, self.agent, &view, &around.shapes)
+            around.targets.query_for(&order.target, &self.agent, &view, &around.shapes)
         });
         let motion = &mut *self.motion;
         // A game that has taken a link away and given a new order will not carry the agent over.
@@ -123,21 +155,25 @@ impl ThinkerItem<'_, '_> {
 
     #[inline]
     fn march(&self) -> Option<&March> {
-        self.march.filter(|march| self.target.is_some_and(|target| march.is_for(target)))
+        self.march
+            .as_deref()
+            .filter(|march| self.target.as_deref().is_some_and(|target| march.is_for(target)))
     }
 
     #[inline]
     fn order(&self) -> Result<Option<Order>, InputError> {
-        let own = self.target.map(|target| Order { target: *target, source: Source::Target });
+        let own =
+            self.target.as_deref().map(|target| Order { target: *target, source: Source::Target });
         match self.march().and_then(March::order).or(own) {
-            None => self.patrol.map(NavPatrol::order).transpose(),
+            None => self.patrol.as_deref().map(NavPatrol::order).transpose(),
             order => Ok(order),
         }
     }
 
     #[inline]
     fn frame(&self, order: Option<&Order>, around: &Surroundings) -> Result<Frame, InputError> {
-        let (agent, character, local) = (self.agent, self.character, self.transform.translation);
+        let (agent, character, local) =
+            (&*self.agent, &*self.character, self.transform.translation);
         let parent = self.parent.map(|parent| around.placements.frame_within(parent.parent()));
         let origin = parent.map_or(local, |parent| parent.transform_point(local));
         let mut gait = agent.gait()?;
@@ -152,8 +188,12 @@ impl ThinkerItem<'_, '_> {
             gait.speed = if controller.is_halted { 0.0 } else { gait.speed };
         }
         let seconds = character.seconds.filter(|_| agent.movement != Movement::Velocity);
-        let seconds = seconds.unwrap_or(around.time.delta_secs());
-        Ok(Frame { gait, feet, seconds, parent: parent.map(Box::new) })
+        let is_plain = parent.is_none()
+            && seconds.is_none()
+            && order.is_none_or(|order| matches!(order.target.goal, Goal::Point(_)));
+        let (seconds, plain_orders) =
+            (seconds.unwrap_or(around.time.delta_secs()), is_plain.then(|| self.orders()));
+        Ok(Frame { gait, feet, seconds, plain_orders, parent: parent.map(Box::new) })
     }
 }
 

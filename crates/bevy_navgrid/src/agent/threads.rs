@@ -13,7 +13,9 @@ pub fn for_each_agent<'s, D: IterQueryData>(
     agents: &mut Query<'_, 's, D>,
     work: impl for<'w> Fn(QueryItem<'w, 's, D>) + Send + Sync + Clone,
 ) {
-    if agents.count() < WORTH_THREADS || ComputeTaskPool::try_get().is_none() {
+    if agents.count() < WORTH_THREADS
+        || ComputeTaskPool::try_get().is_none_or(|pool| pool.thread_num() < 2)
+    {
         agents.iter_mut().for_each(work);
     } else {
         agents.par_iter_mut().for_each(work);

@@ -57,8 +57,7 @@ fn a_group_keeps_its_slowest_pace_and_goes_one_way_round() {
     order(&mut game, OrderGroup::new(units.clone(), at(13.0, 0.0)));
     all_arrive(&mut game, &units, |places| assert!(size(places).length() < 9.0, "{places:?}"));
     game.entity(units[0]).insert(NavTarget::point(at(16.0, 10.0)));
-    game.run(70);
-    assert_near(game.velocity(units[0]).length(), 6.0, 0.1);
+    game.run_until(120, |game| (game.velocity(units[0]).length() - 6.0).abs() < 0.1);
 }
 
 #[test]

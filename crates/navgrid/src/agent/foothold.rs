@@ -1,7 +1,7 @@
 //! Where a walker is on the grid. It is tracked from step to step, so it cannot change storey or
 //! side of a wall.
 
-use glam::{IVec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::{
     graph::{cell_point::CellPoint, cell_ref::CellKey, view::GraphView},
@@ -35,6 +35,13 @@ impl Foothold {
     #[inline]
     pub fn floor_height(&self) -> f32 {
         self.floor_height
+    }
+
+    /// The foothold at another point of the clearing that this one is in.
+    #[inline]
+    pub fn moved_to(&self, view: &GraphView, point: Vec2) -> Self {
+        let (column, offset) = view.split(point);
+        Self { key: CellKey { column, ..self.key }, offset, ..*self }
     }
 
     /// The same place in a grid that may be newer, if it is still walkable.

@@ -55,6 +55,12 @@ impl GoalWatch {
         has_moved
     }
 
+    /// Whether not even a trace of motion is left.
+    #[inline]
+    pub fn is_still(&self) -> bool {
+        self.velocity == Vec2::ZERO
+    }
+
     pub fn forget_floor(&mut self) {
         self.floor = None;
     }

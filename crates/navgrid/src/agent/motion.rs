@@ -29,8 +29,7 @@ impl Navigator {
         let speeds = &now.view.grid.settings.area_speeds;
         match (!speeds.is_empty()).then(|| self.here(now)).flatten() {
             Some(CellPoint { cell, .. }) => {
-                now.gait.speed
-                    * now.view.grid.settings.speed_in(cell.tile.floors.areas.get(cell.node))
+                now.gait.speed * now.view.grid.settings.speed_in(cell.area())
             }
             None => now.gait.speed,
         }
@@ -75,34 +74,34 @@ impl Navigator {
 
     /// Where `velocity` takes the feet in this frame, sliding along walls.
     #[inline]
-    pub fn slide<'g>(
-        &self,
-        now: &Situation<'g>,
-        here: CellPoint<'g>,
-        velocity: Vec2,
-    ) -> (CellPoint<'g>, Vec2) {
+    pub fn slide(&self, now: &Situation, velocity: Vec2) -> Option<(Foothold, Vec2)> {
         let (view, feet) = (&now.view, self.feet.xz());
         let aim = feet + velocity * now.seconds;
+        if let Ground::On(foothold) = &self.ground
+            && self.is_clear_to(aim)
+        {
+            return Some((foothold.moved_to(view, aim), aim));
+        }
+        let here = self.here(now)?;
         let delta = view.delta_to(here, Vec3::new(aim.x, 0.0, aim.y));
         let end = view.slide(here, delta);
         // The feet keep their own bits, or a step shorter than the grid's unit would be lost.
         if end.fixed() - here.fixed() == delta {
-            return (end, aim);
+            return Some((Foothold::at(view, end), aim));
         }
+        let end = view.round_jamb(end, delta);
         // Feet that are beside tested space walk back into it, and do not jump.
         let least = 2.0 * view.cell_size / ONE as f32;
-        (end, feet.move_towards(view.position(end).xz(), velocity.length() * now.seconds + least))
+        let flat =
+            feet.move_towards(view.position(end).xz(), velocity.length() * now.seconds + least);
+        Some((Foothold::at(view, end), flat))
     }
 
     /// Passes the corner that this step gets to, if the body cannot turn there at once and there is
     /// room to swing wide. It then goes on in a curve.
-    pub fn swings_wide<'g>(
-        &mut self,
-        now: &Situation<'g>,
-        here: CellPoint<'g>,
-        velocity: Vec2,
-    ) -> bool {
+    pub fn swings_wide(&mut self, now: &Situation, velocity: Vec2) -> bool {
         let (view, speed) = (&now.view, velocity.length());
+        let Some(here) = self.here(now) else { return false };
         let Some(corridor) = self.corridor.as_mut().filter(|_| speed * now.seconds < SWING) else {
             return false;
         };
@@ -137,13 +136,8 @@ impl Navigator {
     }
 
     /// Where the feet are after `metres` along the corridor, round as many corners as that takes.
-    pub fn round_corners<'g>(
-        &mut self,
-        now: &Situation<'g>,
-        mut at: CellPoint<'g>,
-        mut metres: f32,
-    ) -> (CellPoint<'g>, Vec2) {
-        let view = &now.view;
+    pub fn round_corners(&mut self, now: &Situation, mut metres: f32) -> Option<(Foothold, Vec2)> {
+        let (view, mut at) = (&now.view, self.here(now)?);
         while let Some(corridor) = &mut self.corridor {
             let whole = view.delta_to(at, corridor.corner());
             let way = view.in_metres(whole);
@@ -160,24 +154,26 @@ impl Navigator {
             corridor.pass_corner();
             metres = spare;
         }
-        (at, view.position(at).xz())
+        Some((Foothold::at(view, at), view.position(at).xz()))
     }
 
     /// Ends the frame with the feet at `flat`, over `end`.
     #[inline]
-    pub fn finish_step<'g>(
+    pub fn finish_step(
         &mut self,
-        now: &Situation<'g>,
-        (end, flat): (CellPoint<'g>, Vec2),
+        now: &Situation,
+        (end, flat): (Foothold, Vec2),
         wish: Wish,
     ) -> Vec3 {
-        let (before, height) = (self.floor_height(), now.view.height_at(end));
+        let (before, height) = (self.floor_height(), end.floor_height());
         let velocity = (flat - self.feet.xz()) / now.seconds;
         let mut rise = (height - before) / now.seconds;
-        if self.is_lagging || (self.feet.y - before).abs() > HOVER {
+        if (self.is_lagging || (self.feet.y - before).abs() > HOVER)
+            && let Some(end) = end.resolve(&now.view)
+        {
             rise = self.rise_of_body(now, end, velocity, rise);
         }
-        self.ground = Ground::On(Foothold::at(&now.view, end));
+        self.ground = Ground::On(end);
         self.velocity = Vec3::new(velocity.x, rise, velocity.y);
         let feet = Vec3::new(flat.x, height, flat.y);
         self.step = Some(Step { feet, seconds: now.seconds, wish });

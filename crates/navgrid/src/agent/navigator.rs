@@ -14,10 +14,17 @@ use super::{
     state::{BodyId, Input, WalkEvent, WalkState},
     steering::Wish,
 };
-use crate::{error::PathError, graph::cell_point::CellPoint, search::query::PathQuery};
+use crate::{
+    error::PathError,
+    graph::{cell_point::CellPoint, clearing::Clearing},
+    lattice::bounds::Bounds,
+    search::query::PathQuery,
+};
 
 /// Seconds between ticks. Whatever need not be done in every frame is done on a tick.
-pub const TICK: f32 = 1.0 / 12.0;
+pub const TICK: f32 = 1.0 / 10.0;
+/// Metres of height that a body may gain or lose by rounding.
+pub const ROUNDING: f32 = 1e-4;
 
 #[derive(Clone, Debug, Default)]
 pub enum Ground {
@@ -79,18 +86,23 @@ pub struct Navigator {
     pub state: WalkState,
     pub feet: Vec3,
     pub ground: Ground,
+    /// Ground that was around it when it last looked, and has not changed since.
+    clearing: Option<Clearing>,
     pub goal: Option<GoalWatch>,
     pub intent: Intent,
     pub velocity: Vec3,
     pub step: Option<Step>,
     /// Whether the body did less of the latest step than it was told to.
     pub is_lagging: bool,
+    /// Whether the body is anywhere else than in the last frame, and whether it is where it was told.
+    pub has_moved: bool,
+    pub is_where_told: bool,
     /// Whether it may be off the line to its next corner.
     pub has_strayed: bool,
     /// Whether it has reported its arrival in this frame.
     pub is_arriving: bool,
     pub is_tick: bool,
-    until_tick: f32,
+    pub until_tick: f32,
     /// A number from 0 to 1 that sets it apart from others, drawn from where it was first seen.
     pub lot: f32,
     pub until_scout: f32,
@@ -114,6 +126,9 @@ pub struct Navigator {
 impl Navigator {
     pub fn think(&mut self, now: &Situation, feet: Vec3, goal: Option<&PathQuery>) {
         self.is_arriving = false;
+        // A game that keeps the body's origin, and not its feet, rounds their height.
+        let is_told = |told: &Vec3| told.xz() == feet.xz() && (told.y - feet.y).abs() <= ROUNDING;
+        let feet = self.step.map(|step| step.feet).filter(is_told).unwrap_or(feet);
         let elapsed = self.tick(now, feet);
         let has_goal_moved = self.watch_goal(now, goal);
         let has_moved = self.sense(now, feet);
@@ -137,6 +152,11 @@ impl Navigator {
         if let Some(error) = self.planner.take_news() {
             self.events.push(WalkEvent::Unreachable(error));
         }
+    }
+
+    #[inline]
+    pub fn has_news(&self) -> bool {
+        !self.events.is_empty() || self.planner.has_query()
     }
 
     /// Feeds the state machine, and reports the state that it enters.
@@ -172,6 +192,38 @@ impl Navigator {
         match &self.ground {
             Ground::On(foothold) => foothold.resolve(&now.view),
             _ => None,
+        }
+    }
+
+    /// The clearing that it stands in.
+    #[inline]
+    pub fn clearing(&self) -> Option<&Clearing> {
+        let Ground::On(foothold) = &self.ground else { return None };
+        self.clearing.as_ref().filter(|clearing| {
+            clearing.height == foothold.floor_height() && clearing.contains(self.feet.xz())
+        })
+    }
+
+    /// Whether it is known, without a look at the grid, that the way to `point` is open and level.
+    #[inline]
+    pub fn is_clear_to(&self, point: Vec2) -> bool {
+        self.clearing().is_some_and(|clearing| clearing.contains(point))
+    }
+
+    /// Looks for a new clearing, if it is far from the middle of the old one or about to leave it.
+    #[inline]
+    pub fn renew_clearing(&mut self, now: &Situation) {
+        /// Cells from the middle.
+        const FAR: f32 = 8.0;
+        let (feet, cell_size) = (self.feet.xz(), now.view.cell_size);
+        let serves = |clearing: &Clearing| {
+            let off_middle = (feet - clearing.seed).abs().max_element();
+            off_middle < cell_size
+                || off_middle < FAR * cell_size
+                    && clearing.depth_at(feet) > 1.5 * TICK * now.gait.speed
+        };
+        if !self.clearing().is_some_and(serves) {
+            self.clearing = self.here(now).and_then(|here| now.view.clearing_around(here.cell));
         }
     }
 
@@ -237,23 +289,46 @@ impl Navigator {
     /// Says whether the body or the grid has changed.
     #[inline]
     fn sense(&mut self, now: &Situation, feet: Vec3) -> bool {
+        let step = self.step.take().unwrap_or(Step { feet: self.feet, ..Step::default() });
+        self.note_progress(now, &step, feet);
         let before = std::mem::replace(&mut self.feet, feet);
-        let step = self.step.take().unwrap_or(Step { feet: before, ..Step::default() });
-        if step.wish.speed > 0.0 {
-            let speed = step.wish.speed.min(now.gait.acceleration / 4.0);
-            self.progress.note((feet - before).xz().dot(step.wish.heading), speed, step.seconds);
-        }
-        let grid = Some((now.view.revision(), now.view.index));
-        let is_new_grid = std::mem::replace(&mut self.stood_on, grid) != grid;
-        if is_new_grid {
-            self.goal.iter_mut().for_each(GoalWatch::forget_floor);
-        }
+        (self.has_moved, self.is_where_told) = (feet != before, feet == step.feet);
+        let is_new_grid = self.notice_changes(now);
         self.is_lagging = false;
         if feet != step.feet || is_new_grid || matches!(self.ground, Ground::Unknown) {
             self.track(now, before, step.feet);
             return true;
         }
         feet != before
+    }
+
+    /// Says whether the grid may have changed under it.
+    #[inline]
+    fn notice_changes(&mut self, now: &Situation) -> bool {
+        let (revision, profile) = (now.view.revision(), now.view.index);
+        let stood_on = self.stood_on.replace((revision, profile));
+        if stood_on == self.stood_on {
+            return false;
+        }
+        self.goal.iter_mut().for_each(GoalWatch::forget_floor);
+        let is_quiet = |bounds: Bounds| {
+            let around = bounds.grown(2.0 * now.body_size());
+            stood_on.is_some_and(|old| {
+                old.1 == profile && now.changes.is_quiet(old.0..revision, &around)
+            })
+        };
+        self.clearing = self.clearing.filter(|clearing| is_quiet(clearing.bounds()));
+        let is_on_grid = matches!(self.ground, Ground::On(_)) && self.crossing.is_none();
+        !(self.clearing().is_some() || is_on_grid && is_quiet(Bounds::new(self.feet, self.feet)))
+    }
+
+    /// Takes note that `step` has brought the body to `feet`.
+    #[inline]
+    pub fn note_progress(&mut self, now: &Situation, step: &Step, feet: Vec3) {
+        if step.wish.speed > 0.0 {
+            let speed = step.wish.speed.min(now.gait.acceleration / 4.0);
+            self.progress.note((feet - self.feet).xz().dot(step.wish.heading), speed, step.seconds);
+        }
     }
 
     fn track(&mut self, now: &Situation, before: Vec3, meant: Vec3) {

@@ -6,7 +6,7 @@ use super::{
     corridor::{Corridor, Ending},
     crossing::LinkCrossing,
     keep_out::KeepOut,
-    navigator::{Intent, Navigator, TICK},
+    navigator::{Intent, Navigator},
     planner::Need,
     progress::{Progress, STUCK_AFTER},
     situation::Situation,
@@ -54,7 +54,7 @@ impl Navigator {
         }
         let slack = if self.state == WalkState::Arrived { now.gait.arrival_distance } else { 0.0 };
         let needs_way = match excess <= slack {
-            true => self.stay_in_range(now, goal, excess),
+            true => self.stay_in_range(now, goal, excess, elapsed),
             false => self.close_in(now, goal, excess, elapsed),
         };
         if needs_way
@@ -72,13 +72,19 @@ impl Navigator {
     }
 
     fn keep_corridor(&mut self, now: &Situation, goal: &PathQuery, elapsed: f32) {
-        let Some(here) = self.here(now) else { return };
         self.planner.pass_time(elapsed);
-        self.planner.consider(now, here, goal, &mut self.corridor);
-        self.heed_changes(now, here);
-        self.glance(now, here);
-        self.follow_goal(now, here, goal);
-        self.scout(now, here, goal, elapsed);
+        if self.planner.has_answer()
+            && let Some(here) = self.here(now)
+        {
+            self.planner.consider(now, here, goal, &mut self.corridor);
+        }
+        self.heed_changes(now);
+        if self.velocity != Vec3::ZERO {
+            self.renew_clearing(now);
+        }
+        self.glance(now);
+        self.follow_goal(now, goal);
+        self.scout(now, goal, elapsed);
     }
 
     /// The floor that stood in for a blocked goal counts no more once the goal is free again.
@@ -120,10 +126,15 @@ impl Navigator {
     }
 
     /// Says whether it has any use for a path.
-    fn stay_in_range(&mut self, now: &Situation, goal: &PathQuery, excess: f32) -> bool {
+    fn stay_in_range(
+        &mut self,
+        now: &Situation,
+        goal: &PathQuery,
+        excess: f32,
+        elapsed: f32,
+    ) -> bool {
         self.feed(Input::InRange);
-        self.approach.returns =
-            (self.approach.returns - TICK * f32::from(self.is_tick) / FORGIVEN_AFTER).max(0.0);
+        self.approach.returns = (self.approach.returns - elapsed / FORGIVEN_AFTER).max(0.0);
         if self.approach.arrived_at.replace(goal.goal).is_none() {
             self.events.push(WalkEvent::Arrived);
             self.is_arriving = true;

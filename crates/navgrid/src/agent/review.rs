@@ -1,6 +1,6 @@
 //! Keeps a corridor right while the walker strays, the goal moves and the grid changes.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 
 use super::{
     corridor::Ending,
@@ -37,7 +37,7 @@ impl Navigator {
     }
 
     /// Reviews the corridor if the grid has changed anywhere along it.
-    pub fn heed_changes<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>) {
+    pub fn heed_changes(&mut self, now: &Situation) {
         let (revision, feet) = (now.view.revision(), self.feet);
         let is_touched = match (self.reviewed.replace(revision), &self.corridor) {
             (Some(since), _) if since == revision => false,
@@ -45,19 +45,24 @@ impl Navigator {
                 .any(|bounds| corridor.touches(feet, &bounds.grown(now.view.cell_size))),
             _ => true,
         };
-        if is_touched {
+        if is_touched && let Some(here) = self.here(now) {
             self.review(now, here);
         }
     }
 
     /// For a walker that is off its line: finds the way on from where it is.
-    pub fn glance<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>) {
-        let Some(corridor) = self.corridor.as_mut().filter(|_| self.has_strayed) else { return };
+    pub fn glance(&mut self, now: &Situation) {
+        let Some(corridor) = self.corridor.as_ref().filter(|_| self.has_strayed) else { return };
         let metres = now.gait.speed * GLANCE + 2.0 * now.body_size();
         // Far from a corner, a small sidestep changes little.
-        if corridor.corner().distance(self.feet) > metres
-            && corridor.is_open_for(&now.view, here, metres / 2.0)
+        let is_far = corridor.corner().distance(self.feet) > metres;
+        if is_far
+            && self.is_clear_to(self.feet.xz().move_towards(corridor.corner().xz(), metres / 2.0))
         {
+            return;
+        }
+        let (Some(here), Some(corridor)) = (self.here(now), &mut self.corridor) else { return };
+        if is_far && corridor.is_open_for(&now.view, here, metres / 2.0) {
             return;
         }
         self.has_strayed = false;
@@ -66,15 +71,17 @@ impl Navigator {
         }
     }
 
-    pub fn follow_goal<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>, goal: &PathQuery) {
-        let (planner, feet, cell_size) = (&mut self.planner, self.feet, now.view.cell_size);
-        let Some(asked) = planner.asked.filter(|asked| asked.terms == terms_of(now, goal)) else {
-            return planner.want(Need::Any);
+    pub fn follow_goal(&mut self, now: &Situation, goal: &PathQuery) {
+        let Some(asked) = self.planner.asked.filter(|asked| asked.terms == terms_of(now, goal))
+        else {
+            return self.planner.want(Need::Any);
         };
         if asked.goal == goal.goal && self.corridor.as_ref().is_none_or(|way| way.goal == goal.goal)
         {
             return;
         }
+        let Some(here) = self.here(now) else { return };
+        let (planner, feet, cell_size) = (&mut self.planner, self.feet, now.view.cell_size);
         let drift = asked.goal.distance(goal.goal);
         let has_drifted = |distance: f32| drift > 0.1 * distance + cell_size;
         // A short move may have taken the goal out of its pen.
@@ -104,23 +111,18 @@ impl Navigator {
     }
 
     /// Now and then, asks again if the grid has changed where that could lead to a better way.
-    pub fn scout<'g>(
-        &mut self,
-        now: &Situation<'g>,
-        here: CellPoint<'g>,
-        goal: &PathQuery,
-        elapsed: f32,
-    ) {
+    pub fn scout(&mut self, now: &Situation, goal: &PathQuery, elapsed: f32) {
         self.until_scout -= elapsed;
         if self.until_scout > 0.0 || !self.planner.is_content() {
             return;
         }
         self.until_scout = SCOUT_PERIOD;
-        let (view, feet) = (&now.view, now.view.position(here));
+        let view = &now.view;
         let since = self.scouted.replace(view.revision()).filter(|since| *since <= view.revision());
         if since == Some(view.revision()) {
             return;
         }
+        let Some(feet) = self.here(now).map(|here| view.position(here)) else { return };
         let changed = |test: &dyn Fn(&Bounds) -> bool| match since {
             Some(since) => now.changes.since(since).any(|bounds| test(&bounds)),
             None => test(&Bounds::EVERYWHERE),

@@ -17,12 +17,7 @@ impl<'g> Situation<'g> {
     #[inline]
     pub fn new(view: GridView<'g>, changes: &'g ChangeLog, gait: Gait, seconds: f32) -> Self {
         let gait = if gait.validate().is_ok() { gait } else { Gait::default().with_speed(0.0) };
-        Self {
-            view: view.inner,
-            changes,
-            gait,
-            seconds: if seconds > 0.0 { seconds.min(10.0) } else { 0.0 },
-        }
+        Self { view: view.inner, changes, gait, seconds: frame_length(seconds) }
     }
 
     /// The length that "near" is measured in: the radius, or a cell for a body smaller than that.
@@ -30,4 +25,9 @@ impl<'g> Situation<'g> {
     pub(crate) fn body_size(&self) -> f32 {
         self.view.profile().radius.max(self.view.cell_size)
     }
+}
+
+#[inline]
+pub fn frame_length(seconds: f32) -> f32 {
+    if seconds > 0.0 { seconds.min(10.0) } else { 0.0 }
 }

@@ -1,6 +1,6 @@
-use std::collections::VecDeque;
+use std::{collections::VecDeque, ops::Range};
 
-use crate::lattice::bounds::Bounds;
+use crate::lattice::{bounds::Bounds, silhouette::Silhouette};
 
 /// The latest boxes in which a grid changed, for whoever looks only now and then.
 #[derive(Clone, Debug, Default)]
@@ -8,6 +8,10 @@ pub struct ChangeLog {
     boxes: VecDeque<(u64, Bounds)>,
     /// Changes up to this revision may be missing.
     forgotten: u64,
+    /// From the revision that was recorded before the latest one, to that.
+    latest: Range<u64>,
+    /// The boxes of the latest revision, which every walker asks about.
+    silhouette: Silhouette,
 }
 
 impl ChangeLog {
@@ -17,8 +21,19 @@ impl ChangeLog {
     pub fn record(&mut self, revision: u64, changed: &[Bounds]) {
         self.boxes
             .extend(changed.iter().take(Self::CAPACITY + 1).map(|bounds| (revision, *bounds)));
+        self.latest = self.latest.end..revision;
+        self.silhouette = Silhouette::of(changed);
         let excess = self.boxes.len().saturating_sub(Self::CAPACITY);
         self.forgotten = self.boxes.drain(..excess).next_back().map_or(self.forgotten, |old| old.0);
+    }
+
+    /// Whether it is known that nothing in `bounds` changed from one revision to a later one.
+    #[inline]
+    pub(crate) fn is_quiet(&self, revisions: Range<u64>, bounds: &Bounds) -> bool {
+        let is_known = revisions.start < revisions.end && revisions.end == self.latest.end;
+        is_known
+            && (revisions == self.latest && !self.silhouette.may_meet(bounds)
+                || !self.since(revisions.start).any(|changed| changed.intersects(*bounds)))
     }
 
     /// Boxes that hold all changes after `revision`, latest first.

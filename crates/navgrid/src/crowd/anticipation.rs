@@ -1,10 +1,11 @@
 //! Picks a heading that will keep clear of others, by scoring a fan of them.
 
 use glam::Vec2;
+use smallvec::SmallVec;
 
 use super::{
     member::{Member, NEAR_CORNER, Role},
-    neighbors::{Neighbor, Neighbors},
+    neighbors::{MOST_NEIGHBORS, Neighbor, Neighbors},
 };
 use crate::agent::steering::Wish;
 
@@ -54,7 +55,10 @@ struct Threat {
 impl Threat {
     #[inline]
     fn of(me: &Member, wish: &Wish, other: &Neighbor) -> Option<Self> {
-        let body = other.body;
+        let (body, ahead) = (other.body, other.toward.dot(wish.heading));
+        if ahead < -0.2 {
+            return None;
+        }
         let goes_my_way = body.role == Role::Walking
             && (body.heading.dot(wish.heading) > 0.3 || body.course.dot(me.course) > 0.7);
         let wished = body.heading * body.pace;
@@ -69,8 +73,7 @@ impl Threat {
             Role::Walking => (body.velocity.lerp(wished, DOUBT), CROSSING),
             _ => (body.velocity, STANDING),
         };
-        let is_behind = other.toward.dot(wish.heading) < if goes_my_way { 0.3 } else { -0.2 };
-        if is_behind || me.rank.mass == f32::MAX && !me.cannot_shift(body) {
+        if goes_my_way && ahead < 0.3 || me.rank.mass == f32::MAX && !me.cannot_shift(body) {
             return None;
         }
         let local =
@@ -107,13 +110,16 @@ impl Threat {
 pub fn keep_right(near: &Neighbors) -> f32 {
     let me = near.me;
     let (mut met, mut heard) = (0.0_f32, 0.0_f32);
-    for other in near.all().iter().filter(|other| other.body.role == Role::Walking) {
-        let is_ahead = other.toward.dot(me.heading) > 0.5;
-        if me.opposes(other.body) {
-            met += if is_ahead { 1.0 } else { 0.0 };
-        } else if other.toward.dot(me.heading) > -0.2 && other.gap < 3.0 * me.radius {
-            heard = heard.max(other.body.keep_right);
-        }
+    // With no branch, since none of these could be predicted.
+    for other in near.all() {
+        let (ahead, walks, opposes) = (
+            other.toward.dot(me.heading),
+            other.body.role == Role::Walking,
+            me.opposes(other.body),
+        );
+        met += f32::from(walks & opposes & (ahead > 0.5));
+        let is_heard = walks & !opposes & (ahead > -0.2) & (other.gap < 3.0 * me.radius);
+        heard = heard.max(other.body.keep_right * f32::from(is_heard));
     }
     // One who comes alone is simply gone round.
     ((met - 1.0) / 2.0).min(1.0).max(heard - HEARSAY).max(0.0)
@@ -139,9 +145,12 @@ pub fn swerve(
     horizon: f32,
     is_open: impl Fn(Vec2) -> bool,
 ) -> Option<Vec2> {
-    let threats = || near.all().iter().filter_map(|other| Threat::of(near.me, wish, other));
+    let mut threats = SmallVec::<[Threat; MOST_NEIGHBORS]>::new();
+    threats.extend(near.all().iter().filter_map(|other| Threat::of(near.me, wish, other)));
     let bias = if wish.reach > NEAR_CORNER { keep_right * LANE_PULL } else { 0.0 };
-    if bias == 0.0 && threats().all(|threat| threat.danger(wish.speed, 0.0, horizon) == 0.0) {
+    let straight_on: f32 =
+        threats.iter().map(|threat| threat.danger(wish.speed, 0.0, horizon)).sum();
+    if bias == 0.0 && straight_on == 0.0 {
         return None;
     }
     let cosines = SINES.map(|sine| (1.0 - sine * sine).sqrt());
@@ -151,7 +160,7 @@ pub fn swerve(
         DETOUR * (1.0 - cosines[turn]) - bias * SINES[turn]
             + FICKLENESS * (1.0 - along * cosines[turn] - across * SINES[turn])
     });
-    for threat in threats() {
+    for threat in &threats {
         for turn in 0..FAN {
             costs[turn] +=
                 threat.danger(wish.speed * cosines[turn], wish.speed * SINES[turn], horizon);

@@ -40,7 +40,7 @@ impl Conduct {
 
     #[inline]
     fn own_claim<'c>(&self, crowd: &'c Crowd) -> Option<&'c Claim> {
-        self.claim.and_then(|_| crowd.claims.iter().find(|claim| Some(claim.member) == self.member))
+        crowd.claims_on(self.claimed?).iter().find(|claim| Some(claim.member) == self.member)
     }
 
     pub fn step_off_grid(

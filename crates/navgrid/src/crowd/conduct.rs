@@ -4,22 +4,24 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     anticipation::HORIZON,
-    contact::{COURTESY, follow_queue, make_way},
+    contact::{COURTESY, follow_queue, make_way, seconds_clear},
     give_way::Wait,
     making_room::{Dispersal, move_up, sidestep},
     member::Rank,
     neighbors::{Crowd, Neighbors},
     retreat::Retreat,
     standing::{Halt, Standoff, ahead},
-    stride::walls_at,
+    stride::{NO_WALLS, walls_at},
 };
 use crate::agent::{
+    gait::Gait,
     navigator::{Ground, Intent, Navigator, TICK},
     progress::Progress,
     situation::Situation,
     state::{BodyId, WalkState},
     steering::Wish,
 };
+use crate::graph::links::LinkId;
 
 /// Seconds for which a body that was in the way is still blamed.
 pub const BLAME: f32 = 0.6;
@@ -29,9 +31,9 @@ const FURTHEST_SIGHT: f32 = 6.0;
 #[derive(Clone, Debug, Default)]
 pub struct Conduct {
     pub id: BodyId,
-    /// Its index in this frame's crowd, and its claim on a link.
+    /// Its index in this frame's crowd, and the link that it has a claim on.
     pub member: Option<u32>,
-    pub claim: Option<u32>,
+    pub claimed: Option<LinkId>,
     pub has_landing: bool,
     /// How it last wanted to go, and the velocity that it insisted on.
     pub wish: Wish,
@@ -47,6 +49,8 @@ pub struct Conduct {
     /// The rank of one for whom it has to make room.
     pub borrowed: Option<Rank>,
     pub blamed: Option<(BodyId, f32)>,
+    /// Whether it is near a corner, or near someone who backs out or may have to.
+    pub is_in_tight_spot: bool,
     /// Whether it waits for its turn at a link.
     pub is_waiting: bool,
     /// Whether the range of its goal leaves no room further in.
@@ -97,7 +101,7 @@ impl Conduct {
         }
         self.wish = wish;
         if !walker.is_tick && self.safe_for > 0.0 {
-            let wanted = self.yielding.unwrap_or(self.swerve.unwrap_or(wish.heading) * wish.speed);
+            let wanted = self.yielding.unwrap_or(self.free_velocity());
             self.push = wanted;
             return self.advance(now, walker, aim, wanted, None);
         }
@@ -115,16 +119,12 @@ impl Conduct {
         own: u32,
         near: &mut Neighbors,
     ) -> Vec2 {
-        let (me, wish) = (near.me, self.wish);
-        let is_active = wish.speed > 0.0 || me.top_speed > 0.0;
-        let own_speed = if is_active { now.gait.speed.max(wish.speed) } else { 0.0 };
-        let closing = own_speed + near.crowd.top_speed;
-        let close = (closing * (COURTESY / 2.0).max(now.seconds)).min(FURTHEST_SIGHT * 2.0)
-            + 0.25 * me.radius;
-        let far = (wish.speed * HORIZON)
-            .clamp(2.0 * now.body_size(), FURTHEST_SIGHT.max(2.0 * now.body_size()));
+        let (wish, size) = (self.wish, now.body_size());
+        let frame =
+            Frame { gait: &now.gait, top_speed: walker.top_speed(now), size, seconds: now.seconds };
+        let far = (wish.speed * HORIZON).clamp(2.0 * size, FURTHEST_SIGHT.max(2.0 * size));
         let has_outlook = walker.is_tick && (wish.heading != Vec2::ZERO || self.retreat.is_some());
-        let sight = if has_outlook { close.max(far) } else { close };
+        let sight = self.close_sight(&frame, near).max(if has_outlook { far } else { 0.0 });
         near.find(own, self.has_landing, sight);
         self.dispersal = self.dispersal.or_else(|| Dispersal::begin(near, own, now.gait.speed));
         if let Some(Dispersal { velocity, .. }) = self.dispersal {
@@ -135,24 +135,60 @@ impl Conduct {
         if walker.is_tick {
             self.look_around(now, walker, near);
         }
-        let walls = walls_at(now, (!near.all().is_empty()).then(|| walker.here(now)).flatten());
+        let walls = if near.all().is_empty() { NO_WALLS } else { walls_at(now, walker) };
         let preferred = match wish.speed > 0.0 {
-            true => {
-                follow_queue(near, self.swerve.unwrap_or(wish.heading) * wish.speed, now.seconds)
-            }
+            true => follow_queue(near, self.free_velocity(), now.seconds),
             false if walker.state == WalkState::Arrived => {
                 (sidestep(near) + move_up(near)) * now.gait.speed
             }
             false => sidestep(near) * now.gait.speed,
         };
-        let (velocity, forced_by) = make_way(near, preferred, walls, now.seconds);
-        let is_free = velocity == self.swerve.unwrap_or(wish.heading) * wish.speed;
-        let velocity =
-            if is_free { velocity } else { velocity.clamp_length_max(walker.top_speed(now)) };
-        self.borrowed = forced_by.and_then(|by| me.rank_from(by, now.gait.mass, now.seconds));
+        self.keep_clear(&frame, near, sight, preferred, walls)
+    }
+
+    /// How it goes while it has nobody to make way for.
+    #[inline]
+    pub fn free_velocity(&self) -> Vec2 {
+        self.swerve.unwrap_or(self.wish.heading) * self.wish.speed
+    }
+
+    #[inline]
+    fn is_active(&self, near: &Neighbors) -> bool {
+        self.wish.speed > 0.0 || near.me.top_speed > 0.0
+    }
+
+    /// The greatest speed at which it and anyone else may close.
+    #[inline]
+    fn closing(&self, frame: &Frame, near: &Neighbors) -> f32 {
+        let own = if self.is_active(near) { frame.gait.speed.max(self.wish.speed) } else { 0.0 };
+        own + near.crowd.top_speed
+    }
+
+    /// The metres within which others are minded between ticks.
+    #[inline]
+    pub fn close_sight(&self, frame: &Frame, near: &Neighbors) -> f32 {
+        let metres = self.closing(frame, near) * (COURTESY / 2.0).max(frame.seconds);
+        metres.min(FURTHEST_SIGHT * 2.0) + 0.25 * near.me.radius
+    }
+
+    /// The velocity nearest to `preferred` that makes way for those within `sight`.
+    #[inline]
+    pub fn keep_clear(
+        &mut self,
+        frame: &Frame,
+        near: &Neighbors,
+        sight: f32,
+        preferred: Vec2,
+        walls: [Vec2; 2],
+    ) -> Vec2 {
+        let (me, seconds, walks) = (near.me, frame.seconds, self.wish.speed > 0.0);
+        let (velocity, forced_by) = make_way(near, preferred, walls, seconds);
+        let is_free = velocity == self.free_velocity();
+        let velocity = if is_free { velocity } else { velocity.clamp_length_max(frame.top_speed) };
+        self.borrowed = forced_by.and_then(|by| me.rank_from(by, frame.gait.mass, seconds));
         self.yielding = (!is_free).then_some(velocity);
-        let in_the_way = || ahead(near, now.body_size(), |_| true).map(|other| other.body);
-        if let Some(body) = forced_by.or_else(in_the_way).filter(|_| wish.speed > 0.0) {
+        let in_the_way = || ahead(near, frame.size, |_| true).map(|other| other.body);
+        if let Some(body) = forced_by.or_else(in_the_way).filter(|_| walks) {
             self.blamed = Some((body.id, BLAME));
         }
         // Those out of sight are at least that far off.
@@ -160,11 +196,24 @@ impl Conduct {
         let nearest = near.all().first().map_or(unseen, |other| {
             unseen.min(other.gap - 0.1 * other.distance.min(2.0 * me.radius))
         });
-        self.safe_for = match closing > 0.0 || velocity != Vec2::ZERO {
-            true if velocity != Vec2::ZERO && !is_active => 0.0,
-            true => (nearest / closing - now.seconds).min(2.0 * TICK),
-            false => 2.0 * TICK,
+        let closing = self.closing(frame, near);
+        let clear_for = match closing > 0.0 || velocity != Vec2::ZERO {
+            true if velocity != Vec2::ZERO && !self.is_active(near) => seconds,
+            true if is_free && walks && !me.is_solid => {
+                seconds_clear(near, velocity).min(unseen / closing)
+            }
+            true => nearest / closing,
+            false => f32::INFINITY,
         };
+        self.safe_for = (clear_for - seconds).min(2.0 * TICK);
         velocity
     }
+}
+
+/// What making way needs to know of a frame. None of it comes from the grid.
+pub struct Frame<'f> {
+    pub gait: &'f Gait,
+    pub top_speed: f32,
+    pub size: f32,
+    pub seconds: f32,
 }

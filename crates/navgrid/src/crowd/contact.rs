@@ -72,8 +72,9 @@ pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
             heading.dot(other.toward) * other.distance,
             heading.perp_dot(other.toward) * other.distance,
         );
-        let is_in_queue =
-            ahead > 0.0 && aside.abs() < QUEUE_WIDTH * radius && body.role == Role::Walking;
+        if !((ahead > 0.0) & (aside.abs() < QUEUE_WIDTH * radius) & (body.role == Role::Walking)) {
+            return None;
+        }
         let is_queued = me.keeps_in_line
             && !me.gathers_with(body)
             && me.course.dot(body.course) > SAME_QUEUE
@@ -81,7 +82,7 @@ pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
         // One who backs out needs room to turn into its refuge.
         let is_driven =
             body.is_retreating && body.velocity.dot(heading) > STILL && !me.yields_to(body);
-        (is_in_queue && (is_queued || is_driven)).then(|| {
+        (is_queued || is_driven).then(|| {
             let room = ahead - (radius * radius - aside * aside).sqrt();
             if is_driven {
                 return (body.velocity.dot(heading) + (room - radius) / COURTESY).max(0.0);
@@ -110,6 +111,13 @@ pub fn make_way<'c>(
         for other in near.all().iter().rev() {
             let radius = me.comfortable_distance(other.body);
             let theirs = expected_velocity(other, radius);
+            let closing = velocity - theirs;
+            let within_courtesy = closing.dot(other.toward).max(0.0) * COURTESY.max(seconds);
+            if other.distance - radius - STEP_BACK * me.radius * f32::from(other.body.asks_room)
+                > within_courtesy
+            {
+                continue;
+            }
             let (yields, is_walking) = (me.yields_to(other.body), me.role == Role::Walking);
             let is_courtesy = !yields && is_walking && other.body.asks_room;
             let radius = match other.body.role {
@@ -123,14 +131,11 @@ pub fn make_way<'c>(
                 }
                 _ => radius,
             };
-            let (room, closing) = (other.distance - radius, velocity - theirs);
+            let room = other.distance - radius;
             let is_leaving = other.body.role == Role::Landing
                 && (other.toward.dot(me.heading) < 0.5 || other.distance < me.radius)
                 && me.pace > 0.0;
-            if room > closing.dot(other.toward).max(0.0) * COURTESY.max(seconds)
-                || is_leaving
-                || !(yields || is_courtesy)
-            {
+            if room > within_courtesy || is_leaving || !(yields || is_courtesy) {
                 continue;
             }
             let overlap = (-room - TOLERANCE * radius).max(0.0);
@@ -164,6 +169,21 @@ pub fn make_way<'c>(
         }
     }
     (velocity, forced_by)
+}
+
+/// The seconds for which a body can keep to `velocity` before a neighbour could touch it.
+#[inline]
+pub fn seconds_clear(near: &Neighbors, velocity: Vec2) -> f32 {
+    let me = near.me;
+    let most_closing = near.all().iter().map(|other| {
+        let (body, toward) = (other.body, other.toward);
+        // One who draws away may stop at once, so that is not counted on.
+        let mine = velocity.dot(toward).max(me.velocity.dot(toward)).max(0.0);
+        let theirs = (-body.velocity.dot(toward)).max(-body.push.dot(toward)).max(0.0);
+        let room = other.distance - me.comfortable_distance(body);
+        (mine + theirs + body.agility.max(STILL)) / room.max(1e-6)
+    });
+    1.0 / most_closing.fold(0.0, f32::max)
 }
 
 /// The metres that `me` may move towards another in this frame.

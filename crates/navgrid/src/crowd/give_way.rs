@@ -58,6 +58,17 @@ impl Wait {
         }
     }
 
+    /// The seconds for which nothing but its length changes.
+    #[inline]
+    pub fn steady_for(&self) -> f32 {
+        match self.cornered {
+            Some(_) => 0.0,
+            None if self.is_contested() => self.contested_for,
+            None => f32::INFINITY,
+        }
+    }
+
+    #[inline]
     pub fn is_contested(&self) -> bool {
         self.contested_for > 0.0
     }
@@ -74,11 +85,13 @@ impl Wait {
         let me = near.me;
         let walkers = || near.all().iter().filter(|other| other.body.role == Role::Walking);
         let is_close = |other: &&Neighbor| other.gap < 2.0 * me.radius;
-        let is_met = |other: &Neighbor| match me.opposes(other.body) {
-            true => other.toward.dot(me.heading) > 0.5 || is_close(&other),
-            false => me.is_stalled && is_close(&other) && !me.goes_with(other.body),
+        let is_met = |other: &Neighbor| {
+            let (body, is_close) = (other.body, is_close(&other));
+            let is_opposed = me.opposes(body) & ((other.toward.dot(me.heading) > 0.5) | is_close);
+            (body.role == Role::Walking)
+                & (is_opposed | me.is_stalled & is_close & !me.goes_with(body))
         };
-        if walkers().any(is_met) {
+        if near.all().iter().any(is_met) {
             self.contest(me.lot);
         }
         for other in walkers().take_while(is_close) {

@@ -39,7 +39,7 @@ fn overlaps(me: &Member, feet: Vec3, other: &Member) -> bool {
 }
 
 impl Crowd {
-    fn claims_on(&self, link: LinkId) -> &[Claim] {
+    pub(super) fn claims_on(&self, link: LinkId) -> &[Claim] {
         let first = self.claims.partition_point(|claim| claim.link < link);
         &self.claims
             [first..first + self.claims[first..].partition_point(|claim| claim.link == link)]

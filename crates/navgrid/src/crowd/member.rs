@@ -70,6 +70,8 @@ pub struct Member {
     pub radius: f32,
     pub height: f32,
     pub top_speed: f32,
+    /// By how much its mean velocity over the next tick may differ from its present one.
+    pub agility: f32,
     pub velocity: Vec2,
     /// The velocity that it insists on, whether or not there is room for it.
     pub push: Vec2,
@@ -95,6 +97,8 @@ pub struct Member {
     pub id: BodyId,
     pub role: Role,
     pub is_solid: bool,
+    /// Whether it is anywhere else than in the last frame.
+    pub has_moved: bool,
     /// Whether it has got nowhere for a while.
     pub is_stalled: bool,
     /// Whether it gives way to nobody near, and still cannot move: it is the head of a jam.
@@ -173,7 +177,7 @@ impl Member {
     pub fn opposes(&self, other: &Self) -> bool {
         let courses = self.course.dot(other.course);
         // Two who make for one door from either side of it meet head on, yet go the same way.
-        courses < OPPOSED || self.heading.dot(other.heading) < OPPOSED && courses < 0.3
+        (courses < OPPOSED) | (self.heading.dot(other.heading) < OPPOSED) & (courses < 0.3)
     }
 
     #[inline]

@@ -12,7 +12,7 @@ const MOST_BINS: f32 = 24.0;
 /// A bin's side, in mean radii.
 const BIN_RADII: f32 = 6.0;
 /// The most neighbours that a body minds. Twelve small bodies fit round one three times their size.
-const MOST_NEIGHBORS: usize = 14;
+pub const MOST_NEIGHBORS: usize = 14;
 
 /// Enough of a member to rule it out without fetching it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,10 +34,18 @@ pub struct Crowd {
     /// Where each hashed bin starts in `binned`.
     starts: Vec<u32>,
     binned: Vec<Binned>,
-    unsorted: Vec<(Binned, u32)>,
+    /// Each member's place and radius, and then its slot.
+    unsorted: Vec<(Binned, f32, u32)>,
     /// Members too wide for the bins. Everyone looks at these.
-    giants: Vec<u32>,
-    widest_binned: f32,
+    pub(super) giants: Vec<u32>,
+    pub(super) widest_binned: f32,
+    /// The sum of the radii. Whole millimetres add up to the same in any order.
+    millimetres: u64,
+    /// Whether any member moves, and whether any wants to be woken by that.
+    pub(super) has_stir: bool,
+    pub(super) has_sleepers: bool,
+    /// For each slot of the bins, whether someone moves nearby.
+    pub(super) astir: Vec<bool>,
 }
 
 impl Crowd {
@@ -48,6 +56,22 @@ impl Crowd {
         self.corners.clear();
         self.starts.clear();
         self.giants.clear();
+        self.unsorted.clear();
+        self.astir.clear();
+        (self.millimetres, self.top_speed) = (0, 0.0);
+        (self.has_stir, self.has_sleepers) = (false, false);
+    }
+
+    #[inline]
+    pub(crate) fn add(&mut self, member: Member) {
+        let entry =
+            Binned { position: member.position(), row: 0, index: self.members.len() as u32 };
+        self.unsorted.push((entry, member.radius, 0));
+        self.millimetres += u64::from((member.radius.min(8.0) * 1e3) as u32);
+        self.top_speed =
+            if member.top_speed > self.top_speed { member.top_speed } else { self.top_speed };
+        self.has_stir |= member.top_speed > 0.0 || member.has_moved;
+        self.members.push(member);
     }
 
     /// Adds an upright cylinder that is no walker and never gives way. One with a value that is
@@ -68,11 +92,12 @@ impl Crowd {
         if (feet + velocity + radius + height).is_finite() && radius > 0.0 {
             let velocity = velocity.xz();
             let (heading, pace) = (velocity.normalize_or_zero(), velocity.length());
-            self.members.push(Member {
+            self.add(Member {
                 feet,
                 radius,
                 height,
                 top_speed: pace,
+                agility: pace,
                 velocity,
                 push: velocity,
                 heading,
@@ -80,6 +105,8 @@ impl Crowd {
                 pace,
                 reach: pace,
                 id,
+                // Nothing tells whether it was put there in this frame.
+                has_moved: true,
                 ..Member::default()
             });
         }
@@ -87,57 +114,59 @@ impl Crowd {
 
     /// Makes the crowd ready for [`Walker::step`](crate::Walker::step).
     pub fn sort(&mut self) {
-        // Whole millimetres add up to the same in any order.
-        let (mut millimetres, mut top_speed) = (0, 0.0_f32);
-        for member in &self.members {
-            millimetres += (member.radius.min(8.0) * 1e3) as u64;
-            top_speed = top_speed.max(member.top_speed);
-        }
-        let mean_radius = millimetres as f32 / 1e3 / self.members.len().max(1) as f32;
+        let mean_radius = self.millimetres as f32 / 1e3 / self.members.len().max(1) as f32;
         let bin_size = (BIN_RADII * mean_radius).max(0.5);
-        (self.bins_a_metre, self.top_speed, self.widest_binned) = (1.0 / bin_size, top_speed, 0.0);
+        (self.bins_a_metre, self.widest_binned) = (1.0 / bin_size, 0.0);
         self.claims.sort_unstable_by_key(|claim| claim.link);
         self.starts.clear();
         self.starts.resize((2 * self.members.len()).next_power_of_two() + 2, 0);
         self.giants.clear();
-        self.unsorted.clear();
-        for (index, member) in (0..).zip(&self.members) {
-            if member.radius > bin_size {
-                self.giants.push(index);
+        let mut unsorted = std::mem::take(&mut self.unsorted);
+        for (entry, radius, slot) in &mut unsorted {
+            if *radius > bin_size {
+                self.giants.push(entry.index);
                 continue;
             }
-            let bin = self.bin_of(member.position());
-            let slot = self.slot_of(bin);
-            self.starts[slot + 2] += 1;
-            self.widest_binned = self.widest_binned.max(member.radius);
-            self.unsorted
-                .push((Binned { position: member.position(), row: bin.y, index }, slot as u32));
+            let bin = self.bin_of(entry.position);
+            (entry.row, *slot) = (bin.y, self.slot_of(bin) as u32);
+            self.starts[*slot as usize + 2] += 1;
+            self.widest_binned =
+                if *radius > self.widest_binned { *radius } else { self.widest_binned };
         }
         let mut total = 0;
         for start in &mut self.starts {
             total += *start;
             *start = total;
         }
-        self.binned.resize(self.unsorted.len(), Binned::default());
-        for (entry, slot) in &self.unsorted {
+        self.binned.resize(total as usize, Binned::default());
+        for (entry, _, slot) in unsorted.iter().filter(|(_, radius, _)| *radius <= bin_size) {
             let next = &mut self.starts[*slot as usize + 1];
             self.binned[*next as usize] = *entry;
             *next += 1;
         }
+        self.unsorted = unsorted;
+        if self.has_stir && self.has_sleepers {
+            self.mark_stir();
+        }
     }
 
     #[inline]
-    fn bin_of(&self, position: Vec2) -> IVec2 {
+    pub(super) fn slots(&self) -> usize {
+        self.starts.len().saturating_sub(2)
+    }
+
+    #[inline]
+    pub(super) fn bin_of(&self, position: Vec2) -> IVec2 {
         let bins = (position * self.bins_a_metre).clamp(Vec2::splat(-1e9), Vec2::splat(1e9));
         bins.as_ivec2() - IVec2::from(bins.cmplt(Vec2::ZERO))
     }
 
     /// The bins of a row have consecutive slots.
     #[inline]
-    fn slot_of(&self, bin: IVec2) -> usize {
+    pub(super) fn slot_of(&self, bin: IVec2) -> usize {
         let hash =
             (bin.y as u32).wrapping_mul(0x9e37_79b1).rotate_left(16).wrapping_add(bin.x as u32);
-        hash as usize & (self.starts.len() - 3)
+        hash as usize & self.slots().wrapping_sub(1)
     }
 
     /// The members of `count` slots from `first` on, which is no further than the last slot.
@@ -163,38 +192,58 @@ impl Crowd {
         if self.starts.is_empty() {
             return;
         }
-        let mut look_at = |index: u32| {
-            let other = &self.members[index as usize];
-            let (apart, within) = (other.feet - feet, reach + other.radius);
-            let squared = apart.xz().length_squared();
-            if squared < within * within && apart.y < height && -apart.y < other.height {
-                visit(index, other, squared.sqrt());
+        let within = reach;
+        let mut look_at = |indices: &[u32]| {
+            for &index in indices {
+                let other = &self.members[index as usize];
+                let (apart, within) = (other.feet - feet, within + other.radius);
+                let squared = apart.xz().length_squared();
+                if (squared < within * within) & (apart.y < height) & (-apart.y < other.height) {
+                    visit(index, other, squared.sqrt());
+                }
             }
         };
-        self.giants.iter().copied().for_each(&mut look_at);
         let reach = (reach + self.widest_binned).min(MOST_BINS / self.bins_a_metre);
         let (min, max) = (self.bin_of(feet.xz() - reach), self.bin_of(feet.xz() + reach));
-        let slots = self.starts.len() - 2;
+        let slots = self.slots();
         let width = ((max.x - min.x + 1) as usize).min(slots);
+        let mut sieve = Sieve { center: feet.xz(), reach, passed: [0; _], count: 0 };
         for row in min.y..max.y + 1 {
-            let mut scan = |entries: &[Binned]| {
-                for entry in entries {
-                    if (entry.position.distance_squared(feet.xz()) < reach * reach)
-                        & (entry.row == row)
-                    {
-                        look_at(entry.index);
-                    }
-                }
-            };
             let first = self.slot_of(IVec2::new(min.x, row));
             if first + width <= slots && self.in_slots(first, width).len() <= MOST_A_BIN {
-                scan(self.in_slots(first, width));
+                sieve.sift(self.in_slots(first, width), row, &mut look_at);
                 continue;
             }
             for slot in first..first + width {
                 let entries = self.in_slots(slot % slots, 1);
-                scan(&entries[..entries.len().min(MOST_A_BIN)]);
+                sieve.sift(&entries[..entries.len().min(MOST_A_BIN)], row, &mut look_at);
             }
+        }
+        look_at(&sieve.passed[..sieve.count]);
+        if !self.giants.is_empty() {
+            look_at(&self.giants);
+        }
+    }
+}
+
+/// Collects the entries within a circle with no branch, since which they are cannot be predicted.
+struct Sieve {
+    center: Vec2,
+    reach: f32,
+    passed: [u32; 64],
+    count: usize,
+}
+
+impl Sieve {
+    #[inline(always)]
+    fn sift(&mut self, entries: &[Binned], row: i32, spill: &mut impl FnMut(&[u32])) {
+        if self.count + entries.len() > self.passed.len() {
+            spill(&self.passed[..std::mem::take(&mut self.count)]);
+        }
+        for entry in entries {
+            self.passed[self.count % 64] = entry.index;
+            let is_near = entry.position.distance_squared(self.center) < self.reach * self.reach;
+            self.count += usize::from(is_near & (entry.row == row));
         }
     }
 }

@@ -1,23 +1,20 @@
 //! What a walker among others decides only on a tick.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3Swizzles};
 
 use super::{
     anticipation::{HORIZON, keep_right, queueing, swerve},
     conduct::Conduct,
     member::{NEAR_CORNER, Role},
-    neighbors::Neighbors,
+    neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
-    retreat::{Reason, Retreat},
+    retreat::{Reason, Retreat, bearing_down},
     standing::{Halt, forget_those_gone},
 };
-use crate::{
-    agent::{
-        navigator::{Hindrance, Intent, Navigator, TICK},
-        situation::Situation,
-        state::WalkState,
-    },
-    graph::cell_point::CellPoint,
+use crate::agent::{
+    navigator::{Hindrance, Intent, Navigator, TICK},
+    situation::Situation,
+    state::WalkState,
 };
 
 /// Seconds of walking that a heading must be clear of walls for.
@@ -35,21 +32,32 @@ impl Conduct {
             .filter(|_| self.retreat.is_none() && (1e-3..NEAR_CORNER).contains(&self.wish.reach));
         let course = corner.and_then(|way| way.course_after(NEAR_CORNER / 2.0));
         self.course = course.unwrap_or(self.wish.heading);
+        let (me, is_near_corner) = (near.me, self.wish.reach < NEAR_CORNER);
+        let may_back_out = |other: &Neighbor| {
+            let body = other.body;
+            body.is_retreating
+                | body.is_stalled
+                | is_near_corner & ((body.role != Role::Walking) | me.opposes(body))
+        };
+        self.is_in_tight_spot = self.retreat.is_some() || near.all().iter().any(may_back_out);
         self.queueing =
             if course.is_some() || walker.next_link().is_some() { 1.0 } else { queueing(near) };
         if !walker.planner.keep_outs.is_empty() {
             forget_those_gone(near, walker);
         }
-        let here =
-            if near.all().is_empty() && self.retreat.is_none() { None } else { walker.here(now) };
         let mut stopped_by = None;
-        if let Some(here) = here {
+        if !near.all().is_empty() || self.retreat.is_some() {
             self.wait.look_around(near, now.seconds);
             if near.me.role == Role::Walking {
                 self.wait.note_pressure(near.me, self.borrowed);
             }
 
-            self.give_way(&RefugeSearch { now, here, near }, walker);
+            let may_retreat = self.retreat.is_some()
+                || self.is_waiting
+                || bearing_down(now, near, &self.wait).is_some();
+            if may_retreat && let Some(here) = walker.here(now) {
+                self.give_way(&RefugeSearch { now, here, near }, walker);
+            }
             if let Some(retreat) = &self.retreat {
                 self.wait.contest(walker.lot);
                 stopped_by = Some(retreat.from);
@@ -60,7 +68,7 @@ impl Conduct {
                 stopped_by = self.standoff.judge(now, near, walker).map(|body| body.id);
             }
             if self.wish.speed > 0.0 && self.retreat.is_none() {
-                self.swerve = self.anticipate(now, walker, here, near);
+                self.swerve = self.anticipate(now, walker, near);
             }
         }
         if stopped_by.is_none() || self.retreat.is_some() {
@@ -88,25 +96,28 @@ impl Conduct {
                 walker.next_link().zip(self.blamed).filter(|_| self.is_waiting)?;
             Retreat::from_link(search, mouth, by)
         };
-        self.retreat = (self.retreat.take().or_else(from_link))
-            .or_else(|| Retreat::from_walker(search, &mut self.wait, walker.progress.stalled));
+        self.retreat = (self.retreat.take().or_else(from_link)).or_else(|| {
+            let other = bearing_down(search.now, search.near, &self.wait)?;
+            Retreat::from_walker(search, other, &mut self.wait, walker.progress.stalled)
+        });
     }
 
-    fn anticipate<'g>(
-        &self,
-        now: &Situation<'g>,
-        walker: &Navigator,
-        here: CellPoint<'g>,
-        near: &Neighbors,
-    ) -> Option<Vec2> {
+    fn anticipate(&self, now: &Situation, walker: &Navigator, near: &Neighbors) -> Option<Vec2> {
         let (view, wish) = (&now.view, &self.wish);
         // Nobody beyond its goal, or far beyond its corner, is in its way.
         let Intent::Follow(to_stop) = walker.intent else { return None };
         let metres = to_stop.min(wish.reach + 2.0 * now.body_size());
         let probe = (wish.speed * WALL_HORIZON).min(wish.reach);
         let is_open = |heading: Vec2| {
-            view.graph.trace(here, view.in_units(heading * probe), |_| {}).is_some()
+            let trace = |here| view.graph.trace(here, view.in_units(heading * probe), |_| {});
+            walker.is_clear_to(walker.feet.xz() + heading * probe)
+                || walker.here(now).and_then(trace).is_some()
         };
+        if self.standoff.is_skirting {
+            let going = wish.heading.perp_dot(near.me.velocity);
+            let side = if going.abs() > 0.2 { going.signum() } else { (walker.lot - 0.5).signum() };
+            return Some(wish.heading.perp() * side).filter(|heading| is_open(*heading));
+        }
         swerve(near, wish, self.keep_right, HORIZON.min(metres / wish.speed), is_open)
     }
 }

@@ -16,7 +16,7 @@ use super::{
 use crate::agent::{
     corridor::Ending,
     gait::Avoidance,
-    navigator::{Ground, Intent, Navigator},
+    navigator::{Ground, Intent, Navigator, TICK},
     situation::Situation,
     state::WalkState,
 };
@@ -25,14 +25,16 @@ use crate::agent::{
 const SLOWED: f32 = 0.25;
 
 impl Conduct {
+    /// Whether it has more to tell the crowd than a [`Member`] holds.
     #[inline]
-    pub fn join(&mut self, now: &Situation, walker: &Navigator, crowd: &mut Crowd) {
-        (self.member, self.claim) = (None, None);
-        if now.gait.avoidance == Avoidance::Off || !walker.feet.is_finite() {
-            return;
-        }
-        let (index, mut me) = (crowd.members.len() as u32, self.describe(now, walker));
-        if me.role == Role::Walking && (self.wait.is_contested() || self.blamed.is_some()) {
+    pub fn has_more_to_tell(&self, walker: &Navigator) -> bool {
+        self.shows_lane() || walker.crossing.is_some() || walker.next_link().is_some()
+    }
+
+    /// Adds `me`, its lane and its claim on a link.
+    pub fn join(&mut self, now: &Situation, walker: &Navigator, mut me: Member, crowd: &mut Crowd) {
+        let index = crowd.members.len() as u32;
+        if me.role == Role::Walking && self.shows_lane() {
             let first = crowd.corners.len() as u32;
             let flat = |point: Vec3| point.xz();
             match (&self.retreat, &walker.corridor) {
@@ -46,8 +48,8 @@ impl Conduct {
             }
             me.corners = [first, crowd.corners.len() as u32];
         }
-        self.member = Some(index);
-        crowd.members.push(me);
+
+        crowd.add(me);
         let near_mouth = |(_, from, _): &(_, Vec3, _)| {
             from.distance(walker.feet) < 2.0 * WAITING_RADII * me.radius + now.gait.speed * COURTESY
                 && walker.intent != Intent::Stand
@@ -63,26 +65,45 @@ impl Conduct {
         };
         let (is_on, is_carried) = (crossing.is_some(), crossing.is_some_and(|on| on.handed_over));
         let urgency = self.wait.urgency;
-        self.claim = Some(crowd.claims.len() as u32);
+        self.claimed = Some(link);
         crowd.claims.push(Claim { link, from, to, member: index, urgency, is_on, is_carried });
         self.has_landing =
             is_on || !self.is_waiting && from.distance(walker.feet) < 2.0 * now.body_size();
         if self.has_landing {
             let Member { radius, height, id, is_solid, .. } = me;
-            crowd.members.push(Member {
+            crowd.add(Member {
                 feet: to,
                 radius,
                 height,
                 id,
                 is_solid,
                 role: Role::Landing,
+                has_moved: true,
                 ..Member::default()
             });
         }
     }
 
+    /// Whether it tells its next corners, for others to keep out of its lane.
     #[inline]
-    fn describe(&self, now: &Situation, walker: &Navigator) -> Member {
+    pub fn shows_lane(&self) -> bool {
+        self.is_in_tight_spot && (self.wait.is_contested() || self.blamed.is_some())
+    }
+
+    /// Whether it gives way to nobody.
+    #[inline]
+    pub fn is_fixed(&self, now: &Situation, walker: &Navigator) -> bool {
+        let holds_ground = now.gait.avoidance == Avoidance::HoldGround
+            && walker.intent == Intent::Stand
+            && self.retreat.is_none();
+        holds_ground
+            || now.gait.speed == 0.0
+            || walker.crossing.is_some()
+            || !matches!(walker.ground, Ground::On(_))
+    }
+
+    #[inline]
+    pub fn describe(&self, now: &Situation, walker: &Navigator) -> Member {
         let (gait, body) = (&now.gait, now.view.profile());
         let has_settled = self.standoff.halt == Halt::Settled
             || matches!(walker.state, WalkState::Arrived | WalkState::Unreachable);
@@ -95,14 +116,11 @@ impl Conduct {
                     && walker.approach.returns > MOST_RETURNS
                     && walker.goal.is_some_and(|goal| goal.velocity().is_none())
         };
-        let role = match walker.ground {
-            Ground::On(_) if gait.speed == 0.0 || walker.crossing.is_some() => Role::Fixed,
-            Ground::On(_) if self.retreat.is_some() => Role::Walking,
-            Ground::On(_) if walker.intent == Intent::Stand && holds_ground => Role::Fixed,
-            Ground::On(_) if !is_going => Role::Standing,
-            Ground::On(_) if is_meek() && !holds_ground => Role::Meek,
-            Ground::On(_) => Role::Walking,
-            _ => Role::Fixed,
+        let role = match self.retreat {
+            _ if self.is_fixed(now, walker) => Role::Fixed,
+            None if !is_going => Role::Standing,
+            None if is_meek() && !holds_ground => Role::Meek,
+            _ => Role::Walking,
         };
         let is_wedged = role == Role::Walking
             && self.yielding.is_none()
@@ -131,6 +149,7 @@ impl Conduct {
             radius: body.radius,
             height: body.height,
             top_speed: if is_active { gait.speed.max(self.wish.speed) } else { 0.0 },
+            agility: gait.speed.min(gait.acceleration * TICK / 2.0),
             velocity: walker.velocity.xz(),
             push: self.push,
             course: self.course,
@@ -148,6 +167,7 @@ impl Conduct {
             id: self.id,
             role,
             is_solid: gait.solid,
+            has_moved: walker.has_moved,
             is_wedged,
             is_stalled: walker.progress.stalled > STALLED,
             is_making_room: given.is_some() || self.retreat.is_some(),

@@ -10,7 +10,10 @@ use super::{
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
 };
-use crate::agent::{keep_out::distance_to_segment, navigator::TICK, state::BodyId, steering::Wish};
+use crate::agent::{
+    keep_out::distance_to_segment, navigator::TICK, situation::Situation, state::BodyId,
+    steering::Wish,
+};
 
 /// The most seconds that a walker waits in a refuge for one who does not come.
 const PATIENCE: f32 = 4.0;
@@ -62,6 +65,21 @@ fn bears_down(me: &Member, other: &Neighbor, is_pressed: bool) -> bool {
         && me.yields_to(body)
 }
 
+/// The nearest who comes with the right of way, and in whose lane the walker is.
+#[inline]
+pub fn bearing_down<'n, 'c>(
+    now: &Situation,
+    near: &'n Neighbors<'c>,
+    wait: &Wait,
+) -> Option<&'n Neighbor<'c>> {
+    let me = near.me;
+    let within = if me.role == Role::Walking { 4.0 } else { 2.0 } * now.body_size();
+    let is_in_lane =
+        |body| Lane::of(body, near.crowd, me.least_distance(body)).contains(me.position());
+    near.within(within)
+        .find(|other| bears_down(me, other, wait.is_pressed()) && is_in_lane(other.body))
+}
+
 impl Retreat {
     fn new(
         reason: Reason,
@@ -89,16 +107,15 @@ impl Retreat {
         Some(Self::new(Reason::Link, way, me, (by, mouth), Rank { urgency: 0.0, ..me.rank }))
     }
 
-    /// Backs out if someone with the right of way comes, and there is no room to pass.
-    pub fn from_walker(search: &RefugeSearch, wait: &mut Wait, stalled: f32) -> Option<Box<Self>> {
+    /// Backs out if there is no room to pass `other`, who [bears down](bearing_down).
+    pub fn from_walker(
+        search: &RefugeSearch,
+        other: &Neighbor,
+        wait: &mut Wait,
+        stalled: f32,
+    ) -> Option<Box<Self>> {
         let RefugeSearch { now, near, .. } = *search;
         let (me, is_pressed) = (near.me, wait.is_pressed());
-        let within = if me.role == Role::Walking { 4.0 } else { 2.0 } * now.body_size();
-        let is_in_lane =
-            |body| Lane::of(body, near.crowd, me.least_distance(body)).contains(me.position());
-        let other = near
-            .within(within)
-            .find(|other| bears_down(me, other, is_pressed) && is_in_lane(other.body))?;
         let body = other.body;
         let is_jammed = is_pressed || stalled > JAMMED && near.within(me.radius).count() <= 2;
         if !is_jammed && search.has_room_to_pass(body) || !search.sees(other) {

@@ -20,6 +20,9 @@ const FULL: f32 = 0.72;
 /// and on those that it can.
 const BRIEFLY: f32 = 0.25;
 const AT_LENGTH: f32 = 1.5;
+/// Radii from its goal beyond which a walker goes round a lopsided gathering, for up to some seconds.
+const WIDE: f32 = 12.0;
+const SKIRTING: f32 = 2.0;
 /// The seconds between searches for a way round double from the first to the second.
 const DETOUR_PERIODS: [f32; 2] = [0.4, 4.0];
 /// How often in a row a walker that was pushed off its goal pushes its way back.
@@ -43,6 +46,9 @@ pub struct Standoff {
     pub halt: Halt,
     /// The goal by which it has settled before. It then pushes nobody for a better place.
     settled_by: Option<Vec3>,
+    /// Seconds for which it has gone round those at its goal, and whether it does now.
+    skirted_for: f32,
+    pub is_skirting: bool,
     until_detour: f32,
     detour_period: f32,
 }
@@ -71,6 +77,7 @@ impl Standoff {
     ) -> Option<&'c Member> {
         let (me, size, stalled) = (near.me, now.body_size(), walker.progress.stalled);
         self.until_detour -= TICK;
+        self.is_skirting = false;
         let has_company = near.all().iter().any(|other| other.body.shares_goal_with(me));
         self.settled_by = self
             .settled_by
@@ -111,10 +118,21 @@ impl Standoff {
         }
         if self.halt == Halt::None {
             let is_meek = me.role == Role::Meek;
+            let is_full = is_company && is_full(near);
+            let is_wide = end.xz().distance(me.position()) > WIDE * me.radius;
+            self.is_skirting = is_company
+                && is_wide
+                && !is_full
+                && !is_meek
+                && stalled > BRIEFLY
+                && self.skirted_for < SKIRTING;
+            self.skirted_for += TICK * f32::from(self.is_skirting);
             let settles = is_taken
                 || is_immovable && is_on_goal
                 || is_meek && (stalled > BRIEFLY || is_on_goal || is_company)
-                || is_company && !is_immovable && (stalled > AT_LENGTH || is_full(near));
+                || is_company
+                    && !is_immovable
+                    && (stalled > AT_LENGTH && !self.is_skirting || is_full);
             if settles {
                 self.halt = Halt::Settled;
             } else if is_immovable && walker.planner.is_shut_in() && stalled > BRIEFLY {

@@ -17,6 +17,8 @@ use crate::{
     lattice::direction::{EAST, NORTH, SOUTH, WEST},
 };
 
+pub const NO_WALLS: [Vec2; 2] = [Vec2::MIN, Vec2::MAX];
+
 impl Conduct {
     /// Takes up `wanted`, as far as its acceleration, its neighbours and the walls allow.
     /// `aim` is what counts as progress.
@@ -30,8 +32,9 @@ impl Conduct {
         near: Option<&Neighbors>,
     ) -> Vec3 {
         let (gait, seconds, before) = (&now.gait, now.seconds, walker.velocity.xz());
-        let here = (wanted != Vec2::ZERO).then(|| walker.here(now)).flatten();
-        let Some(here) = here else { return walker.stand(aim, seconds) };
+        if wanted == Vec2::ZERO {
+            return walker.stand(aim, seconds);
+        }
         let is_own_way = wanted == aim.velocity() && walker.intent != Intent::Coast;
         let reach = if wanted == self.wish.velocity() { self.wish.reach } else { f32::MAX };
         let mut velocity = accelerate(before, wanted, reach, gait.acceleration, seconds);
@@ -42,19 +45,19 @@ impl Conduct {
             is_own_way && velocity.perp_dot(aim.heading).abs() <= 1e-3 * velocity.dot(aim.heading);
         walker.has_strayed |= !is_on_line;
         let metres = velocity.length() * seconds;
-        let mut end = match is_own_way
-            && walker.gets_to_corner(metres)
-            && !walker.swings_wide(now, here, velocity)
-        {
-            true => walker.round_corners(now, here, metres),
-            false => walker.slide(now, here, velocity),
-        };
+        let end =
+            match is_own_way && walker.gets_to_corner(metres) && !walker.swings_wide(now, velocity)
+            {
+                true => walker.round_corners(now, metres),
+                false => walker.slide(now, velocity),
+            };
+        let Some(mut end) = end else { return walker.stand(aim, seconds) };
         if let Some(near) = near {
             // A wall may have turned the move towards someone.
             let shift = end.1 - walker.feet.xz();
             let share = allowed_share(near, shift);
             if share < 1.0 {
-                end = walker.slide(now, here, shift * share / seconds);
+                end = walker.slide(now, shift * share / seconds).unwrap_or(end);
                 walker.has_strayed = true;
             }
             let shift = end.1 - walker.feet.xz();
@@ -72,8 +75,9 @@ impl Conduct {
 
 /// The least and the greatest velocity that the walls right beside a body leave it.
 #[inline]
-pub fn walls_at(now: &Situation, here: Option<CellPoint>) -> [Vec2; 2] {
-    let Some(CellPoint { cell, offset }) = here else { return [Vec2::MIN, Vec2::MAX] };
+pub fn walls_at(now: &Situation, walker: &Navigator) -> [Vec2; 2] {
+    let here = walker.clearing().is_none().then(|| walker.here(now)).flatten();
+    let Some(CellPoint { cell, offset }) = here else { return NO_WALLS };
     let room = now.view.in_metres(offset.as_i64vec2()) / now.seconds;
     let limit =
         |direction, open: f32, walled: f32| if cell.can_move(direction) { open } else { walled };

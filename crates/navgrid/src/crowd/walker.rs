@@ -3,16 +3,23 @@
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{conduct::Conduct, neighbors::Crowd, standing::Standoff};
+use super::{
+    conduct::Conduct,
+    cruise::{Cruise, Premises},
+    neighbors::Crowd,
+    standing::Standoff,
+};
 use crate::{
     agent::{
         corridor::Corridor,
         crossing::LinkCrossing,
-        navigator::{Ground, Intent, Navigator},
+        gait::Avoidance,
+        navigator::{Ground, Intent, Navigator, ROUNDING},
         saved::SavedWalker,
-        situation::Situation,
+        situation::{Situation, frame_length},
         state::{BodyId, WalkEvent, WalkState},
     },
+    build::{change_log::ChangeLog, grid::Grid},
     error::PathError,
     graph::links::LinkId,
     path::result::Path,
@@ -29,188 +36,274 @@ use crate::{
 /// A clone walks on exactly as its original does. One that was saved with serde keeps its goal, its
 /// velocity and its place on a link, and asks for a new path.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub struct Walker {
+    /// What [`join`](Self::join) and [`has_news`](Self::has_news) would otherwise fetch the mind for.
+    has_more_to_tell: bool,
+    may_have_news: bool,
+    cruise: Cruise,
+    /// Boxed, so that a crowd's cruises lie close together in memory.
+    mind: Box<Mind>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Mind {
     navigator: Navigator,
     conduct: Conduct,
 }
 
 impl Serialize for Walker {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.navigator.saved().serialize(serializer)
+        self.mind.navigator.saved().serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Walker {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let navigator = Navigator::loaded(SavedWalker::deserialize(deserializer)?);
-        Ok(Self { navigator, conduct: Conduct::default() })
+        Ok(Self {
+            mind: Box::new(Mind { navigator, conduct: Conduct::default() }),
+            ..Self::default()
+        })
     }
 }
 
 impl Walker {
     /// Decides what to do. The goal is a query whose `start`, `profile` and `partial` are ignored.
     pub fn think(&mut self, now: &Situation, feet: Vec3, goal: Option<&PathQuery>) {
-        self.navigator.think(now, feet, goal);
-        if self.navigator.is_tick && self.navigator.state == WalkState::Arrived {
+        let (premises, cruise) = (Premises::of(now, goal), &mut self.cruise);
+        if cruise.premises == premises
+            && cruise.feet().xz() == feet.xz()
+            && (cruise.feet().y - feet.y).abs() <= ROUNDING
+            && cruise.goes_on(now.view.revision(), now.changes, now.seconds)
+        {
+            return;
+        }
+        let Mind { navigator, conduct } = &mut *self.mind;
+        cruise.catch_up(now, navigator, conduct);
+        cruise.premises = premises;
+        navigator.think(now, feet, goal);
+        if navigator.is_tick && navigator.state == WalkState::Arrived {
             let volume = goal.and_then(|goal| goal.volume.as_deref());
             let radius = now.view.profile().radius;
             let waist = feet + Vec3::Y * now.view.profile().height / 2.0;
-            self.conduct.is_innermost = match volume {
+            conduct.is_innermost = match volume {
                 Some(volume) => volume.distance(waist) < 2.5 * radius,
                 None => goal.is_some_and(|goal| goal.range < radius),
             };
         }
+        let joins = now.gait.avoidance != Avoidance::Off && feet.is_finite();
+        (cruise.member, cruise.own) = (conduct.describe(now, navigator), joins.then_some(0));
+        (conduct.claimed, self.has_more_to_tell) =
+            (None, joins && conduct.has_more_to_tell(navigator));
+        if !self.has_more_to_tell {
+            (conduct.has_landing, conduct.is_waiting) = (false, false);
+        }
+        self.may_have_news = navigator.has_news();
     }
 
     /// Adds the walker to this frame's crowd.
+    #[inline]
     pub fn join(&mut self, now: &Situation, crowd: &mut Crowd) {
-        self.conduct.join(now, &self.navigator, crowd);
+        if self.cruise.is_on || !self.has_more_to_tell {
+            return self.cruise.join(crowd);
+        }
+        self.cruise.own = Some(crowd.members.len() as u32);
+        self.mind.conduct.join(now, &self.mind.navigator, self.cruise.member, crowd);
     }
 
     /// Where its feet should be after this frame.
     pub fn step(&mut self, now: &Situation, crowd: &Crowd) -> Vec3 {
-        if now.seconds == 0.0 {
-            return self.navigator.feet;
+        if self.cruise.is_on {
+            return self.cruise.step(&mut self.mind.conduct, crowd);
         }
-        self.conduct.step(now, &mut self.navigator, crowd)
+        let Mind { navigator, conduct } = &mut *self.mind;
+        self.cruise.catch_up(now, navigator, conduct);
+        if now.seconds == 0.0 {
+            return navigator.feet;
+        }
+        conduct.member = self.cruise.own;
+        let feet = conduct.step(now, navigator, crowd);
+        self.cruise.begin(now, navigator, conduct);
+        self.may_have_news = navigator.has_news();
+        feet
+    }
+
+    /// A cheaper [`think`](Self::think), for a caller who knows that the gait, the profile and the
+    /// goal are as they were, and that the body is where its latest step put it.
+    ///
+    /// If this is true, the walker only goes straight on or stays, and has no news. Finish the frame
+    /// with [`join_cruising`](Self::join_cruising) and [`step_cruising`](Self::step_cruising).
+    /// Otherwise call `think`. The walk is the same either way.
+    #[inline]
+    pub fn cruises(&mut self, grid: &Grid, changes: &ChangeLog, seconds: f32) -> bool {
+        self.cruise.goes_on(grid.revision(), changes, frame_length(seconds))
+    }
+
+    /// [`join`](Self::join), in a frame in which it [cruises](Self::cruises).
+    #[inline]
+    pub fn join_cruising(&mut self, crowd: &mut Crowd) {
+        self.cruise.join(crowd);
+    }
+
+    /// [`step`](Self::step), in a frame in which it [cruises](Self::cruises).
+    #[inline]
+    pub fn step_cruising(&mut self, crowd: &Crowd) -> Vec3 {
+        self.cruise.step(&mut self.mind.conduct, crowd)
     }
 
     /// What it is doing.
     #[inline]
     pub fn state(&self) -> WalkState {
-        self.navigator.state
+        self.mind.navigator.state
     }
 
     /// The velocity of its latest step, along the ground.
     #[inline]
     pub fn velocity(&self) -> Vec3 {
-        self.navigator.velocity
+        self.cruise.velocity().unwrap_or_else(|| self.mind.navigator.velocity)
     }
 
     /// The velocity that it would have if nobody were in its way.
     pub fn wanted_velocity(&self) -> Vec3 {
-        let wanted = self.navigator.step.map(|step| step.wish.velocity()).unwrap_or_default();
+        let wanted = self.mind.navigator.step.map(|step| step.wish.velocity()).unwrap_or_default();
         wanted.extend(0.0).xzy()
     }
 
     /// The corners still before it.
     pub fn corners(&self) -> impl Iterator<Item = Vec3> {
-        self.navigator.corridor.iter().flat_map(Corridor::points)
+        self.mind.navigator.corridor.iter().flat_map(Corridor::points)
     }
 
     /// Metres to the end of its route, if it has one.
     #[inline]
     pub fn remaining_distance(&self) -> Option<f32> {
-        self.navigator.remaining()
+        let feet = self.cruise.feet_before().unwrap_or(self.mind.navigator.feet);
+        self.mind.navigator.corridor.as_ref().map(|corridor| corridor.remaining(feet))
     }
 
     /// Why its goal cannot be reached, if it cannot.
     pub fn failure(&self) -> Option<&PathError> {
-        self.navigator.planner.failure()
+        self.mind.navigator.planner.failure()
     }
 
     /// Who is in its way, while it is [held back](WalkState::HeldBack).
     pub fn held_by(&self) -> Option<BodyId> {
-        self.navigator.hindrance.filter(|_| self.state() == WalkState::HeldBack).map(|held| held.by)
+        self.mind
+            .navigator
+            .hindrance
+            .filter(|_| self.state() == WalkState::HeldBack)
+            .map(|held| held.by)
     }
 
     /// Where it has gone, or is going, to let someone by.
     pub fn refuge(&self) -> Option<Vec3> {
-        self.conduct.retreat.as_ref().map(|retreat| retreat.way[0])
+        self.mind.conduct.retreat.as_ref().map(|retreat| retreat.way[0])
     }
 
     /// The middle and the radius of each body or unseen obstacle that it plans round.
     pub fn planned_round(&self) -> impl Iterator<Item = (Vec3, f32)> {
-        self.navigator.planner.keep_outs.iter().map(|disc| (disc.center, disc.radius))
+        self.mind.navigator.planner.keep_outs.iter().map(|disc| (disc.center, disc.radius))
     }
 
     /// Whether it is off walkable ground, and on no link.
     pub fn is_off_grid(&self) -> bool {
-        matches!(self.navigator.ground, Ground::Off(_)) && self.crossing().is_none()
+        matches!(self.mind.navigator.ground, Ground::Off(_)) && self.crossing().is_none()
     }
 
     /// Whether it walks out of a collider that has landed on it. Physics would not let it.
     #[inline]
     pub fn is_covered(&self) -> bool {
-        self.navigator.intent == Intent::Recover
-            && matches!(&self.navigator.ground, Ground::Off(recovery) if recovery.is_covered)
+        self.mind.navigator.intent == Intent::Recover
+            && matches!(&self.mind.navigator.ground, Ground::Off(recovery) if recovery.is_covered)
     }
 
     /// The link that it is on.
     #[inline]
     pub fn crossing(&self) -> Option<&LinkCrossing> {
-        self.navigator.crossing.as_deref()
+        self.mind.navigator.crossing.as_deref()
     }
 
     /// Takes what has happened since the last call.
     pub fn take_events(&mut self) -> impl Iterator<Item = WalkEvent> {
-        self.navigator.events.drain(..)
+        self.mind.navigator.events.drain(..)
     }
 
     /// Whether there is an event or a query to take.
     #[inline]
     pub fn has_news(&self) -> bool {
-        !self.navigator.events.is_empty() || self.navigator.planner.has_query()
+        self.may_have_news && self.mind.navigator.has_news()
     }
 
     /// A query to answer with [`deliver`](Self::deliver). It replaces any earlier one.
     #[inline]
     pub fn take_query(&mut self) -> Option<PathQuery> {
-        self.navigator.planner.take_query()
+        self.mind.navigator.planner.take_query()
     }
 
     /// Whether the answer to its latest query is still wanted.
     #[inline]
     pub fn awaits_path(&self) -> bool {
-        self.navigator.planner.is_waiting()
+        self.mind.navigator.planner.is_waiting()
     }
 
     /// Hands over the answer to its latest query.
     pub fn deliver(&mut self, answer: Result<Path, PathError>) {
-        self.navigator.planner.deliver(answer);
+        self.cruise.end();
+        self.mind.navigator.planner.deliver(answer);
     }
 
     /// Makes it ask again, because its latest query will not be answered.
     pub fn ask_again(&mut self) {
-        self.navigator.planner.ask_again();
+        self.cruise.end();
+        self.mind.navigator.planner.ask_again();
     }
 
     /// Starts a new approach: it plans afresh, and reports its next arrival.
     pub fn restart(&mut self) {
-        self.navigator.restart();
-        self.conduct.standoff = Standoff::default();
+        self.cruise.end();
+        self.mind.navigator.restart();
+        self.mind.conduct.standoff = Standoff::default();
     }
 
     /// Makes it report its next arrival, even if it is in range already. It keeps its route.
     pub fn renew(&mut self) {
-        self.navigator.renew();
-        self.conduct.standoff = Standoff::default();
+        self.cruise.end();
+        self.mind.navigator.renew();
+        self.mind.conduct.standoff = Standoff::default();
     }
 
     /// Sets the name that others report when it is in their way.
     #[inline]
     pub fn set_id(&mut self, id: BodyId) {
-        self.conduct.id = id;
+        if std::mem::replace(&mut self.cruise.member.id, id) != id {
+            self.mind.conduct.id = id;
+        }
     }
 
     /// Renames the links of its route, for a walker that is loaded where they have other ids.
     pub fn map_links(&mut self, mut map: impl FnMut(LinkId) -> LinkId) {
-        self.navigator.corridor.iter_mut().for_each(|corridor| corridor.map_links(&mut map));
-        self.navigator.crossing.iter_mut().for_each(|crossing| crossing.link = map(crossing.link));
+        self.mind.navigator.corridor.iter_mut().for_each(|corridor| corridor.map_links(&mut map));
+        self.mind
+            .navigator
+            .crossing
+            .iter_mut()
+            .for_each(|crossing| crossing.link = map(crossing.link));
     }
 
     /// Makes it wait on its link until [`finish_link`](Self::finish_link).
     pub fn hand_over_link(&mut self) {
-        self.navigator.crossing.iter_mut().for_each(|crossing| crossing.handed_over = true);
+        self.mind.navigator.crossing.iter_mut().for_each(|crossing| crossing.handed_over = true);
     }
 
     /// Ends the crossing. It goes on from wherever its feet are then.
     pub fn finish_link(&mut self) {
-        self.navigator.leave_link(true);
+        self.mind.navigator.leave_link(true);
+        self.may_have_news = true;
     }
 
     /// Gives the crossing up, with no event. It plans afresh from wherever its feet are then.
     pub fn cancel_link(&mut self) {
-        self.navigator.leave_link(false);
+        self.mind.navigator.leave_link(false);
     }
 }

@@ -1,7 +1,10 @@
 use glam::IVec2;
 
 use super::tile::{Tile, flag};
-use crate::lattice::{coords::layer_of, direction::Direction};
+use crate::{
+    lattice::{coords::layer_of, direction::Direction},
+    settings::area::Area,
+};
 
 /// A floor's address, which borrows nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -70,6 +73,11 @@ impl CellRef<'_> {
     #[inline]
     pub fn height(self) -> f32 {
         self.tile.floors.heights.get(self.node)
+    }
+
+    #[inline]
+    pub fn area(self) -> Area {
+        self.tile.floors.areas.get(self.node)
     }
 
     #[inline]

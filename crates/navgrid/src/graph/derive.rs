@@ -7,7 +7,7 @@ use glam::IVec2;
 use super::{
     halo::{Halo, NOWHERE},
     snapshot::Snapshot,
-    tile::{GROUPS, Portal, Tile, find_stops, flag},
+    tile::{GROUPS, Portal, Tile, find_plain, find_stops, flag},
 };
 use crate::{
     floors::packed::Packed,
@@ -58,6 +58,7 @@ pub fn derive_tile(grid: &Snapshot, coord: IVec2, profile: usize) -> Option<Tile
         pieces: Packed::new(open.map(|index| Some(labels[index?]))),
         piece_count,
         stops: find_stops(&words),
+        plain: find_plain(&words),
         floors,
         words,
         portals,

@@ -3,6 +3,7 @@
 pub mod attach;
 pub mod cell_point;
 pub mod cell_ref;
+pub mod clearing;
 pub mod derive;
 pub mod halo;
 pub mod links;

@@ -58,6 +58,22 @@ impl<'g> GraphView<'g> {
         }
     }
 
+    /// For one whom `delta` has pushed against a wall's very end: a step across, to where it is open.
+    pub(crate) fn round_jamb(&self, at: CellPoint<'g>, delta: I64Vec2) -> CellPoint<'g> {
+        let (along, across) = if delta.x.abs() > delta.y.abs() { (0, 1) } else { (1, 0) };
+        let mut heading = IVec2::ZERO;
+        heading[along] = delta[along].signum() as i32;
+        let is_at_jamb = heading != IVec2::ZERO
+            && at.offset[along] == 0
+            && at.cell.can_move(direction_of(heading))
+            && delta[across] * i64::from(at.offset[across]) <= 0;
+        let (mut offset, most) = (at.offset, delta[along].abs().min(ONE.into()) as i32);
+        if is_at_jamb {
+            offset[across] -= offset[across].clamp(-most, most);
+        }
+        CellPoint { offset, ..at }
+    }
+
     /// Walks straight to `to`. The error is the last cell point before the way is blocked.
     pub(crate) fn walk_straight(
         &self,

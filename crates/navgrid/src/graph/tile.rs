@@ -9,7 +9,7 @@ use crate::{
     floors::{layers::Floors, packed::Packed},
     lattice::{
         coords::{TILE_AREA, TILE_BITS, TILE_SIDE, layer_of, local_of},
-        direction::{Direction, STRAIGHT_MOVES, diagonal_after, move_bit, turned},
+        direction::{ALL_MOVES, Direction, STRAIGHT_MOVES, diagonal_after, move_bit, turned},
     },
 };
 
@@ -57,6 +57,8 @@ pub struct Tile {
     pub piece_count: u32,
     /// For each layer and straight direction, the nodes that a jump has to look at.
     pub stops: Box<[[BitRows; 4]]>,
+    /// For each layer, by rows, the nodes that are level with all eight neighbours and join them.
+    pub plain: Box<[BitRows]>,
     /// Both tiles of a border list its portals in the same order.
     pub portals: Vec<Portal>,
     /// Where each group of portals starts, and where the last ends.
@@ -115,6 +117,20 @@ pub fn find_stops(words: &[u16]) -> Box<[[BitRows; 4]]> {
         stops
     };
     words.chunks(TILE_AREA).map(layer_stops).collect()
+}
+
+pub fn find_plain(words: &[u16]) -> Box<[BitRows]> {
+    const MINDED: u16 = ALL_MOVES as u16 | flag::SHIFTS_LAYER | flag::UNEVEN;
+    let row = |words: &[u16]| {
+        (0..)
+            .zip(words)
+            .fold(0, |row, (x, word)| row | u32::from(word & MINDED == ALL_MOVES.into()) << x)
+    };
+    let side = TILE_SIDE as usize;
+    words
+        .chunks(TILE_AREA)
+        .map(|layer| std::array::from_fn(|z| row(&layer[z * side..][..side])))
+        .collect()
 }
 
 impl Tile {

@@ -4,4 +4,5 @@ pub mod bounds;
 pub mod coords;
 pub mod direction;
 pub mod rect;
+pub mod silhouette;
 pub mod tile_table;

@@ -36,6 +36,9 @@ pub struct Options {
     /// Makes every body solid.
     #[arg(long)]
     solid: bool,
+    /// The sizes of the timed crowd.
+    #[arg(long, value_delimiter = ',', default_value = "1000,10000", value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
+    agents: Vec<u32>,
     /// The threads of Bevy's compute pool, for the timed scene.
     #[cfg(feature = "engine")]
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
@@ -61,8 +64,8 @@ pub fn run(options: &Options) -> Result<()> {
         judge(scene, options)?;
     }
     if is_wanted("town") {
-        for count in [1000, 10_000] {
-            let town = scenes::open_town(count);
+        for &count in &options.agents {
+            let town = scenes::open_town(count as usize);
             time_core(&town)?;
             #[cfg(feature = "engine")]
             crate::engine::time_town(&town, options.threads.into());

@@ -26,7 +26,7 @@ use self::{
     tracker::ColliderTracker,
 };
 use crate::{
-    backend::contract::{Backend, ColliderSet},
+    backend::contract::{Backend, ColliderSet, TargetShapes},
     schedule::{AgentStep, NavGridSystems, NavSchedules, SyncStep},
 };
 
@@ -53,7 +53,12 @@ impl Backend for Rapier {
     }
 
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules) {
-        let read = (character::read_characters, volume::find_target_shapes).chain();
+        let read = (
+            character::read_characters.run_if(character::has_characters),
+            volume::find_target_shapes.run_if(|chased: Res<TargetShapes>| !chased.is_empty()),
+        )
+            .chain();
+        let drive = controller::drive_controllers.run_if(character::has_characters);
         app.register_type::<(DynamicObstacle, NavArea, NavIgnore, NavContext)>()
             .configure_sets(
                 schedules.agents,
@@ -62,10 +67,7 @@ impl Backend for Rapier {
             .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSet::Writeback))
             .add_systems(Startup, hierarchy::turn_moves_of_child_controllers)
             .add_systems(schedules.agents, read.in_set(AgentStep::ReadPhysics))
-            .add_systems(
-                schedules.agents,
-                controller::drive_controllers.in_set(AgentStep::DriveControllers),
-            );
+            .add_systems(schedules.agents, drive.in_set(AgentStep::DriveControllers));
     }
 
     fn obstacle_boxes(&self, world: &World) -> Vec<(Bounds, bool)> {
