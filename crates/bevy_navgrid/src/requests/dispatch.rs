@@ -117,7 +117,7 @@ impl Dispatcher<'_, '_> {
             return self.requests.hold(ticket, self.clock.frame);
         }
         let is_outdated =
-            revision != self.grid.revision() && !self.still_holds(&open.query, &result, revision);
+            revision != self.grid.revision() && !self.still_holds(open, &result, revision);
         if is_outdated && open.retries < self.settings.requests.max_retries {
             self.requests.open.entry(ticket).and_modify(|open| open.retries += 1);
             return self.requests.hold(ticket, 0);
@@ -142,17 +142,18 @@ impl Dispatcher<'_, '_> {
     /// Whether an answer from an older grid is right for the present one too.
     fn still_holds(
         &self,
-        query: &PathQuery,
+        open: &OpenRequest,
         result: &Result<Path, PathError>,
         revision: u64,
     ) -> bool {
-        let grid = self.grid.snapshot();
+        let (grid, query) = (self.grid.snapshot(), &open.query);
         let verdict = || grid.default_view().check(query);
         match result {
             Ok(path) => {
                 let bounds = bounds_of(path);
-                let is_touched =
-                    self.state.history.since(revision).any(|changed| changed.intersects(bounds));
+                // An agent checks its path itself, and sets out on as much of it as is open.
+                let is_touched = matches!(open.client, Client::Request(_))
+                    && self.state.history.since(revision).any(|changed| changed.intersects(bounds));
                 let is_open = || {
                     grid.view_or_default(query.profile.as_deref())
                         .is_ok_and(|view| view.is_path_open(path))

@@ -220,3 +220,69 @@ fn a_light_agent_goes_round_a_parked_heavy_one_and_a_heavy_one_keeps_its_line() 
         );
     }
 }
+
+#[test]
+fn a_game_that_touches_its_agents_in_every_frame_gets_the_same_walk() {
+    let [untouched, touched] = [false, true].map(|touches| {
+        let mut game = Game::new();
+        game.spawn(ramp(at(2.0, 0.0), Vec3::new(9.0, 1.0, 0.0), 5.0));
+        let agents: Vec<_> = (0..12)
+            .map(|nth| {
+                let start = Quat::from_rotation_y(nth as f32 / 2.0) * Vec3::new(6.0, 0.0, 6.0);
+                let agent = game.agent(start + Vec3::Y * 0.9, -start);
+                game.get_mut::<NavAgent>(agent).origin_height = 0.9;
+                agent
+            })
+            .collect();
+        let mut tracks = Vec::new();
+        for frame in 0..600 {
+            if frame == 100 {
+                game.spawn(obstacle(standing(at(-2.0, 0.0), Vec3::ONE)));
+            }
+            for agent in agents.iter().filter(|_| touches) {
+                game.get_mut::<NavAgent>(*agent).set_changed();
+            }
+            game.step();
+            tracks
+                .extend(agents.iter().map(|agent| (game.position(*agent), game.velocity(*agent))));
+        }
+        assert!(agents.iter().all(|agent| game.state(*agent) == NavAgentState::Arrived));
+        tracks
+    });
+    assert!(untouched == touched);
+}
+
+#[test]
+fn an_agent_at_rest_is_woken_at_once_by_all_that_concerns_it() {
+    let jolts: [fn(&mut Game, Entity); 5] = [
+        |game, agent| _ = game.entity(agent).insert(NavTarget::point(B)),
+        |game, agent| _ = game.entity(agent).insert(NavPatrol::new([A, B])),
+        |game, _| _ = game.spawn(obstacle(standing(at(0.2, 0.0), Vec3::ONE))),
+        |game, _| _ = game.spawn((NavAgent::default(), Transform::from_xyz(0.3, 0.0, 0.0))),
+        |game, _| _ = game.spawn((NavAvoid::default(), Transform::from_xyz(0.3, 0.0, 0.0))),
+    ];
+    for jolt in jolts {
+        let mut game = Game::new();
+        let agent = game.spawn(NavAgent::default());
+        game.settle().run(30);
+        jolt(&mut game, agent);
+        game.run_until(15, |game| game.position(agent).length() > 0.02);
+    }
+}
+
+#[test]
+fn a_far_door_that_shuts_is_noticed_while_another_obstacle_keeps_moving() {
+    let mut game = Game::empty(settings());
+    game.spawn(slab(Vec3::ZERO, Vec2::new(70.0, 20.0)));
+    game.divide(&[(0.0, 2.0), (7.0, 2.0)]);
+    let cart = game.spawn(obstacle(standing(at(20.0, 0.0), Vec3::ONE)));
+    let agent = game.agent(at(-33.0, 0.0), at(30.0, 1.5));
+    for frame in 0..200 {
+        game.get_mut::<Transform>(cart).translation.x = 20.0 + 3.0 * (frame as f32 / 30.0).sin();
+        if frame == 30 {
+            game.spawn(obstacle(wall(0.0, -1.0, 1.0)));
+        }
+        game.step();
+    }
+    assert!(game.get::<NavMotion>(agent).corners().any(|corner| corner.z > 6.0));
+}

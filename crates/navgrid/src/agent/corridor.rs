@@ -169,6 +169,12 @@ impl Corridor {
         self.remaining(feet) * cheapest_metre(view) + self.surcharge
     }
 
+    /// A box around the rest of the corridor.
+    pub fn bounds(&self, feet: Vec3) -> Bounds {
+        self.points()
+            .fold(Bounds::new(feet, feet), |all, point| all.union(Bounds::new(point, point)))
+    }
+
     /// Whether a change within `bounds` may bear on the rest of the corridor.
     pub fn touches(&self, feet: Vec3, bounds: &Bounds) -> bool {
         let (middle, half) = (
@@ -200,6 +206,27 @@ impl Corridor {
     pub fn is_open_for<'g>(&self, view: &GraphView<'g>, at: CellPoint<'g>, metres: f32) -> bool {
         let way = view.in_metres(view.delta_to(at, self.corner())).clamp_length_max(metres);
         view.graph.trace(at, view.in_units(way), |_| {}).is_some()
+    }
+
+    /// The same, round any corners.
+    pub fn is_open_within<'g>(
+        &self,
+        view: &GraphView<'g>,
+        mut at: CellPoint<'g>,
+        mut metres: f32,
+    ) -> bool {
+        for corner in &self.corners {
+            let way = view.in_metres(view.delta_to(at, corner.point));
+            if way.length() > metres && corner.link.is_none() {
+                return view
+                    .graph
+                    .trace(at, view.in_units(way.clamp_length_max(metres)), |_| {})
+                    .is_some();
+            }
+            let Ok((end, _)) = leg(view, at, corner.point, corner.link) else { return false };
+            (at, metres) = (end, (metres - way.length()).max(0.0));
+        }
+        true
     }
 
     /// For a walker that is off its line: skips a corner that it need not touch, or leads it back.

@@ -106,6 +106,9 @@ pub struct Navigator {
     /// A number from 0 to 1 that sets it apart from others, drawn from where it was first seen.
     pub lot: f32,
     pub until_scout: f32,
+    pub until_review: f32,
+    /// The revision at the latest tick.
+    pub ticked: u64,
 
     /// The revision and the profile that its ground is known to hold for.
     stood_on: Option<(u64, usize)>,
@@ -171,6 +174,7 @@ impl Navigator {
     /// Starts a new approach: it plans afresh, and reports its next arrival.
     pub fn restart(&mut self) {
         self.planner.restart();
+        self.until_scout = self.until_scout.min(self.lot);
         if !self.planner.is_restless {
             self.corridor.iter_mut().for_each(|corridor| corridor.ending = Ending::Cut);
             self.progress = Progress::default();

@@ -78,7 +78,7 @@ impl Navigator {
         {
             self.planner.consider(now, here, goal, &mut self.corridor);
         }
-        self.heed_changes(now);
+        self.heed_changes(now, elapsed);
         if self.velocity != Vec3::ZERO {
             self.renew_clearing(now);
         }

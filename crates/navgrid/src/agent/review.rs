@@ -16,6 +16,13 @@ use crate::{
 
 /// Seconds between looks for a better way.
 const SCOUT_PERIOD: f32 = 0.8;
+/// While the grid keeps changing, a walker asks for a better way this many times in what is left of
+/// its walk, and checks the whole of that this many times, at most about some seconds apart.
+const SCOUTS: f32 = 4.0;
+const REVIEWS: f32 = 12.0;
+const MOST_BETWEEN_REVIEWS: f32 = 2.0;
+/// Seconds of walking within which it always learns on the next tick that its way is blocked.
+const NOTICE: f32 = 1.0;
 /// Seconds of walking that are checked when the walker is off its line and far from its corner.
 const GLANCE: f32 = 0.8;
 /// Cells around a cut-off walker or its goal within which a change may let it get nearer.
@@ -36,16 +43,48 @@ impl Navigator {
         cost
     }
 
-    /// Reviews the corridor if the grid has changed anywhere along it.
-    pub fn heed_changes(&mut self, now: &Situation) {
-        let (revision, feet) = (now.view.revision(), self.feet);
-        let is_touched = match (self.reviewed.replace(revision), &self.corridor) {
-            (Some(since), _) if since == revision => false,
-            (Some(since), Some(corridor)) if since < revision => (now.changes.since(since))
-                .any(|bounds| corridor.touches(feet, &bounds.grown(now.view.cell_size))),
+    /// Seconds of walking that are left, at its usual speed.
+    fn seconds_left(&self, now: &Situation) -> f32 {
+        self.remaining().unwrap_or(0.0) / now.gait.speed.max(1.0)
+    }
+
+    /// Reviews the corridor if the grid has changed along it. While the grid keeps changing, only
+    /// the next stretch is checked on each tick, so that a long way costs no more than a short one.
+    pub fn heed_changes(&mut self, now: &Situation, elapsed: f32) {
+        let (revision, feet, view) = (now.view.revision(), self.feet, &now.view);
+        let ticked = std::mem::replace(&mut self.ticked, revision);
+        self.until_review -= elapsed;
+        let is_due = match (self.reviewed, &self.corridor) {
+            (Some(since), _) if since == revision => return,
+            (Some(since), Some(corridor)) if since < revision && self.until_review > 0.0 => {
+                let metres = now.gait.speed * (self.until_review + NOTICE) + 2.0 * now.body_size();
+                let near = Bounds::around(feet, Vec3::splat(metres));
+                if ticked == revision
+                    || now.changes.is_quiet(ticked..revision, &near)
+                    || self
+                        .here(now)
+                        .is_some_and(|here| corridor.is_open_within(view, here, metres))
+                {
+                    return;
+                }
+                true
+            }
+            (Some(since), Some(corridor)) if since < revision => {
+                let all = corridor.bounds(feet).grown(view.cell_size);
+                let is_beside = |bounds: &&Bounds| {
+                    bounds.min.xz().cmple(all.max.xz()).all()
+                        & bounds.max.xz().cmpge(all.min.xz()).all()
+                };
+                // Those who set out together must not all look in one frame.
+                self.until_review =
+                    (self.seconds_left(now) / REVIEWS).min(MOST_BETWEEN_REVIEWS) * (0.5 + self.lot);
+                (now.changes.roughly_since(since).filter(is_beside))
+                    .any(|bounds| corridor.touches(feet, &bounds.grown(view.cell_size)))
+            }
             _ => true,
         };
-        if is_touched && let Some(here) = self.here(now) {
+        self.reviewed = Some(revision);
+        if is_due && let Some(here) = self.here(now) {
             self.review(now, here);
         }
     }
@@ -124,7 +163,7 @@ impl Navigator {
         }
         let Some(feet) = self.here(now).map(|here| view.position(here)) else { return };
         let changed = |test: &dyn Fn(&Bounds) -> bool| match since {
-            Some(since) => now.changes.since(since).any(|bounds| test(&bounds)),
+            Some(since) => now.changes.roughly_since(since).any(test),
             None => test(&Bounds::EVERYWHERE),
         };
         let near = |point: Vec3, metres: f32| {
@@ -155,6 +194,9 @@ impl Navigator {
             }
         };
         if is_worth_asking {
+            if self.planner.failure().is_none() {
+                self.until_scout = SCOUT_PERIOD.max(self.seconds_left(now) / SCOUTS);
+            }
             self.planner.want(Need::Better);
         }
     }

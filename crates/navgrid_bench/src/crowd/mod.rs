@@ -18,7 +18,7 @@ use crate::measure::{allocations, timed};
 
 #[derive(Args)]
 pub struct Options {
-    /// Runs only the scene of this name. `town` is the timed one.
+    /// Runs only the scene of this name. `town` and `jolts` are the timed ones.
     #[arg(long)]
     scene: Option<String>,
     /// How many times each scene is run, with the starts moved by up to 8 cm.
@@ -54,7 +54,7 @@ const LIMIT: f32 = 90.0;
 pub fn run(options: &Options) -> Result<()> {
     let is_wanted = |name: &str| options.scene.as_ref().is_none_or(|wanted| wanted == name);
     let all: Vec<Scene> = scenes::eight().into_iter().chain(scenes::passages()).collect();
-    let names: Vec<_> = all.iter().map(|scene| scene.name).chain(["town"]).collect();
+    let names: Vec<_> = all.iter().map(|scene| scene.name).chain(["town", "jolts"]).collect();
     ensure!(names.iter().any(|name| is_wanted(name)), "the scenes are: {}", names.join(", "));
     println!(
         "| Scene | Last arrival: median, worst | At rest, worst | Deepest overlap | Over 10% | Reversals an agent | Most spins | Least clearance | Strays |"
@@ -62,6 +62,11 @@ pub fn run(options: &Options) -> Result<()> {
     println!("|---|---|---|---|---|---|---|---|---|");
     for scene in all.iter().filter(|scene| is_wanted(scene.name)) {
         judge(scene, options)?;
+    }
+    #[cfg(feature = "engine")]
+    if is_wanted("jolts") {
+        crate::engine::time_heap();
+        crate::engine::time_towers();
     }
     if is_wanted("town") {
         for &count in &options.agents {

@@ -1,6 +1,7 @@
 //! The benchmarks that run a headless Bevy app.
 
 mod frames;
+mod jolts;
 mod town;
 #[cfg(feature = "view")]
 mod view;
@@ -11,11 +12,13 @@ use std::time::{Duration, Instant};
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*, time::TimeUpdateStrategy};
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
+use cpu_time::ThreadTime;
 
 #[cfg(feature = "view")]
 pub use self::view::debug_view;
 pub use self::{
     frames::{crowds, still_level},
+    jolts::{time_heap, time_towers},
     town::time_town,
     walk::walk,
 };
@@ -27,12 +30,22 @@ const FRAME: Duration = Duration::from_nanos(16_666_667);
 struct Spent {
     ours: f64,
     rapier: f64,
-    since: Option<Instant>,
+    /// Of `ours`, the time in which the main thread was not put aside for another.
+    our_cpu: f64,
+    since: Option<(Instant, Duration)>,
 }
 
 impl Spent {
-    fn lap(&mut self) -> f64 {
-        self.since.replace(Instant::now()).map_or(0.0, |since| since.elapsed().as_secs_f64())
+    /// The seconds since the last lap: by the clock, and of this thread's CPU.
+    fn lap(&mut self) -> (f64, f64) {
+        let (now, cpu) = (Instant::now(), ThreadTime::now().as_duration());
+        let (then, cpu_then) = self.since.replace((now, cpu)).unwrap_or((now, cpu));
+        ((now - then).as_secs_f64(), (cpu - cpu_then).as_secs_f64())
+    }
+
+    fn add_lap(&mut self) {
+        let (clock, cpu) = self.lap();
+        (self.ours, self.our_cpu) = (self.ours + clock, self.our_cpu + cpu);
     }
 }
 
@@ -48,17 +61,17 @@ fn app(settings: NavGridSettings, extend: impl FnOnce(&mut App)) -> App {
     ))
     .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME))
     .init_resource::<Spent>();
-    let start = || |mut spent: ResMut<Spent>| spent.since = Some(Instant::now());
+    let start = || |mut spent: ResMut<Spent>| _ = spent.lap();
     let laps = (
         start().before(NavGridSystems::Agents),
-        (|mut spent: ResMut<Spent>| spent.ours = spent.lap())
+        (|mut spent: ResMut<Spent>| (spent.ours, spent.our_cpu) = spent.lap())
             .after(NavGridSystems::Agents)
             .before(PhysicsSet::SyncBackend),
-        (|mut spent: ResMut<Spent>| spent.rapier = spent.lap())
+        (|mut spent: ResMut<Spent>| spent.rapier = spent.lap().0)
             .after(PhysicsSet::Writeback)
             .before(TransformSystems::Propagate),
         start().after(TransformSystems::Propagate).before(NavGridSystems::Sync),
-        (|mut spent: ResMut<Spent>| spent.ours += spent.lap()).after(NavGridSystems::Report),
+        (|mut spent: ResMut<Spent>| spent.add_lap()).after(NavGridSystems::Report),
     );
     app.add_systems(PostUpdate, laps).edit_schedule(PostUpdate, |schedule| {
         _ = schedule.set_executor(SingleThreadedExecutor::new())

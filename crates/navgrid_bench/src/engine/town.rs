@@ -33,7 +33,7 @@ fn time_frames(app: &mut App) -> Cost {
 }
 
 /// Searches are inline, so that runs can be compared bit for bit. `threads` is Bevy's compute pool.
-fn level(town: &Scene, threads: usize) -> App {
+pub fn level(town: &Scene, threads: usize) -> App {
     let (mut app, mut pools) = (App::new(), TaskPoolOptions::default());
     pools.compute = TaskPoolThreadAssignmentPolicy {
         min_threads: threads,
@@ -65,6 +65,10 @@ pub fn time_town(town: &Scene, threads: usize) {
     for (name, walks) in [("walking", true), ("at rest", false)] {
         let mut app = level(town, threads);
         let (empty, bytes) = (time_frames(&mut app), heap_bytes());
+        // Bevy allocates for each system that it runs, however few the agents.
+        let lone = app.world_mut().spawn(NavAgent::default()).id();
+        let running = time_frames(&mut app);
+        app.world_mut().despawn(lone);
         for body in &town.bodies {
             let goal = body.goal.filter(|_| walks).unwrap_or(body.start);
             app.world_mut().spawn((
@@ -83,8 +87,8 @@ pub fn time_town(town: &Scene, threads: usize) {
             [full.cpu - empty.cpu, full.wall - empty.wall].map(|seconds| seconds * 1e6 / count);
         println!(
             "{count} agents {name}, the whole app: {cpu:.3} µs of CPU an agent-frame, {wall:.3} by the clock, at {speed:.2} m/s; \
-             {:.1} more allocations a frame; {:.0} bytes an agent; positions {:016x}",
-            full.allocations - empty.allocations,
+             {:.1} more allocations a frame than with one; {:.0} bytes an agent; positions {:016x}",
+            full.allocations - running.allocations,
             (heap_bytes() as f64 - bytes as f64) / count,
             bits.finish(),
         );
