@@ -205,7 +205,7 @@ impl Corridor {
     /// Whether the next `metres` towards the corner are open. Long lines are costly to follow.
     pub fn is_open_for<'g>(&self, view: &GraphView<'g>, at: CellPoint<'g>, metres: f32) -> bool {
         let way = view.in_metres(view.delta_to(at, self.corner())).clamp_length_max(metres);
-        view.graph.trace(at, view.in_units(way), |_| {}).is_some()
+        view.graph.trace(at, view.in_units(way)).is_some()
     }
 
     /// The same, round any corners.
@@ -218,10 +218,7 @@ impl Corridor {
         for corner in &self.corners {
             let way = view.in_metres(view.delta_to(at, corner.point));
             if way.length() > metres && corner.link.is_none() {
-                return view
-                    .graph
-                    .trace(at, view.in_units(way.clamp_length_max(metres)), |_| {})
-                    .is_some();
+                return view.graph.trace(at, view.in_units(way.clamp_length_max(metres))).is_some();
             }
             let Ok((end, _)) = leg(view, at, corner.point, corner.link) else { return false };
             (at, metres) = (end, (metres - way.length()).max(0.0));
@@ -308,7 +305,7 @@ impl Corridor {
         on_leg
             .map(|metres| start.fixed() + view.in_units(heading * metres) - here.fixed())
             .find_map(|delta| {
-                view.graph.trace(here, delta, |_| {})?;
+                view.graph.trace(here, delta)?;
                 let point = view.slide(here, delta);
                 view.walk_straight(point, self.corner()).is_ok().then(|| view.position(point))
             })

@@ -118,7 +118,7 @@ impl Navigator {
             view.in_units(velocity / speed * 2.0 * SWING),
         );
         let swings = velocity.distance(heading * speed) > now.gait.acceleration * now.seconds
-            && view.graph.trace(here, overshoot, |_| {}).is_some()
+            && view.graph.trace(here, overshoot).is_some()
             && view.walk_straight(view.slide(here, overshoot), far).is_ok();
         if swings {
             (0..passed).for_each(|_| corridor.pass_corner());

@@ -266,7 +266,7 @@ impl GridEdit {
             self.mark(tile, *changed);
         }
         for (_, changed) in drafts.into_values() {
-            let columns = changed.grown(self.next.settings.influence() - 1);
+            let columns = changed.grown(self.next.settings.rim() - 1);
             for (tile, _) in self.next.floors.within(columns.tiles()) {
                 self.windows.add(tile, columns);
             }

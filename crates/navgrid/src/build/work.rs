@@ -175,8 +175,8 @@ impl GridWork {
         let mut draft = FloorsDraft::of(grid.floors.get(tile).map(|floors| &**floors));
         let (mut changed, mut counts) = (CellRect::EMPTY, ScanCounts::default());
         for &window in &self.edit.windows.0[&tile] {
-            let write = |column, floors: &[_]| {
-                if draft.set_column(column, floors) {
+            let mut write = |column, floors: &[_], nudges: &[_]| {
+                if draft.set_column(column, floors) | draft.set_nudges(column, nudges) {
                     changed = changed.union(CellRect::single(column));
                 }
             };
@@ -188,7 +188,9 @@ impl GridWork {
                     self.edit.clip,
                     write,
                 )),
-                None => filter_tile_map(&grid.settings, &grid.floors, window, write),
+                None => filter_tile_map(&grid.settings, &grid.floors, window, |column, floors| {
+                    write(column, floors, &[])
+                }),
             }
         }
         NewFloors { floors: draft.freeze(grid.graphs.len()), changed, counts }

@@ -65,7 +65,7 @@ impl Formation {
 
         let seen = offsets.iter().filter_map(|offset| {
             let delta = view.in_units(*offset);
-            view.graph.trace(middle, delta, |_| {}).map(|_| view.slide(middle, delta))
+            view.graph.trace(middle, delta).map(|_| view.slide(middle, delta))
         });
         let mut places: Vec<Vec3> = seen.map(|place| view.position(place)).collect();
         fill(&view, middle, 0.95 * spacing, members.len(), &mut places);

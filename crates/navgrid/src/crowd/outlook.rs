@@ -109,7 +109,7 @@ impl Conduct {
         let metres = to_stop.min(wish.reach + 2.0 * now.body_size());
         let probe = (wish.speed * WALL_HORIZON).min(wish.reach);
         let is_open = |heading: Vec2| {
-            let trace = |here| view.graph.trace(here, view.in_units(heading * probe), |_| {});
+            let trace = |here| view.graph.trace(here, view.in_units(heading * probe));
             walker.is_clear_to(walker.feet.xz() + heading * probe)
                 || walker.here(now).and_then(trace).is_some()
         };

@@ -42,10 +42,7 @@ impl<'g> RefugeSearch<'_, 'g> {
     pub fn sees(&self, other: &Neighbor) -> bool {
         let view = &self.now.view;
         other.gap <= self.near.me.radius
-            || view
-                .graph
-                .trace(self.here, view.in_units(other.toward * other.gap), |_| {})
-                .is_some()
+            || view.graph.trace(self.here, view.in_units(other.toward * other.gap)).is_some()
     }
 
     pub fn can_walk_to(&self, point: Vec3) -> bool {

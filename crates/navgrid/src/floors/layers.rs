@@ -1,8 +1,10 @@
 //! What a scan or a tile map says of one tile, before any cost is laid over it.
 
+use std::collections::BTreeMap;
+
 use glam::IVec2;
 
-use super::packed::Packed;
+use super::{nudge::Nudge, packed::Packed};
 use crate::{
     lattice::coords::{TILE_AREA, node_of},
     settings::{area::Area, grid::MAX_PROFILES},
@@ -15,6 +17,8 @@ pub mod pass {
     pub const WALKABLE: u8 = 1 << 5;
     /// There is a floor here, whoever may walk on it.
     pub const PRESENT: u8 = 1 << 6;
+    /// The body stands off the centre, and is in no quad.
+    pub const NUDGED: u8 = 1 << 7;
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -36,6 +40,17 @@ impl FloorRecord {
     }
 }
 
+/// A node and a profile.
+type NudgeKey = (u32, u8);
+
+/// The nudge of one profile on one layer of a column.
+#[derive(Clone, Copy, Debug)]
+pub struct LayerNudge {
+    pub layer: u32,
+    pub profile: u8,
+    pub nudge: Nudge,
+}
+
 /// The floors of a tile in dense layers. A column's lowest floor is in layer 0.
 #[derive(Debug)]
 pub struct Floors {
@@ -44,6 +59,8 @@ pub struct Floors {
     pub areas: Packed<Area>,
     /// All of the first profile's nodes, then the second's, and so on.
     passes: Box<[u8]>,
+    /// Sorted.
+    nudges: Box<[(NudgeKey, Nudge)]>,
     pub lowest: f32,
     pub highest: f32,
 }
@@ -57,6 +74,11 @@ impl Floors {
         &self.passes[profile * self.nodes()..][..self.nodes()]
     }
 
+    pub fn nudge(&self, node: u32, profile: usize) -> Nudge {
+        let at = self.nudges.binary_search_by_key(&(node, profile as u8), |entry| entry.0);
+        at.map_or(Nudge::default(), |at| self.nudges[at].1)
+    }
+
     /// The nodes of one column, lowest first.
     pub fn column(&self, column: IVec2) -> impl Iterator<Item = u32> {
         (0..self.layers)
@@ -65,13 +87,20 @@ impl Floors {
     }
 
     pub fn heap_bytes(&self) -> usize {
-        size_of::<Self>() + self.heights.heap_bytes() + self.areas.heap_bytes() + self.passes.len()
+        size_of::<Self>()
+            + self.heights.heap_bytes()
+            + self.areas.heap_bytes()
+            + self.passes.len()
+            + size_of_val(&*self.nudges)
     }
 }
 
 /// [`Floors`] in a form that can be written to.
 #[derive(Clone, Default)]
-pub struct FloorsDraft(Vec<FloorRecord>);
+pub struct FloorsDraft {
+    records: Vec<FloorRecord>,
+    nudges: BTreeMap<NudgeKey, Nudge>,
+}
 
 impl FloorsDraft {
     pub fn of(floors: Option<&Floors>) -> Self {
@@ -87,40 +116,54 @@ impl FloorsDraft {
                 record.passes[profile] = *bits;
             }
         }
-        Self(records)
+        Self { records, nudges: floors.nudges.iter().copied().collect() }
     }
 
     pub fn column(&self, column: IVec2) -> impl Iterator<Item = &FloorRecord> {
-        let layers = self.0.iter().skip(node_of(column, 0) as usize).step_by(TILE_AREA);
+        let layers = self.records.iter().skip(node_of(column, 0) as usize).step_by(TILE_AREA);
         layers.take_while(|record| record.is_present())
     }
 
     /// Replaces a column's floors, lowest first, and says whether that changed anything.
     pub fn set_column(&mut self, column: IVec2, floors: &[FloorRecord]) -> bool {
-        if self.0.len() < floors.len() * TILE_AREA {
-            self.0.resize(floors.len() * TILE_AREA, FloorRecord::default());
+        if self.records.len() < floors.len() * TILE_AREA {
+            self.records.resize(floors.len() * TILE_AREA, FloorRecord::default());
         }
         let mut changed = false;
-        for layer in 0..self.0.len() / TILE_AREA {
+        for layer in 0..self.records.len() / TILE_AREA {
             let record = floors.get(layer).copied().unwrap_or_default();
-            let slot = &mut self.0[node_of(column, layer as u32) as usize];
+            let slot = &mut self.records[node_of(column, layer as u32) as usize];
             changed |= *slot != record;
             *slot = record;
         }
         changed
     }
 
+    /// Sets the nudges that go with a column's new floors, and says whether any has moved.
+    pub fn set_nudges(&mut self, column: IVec2, nudges: &[LayerNudge]) -> bool {
+        nudges.iter().fold(false, |changed, LayerNudge { layer, profile, nudge }| {
+            changed
+                | (self.nudges.insert((node_of(column, *layer), *profile), *nudge) != Some(*nudge))
+        })
+    }
+
     /// Packs the draft, or gives `None` if it has no floor.
     pub fn freeze(&self, profiles: usize) -> Option<Floors> {
-        let layers = self.0.iter().rposition(FloorRecord::is_present)? / TILE_AREA + 1;
-        let records = &self.0[..layers * TILE_AREA];
+        let layers = self.records.iter().rposition(FloorRecord::is_present)? / TILE_AREA + 1;
+        let records = &self.records[..layers * TILE_AREA];
         let present = records.iter().map(|record| record.is_present().then_some(record));
         let heights = Packed::new(present.clone().map(|record| Some(record?.height)));
         let mut passes = Vec::with_capacity(profiles * records.len());
         for profile in 0..profiles {
             passes.extend(records.iter().map(|record| record.passes[profile]));
         }
+        let is_used = |((node, profile), _): &(NudgeKey, Nudge)| {
+            records
+                .get(*node as usize)
+                .is_some_and(|record| record.passes[usize::from(*profile)] & pass::NUDGED != 0)
+        };
         Some(Floors {
+            nudges: self.nudges.iter().map(|(key, nudge)| (*key, *nudge)).filter(is_used).collect(),
             layers: layers as u32,
             lowest: heights.values().iter().copied().fold(f32::MAX, f32::min),
             highest: heights.values().iter().copied().fold(f32::MIN, f32::max),

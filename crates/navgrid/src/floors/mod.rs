@@ -2,4 +2,5 @@
 
 pub mod floor;
 pub mod layers;
+pub mod nudge;
 pub mod packed;

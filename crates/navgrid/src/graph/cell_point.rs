@@ -1,14 +1,14 @@
 //! Points between cell centres.
 //!
 //! The scan tests the body at centres, along the edges between them, and over the quads that four
-//! of them span. A cell point always lies in that tested space.
+//! of them span, and along narrow passages. A cell point always lies in that tested space.
 
 use glam::{I64Vec2, IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::{cell_ref::CellRef, view::GraphView};
+use super::{cell_ref::CellRef, profile_graph::Graph, view::GraphView};
 use crate::lattice::{
     coords::{floor_of, in_cells},
-    direction::{ALL_MOVES, direction_of},
+    direction::{ALL_MOVES, direction_of, move_bit},
 };
 
 /// Units of a cell point's offset in one cell. Whole numbers make sight lines exact and repeatable.
@@ -21,28 +21,34 @@ pub struct CellPoint<'g> {
     pub offset: IVec2,
 }
 
+/// The offset nearest to one within a cell that is on the edges and quads of its `moves`.
+#[inline]
+pub fn nearest_on_lattice(moves: u8, offset: IVec2) -> IVec2 {
+    let tested =
+        |offset: &IVec2| *offset == IVec2::ZERO || moves & move_bit(direction_of(*offset)) != 0;
+    let (along_x, along_z) = (offset.with_y(0), offset.with_x(0));
+    let [longer, shorter] =
+        if offset.x.abs() >= offset.y.abs() { [along_x, along_z] } else { [along_z, along_x] };
+    [offset, longer, shorter].into_iter().find(tested).unwrap_or(IVec2::ZERO)
+}
+
 impl<'g> CellPoint<'g> {
+    /// The cell's own point: its centre, unless it is nudged.
     #[inline]
     pub fn center(cell: CellRef<'g>) -> Self {
-        Self { cell, offset: IVec2::ZERO }
+        Self { cell, offset: cell.passage().map_or(IVec2::ZERO, |passage| passage.point) }
     }
 
     /// The tested point of the cell that is nearest to `offset`.
     #[inline]
     pub fn nearest(cell: CellRef<'g>, offset: IVec2) -> Self {
         let offset = offset.clamp(IVec2::splat(-ONE / 2), IVec2::splat(ONE / 2));
-        if cell.moves() == ALL_MOVES {
-            return Self { cell, offset };
-        }
-        let tested =
-            |offset: &IVec2| *offset == IVec2::ZERO || cell.can_move(direction_of(*offset));
-        let (along_x, along_z) = (offset.with_y(0), offset.with_x(0));
-        let [longer, shorter] =
-            if offset.x.abs() >= offset.y.abs() { [along_x, along_z] } else { [along_z, along_x] };
-        Self {
-            cell,
-            offset: [offset, longer, shorter].into_iter().find(tested).unwrap_or(IVec2::ZERO),
-        }
+        let offset = match cell.passage() {
+            _ if cell.moves() == ALL_MOVES => offset,
+            Some(passage) => passage.nearest(offset),
+            None => nearest_on_lattice(cell.moves(), offset),
+        };
+        Self { cell, offset }
     }
 
     #[inline]
@@ -70,10 +76,7 @@ impl<'g> GraphView<'g> {
     }
 
     #[inline]
-    pub(crate) fn position(&self, cell_point: CellPoint<'g>) -> Vec3 {
-        if cell_point.offset == IVec2::ZERO {
-            return self.center(cell_point.cell);
-        }
+    pub(crate) fn position(&self, cell_point: CellPoint) -> Vec3 {
         let flat = ((cell_point.fixed().as_dvec2() / f64::from(ONE) + 0.5)
             * f64::from(self.cell_size))
         .as_vec2();
@@ -81,21 +84,9 @@ impl<'g> GraphView<'g> {
     }
 
     /// The height at a cell point, blended from the centres around it.
-    pub(crate) fn height_at(&self, CellPoint { cell, offset }: CellPoint<'g>) -> f32 {
-        let height = cell.height();
-        if cell.is_level() {
-            return height;
-        }
-        let rise = |toward: IVec2| match toward {
-            IVec2::ZERO => 0.0,
-            _ => self.graph.step(cell, direction_of(toward)).height() - height,
-        };
-        let share = offset.abs().as_vec2() / ONE as f32;
-        let (along_x, along_z) = (rise(offset.with_y(0)), rise(offset.with_x(0)));
-        height
-            + along_x * share.x
-            + along_z * share.y
-            + (rise(offset) - along_x - along_z) * share.x * share.y
+    #[inline]
+    pub(crate) fn height_at(&self, point: CellPoint) -> f32 {
+        if point.cell.is_level() { point.cell.height() } else { self.graph.height_on_slope(point) }
     }
 
     /// The cell point of a point that is on the grid already, such as a corner of a path.
@@ -115,6 +106,25 @@ impl<'g> GraphView<'g> {
             near.then_some((cell_point, cell_point.offset != offset))
         };
         on(column, offset).filter(|_| point.is_finite())
+    }
+}
+
+impl Graph {
+    pub fn height_on_slope(&self, CellPoint { cell, offset }: CellPoint) -> f32 {
+        let height = cell.height();
+        if let Some(rise) = cell.passage().and_then(|passage| passage.rise_at(offset)) {
+            return height + rise;
+        }
+        let rise = |toward: IVec2| match toward {
+            IVec2::ZERO => 0.0,
+            _ => self.step(cell, direction_of(toward)).height() - height,
+        };
+        let share = offset.abs().as_vec2() / ONE as f32;
+        let (along_x, along_z) = (rise(offset.with_y(0)), rise(offset.with_x(0)));
+        height
+            + along_x * share.x
+            + along_z * share.y
+            + (rise(offset) - along_x - along_z) * share.x * share.y
     }
 }
 

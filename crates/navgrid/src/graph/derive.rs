@@ -28,7 +28,8 @@ const TOLL_SHARE: f32 = 0.5;
 /// The tile at `coord`, or `None` if the profile can stand nowhere in it.
 pub fn derive_tile(grid: &Snapshot, coord: IVec2, profile: usize) -> Option<Tile> {
     let floors = grid.floors.get(coord)?.clone();
-    let halo = Halo::new(grid, coord, profile);
+    let (mut halo, cell_size) = (Halo::new(grid, coord, profile), grid.settings.cell_size);
+    let passages = halo.lay_passages(grid.settings.profiles[profile].leeway(cell_size), cell_size);
     let indices: Vec<usize> = (0..floors.nodes() as u32).map(Halo::index_of).collect();
     let words: Box<[u16]> = indices.iter().map(|index| halo.words[*index]).collect();
     let open = (indices.iter().zip(&words))
@@ -61,6 +62,7 @@ pub fn derive_tile(grid: &Snapshot, coord: IVec2, profile: usize) -> Option<Tile
         plain: find_plain(&words),
         floors,
         words,
+        passages,
         portals,
         groups,
         open_count,

@@ -1,10 +1,17 @@
 //! A tile with one ring of its neighbours' columns, costed and joined up for one profile.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use glam::{IVec2, Vec3};
 
-use super::{snapshot::Snapshot, tile::flag};
+use super::{
+    cell_point::ONE,
+    passage::{Passage, Spoke},
+    snapshot::Snapshot,
+    tile::flag,
+};
 use crate::{
-    floors::layers::pass,
+    floors::{layers::pass, nudge::Nudge},
     lattice::{
         coords::{TILE_SIDE, center_of, layer_of, local_of, node_of},
         direction::{Direction, FIRST_DIAGONAL, SOUTH_EAST, SOUTH_WEST, opposite, turned},
@@ -21,6 +28,8 @@ pub struct Halo {
     columns: CellRect,
     passes: Vec<u8>,
     heights: Vec<f32>,
+    /// By index.
+    nudges: BTreeMap<usize, Nudge>,
     /// Infinite where the profile may not stand.
     pub costs: Vec<f32>,
     pub words: Vec<u16>,
@@ -60,6 +69,7 @@ impl Halo {
             columns,
             passes: vec![0; len],
             heights: vec![0.0; len],
+            nudges: BTreeMap::new(),
             costs: vec![f32::INFINITY; len],
             words: vec![0; len],
             next: vec![[NOWHERE; 4]; len],
@@ -83,6 +93,9 @@ impl Halo {
                     halo.passes[index] = passes[node as usize];
                     halo.heights[index] = floors.heights.get(node);
                     halo.costs[index] = last.1;
+                    if passes[node as usize] & pass::NUDGED != 0 {
+                        halo.nudges.insert(index, floors.nudge(node, profile));
+                    }
                 }
             }
         }
@@ -104,7 +117,10 @@ impl Halo {
                 let center = center_of(column, cell_size);
                 for index in (self.columns.index(column)..self.costs.len()).step_by(AREA) {
                     if self.passes[index] != 0
-                        && covers(Vec3::new(center.x, self.heights[index], center.y))
+                        && covers(
+                            Vec3::new(center.x, self.heights[index], center.y)
+                                + self.nudge_at(index).in_cells() * cell_size,
+                        )
                     {
                         costliest[index] = costliest[index].max(zone.cost.multiplier());
                     }
@@ -169,6 +185,56 @@ impl Halo {
         let flags = mixed | uneven | if shifts { flag::SHIFTS_LAYER } else { 0 };
         self.words[from] |= flags | 1 << direction;
         self.words[to] |= flags | 1 << opposite(direction);
+    }
+
+    #[inline]
+    fn nudge_at(&self, index: usize) -> Nudge {
+        let is_nudged = self.passes[index] & pass::NUDGED != 0;
+        is_nudged.then(|| self.nudges.get(&index).copied()).flatten().unwrap_or_default()
+    }
+
+    /// Flags the nodes at and around the nudged ones, and returns the middle tile's passages.
+    pub fn lay_passages(&mut self, leeway: f32, cell_size: f32) -> Box<[(u32, Passage)]> {
+        let mut indices = BTreeSet::new();
+        for &index in self.nudges.keys().filter(|index| self.costs[**index].is_finite()) {
+            indices.insert(index as u32);
+            indices.extend(self.next[index].into_iter().filter(|next| *next != NOWHERE));
+            let column =
+                self.columns.min + IVec2::new((index % SIDE) as i32, (index / SIDE % SIDE) as i32);
+            for column in CellRect::single(column).grown(1).intersection(self.columns).cells() {
+                let words = self.words[self.columns.index(column)..].iter_mut().step_by(AREA);
+                words.filter(|word| **word != 0).for_each(|word| *word |= flag::NEAR_PASSAGE);
+            }
+        }
+        let inside = indices.into_iter().filter(|index| Self::is_inside(*index));
+        inside.map(|index| self.lay_passage(index as usize, leeway, cell_size)).collect()
+    }
+
+    fn lay_passage(&mut self, index: usize, leeway: f32, cell_size: f32) -> (u32, Passage) {
+        let is_nudged = |index: usize| self.passes[index] & pass::NUDGED != 0;
+        let point_of = |other: usize| {
+            let nudge = self.nudge_at(other);
+            let rise = self.heights[other] - self.heights[index] + nudge.in_cells().y * cell_size;
+            (nudge.flat() * (ONE / Nudge::FLAT), rise)
+        };
+        let (point, rise) = point_of(index);
+        let spokes: [_; 4] = std::array::from_fn(|direction| {
+            let next = Some(self.next[index][direction]).filter(|next| *next != NOWHERE)? as usize;
+            (is_nudged(index) || is_nudged(next))
+                .then(|| Spoke::between((point, rise), direction, point_of(next)))
+        });
+        let on_spokes = (0..)
+            .zip(&spokes)
+            .fold(0, |moves, (direction, spoke)| moves | u8::from(spoke.is_some()) << direction);
+        let lattice_moves = (!is_nudged(index)).then_some(self.words[index] as u8 & !on_spokes);
+        let is_level = rise == 0.0 && spokes.iter().flatten().all(|spoke| spoke.rise == 0.0);
+        self.words[index] |= flag::PASSAGE | if is_level { 0 } else { flag::UNEVEN };
+        let local = IVec2::new((index % SIDE) as i32, (index / SIDE % SIDE) as i32) - 1;
+        let leeway = leeway / cell_size * ONE as f32;
+        (
+            node_of(local, Self::layer_at(index as u32).into()),
+            Passage { point, rise, leeway, lattice_moves, spokes },
+        )
     }
 
     /// The neighbour in any of the eight directions that `index` can move in.

@@ -56,7 +56,11 @@ impl Metric {
     /// Half of a step lies in each cell.
     #[inline]
     pub fn step_cost(&self, direction: Direction, from: CellRef, to: CellRef) -> f64 {
-        self.step_length(direction) * (f64::from(from.cost()) + f64::from(to.cost())) / 2.0
+        let spoke = from.passage().and_then(|passage| *passage.spokes.get(direction)?);
+        // Never less than a plain step, or the heuristic would be too high.
+        let stretch = spoke.map_or(1.0, |spoke| f64::from(spoke.length.max(1.0)));
+        stretch * self.step_length(direction) * (f64::from(from.cost()) + f64::from(to.cost()))
+            / 2.0
     }
 
     /// The octile or Manhattan distance over a gap of so many cells along each axis.

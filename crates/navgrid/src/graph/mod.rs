@@ -8,6 +8,8 @@ pub mod derive;
 pub mod halo;
 pub mod links;
 pub mod metric;
+pub mod passage;
+pub mod passage_trace;
 pub mod profile_graph;
 pub mod reach;
 pub mod regions;

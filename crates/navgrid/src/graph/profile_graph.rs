@@ -37,6 +37,8 @@ pub struct Graph {
     cost_counts: BTreeMap<u32, u32>,
     /// How many tiles have a floor at a height other than zero.
     raised_tiles: u32,
+    /// How many tiles have a narrow passage.
+    passage_tiles: u32,
     pub open_count: u64,
 }
 
@@ -49,6 +51,7 @@ impl Graph {
             next_region: 0,
             cost_counts: BTreeMap::new(),
             raised_tiles: 0,
+            passage_tiles: 0,
             open_count: 0,
         }
     }
@@ -80,7 +83,12 @@ impl Graph {
                 self.cost_counts.remove(&bits);
             }
         }
-        if tile.floors.heights.uniform() != Some(0.0) {
+        if !tile.passages.is_empty() {
+            self.passage_tiles = self.passage_tiles.wrapping_add_signed(change);
+        }
+        if tile.floors.heights.uniform() != Some(0.0)
+            || tile.passages.iter().any(|entry| entry.1.rise != 0.0)
+        {
             self.raised_tiles = self.raised_tiles.wrapping_add_signed(change);
         }
         let open = i64::from(change) * i64::from(tile.open_count);
@@ -93,6 +101,10 @@ impl Graph {
 
     pub fn has_one_cost(&self) -> bool {
         self.cost_counts.len() <= 1
+    }
+
+    pub fn has_passages(&self) -> bool {
+        self.passage_tiles > 0
     }
 
     /// Whether every floor is at height zero, as in most tile maps.

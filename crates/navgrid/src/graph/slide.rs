@@ -4,6 +4,7 @@ use glam::{I64Vec2, IVec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     cell_point::{CellPoint, ONE},
+    tile::flag,
     view::GraphView,
 };
 use crate::lattice::direction::direction_of;
@@ -46,7 +47,15 @@ impl<'g> GraphView<'g> {
             .filter(|hop| *hop != IVec2::ZERO)
             .find_map(|hop| Some((self.graph.try_step(from.cell, direction_of(hop))?, hop)));
         let (cell, hop) = entered.unwrap_or((from.cell, IVec2::ZERO));
-        CellPoint::nearest(cell, wanted - hop * ONE)
+        let end = CellPoint::nearest(cell, wanted - hop * ONE);
+        if (from.cell.word() | cell.word()) & flag::PASSAGE == 0 {
+            return end;
+        }
+        // A passage may cross the next cell far from where the move enters that.
+        let stay = CellPoint::nearest(from.cell, wanted);
+        let is_nearer =
+            end.offset.distance_squared(wanted - hop * ONE) <= stay.offset.distance_squared(wanted);
+        if is_nearer { end } else { stay }
     }
 
     /// Moves by `delta`, sliding along whatever is in the way.
@@ -64,6 +73,7 @@ impl<'g> GraphView<'g> {
         let mut heading = IVec2::ZERO;
         heading[along] = delta[along].signum() as i32;
         let is_at_jamb = heading != IVec2::ZERO
+            && at.cell.passage().is_none()
             && at.offset[along] == 0
             && at.cell.can_move(direction_of(heading))
             && delta[across] * i64::from(at.offset[across]) <= 0;

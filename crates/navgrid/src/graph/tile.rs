@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::IVec2;
 
-use super::routes::TileRoutes;
+use super::{passage::Passage, routes::TileRoutes};
 use crate::{
     floors::{layers::Floors, packed::Packed},
     lattice::{
@@ -23,8 +23,12 @@ pub mod flag {
     pub const SHIFTS_LAYER: u16 = 1 << 11;
     /// A neighbour has another height.
     pub const UNEVEN: u16 = 1 << 12;
+    /// It has a [`Passage`](super::super::passage::Passage): it is nudged, or joins a node that is.
+    pub const PASSAGE: u16 = 1 << 13;
+    /// A nudged node lies in a column around it.
+    pub const NEAR_PASSAGE: u16 = 1 << 14;
     /// A search cannot jump past this node.
-    pub const NO_JUMP: u16 = MIXED_COST | LINK_END;
+    pub const NO_JUMP: u16 = MIXED_COST | LINK_END | PASSAGE;
 }
 
 /// The group of portals that are the ends of links. Groups 0 to 3 are the tile's sides.
@@ -49,6 +53,8 @@ pub struct Tile {
     pub words: Box<[u16]>,
     /// The layer in each direction of the nodes that shift layer, sorted by node.
     pub shifts: Box<[(u32, [u16; 8])]>,
+    /// Sorted by node.
+    pub passages: Box<[(u32, Passage)]>,
     pub costs: Packed<f32>,
     pub least_cost: f32,
     pub greatest_cost: f32,

@@ -5,6 +5,7 @@ use glam::{I64Vec2, IVec2, Vec2};
 use super::{
     cell_point::{CellPoint, ONE},
     cell_ref::CellRef,
+    passage_trace::CellCrossing,
     profile_graph::Graph,
     tile::flag,
 };
@@ -72,17 +73,57 @@ impl<'g> QuadCrossing<'g> {
     }
 }
 
+#[inline]
+fn is_near_passage(cell: CellRef) -> bool {
+    cell.word() & flag::NEAR_PASSAGE != 0
+}
+
 impl Graph {
     /// Walks from `from` as far as `delta`, and returns the floor that the line ends on.
+    #[inline]
+    pub fn trace<'g>(&'g self, from: CellPoint<'g>, delta: I64Vec2) -> Option<CellRef<'g>> {
+        let by_cells =
+            |stop| is_near_passage(stop).then(|| self.trace_cells(from, delta, |_| {}))?;
+        self.trace_quads(from, delta, |_| {}).map_or_else(by_cells, Some)
+    }
+
+    /// Gives the share of an open line and the height at each point where its slope may change.
     #[inline(always)]
-    pub fn trace<'g>(
+    pub fn trace_heights<'g>(
+        &'g self,
+        from: CellPoint<'g>,
+        delta: I64Vec2,
+        mut visit: impl FnMut(f32, f32),
+    ) {
+        let (mut was_level, mut reached) = (false, 0.0);
+        let by_quads = self.trace_quads(from, delta, |quad| {
+            // Of a level stretch, the two ends say all.
+            let is_level = quad.corner.is_level();
+            if !(std::mem::replace(&mut was_level, is_level) && is_level) {
+                let (share, height) = quad.entry(self);
+                reached = share;
+                visit(share, height);
+            }
+        });
+        if by_quads.is_err() {
+            self.trace_cells(from, delta, |crossing| {
+                for (share, point) in crossing.bends().filter(|bend| bend.0 > reached) {
+                    visit(share, self.height_on_slope(point));
+                }
+            });
+        }
+    }
+
+    /// The same over the lattice alone. The error is the last floor before the line leaves that.
+    #[inline(always)]
+    pub fn trace_quads<'g>(
         &'g self,
         from: CellPoint<'g>,
         delta: I64Vec2,
         mut visit: impl FnMut(&QuadCrossing<'g>),
-    ) -> Option<CellRef<'g>> {
+    ) -> Result<CellRef<'g>, CellRef<'g>> {
         if delta == I64Vec2::ZERO {
-            return Some(from.cell);
+            return Ok(from.cell);
         }
         let one = i64::from(ONE);
         // A line along an axis needs the quads on the side that it lies on, or only the edges.
@@ -92,6 +133,8 @@ impl Graph {
             delta.signum().as_ivec2(),
         );
         let needed = 1_u16 << direction_of(heading);
+        // An edge into a passage does not run from centre to centre.
+        let minded = if heading.x * heading.y == 0 { needed | flag::PASSAGE } else { needed };
         let sign = IVec2::select(heading.cmplt(IVec2::ZERO), IVec2::NEG_ONE, IVec2::ONE);
         let directions = [sign.with_y(0), sign.with_x(0), sign].map(direction_of);
         let mut at = QuadCrossing {
@@ -103,7 +146,7 @@ impl Graph {
         };
         for (axis, direction) in directions[..BOTH_AXES].iter().enumerate() {
             if at.origin[axis] < 0 {
-                at.corner = self.try_step(at.corner, opposite(*direction))?;
+                at.corner = self.try_step(at.corner, opposite(*direction)).ok_or(at.corner)?;
                 at.origin[axis] += one;
             }
         }
@@ -112,8 +155,8 @@ impl Graph {
         let mut left = lines.element_sum();
         let mut lead = (one - at.origin.x) * at.span.y - (one - at.origin.y) * at.span.x;
         loop {
-            if at.corner.word() & needed == 0 {
-                return None;
+            if at.corner.word() & minded != needed {
+                return Err(at.corner);
             }
             visit(&at);
             if left <= 0 {
@@ -132,16 +175,16 @@ impl Graph {
         let end = (at.origin + at.span).as_ivec2() + (sign + 1) / 2;
         for (axis, direction) in directions[..BOTH_AXES].iter().enumerate() {
             if end[axis] > ONE / 2 {
-                at.corner = self.try_step(at.corner, *direction)?;
+                at.corner = self.try_step(at.corner, *direction).ok_or(at.corner)?;
             }
         }
-        Some(at.corner)
+        Ok(at.corner)
     }
 
     /// Whether the straight line between two cell points stays in tested space.
     #[inline]
     pub fn sees<'g>(&'g self, from: CellPoint<'g>, to: CellPoint<'g>) -> bool {
-        self.trace(from, to.fixed() - from.fixed(), |_| {}).is_some_and(|end| self.ends_at(end, to))
+        self.trace(from, to.fixed() - from.fixed()).is_some_and(|end| self.ends_at(end, to))
     }
 
     /// The cost of that line in cell lengths, if it can be walked.
@@ -154,7 +197,7 @@ impl Graph {
         // The mean multiplier, as if the latest corner's cost held to the end of the line.
         let (mut mean, mut current) = (from.cell.cost(), from.cell.cost());
         let mut was_mixed = true;
-        let end = self.trace(from, delta, |quad| {
+        let by_quads = self.trace_quads(from, delta, |quad| {
             let mixed = quad.corner.word() & flag::MIXED_COST != 0;
             if mixed || was_mixed {
                 let (cost, entered) =
@@ -166,7 +209,17 @@ impl Graph {
                 }
             }
             was_mixed = mixed;
-        })?;
+        });
+        let end = by_quads.map_or_else(
+            |stop| {
+                mean = 0.0;
+                let add = |part: &CellCrossing| {
+                    mean += part.cell.cost() * (part.shares[1] - part.shares[0])
+                };
+                is_near_passage(stop).then(|| self.trace_cells(from, delta, add))?
+            },
+            Some,
+        )?;
         self.ends_at(end, to).then_some(length * mean)
     }
 

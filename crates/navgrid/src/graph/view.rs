@@ -49,6 +49,9 @@ impl<'g> GraphView<'g> {
 
     #[inline]
     pub(crate) fn center(&self, cell: CellRef) -> Vec3 {
+        if cell.passage().is_some() {
+            return self.position(CellPoint::center(cell));
+        }
         let center = center_of(cell.column(), self.cell_size);
         Vec3::new(center.x, cell.height(), center.y)
     }

@@ -82,7 +82,7 @@ impl Zone {
 
     /// The columns that the zone can bear on, for any profile.
     pub(crate) fn columns(&self, settings: &GridSettings) -> CellRect {
-        let margin = if self.cost == Cost::Impassable { settings.influence() } else { 0 };
+        let margin = if self.cost == Cost::Impassable { settings.rim() } else { 0 };
         CellRect::touching(self.bounds(), settings.cell_size).grown(margin)
     }
 

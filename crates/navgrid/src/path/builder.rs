@@ -80,14 +80,8 @@ impl PathBuilder {
             );
             last = (share, height);
         };
-        // Of a level stretch, the two ends say all.
-        let mut was_level = false;
-        view.graph.trace(from, to.fixed() - from.fixed(), |quad| {
-            let is_level = quad.corner.is_level();
-            if !(std::mem::replace(&mut was_level, is_level) && is_level) {
-                add(quad.entry(view.graph));
-            }
-        });
+        view.graph
+            .trace_heights(from, to.fixed() - from.fixed(), |share, height| add((share, height)));
         add((1.0, end.y));
     }
 }

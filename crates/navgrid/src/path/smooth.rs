@@ -1,10 +1,15 @@
 //! Pulls a route straight wherever a line is walkable and no costlier.
 
+use smallvec::SmallVec;
+
 use super::{tighten::tighten, waypoint::Waypoint};
 use crate::{graph::profile_graph::Graph, search::frontier::NONE};
 
 /// Drops each corner that can be cut, and draws in those that are left.
 pub fn smooth(graph: &Graph, route: &mut Vec<Waypoint>) {
+    if graph.has_passages() {
+        straighten_passages(graph, route);
+    }
     loop {
         let before = route.len();
         cut_corners(graph, route);
@@ -15,6 +20,33 @@ pub fn smooth(graph: &Graph, route: &mut Vec<Waypoint>) {
     }
     if tighten(graph, route) {
         cut_corners(graph, route);
+    }
+}
+
+/// Joins up the points on a narrow passage's middle line, and leaves out the cells beside it.
+fn straighten_passages(graph: &Graph, route: &mut Vec<Waypoint>) {
+    /// The most corners between two points of one passage.
+    const MOST_BESIDE: usize = 4;
+    let nudged: SmallVec<[usize; 64]> =
+        (0..route.len()).filter(|index| graph.cell(route[*index].key).is_nudged()).collect();
+    // From the back, so that the indices before stay good.
+    let is_one_passage = |a: &usize, b: &usize| {
+        b - a <= MOST_BESIDE + 1 && route[a + 1..=*b].iter().all(|point| point.hop == NONE)
+    };
+    let passages: SmallVec<[&[usize]; 8]> = nudged.chunk_by(is_one_passage).collect();
+    passages.into_iter().rev().for_each(|points| straighten(graph, route, points));
+}
+
+fn straighten(graph: &Graph, route: &mut Vec<Waypoint>, points: &[usize]) {
+    let &[first, .., last] = points else { return };
+    let walked: f32 = route[first + 1..=last].iter().map(|point| point.cost).sum();
+    let line = graph.line_cost(route[first].cell_point(graph), route[last].cell_point(graph));
+    if let Some(cost) = line.filter(|cost| *cost <= walked * (1.0 + 1e-6)) {
+        route[last].cost = cost;
+        route.drain(first + 1..last);
+    } else if points.len() > 2 {
+        straighten(graph, route, &points[points.len() / 2..]);
+        straighten(graph, route, &points[..=points.len() / 2]);
     }
 }
 

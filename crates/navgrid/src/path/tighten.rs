@@ -71,7 +71,7 @@ impl<'g> Bend<'g> {
         let (mut reached, mut refused) = (0, cells);
         while refused - reached > 1 {
             let middle = (reached + refused) / 2;
-            let corner = graph.trace(origin, leg * middle / cells, |_| {}).map(CellPoint::center);
+            let corner = graph.trace(origin, leg * middle / cells).map(CellPoint::center);
             if corner.is_some_and(|corner| self.move_if_cheaper(graph, corner)) {
                 reached = middle;
             } else {

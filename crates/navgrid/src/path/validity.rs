@@ -26,8 +26,7 @@ impl<'g> GraphView<'g> {
             |point: Vec3| (point.xz() - start).dot(end - start) / start.distance_squared(end);
         let (mut ahead, mut is_near) = (points, true);
         if !self.graph.is_flat() || points.iter().any(|point| point.y != 0.0) {
-            self.graph.trace(from, to.fixed() - from.fixed(), |quad| {
-                let (share, ground) = quad.entry(self.graph);
+            self.graph.trace_heights(from, to.fixed() - from.fixed(), |share, ground| {
                 while ahead.len() > 2 && share_of(ahead[1]) < share {
                     ahead = &ahead[1..];
                 }

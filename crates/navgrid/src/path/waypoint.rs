@@ -6,6 +6,7 @@ use crate::{
     graph::{
         cell_point::{CellPoint, ONE},
         cell_ref::CellKey,
+        passage::Passage,
         profile_graph::Graph,
     },
     search::frontier::{Corner, NONE},
@@ -44,7 +45,7 @@ pub fn lay_out(
     route.push(Waypoint::at(start));
     let centers = corners.iter().rev().map(|corner| Waypoint {
         key: corner.key,
-        offset: IVec2::ZERO,
+        offset: passage_at(graph, corner.key).map_or(IVec2::ZERO, |passage| passage.point),
         hop: corner.hop,
         cost: 0.0,
     });
@@ -58,7 +59,8 @@ pub fn lay_out(
                 if before.offset == IVec2::ZERO
                     && is_center(last)
                     && is_center(&next)
-                    && heading(before, last) == heading(last, &next) =>
+                    && heading(before, last) == heading(last, &next)
+                    && passage_at(graph, last.key).is_none() =>
             {
                 *last = next;
             }
@@ -70,9 +72,19 @@ pub fn lay_out(
     }
 }
 
+#[inline]
+fn passage_at(graph: &Graph, key: CellKey) -> Option<&Passage> {
+    graph.has_passages().then(|| graph.cell(key).passage()).flatten()
+}
+
 fn leg_cost(graph: &Graph, from: &Waypoint, to: &Waypoint) -> f32 {
     if to.hop != NONE {
         return graph.links.hops[to.hop as usize].cost as f32;
+    }
+    if passage_at(graph, from.key).is_some()
+        && let Some(cost) = graph.cost_of_edge(from.cell_point(graph), to.cell_point(graph))
+    {
+        return cost;
     }
     let delta = (to.key.column - from.key.column).as_vec2()
         + (to.offset - from.offset).as_vec2() / ONE as f32;

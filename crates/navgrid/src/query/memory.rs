@@ -43,7 +43,8 @@ impl Grid {
                 bytes.moves += size_of_val(&*tile.words)
                     + size_of_val(&*tile.shifts)
                     + size_of_val(&*tile.stops)
-                    + size_of_val(&*tile.plain);
+                    + size_of_val(&*tile.plain)
+                    + size_of_val(&*tile.passages);
                 bytes.regions += tile.pieces.heap_bytes() + size_of_val(&**regions);
                 bytes.hierarchy += size_of_val(&*tile.portals)
                     + tile.routes.get().map_or(0, |routes| routes.heap_bytes());

@@ -20,8 +20,6 @@ use crate::{
     settings::profile::Profile,
 };
 
-/// The share of the radius that every point of a path keeps clear.
-const PROMISED: f32 = 0.85;
 /// Lets a body through a gap of exactly its size.
 pub const SNUG: f32 = 0.999;
 const LEVEL: f32 = 0.01;
@@ -29,8 +27,8 @@ const LEVEL: f32 = 0.01;
 pub struct Body {
     /// Too wide for a capsule between its step and its height, so tested as a cylinder.
     squat: bool,
-    standing: BodyProbe,
-    moving: BodyProbe,
+    pub standing: BodyProbe,
+    pub moving: BodyProbe,
     /// How far, squared, feet may be from their mean before the space between them needs a test.
     spread: f32,
 }
@@ -38,7 +36,7 @@ pub struct Body {
 impl Body {
     pub fn of(profile: &Profile) -> Self {
         let Profile { radius, height, step, .. } = *profile;
-        let needed = radius * PROMISED + profile.height_tolerance();
+        let needed = profile.tested_radius();
         let full = (radius * SNUG).max(1e-3);
         if 2.0 * radius > height - step {
             let cylinder =
@@ -66,7 +64,7 @@ impl Body {
 
 impl SpanFilter<'_> {
     #[inline]
-    fn feet(&self, span: &Span) -> Vec3 {
+    pub fn feet(&self, span: &Span) -> Vec3 {
         let center = center_of(span.column, self.settings.cell_size);
         Vec3::new(center.x, span.height, center.y)
     }
@@ -100,6 +98,7 @@ impl SpanFilter<'_> {
             }
             let probe = body.standing.across(&[self.feet(span)]);
             let mut culprit = self.geometry.obstruction(&probe);
+            ground.spans[index].fits = Some(culprit.is_none());
             if body.squat && culprit.is_some() {
                 (ground.spans[index].lift, culprit) =
                     self.stand_on_slope(probe, ground, index, &mut posts);
@@ -146,6 +145,9 @@ impl SpanFilter<'_> {
     /// Whether the body fits all the way between spans on which it can stand.
     #[inline]
     pub fn fits_between(&self, body: &Body, spans: &[&Span]) -> bool {
+        if spans.iter().any(|span| span.nudge.is_some()) {
+            return matches!(spans, [from, to] if self.fits_along_passage(body, from, to));
+        }
         let (mut lowest, mut highest, mut lift) = (f32::MAX, f32::MIN, 0.0_f32);
         for span in spans {
             (lowest, highest, lift) =

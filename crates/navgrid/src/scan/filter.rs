@@ -59,6 +59,7 @@ impl<'a> SpanFilter<'a> {
         let (body, tested) = (Body::of(self.profile), window.grown(1));
         self.erode_ledges(&mut ground, tested);
         self.stand(&body, &mut ground, tested);
+        self.thread_passages(&body, &mut ground, tested);
         ground.set_passes(window, |spans| self.fits_between(&body, spans));
         ground
     }
@@ -104,6 +105,7 @@ impl<'a> SpanFilter<'a> {
             let refusal = if wall.is_some() { Refusal::NearWall } else { Refusal::NearEdge };
             for other in refused.drain(..) {
                 ground.spans[other].refuse(refusal, wall);
+                ground.spans[other].is_near_drop |= wall.is_none();
             }
         }
     }

@@ -42,7 +42,7 @@ pub fn gradient_of(surface: &Surface) -> Vec2 {
 
 impl SpanFilter<'_> {
     /// The top surface between two heights, if it can be stood on.
-    fn ground_at(&self, position: Vec2, bottom: f32, top: f32) -> Option<Surface> {
+    pub fn ground_at(&self, position: Vec2, bottom: f32, top: f32) -> Option<Surface> {
         let mut surfaces = Vec::new();
         self.geometry.cast_down(&DownRay { position, top, bottom }, &mut surfaces);
         surfaces.retain_mut(|surface| {
@@ -190,8 +190,11 @@ impl SpanFilter<'_> {
         let before = self.ground_at(center - half, near.height - step, near.height + step)?;
         let after = self.ground_at(center + half, far.height - step, far.height + step)?;
         let bridge = Span::new(column, before.height.midpoint(after.height), Vec2::ZERO, near.area);
-        ((before.height - after.height).abs() <= step)
-            .then_some(Span { bridges: Some(axis as u8), ..bridge })
+        ((before.height - after.height).abs() <= step).then_some(Span {
+            bridges: Some(axis as u8),
+            is_fill: true,
+            ..bridge
+        })
     }
 }
 

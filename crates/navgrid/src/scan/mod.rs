@@ -8,6 +8,8 @@ pub mod columns;
 pub mod filter;
 pub mod footing;
 pub mod geometry;
+pub mod midline;
+pub mod passages;
 pub mod refusal;
 pub mod spans;
 pub mod tile_map;

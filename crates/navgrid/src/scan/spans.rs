@@ -6,7 +6,7 @@ use glam::{IVec2, Vec2};
 
 use super::{footing::Footing, geometry::ColliderId, refusal::Refusal};
 use crate::{
-    floors::layers::pass,
+    floors::{layers::pass, nudge::Nudge},
     lattice::{
         direction::{Direction, STEPS, opposite, turned},
         rect::CellRect,
@@ -26,6 +26,8 @@ pub struct Span {
     pub area: Area,
     /// The axis along which this floor bridges a crack, if it is not real ground.
     pub bridges: Option<u8>,
+    /// Whether its ray fell into a crack.
+    pub is_fill: bool,
     /// The joined floor in each straight direction.
     pub next: [u32; 4],
     /// The ground towards +x and +z.
@@ -35,6 +37,10 @@ pub struct Span {
     /// How far the underside of a squat body is raised to clear the ground that it stands on.
     pub lift: f32,
     pub pass: u8,
+    /// Whether the body's own probe fits at the centre, if that has been tried.
+    pub fits: Option<bool>,
+    pub is_near_drop: bool,
+    pub nudge: Option<Nudge>,
 }
 
 impl Span {
@@ -45,12 +51,16 @@ impl Span {
             gradient,
             area,
             bridges: None,
+            is_fill: false,
             next: [NO_SPAN; 4],
             footing: [Footing::Broken; 2],
             refusal: None,
             culprit: None,
             lift: 0.0,
             pass: 0,
+            fits: None,
+            is_near_drop: false,
+            nudge: None,
         }
     }
 
@@ -197,8 +207,8 @@ impl SpanField {
                 }
                 _ => false,
             };
-            let next = span.next;
-            self.spans[index].pass |= pass::WALKABLE | if quad { pass::QUAD } else { 0 };
+            let (next, nudged) = (span.next, if span.nudge.is_some() { pass::NUDGED } else { 0 });
+            self.spans[index].pass |= pass::WALKABLE | nudged | if quad { pass::QUAD } else { 0 };
             for axis in (0..2).filter(|axis| edges[*axis]) {
                 self.spans[index].pass |= 1 << axis;
                 self.spans[next[axis] as usize].pass |= 1 << opposite(axis);

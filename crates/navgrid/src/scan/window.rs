@@ -9,7 +9,7 @@ use super::{
     spans::{Span, SpanField},
 };
 use crate::{
-    floors::layers::FloorRecord,
+    floors::layers::{FloorRecord, LayerNudge},
     lattice::{bounds::Bounds, coords::center_of, rect::CellRect},
     settings::grid::GridSettings,
 };
@@ -35,7 +35,7 @@ pub fn with_columns<T>(
     window: CellRect,
     then: impl FnOnce(&dyn Geometry, &Columns) -> T,
 ) -> T {
-    let cells = window.grown(settings.influence());
+    let cells = window.grown(settings.rim());
     let radius = settings.profiles.iter().map(|profile| profile.radius).fold(0.0, f32::max);
     let neighborhood = Neighborhood {
         bounds: cells.bounds(settings.cell_size, f32::MIN, f32::MAX),
@@ -52,7 +52,7 @@ pub(crate) fn scan_window(
     settings: &GridSettings,
     window: CellRect,
     clip: Bounds,
-    mut write: impl FnMut(IVec2, &[FloorRecord]),
+    mut write: impl FnMut(IVec2, &[FloorRecord], &[LayerNudge]),
 ) -> ScanCounts {
     let kept = window.intersection(CellRect::centered_in(clip, settings.cell_size));
     with_columns(geometry, settings, window, |geometry, columns| {
@@ -60,7 +60,8 @@ pub(crate) fn scan_window(
             .map(|profile| SpanFilter::new(geometry, columns, settings, profile).ground(window))
             .collect();
         let mut counts = ScanCounts { columns: columns.cells.area(), overfull: None };
-        let mut records: Vec<FloorRecord> = Vec::new();
+        let (mut records, mut nudged, mut nudges) =
+            (Vec::<FloorRecord>::new(), Vec::new(), Vec::new());
         for column in window.cells() {
             records.clear();
             for (profile, ground) in grounds.iter().enumerate().filter(|_| kept.contains(column)) {
@@ -73,13 +74,19 @@ pub(crate) fn scan_window(
                         records.insert(at, FloorRecord::new(floor.height, floor.area));
                     }
                     records[at].passes[profile] |= floor.pass;
+                    nudged.extend(floor.nudge.map(|nudge| (floor.height, profile as u8, nudge)));
                 }
             }
             if records.len() > settings.max_floors as usize {
                 records.truncate(settings.max_floors as usize);
                 counts.overfull.get_or_insert(center_of(column, settings.cell_size));
             }
-            write(column, &records);
+            nudges.clear();
+            nudges.extend(nudged.drain(..).map(|(height, profile, nudge)| {
+                let layer = records.partition_point(|record| record.height < height) as u32;
+                LayerNudge { layer, profile, nudge }
+            }));
+            write(column, &records, &nudges);
         }
         counts
     })
@@ -94,7 +101,7 @@ mod tests {
     fn scan(deck: f32, settings: &GridSettings, clip: Bounds) -> (Vec<(f32, [bool; 2])>, bool) {
         let level = Boxes(vec![GROUND, slab(-4.0..8.0, deck - 0.25..deck)]);
         let mut floors = Vec::new();
-        let counts = scan_window(&level, settings, rect((8, 0), (8, 0)), clip, |_, records| {
+        let counts = scan_window(&level, settings, rect((8, 0), (8, 0)), clip, |_, records, _| {
             let users = |record: &FloorRecord| {
                 [0, 1].map(|index| record.passes[index] & pass::WALKABLE != 0)
             };

@@ -123,7 +123,9 @@ impl TileRoutes {
                 turns.extend(
                     corners
                         .windows(3)
-                        .filter(|three| turns_at(three))
+                        .filter(|three| {
+                            turns_at(three) || cell_in(tile, three[1].key).passage().is_some()
+                        })
                         .map(|three| cell_in(tile, three[1].key).node),
                 );
                 let route = |to: usize| Route {

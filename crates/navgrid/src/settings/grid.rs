@@ -170,10 +170,19 @@ impl GridSettings {
         listed.map_or(1.0, |(_, share)| *share)
     }
 
-    /// How many cells away a column can still bear on another's walkability.
-    pub(crate) fn influence(&self) -> i32 {
-        let radius = self.profiles.iter().map(|profile| profile.radius).fold(0.0, f32::max);
+    /// The columns each way that are cast to decide a cell.
+    pub(crate) fn rim(&self) -> i32 {
         // The radius, then one cell each for an edge, a ledge and a bridged crack.
-        (radius / self.cell_size) as i32 + 3
+        (self.widest_radius_in_cells() as i32).max(1) + 3
+    }
+
+    /// The columns each way whose geometry bears on a cell.
+    pub(crate) fn influence(&self) -> i32 {
+        // The radius, an edge, the three cells that a narrow passage is sounded for, and half a column.
+        self.rim().max((self.widest_radius_in_cells() + 4.5) as i32)
+    }
+
+    fn widest_radius_in_cells(&self) -> f32 {
+        self.profiles.iter().map(|profile| profile.radius).fold(0.0, f32::max) / self.cell_size
     }
 }

@@ -92,6 +92,16 @@ impl Profile {
         (self.radius * 0.025).max(1e-3)
     }
 
+    /// The radius that every tested point keeps clear.
+    pub(crate) fn tested_radius(&self) -> f32 {
+        0.85 * self.radius + self.height_tolerance()
+    }
+
+    /// Metres each side of a narrow passage's middle line that are tested too.
+    pub(crate) fn leeway(&self, cell_size: f32) -> f32 {
+        ((self.radius - self.tested_radius()) / 2.0).clamp(0.0, cell_size / 4.0)
+    }
+
     pub(super) fn body(&self) -> [f32; 4] {
         [self.radius, self.height, self.step, self.slope]
     }

@@ -137,3 +137,13 @@ pub fn scan(settings: &GridSettings, solids: &[Solid]) -> Grid {
 pub fn cells(grid: &Grid) -> Vec<CellInfo> {
     grid.default_view().cells_in(Bounds::EVERYWHERE).collect()
 }
+
+/// Each seed with its generator and its settings. `NAVGRID_SEEDS` runs more than CI does.
+pub fn cases(default: u64) -> impl Iterator<Item = (u64, Rng, GridSettings)> {
+    let count = std::env::var("NAVGRID_SEEDS").map_or(default, |count| count.parse().unwrap());
+    (0..count.max(default)).map(|seed| {
+        let mut random = Rng::with_seed(seed);
+        let settings = settings(&mut random);
+        (seed, random, settings)
+    })
+}

@@ -2,4 +2,5 @@
 
 mod level;
 mod oracle;
+mod passages;
 mod random_levels;
