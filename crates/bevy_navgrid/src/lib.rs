@@ -103,7 +103,7 @@ pub use self::{
     },
     build::{
         geometry::NavGeometry,
-        markers::{NavAnchor, NavHold},
+        markers::{NavAnchor, NavHold, NavHoldBounds},
     },
     grid::{
         id::NavId,

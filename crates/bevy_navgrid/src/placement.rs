@@ -1,6 +1,10 @@
 //! Where an entity is in this frame. Its `GlobalTransform` is a frame old, or not yet set.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::system::SystemParam,
+    prelude::*,
+    transform::systems::{mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms},
+};
 
 #[derive(SystemParam)]
 pub(crate) struct Placements<'w, 's> {
@@ -20,4 +24,12 @@ impl Placements<'_, '_> {
         line.filter_map(|entity| self.transforms.get(entity).ok())
             .fold(GlobalTransform::IDENTITY, |inner, outer| *outer * inner)
     }
+}
+
+/// Bevy propagates transforms in `PostUpdate` only, so another schedule would read old ones.
+pub(crate) fn propagate_transforms(world: &mut World) {
+    // These fail only without `TransformPlugin`.
+    world.run_system_cached(mark_dirty_trees).ok();
+    world.run_system_cached(propagate_parent_transforms).ok();
+    world.run_system_cached(sync_simple_transforms).ok();
 }

@@ -16,15 +16,17 @@ use crate::{
     backend::{DEFAULT_BACKEND, contract::Backend},
     build::{
         geometry::NavGeometry,
-        markers::{NavAnchor, NavHold},
+        markers::{NavAnchor, NavHold, NavHoldBounds},
     },
     grid::{nav_grid::NavGrid, stats::NavGridStats, status::NavGridStatus},
     overlay::{
         link::{NavLink, NavLinkStatus},
         zone::CostZone,
     },
+    placement::propagate_transforms,
     requests::components::{NavPath, PathRequest},
     schedule::NavSchedules,
+    schedule::SyncStep,
     settings::NavGridSettings,
 };
 
@@ -95,6 +97,9 @@ impl Plugin for NavGridPlugin {
         }
         let schedules = self.schedules;
         schedules.order_phases(app);
+        if schedules.sync != PostUpdate.intern() {
+            app.add_systems(schedules.sync, propagate_transforms.in_set(SyncStep::Begin));
+        }
         crate::grid::install(app, schedules.sync, matches!(self.source, Source::TileMap));
         let mut colliders = None;
         match &self.source {
@@ -108,7 +113,7 @@ impl Plugin for NavGridPlugin {
         if let Some(backend) = DEFAULT_BACKEND {
             backend.serve_agents(app, schedules);
         }
-        crate::build::install(app, schedules.sync, colliders);
+        crate::build::install(app, schedules, colliders);
         crate::overlay::install(app, schedules.sync);
         crate::requests::install(app, schedules.sync);
         crate::agent::install(app, schedules);
@@ -119,6 +124,6 @@ impl Plugin for NavGridPlugin {
 /// For games that build without `reflect_auto_register`.
 fn register_types(app: &mut App) {
     app.register_type::<(NavGridSettings, NavGridStatus, NavGridStats, NavGrid, NavAnchor, NavHold)>()
-        .register_type::<(PathRequest, NavPath, CostZone, NavLink, NavLinkStatus)>()
+        .register_type::<(PathRequest, NavPath, CostZone, NavLink, NavLinkStatus, NavHoldBounds)>()
         .register_type::<(NavAgent, NavTarget, NavAgentState, NavMotion, NavAvoid, NavPatrol, March)>();
 }

@@ -73,7 +73,16 @@ pub enum ScanArea {
     /// This box.
     Fixed(Bounds),
     /// The box around all [`NavAnchor`](crate::NavAnchor)s, plus the padding, at any height.
+    /// Where that would exceed `max_columns`, it works as [`EachAnchor`](Self::EachAnchor).
     Anchors,
+    /// The padding around each anchor alone, for players who may be far apart.
+    EachAnchor,
+}
+
+impl ScanArea {
+    pub(crate) fn follows_anchors(self) -> bool {
+        matches!(self, Self::Anchors | Self::EachAnchor)
+    }
 }
 
 /// What is scanned. A tile map ignores these.

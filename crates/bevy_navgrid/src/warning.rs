@@ -27,6 +27,14 @@ impl Warnings {
         self.unsent.push(NavWarning { entity: None, text });
     }
 
+    /// Names only the first of all the entities that a topic holds for.
+    #[cfg(feature = "rapier")]
+    pub fn once_on(&mut self, entity: Entity, topic: &str, text: impl FnOnce() -> String) {
+        if self.said.insert((None, topic.to_owned())) {
+            self.unsent.push(NavWarning { entity: Some(entity), text: text() });
+        }
+    }
+
     pub fn once(&mut self, entity: Option<Entity>, topic: &str, text: impl FnOnce() -> String) {
         if self.said.len() >= Self::REMEMBERED {
             self.said.clear();

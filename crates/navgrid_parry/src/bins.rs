@@ -1,11 +1,14 @@
 //! Finds the pieces that may overlap a small box, among all those around a tile.
 
-use glam::{IVec2, UVec3, Vec2, Vec3, Vec3A, Vec3Swizzles};
+use glam::{IVec2, IVec3, UVec3, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use navgrid::{Bounds, Neighborhood};
 
 use crate::piece::Piece;
 
 const MOST_BINS_A_SIDE: f32 = 16.0;
+/// A tall stack of pieces is also cut into bands of at least this many metres.
+const BAND_HEIGHT: f32 = 8.0;
+const MOST_BANDS: usize = 64;
 
 /// A box is rounded outwards to six numbers of nine bits, each with a spare bit above it. One
 /// subtraction then compares all six: a spare bit is borrowed wherever two boxes lie apart.
@@ -17,12 +20,15 @@ const fn pack([low, high]: [UVec3; 2]) -> u64 {
         | ((high.x | high.y << 10 | high.z << 20) as u64) << 30
 }
 
-/// Pieces are listed in every bin within reach of them, so a question reads one bin only.
+/// Pieces are listed in every bin within reach of them, so a question reads one bin only in
+/// each band that it spans.
 pub struct Bins {
     origin: Vec3A,
     bins_per_metre: f32,
     steps_per_metre: Vec3A,
     side: i32,
+    /// The steps of height in a band, as a power of two.
+    band_bits: u32,
     starts: Vec<u32>,
     /// Each piece's rounded box and its index, bin by bin.
     entries: Vec<(u64, u32)>,
@@ -37,25 +43,35 @@ impl Bins {
         let tops = pieces.iter().map(|piece| piece.bounds.max.y);
         let (lowest, highest) =
             tops.fold((f32::MAX, f32::MIN), |(low, high), top| (low.min(top), high.max(top)));
+        let bands = (((highest - lowest) / BAND_HEIGHT) as usize)
+            .min(pieces.len() / 8)
+            .clamp(1, MOST_BANDS)
+            .ilog2();
         let mut bins = Self {
+            band_bits: (STEPS + 1).ilog2() - bands,
             origin: neighborhood.bounds.min.with_y(lowest).into(),
             bins_per_metre: side as f32 / size,
             steps_per_metre: (STEPS as f32
                 / Vec3::new(size, (highest - lowest).max(0.0) + 1.0, size))
             .into(),
             side,
-            starts: vec![0; (side * side) as usize + 1],
+            starts: vec![0; (((side * side) as usize) << bands) + 1],
             entries: Vec::new(),
         };
         let span = |piece: &Piece| {
             let bounds = piece.bounds.grown(neighborhood.reach + 0.01);
-            (bins.bin_at(bounds.min.xz()), bins.bin_at(bounds.max.xz()))
+            let corner = |flat: Vec3, own: Vec3| {
+                bins.bin_at(flat.xz()).extend((bins.steps_to(own).y >> bins.band_bits) as i32)
+            };
+            (corner(bounds.min, piece.bounds.min), corner(bounds.max, piece.bounds.max))
         };
-        let spans: Vec<(IVec2, IVec2)> = pieces.iter().map(span).collect();
-        let rows = |(min, max): &(IVec2, IVec2)| {
+        let spans: Vec<(IVec3, IVec3)> = pieces.iter().map(span).collect();
+        let rows = |&(min, max): &(IVec3, IVec3)| {
             let (first, last) = (min.x as usize, max.x as usize);
-            (min.y..max.y + 1)
-                .map(move |z| (z * side) as usize)
+            (min.z..max.z + 1)
+                .flat_map(move |band| {
+                    (min.y..max.y + 1).map(move |z| ((band * side + z) * side) as usize)
+                })
                 .map(move |row| row + first..row + last + 1)
         };
         for row in spans.iter().flat_map(rows) {
@@ -100,12 +116,20 @@ impl Bins {
     #[inline]
     pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = usize> {
         let bin = self.bin_at(bounds.center().xz());
-        let index = (bin.y * self.side + bin.x) as usize;
-        let limits =
-            pack([self.steps_to(bounds.max), STEPS - self.steps_to(bounds.min)]) | SPARE_BITS;
-        self.entries[self.starts[index] as usize..self.starts[index + 1] as usize]
-            .iter()
-            .filter(move |(rounded, _)| (limits - rounded) & SPARE_BITS == SPARE_BITS)
+        let (low, high) = (self.steps_to(bounds.min), self.steps_to(bounds.max));
+        let (limits, first) = (pack([high, STEPS - low]) | SPARE_BITS, low.y >> self.band_bits);
+        (first..(high.y >> self.band_bits) + 1)
+            .flat_map(move |band| {
+                let index = ((band as i32 * self.side + bin.y) * self.side + bin.x) as usize;
+                let starts_here =
+                    move |rounded: u64| ((rounded >> 10) as u32 & STEPS) >> self.band_bits == band;
+                self.entries[self.starts[index] as usize..self.starts[index + 1] as usize]
+                    .iter()
+                    .filter(move |(rounded, _)| {
+                        (limits - rounded) & SPARE_BITS == SPARE_BITS
+                            && (band == first || starts_here(*rounded))
+                    })
+            })
             .map(|(_, piece)| *piece as usize)
     }
 }

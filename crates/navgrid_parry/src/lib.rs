@@ -24,6 +24,7 @@ mod overlap;
 mod piece;
 mod ray;
 mod solid;
+mod squared;
 
 pub use parry3d;
 

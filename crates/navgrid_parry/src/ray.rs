@@ -2,12 +2,13 @@
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use navgrid::{Bounds, Surface};
-use parry3d::{math::Pose, query::Ray, shape::Shape};
+use parry3d::{math::Pose, query::Ray};
 use smallvec::SmallVec;
 
 use crate::{
     form::Plane,
     piece::{Convex, Piece, faces_of},
+    squared::Squared,
 };
 
 /// Metres by which a line may miss an edge and still hit.
@@ -41,6 +42,8 @@ impl Piece<'_> {
                     surface
                         .with_collider(self.owner.id)
                         .with_area(solid.area)
+                        .with_priority(solid.priority)
+                        .with_patch_size(self.owner.patch_size)
                         .with_walkable(solid.walkable),
                 );
             }
@@ -56,8 +59,9 @@ impl Piece<'_> {
                 });
             }
             Convex::Curved { pose, shape } => {
+                let squared = Squared::of(shape);
                 return rays.for_each(|(ray, position)| {
-                    hit(ray, through_curved(shape, &pose, self.bounds, position))
+                    hit(ray, through_curved(&squared, &pose, self.bounds, position))
                 });
             }
             Convex::Cuboid { pose, local } => {
@@ -135,16 +139,11 @@ impl Shadow {
     }
 }
 
-fn through_curved(
-    shape: &dyn Shape,
-    pose: &Pose,
-    bounds: Bounds,
-    position: Vec2,
-) -> Option<Surface> {
+fn through_curved(shape: &Squared, pose: &Pose, bounds: Bounds, position: Vec2) -> Option<Surface> {
     let (above, below) = (bounds.max.y + 0.1, bounds.min.y - 0.1);
     let cast = |height: f32, direction: Vec3| {
         let ray = Ray::new(Vec3::new(position.x, height, position.y), direction);
-        shape.cast_ray_and_get_normal(pose, &ray, above - below, true)
+        shape.cast(pose, &ray, above - below)
     };
     let top = cast(above, Vec3::NEG_Y)?;
     let height = above - top.time_of_impact;

@@ -16,6 +16,8 @@ pub struct Solid {
     pub pose: Pose,
     /// The kind of ground on it.
     pub area: Area,
+    /// Which area counts where solids lie flush: see [`Surface::priority`](navgrid::Surface::priority).
+    pub priority: i16,
     /// Whether its top may be stood on.
     pub walkable: bool,
     /// Whether a negative scale has turned its triangles inside out.
@@ -25,10 +27,11 @@ pub struct Solid {
 impl Solid {
     /// Plain, walkable ground.
     pub fn new(shape: SharedShape, pose: Pose) -> Self {
-        Self { shape, pose, area: Area::PLAIN, walkable: true, mirrored: false }
+        Self { shape, pose, area: Area::PLAIN, priority: 0, walkable: true, mirrored: false }
     }
 
-    setters! { with_area(area: Area), with_walkable(walkable: bool), with_mirrored(mirrored: bool) }
+    setters! { with_area(area: Area),
+    with_priority(priority: i16), with_walkable(walkable: bool), with_mirrored(mirrored: bool) }
 }
 
 impl GoalVolume for Solid {
@@ -53,6 +56,8 @@ pub(crate) struct Entry {
     pub solid: Solid,
     pub form: Arc<Form>,
     pub bounds: Bounds,
+    /// The shadow of its own box, which a turn about the vertical does not change.
+    pub patch_size: f32,
     /// The world's up in the shape's frame when the form was made.
     up: Vec3,
 }
@@ -80,6 +85,10 @@ impl Entry {
             Some(old) => (old.form.clone(), old.up),
             None => (Arc::new(Form::of(&solid.shape, solid.mirrored, up)?), up),
         };
-        Ok(Self { id, bounds: form.bounds_at(&solid.pose), form, solid, up })
+        let size = form.local.size();
+        let faces = Vec3::new(size.y * size.z, size.x * size.z, size.x * size.y);
+        let patch_size =
+            faces.min(Vec3::splat(1e30)).dot((solid.pose.rotation.inverse() * Vec3::Y).abs());
+        Ok(Self { id, patch_size, bounds: form.bounds_at(&solid.pose), form, solid, up })
     }
 }

@@ -6,6 +6,7 @@ use navgrid::{InputError, setters};
 use ron::{Options, extensions::Extensions};
 use serde::{Deserialize, de::DeserializeOwned};
 
+use super::advice::advice_for;
 use super::locate::line_of;
 use crate::settings::NavGridSettings;
 
@@ -137,7 +138,7 @@ impl RonReader {
                 ron::Error::ExceededRecursionLimit => {
                     format!("nests deeper than {}; raise `RonReader::max_depth`", self.max_depth)
                 }
-                code => format!("cannot be read: {code}"),
+                code => advice_for(&code, text, error.span.end.line, field.as_deref()),
             };
             RonError { line: Some(error.span.end.line), field, ..RonError::of(name, problem) }
         };

@@ -30,7 +30,9 @@ pub fn help_for(field: &str) -> Option<&'static str> {
             "The most columns in the grid. A square kilometre at cell 0.25 has 16 million."
         }
         "max_floors" => "The most floors kept in one column.",
-        "area" => "What is scanned: Auto, Anchors, or Fixed((min: (x, y, z), max: (x, y, z))).",
+        "area" => {
+            "What is scanned: Auto, Anchors, EachAnchor or Fixed((min: (x, y, z), max: (x, y, z)))."
+        }
         "padding" => "Metres scanned around anchors, and around whatever stands on vast ground.",
         "max_growth" => {
             "Metres by which the anchors' area may grow for a request that finds no route."

@@ -1,5 +1,6 @@
 //! Settings in RON files.
 
+pub mod advice;
 pub mod file;
 pub mod help;
 pub mod locate;

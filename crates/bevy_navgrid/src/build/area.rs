@@ -1,7 +1,7 @@
 //! Claims the ground around anchors, and on vast ground that around agents and requests.
 
 use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
-use navgrid::{Bounds, Claim, InputError};
+use navgrid::{Bounds, Claim, GridSettings, InputError};
 
 use super::markers::NavAnchor;
 use crate::{
@@ -13,37 +13,63 @@ use crate::{
 pub fn claim_around_anchors(
     mut state: ResMut<GridState>,
     mut warnings: ResMut<Warnings>,
-    mut claimed: Local<Option<Bounds>>,
+    mut claimed: Local<HashMap<Claimant, Bounds>>,
     settings: Res<ActiveSettings>,
     anchors: Query<(Entity, &GlobalTransform), With<NavAnchor>>,
 ) {
     let GridState { inbox, growth, readiness, .. } = &mut *state;
-    let mut area = None;
-    if settings.scan.area == ScanArea::Anchors {
-        let positions = anchors.iter().filter_map(|(entity, transform)| {
-            let checked = InputError::check_point("translation", transform.translation());
-            checked
-                .map_err(|error| warnings.refuse(entity, "the anchor is ignored", &error))
-                .ok()?;
-            Some(transform.translation().with_y(0.0))
-        });
+    let mut areas = HashMap::new();
+    if settings.scan.area.follows_anchors() {
         let grown = growth.0.values().fold(0.0, |most, metres| metres.max(most));
         let padding = settings.scan.padding + grown.min(settings.scan.max_growth);
-        // Rounded outwards, so that an anchor that moves does not start an update every frame.
-        let unit = 8.0 * settings.grid.cell_size;
-        area = Bounds::of_points(positions).map(|around| {
-            let Bounds { min, max } = around.grown(padding);
-            Bounds::new((min / unit).floor() * unit, (max / unit).ceil() * unit - unit / 16.0)
-                .union(around)
-        });
-        if area.is_none() {
-            let advice = Some("add one, or set `scan.area` to `Auto`");
-            readiness.hold.get_or_insert(Hold { what: "a `NavAnchor`", entity: None, advice });
+        for (entity, transform) in &anchors {
+            match InputError::check_point("translation", transform.translation()) {
+                Ok(()) => {
+                    _ = areas.insert(
+                        Claimant::Anchor(entity),
+                        area_around(transform.translation(), padding, &settings.grid),
+                    )
+                }
+                Err(error) => warnings.refuse(entity, "the anchor is ignored", &error),
+            }
+        }
+        match areas.values().copied().reduce(Bounds::union) {
+            Some(all)
+                if settings.scan.area == ScanArea::Anchors && has_room_for(all, &settings.grid) =>
+            {
+                areas = [(Claimant::Anchors, all)].into()
+            }
+            Some(_) => {}
+            None => {
+                let advice = Some("add one, or set `scan.area` to `Auto`");
+                readiness.hold.get_or_insert(Hold { what: "a `NavAnchor`", entity: None, advice });
+            }
         }
     }
-    if std::mem::replace(&mut *claimed, area) != area {
-        inbox.changes.claims.insert(Claimant::Anchors, area.map(Claim::Area));
-    }
+    let gone = claimed.keys().filter(|claimant| !areas.contains_key(*claimant));
+    inbox.changes.claims.extend(gone.map(|claimant| (*claimant, None)));
+    let moved = areas.iter().filter(|(claimant, area)| claimed.get(*claimant) != Some(area));
+    inbox
+        .changes
+        .claims
+        .extend(moved.map(|(claimant, area)| (*claimant, Some(Claim::Area(*area)))));
+    *claimed = areas;
+}
+
+/// Rounded outwards, so that an anchor that moves does not start an update every frame.
+fn area_around(anchor: Vec3, padding: f32, grid: &GridSettings) -> Bounds {
+    let (around, unit) = (Bounds::around(anchor.with_y(0.0), Vec3::ZERO), 8.0 * grid.cell_size);
+    let Bounds { min, max } = around.grown(padding);
+    let rounded =
+        Bounds::new((min / unit).floor() * unit, (max / unit).ceil() * unit - unit / 16.0);
+    if rounded.contains(around.min) { rounded } else { rounded.union(around.grown(unit / 16.0)) }
+}
+
+/// Whole tiles are scanned, so up to one more each way.
+fn has_room_for(area: Bounds, grid: &GridSettings) -> bool {
+    const TILE_SIDE: f64 = 32.0;
+    (area.size().xz().as_dvec2() / f64::from(grid.cell_size) + 2.0 * TILE_SIDE).element_product()
+        <= grid.max_columns as f64
 }
 
 /// Keeps vast ground scanned between the ends of requests, or of agents' walks.

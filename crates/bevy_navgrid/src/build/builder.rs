@@ -8,7 +8,11 @@ use std::{
     },
 };
 
-use bevy::{platform::collections::HashMap, prelude::*, tasks::futures_lite::future::yield_now};
+use bevy::{
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+    tasks::futures_lite::future::yield_now,
+};
 use navgrid::{
     Claim, ClaimId, ColliderId, Geometry, Grid, GridEdit, GridSettings, GridWork, InputError,
     LinkId, Stage, Survey, Update, ZoneId,
@@ -65,6 +69,15 @@ impl Progress {
     }
 }
 
+/// How much one update takes on.
+#[derive(Clone, Copy)]
+pub struct Pace {
+    /// Tasks that share its work.
+    pub helpers: usize,
+    /// Tiles along long journeys.
+    pub journey_tiles: usize,
+}
+
 /// A grid with everything that it was made from. Each update takes it and gives it back.
 #[derive(Clone)]
 pub struct GridBuilder {
@@ -75,6 +88,10 @@ pub struct GridBuilder {
     survey: Option<Survey>,
     claims: BTreeMap<Claimant, (ClaimId, Claim)>,
     claims_made: u64,
+    /// Who made each journey's claim.
+    travellers: BTreeMap<ClaimId, Claimant>,
+    /// Whether the last update left the long journeys out.
+    has_put_off_journeys: bool,
     /// Claims to offer again when another makes room.
     refused: BTreeSet<Claimant>,
     geometry: Option<Arc<dyn Geometry>>,
@@ -110,17 +127,33 @@ impl GridBuilder {
             survey: None,
             claims: BTreeMap::new(),
             claims_made: 0,
+            travellers: BTreeMap::new(),
+            has_put_off_journeys: false,
             refused: BTreeSet::new(),
             geometry: None,
             colliders,
         }
     }
 
+    /// Goes on from this tile map, if one is given.
+    pub fn with_tile_map(self, grid: Option<Grid>) -> Self {
+        Self { grid: grid.unwrap_or(self.grid), ..self }
+    }
+
+    /// Those whose journeys are too long to have been scanned yet.
+    pub fn unscanned(&self) -> HashSet<Claimant> {
+        self.survey
+            .iter()
+            .flat_map(Survey::unfinished)
+            .filter_map(|id| self.travellers.get(&id).copied())
+            .collect()
+    }
+
     pub async fn update(
         mut self,
         settings_used: BuildSettings,
         mut changes: Changes,
-        helpers: usize,
+        pace: Pace,
         progress: Progress,
     ) -> Outcome {
         let (mut problems, before) = (Vec::new(), self.grid.revision());
@@ -129,22 +162,10 @@ impl GridBuilder {
         if !self.is_tile_map {
             self.geometry = changes.geometry.take().or(self.geometry.take());
             self.update_colliders(&mut changes, &mut problems).await;
-            self.plan_scan(&mut edit, &mut changes, &mut problems).await;
-        }
-        for tile_changes in
-            changes.tile_changes.iter().flat_map(|tile_changes| tile_changes.chunks(64 * BATCH))
-        {
-            let refused =
-                tile_changes.iter().filter_map(|change| change.apply(&mut edit).err()).last();
-            problems.extend(refused.map(|error| Problem {
-                entity: None,
-                outcome: "some cells are left out",
-                error,
-            }));
-            yield_now().await;
+            self.plan_scan(&mut edit, &mut changes, pace.journey_tiles, &mut problems).await;
         }
         apply_overlay(&mut edit, changes, &mut problems);
-        let mut update = carry_out(edit.into_work(), helpers, &progress).await;
+        let mut update = carry_out(edit.into_work(), pace.helpers, &progress).await;
         let outcome = "some floors are left out";
         problems.extend(update.warnings.drain(..).map(|error| Problem {
             entity: None,
@@ -220,6 +241,7 @@ impl GridBuilder {
         &mut self,
         edit: &mut GridEdit,
         changes: &mut Changes,
+        journey_tiles: usize,
         problems: &mut Vec<Problem>,
     ) {
         let (area, mut claims) =
@@ -242,18 +264,27 @@ impl GridBuilder {
         }
         let survey = self.survey.get_or_insert_with(|| self.settings_used.survey(&self.grid));
         changes.touched.iter().for_each(|bounds| survey.touch(*bounds));
+        let (was_unfinished, mut has_new_journeys) = (survey.unfinished().next().is_some(), false);
         for (count, (claimant, claim)) in (1..).zip(in_order(claims)) {
             let was_refused = self.refused.remove(&claimant);
             let Some(claim) = claim else {
-                self.claims.remove(&claimant).into_iter().for_each(|(id, _)| survey.release(id));
+                if let Some((id, _)) = self.claims.remove(&claimant) {
+                    survey.release(id);
+                    self.travellers.remove(&id);
+                }
                 continue;
             };
             self.claims_made += 1;
             let entry = self.claims.entry(claimant).or_insert((ClaimId(self.claims_made), claim));
             entry.1 = claim;
+            if matches!(claim, Claim::Journey(..)) {
+                self.travellers.insert(entry.0, claimant);
+                has_new_journeys = true;
+            }
             let counts = match claimant {
                 Claimant::FixedArea => true,
                 Claimant::Anchors => area == ScanArea::Anchors,
+                Claimant::Anchor(_) => area.follows_anchors(),
                 _ => area == ScanArea::Auto,
             };
             if counts && let Err(error) = survey.claim(entry.0, claim) {
@@ -270,7 +301,16 @@ impl GridBuilder {
             }
         }
         if let Some(geometry) = &self.geometry {
-            survey.plan(edit, geometry.clone());
+            // Whoever has just asked waits for this update, so every other one is kept short.
+            self.has_put_off_journeys = was_unfinished
+                && has_new_journeys
+                && !self.has_put_off_journeys
+                && journey_tiles < usize::MAX;
+            survey.plan_in_part(
+                edit,
+                geometry.clone(),
+                if self.has_put_off_journeys { 0 } else { journey_tiles },
+            );
         }
     }
 }

@@ -1,7 +1,9 @@
 use bevy::prelude::*;
+use navgrid::Bounds;
 
-/// With [`ScanArea::Anchors`](crate::ScanArea::Anchors), the world is scanned around the entities
-/// that have this, and dropped behind them.
+/// With [`ScanArea::Anchors`](crate::ScanArea::Anchors) or
+/// [`EachAnchor`](crate::ScanArea::EachAnchor), the world is scanned around the entities that have
+/// this, and dropped behind them.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default)]
 #[reflect(Component, Default)]
 #[require(Transform)]
@@ -14,3 +16,20 @@ pub struct NavAnchor;
 #[reflect(Component, Default)]
 #[type_path = "bevy_navgrid::markers"]
 pub struct NavHold;
+
+impl NavHold {
+    /// A hold on one box of the world, such as a chunk that is streaming in. The grid stays ready,
+    /// and only a query whose path, or the line between whose ends, runs into the box waits.
+    pub fn within(bounds: Bounds) -> (Self, NavHoldBounds) {
+        (Self, NavHoldBounds { bounds })
+    }
+}
+
+/// Limits the [`NavHold`] on its entity to a box. See [`NavHold::within`].
+#[derive(Component, Reflect, Clone, Copy, Debug)]
+#[reflect(Component)]
+#[non_exhaustive]
+pub struct NavHoldBounds {
+    /// In world space.
+    pub bounds: Bounds,
+}

@@ -5,27 +5,33 @@ pub mod builder;
 pub mod geometry;
 pub mod markers;
 pub mod pipeline;
+pub mod publish;
 pub mod readiness;
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::prelude::*;
 
 use self::{geometry::NavGeometry, pipeline::Pipelines};
 use crate::{
     backend::contract::ColliderSet,
     grid::{nav_grid::NavGrid, stats::measure_memory},
+    schedule::{AgentStep, NavSchedules},
     schedule::{NavGridSystems, SyncStep},
     settings::ActiveSettings,
 };
 
 pub(crate) fn install(
     app: &mut App,
-    schedule: InternedScheduleLabel,
+    schedules: NavSchedules,
     colliders: Option<Box<dyn ColliderSet>>,
 ) {
+    let schedule = schedules.sync;
     let (grid, settings) =
         (app.world().resource::<NavGrid>(), app.world().resource::<ActiveSettings>());
     let (pipelines, is_tile_map) = (Pipelines::new(grid, settings, colliders), grid.is_tile_map);
-    let update = (pipeline::update_grid, readiness::update_readiness).chain();
+    let follow_edits = || publish::follow_game_edits.run_if(publish::has_game_edits);
+    let update = (follow_edits(), pipeline::update_grid, readiness::update_readiness).chain();
+    // Agents must not see a change that the log of changes lacks.
+    app.add_systems(schedules.agents, follow_edits().in_set(AgentStep::ListTargets));
     app.insert_resource(pipelines)
         .add_systems(schedule, update.in_set(NavGridSystems::Update))
         .add_systems(

@@ -2,23 +2,23 @@
 
 use std::sync::Arc;
 
-use bevy::{ecs::system::SystemParam, prelude::*};
-use navgrid::{Bounds, Update};
+use bevy::{platform::collections::HashSet, prelude::*};
+use navgrid::{Grid, Update};
 
-use super::builder::{BuildSettings, GridBuilder, Outcome, Progress};
+use super::builder::{BuildSettings, GridBuilder, Outcome, Pace, Progress};
+use super::publish::Publisher;
 use crate::{
     backend::contract::ColliderSet,
     clock::Clock,
-    grid::{
-        nav_grid::{NavGrid, NavGridChanged},
-        pending::Changes,
-        state::GridState,
-        stats::NavGridStats,
-    },
+    grid::pending::Claimant,
+    grid::{nav_grid::NavGrid, pending::Changes},
     job::{Job, pool},
-    settings::{ActiveSettings, NavGridSettings},
-    warning::Warnings,
+    settings::Execution,
+    settings::NavGridSettings,
 };
+
+/// The tiles of long journeys that one update takes, off the main thread.
+const POOLED_JOURNEY_TILES: usize = 48;
 
 struct Running {
     job: Job<Outcome>,
@@ -37,22 +37,44 @@ struct Pipeline {
     is_fresh: bool,
     /// Its latest grid holds all changes up to this frame.
     applied: u64,
+    /// But for the long journeys of these.
+    unscanned: HashSet<Claimant>,
+    /// The published tile map that its grids were made from.
+    base: Option<Grid>,
 }
 
 impl Pipeline {
-    fn start(&mut self, covers: u64, inline: bool) {
-        if self.running.is_none() && self.pending.is_empty() && !self.is_fresh {
+    fn start(&mut self, covers: u64, grid: &NavGrid, execution: &Execution, is_live: bool) {
+        if self.running.is_none()
+            && self.pending.is_empty()
+            && !self.is_fresh
+            && self.unscanned.is_empty()
+        {
             self.applied = covers;
             return;
         }
         let Some(builder) = self.idle.take() else { return };
         let (settings_used, changes) =
             (self.settings_used.clone(), std::mem::take(&mut self.pending));
-        let helpers = if inline { 0 } else { pool().thread_num().saturating_sub(1) };
+        let inline = execution.is_inline();
+        let pace = Pace {
+            helpers: if inline { 0 } else { pool().thread_num().saturating_sub(1) },
+            // A grid that is to replace another must lack nothing that the other has.
+            journey_tiles: match (is_live, inline) {
+                (false, _) => usize::MAX,
+                (true, true) => execution.tiles_per_frame as usize,
+                (true, false) => POOLED_JOURNEY_TILES,
+            },
+        };
+        let base = (grid.is_tile_map && (is_live || self.is_fresh)).then(|| grid.grid.clone());
+        self.base = base.clone().or(self.base.take());
         let progress = Progress::default();
         let shared = progress.clone();
         let work = async move {
-            Arc::unwrap_or_clone(builder).update(settings_used, changes, helpers, shared).await
+            Arc::unwrap_or_clone(builder)
+                .with_tile_map(base)
+                .update(settings_used, changes, pace, shared)
+                .await
         };
         self.running = Some(Running { job: Job::start(inline, work), covers, progress });
         self.is_fresh = false;
@@ -62,6 +84,7 @@ impl Pipeline {
     fn poll(&mut self, budget: &mut u32, out: &mut Publisher) -> Option<(Update, bool)> {
         let Running { job, covers, .. } = self.running.as_mut()?;
         let Outcome { builder, update, is_new, problems } = job.poll(budget)?;
+        self.unscanned = builder.unscanned();
         (self.applied, self.idle, self.running) = (*covers, Some(Arc::new(builder)), None);
         out.stats.columns_scanned += update.columns_cast;
         for problem in problems {
@@ -99,6 +122,8 @@ impl Pipelines {
             pending: default(),
             is_fresh: false,
             applied: 0,
+            unscanned: default(),
+            base: None,
         };
         Self { live, next: None, is_outdated: false }
     }
@@ -106,6 +131,10 @@ impl Pipelines {
     /// The published grid holds all changes up to this frame.
     pub fn applied(&self) -> u64 {
         self.live.applied
+    }
+
+    pub fn unscanned(&self) -> &HashSet<Claimant> {
+        &self.live.unscanned
     }
 
     pub fn is_rebuilding(&self) -> bool {
@@ -141,6 +170,8 @@ impl Pipelines {
             pending,
             is_fresh: true,
             applied: 0,
+            unscanned: default(),
+            base: None,
         };
         if is_answering {
             self.next = Some((next, None));
@@ -153,7 +184,7 @@ impl Pipelines {
         if let Some((mut update, true)) = self.live.poll(budget, out) {
             out.state.scanned.append(&mut update.scanned);
             let is_reshaped = update.grid.settings() != out.grid.settings();
-            out.publish(update, &self.live.pending, is_reshaped);
+            out.publish(update, self.live.base.take().as_ref(), is_reshaped);
         }
         let Some((next, built)) = &mut self.next else { return };
         if let Some((update, _)) = next.poll(budget, out) {
@@ -162,53 +193,9 @@ impl Pipelines {
         if let Some((next, Some(update))) =
             self.next.take_if(|(next, built)| built.is_some() && next.applied >= self.live.applied)
         {
-            out.publish(update, &next.pending, true);
+            out.publish(update, next.base.as_ref(), true);
             out.discard(std::mem::replace(&mut self.live, next));
             self.is_outdated = false;
-        }
-    }
-}
-
-#[derive(SystemParam)]
-pub struct Publisher<'w> {
-    grid: ResMut<'w, NavGrid>,
-    state: ResMut<'w, GridState>,
-    stats: ResMut<'w, NavGridStats>,
-    warnings: ResMut<'w, Warnings>,
-    messages: MessageWriter<'w, NavGridChanged>,
-    settings: Res<'w, ActiveSettings>,
-}
-
-impl Publisher<'_> {
-    fn publish(&mut self, mut update: Update, pending: &Changes, is_rebuilt: bool) {
-        // Cells that the game set during the update are already published, and must not vanish.
-        if !pending.tile_changes.is_empty() {
-            let mut edit = update.grid.edit();
-            for change in pending.tile_changes.iter().flat_map(|tile_changes| tile_changes.iter()) {
-                // Its own update reports a change that the new settings refuse.
-                change.apply(&mut edit).ok();
-            }
-            update.grid = edit.commit().grid;
-        }
-        let grid = update.grid.succeeding(&self.grid.grid);
-        let old = std::mem::replace(&mut self.grid.grid, grid);
-        if is_rebuilt || update.changed.len() > 256 {
-            self.discard(old);
-        }
-        self.announce(if is_rebuilt { &[Bounds::EVERYWHERE] } else { &update.changed });
-    }
-
-    fn announce(&mut self, changed: &[Bounds]) {
-        let revision = self.grid.revision();
-        self.state.history.record(revision, changed);
-        self.messages
-            .write_batch(changed.iter().map(|&bounds| NavGridChanged { bounds, revision }));
-    }
-
-    /// Freeing a whole level takes milliseconds.
-    fn discard(&self, large: impl Send + 'static) {
-        if !self.settings.execution.is_inline() {
-            pool().spawn(async move { drop(large) }).detach();
         }
     }
 }
@@ -217,10 +204,6 @@ pub fn update_grid(mut pipelines: ResMut<Pipelines>, mut out: Publisher, clock: 
     let (pipelines, mut changes) = (&mut *pipelines, std::mem::take(&mut out.state.inbox.changes));
     let direct = out.grid.bypass_change_detection();
     changes.touched.append(&mut direct.rescans);
-    for (tile_changes, changed) in std::mem::take(&mut direct.edited) {
-        changes.tile_changes.push(tile_changes);
-        out.announce(&changed);
-    }
     if let Some((next, _)) = &mut pipelines.next {
         next.pending.absorb(changes.clone());
     }
@@ -241,9 +224,12 @@ pub fn update_grid(mut pipelines: ResMut<Pipelines>, mut out: Publisher, clock: 
     }
     let covers = out.state.inbox.complete_until.unwrap_or(clock.frame);
     if !matches!(pipelines.next, Some((_, Some(_)))) {
-        pipelines.live.start(covers, inline);
+        pipelines.live.start(covers, &out.grid, &out.settings.execution, true);
     }
-    pipelines.next.iter_mut().for_each(|(next, _)| next.start(covers, inline));
+    pipelines
+        .next
+        .iter_mut()
+        .for_each(|(next, _)| next.start(covers, &out.grid, &out.settings.execution, false));
     if inline {
         pipelines.collect(&mut budget, &mut out);
     }

@@ -1,8 +1,12 @@
 //! Works out whether the grid is ready, and whether it has settled.
 
 use bevy::prelude::*;
+use navgrid::Bounds;
 
-use super::{markers::NavHold, pipeline::Pipelines};
+use super::{
+    markers::{NavHold, NavHoldBounds},
+    pipeline::Pipelines,
+};
 use crate::{
     clock::Clock,
     grid::{
@@ -10,6 +14,7 @@ use crate::{
         state::GridState,
         status::{Hold, NavGridStatus},
     },
+    settings::{ActiveSettings, ScanArea},
     warning::Warnings,
 };
 
@@ -20,21 +25,34 @@ pub(crate) fn update_readiness(
     mut warnings: ResMut<Warnings>,
     pipelines: Res<Pipelines>,
     clock: Res<Clock>,
-    holders: Query<Entity, With<NavHold>>,
+    settings: Res<ActiveSettings>,
+    holders: Query<(Entity, Option<&NavHoldBounds>), With<NavHold>>,
 ) {
     const PATIENCE: f64 = 10.0;
     let GridState { readiness, .. } = &mut *state;
-    let asked_for = holders.iter().next().map(|entity| Hold {
-        what: "a `NavHold`",
-        entity: Some(entity),
-        advice: None,
-    });
-    let settings = readiness.awaits_settings.then_some(Hold {
+    let (mut boxes, mut whole) = (Vec::new(), None);
+    for (entity, limit) in &holders {
+        match limit.map(|limit| limit.bounds) {
+        Some(Bounds { min, max }) if min.cmple(max).all() => {
+            // A query's ends may be this far from their floors.
+            let slack = Vec3::Y * settings.grid.search.snap_vertical;
+            boxes.push(Bounds::new(min - slack, max + slack));
+            continue;
+        }
+        Some(Bounds { min, max }) => warnings.once(Some(entity), "bounds", || format!("the `NavHold` holds the whole grid: its bounds are {min} to {max}, but must be in order")),
+        None => {}
+    }
+        whole = whole.or(Some(entity));
+    }
+    grid.bypass_change_detection().holds.follow(&boxes, clock.frame, pipelines.applied());
+    let asked_for =
+        whole.map(|entity| Hold { what: "a `NavHold`", entity: Some(entity), advice: None });
+    let file = readiness.awaits_settings.then_some(Hold {
         what: "the settings file",
         entity: None,
         advice: None,
     });
-    let hold = asked_for.or(settings).or(readiness.hold.take());
+    let hold = asked_for.or(file).or(readiness.hold.take());
     if hold.is_some() || readiness.last_hold.is_some() || readiness.needs_frame == 0 {
         readiness.start_over(&clock);
     }
@@ -53,12 +71,26 @@ pub(crate) fn update_readiness(
     }
 
     state.applied = pipelines.applied();
+    if state.unscanned != *pipelines.unscanned() {
+        state.unscanned.clone_from(pipelines.unscanned());
+    }
     let readiness = &state.readiness;
     let is_current = pipelines.applied() >= readiness.needs_frame
         && (status.ready || !pipelines.is_rebuilding());
     let ready = hold.is_none() && is_current;
     if grid.ready != ready {
         grid.ready = ready;
+    }
+    if let ScanArea::Fixed(Bounds { min, max }) = settings.scan.area
+        && ready
+        && !grid.is_tile_map
+        && !pipelines.is_rebuilding()
+        && grid.default_view().walkable_cells() == 0
+    {
+        let text = format!(
+            "`scan.area` is {min} to {max}, which holds no walkable floor; move or grow it"
+        );
+        warnings.once(None, &text, || text.clone());
     }
     status.map_unchanged(|status| &mut status.ready).set_if_neq(ready);
 }
@@ -73,7 +105,8 @@ pub(crate) fn update_status(
     let GridState { readiness, inbox, .. } = &mut *state;
     let is_idle = pipelines.applied() == clock.frame
         && !pipelines.is_rebuilding()
-        && inbox.changes.is_empty();
+        && inbox.changes.is_empty()
+        && pipelines.unscanned().is_empty();
     let restless = std::mem::take(&mut readiness.restless);
     let settled =
         status.ready && is_idle && !restless && state.paths_checked == Some(grid.revision());

@@ -41,7 +41,7 @@ pub fn install(app: &mut App) {
         draw_links.run_if(when(|options| options.links)),
         draw_zones.run_if(when(|options| options.zones)),
         draw_obstacles.run_if(when(|options| options.obstacles)),
-        draw_rescans.run_if(when(|options| options.rescans)),
+        (draw_rescans, draw_holds).run_if(when(|options| options.rescans)),
         draw_paths.run_if(when(|options| options.paths)),
         draw_agents.run_if(when(|options| options.agents)),
         draw_path_test.run_if(when(|options| options.selected.is_some())),
@@ -135,6 +135,13 @@ fn draw_obstacles(mut gizmos: Gizmos<NavGizmos>, world: &World) {
             bounds.grown(0.02),
             if blocks { palette::ORANGE } else { palette::GREY },
         );
+    }
+}
+
+fn draw_holds(mut gizmos: Gizmos<NavGizmos>, grid: Res<NavGrid>) {
+    const FAR: Bounds = Bounds::new(Vec3::splat(-1e5), Vec3::splat(1e5));
+    for Bounds { min, max } in grid.holds.boxes() {
+        draw_box(&mut gizmos, Bounds::new(FAR.nearest(min), FAR.nearest(max)), palette::GREY);
     }
 }
 

@@ -3,7 +3,7 @@
 use bevy::platform::collections::HashMap;
 
 use super::pending::Claimant;
-use crate::settings::{ScanArea, ScanSettings};
+use crate::settings::ScanSettings;
 
 /// The metres by which each request or agent has widened the anchors' area to find its route.
 #[derive(Default)]
@@ -13,7 +13,7 @@ impl Growth {
     /// Widens the area for one that found no route. False if it may grow no more.
     pub fn widen(&mut self, seeker: Claimant, scan: &ScanSettings) -> bool {
         let now = self.0.get(&seeker).copied().unwrap_or(0.0);
-        let can_grow = scan.area == ScanArea::Anchors && now < scan.max_growth;
+        let can_grow = scan.area.follows_anchors() && now < scan.max_growth;
         if can_grow {
             self.0.insert(seeker, (2.0 * now).max(scan.padding).max(8.0).min(scan.max_growth));
         }

@@ -2,6 +2,7 @@
 
 pub mod adopt;
 pub mod growth;
+pub mod holds;
 pub mod id;
 pub mod nav_grid;
 pub mod pending;
@@ -31,22 +32,25 @@ pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel, is_tile_ma
     let settings = if settings.validate().is_ok() { settings } else { default() };
     let grid = Grid::new(settings.grid.clone()).unwrap_or_default();
     let report = (stats::measure_memory, stats::report_diagnostics, send_warnings);
-    app.insert_resource(NavGrid {
-        grid,
-        ready: false,
-        is_tile_map,
-        rescans: Vec::new(),
-        edited: Vec::new(),
-    })
-    .insert_resource(ActiveSettings(settings))
-    .init_resource::<GridState>()
-    .init_resource::<NavGridStatus>()
-    .init_resource::<NavGridStats>()
-    .init_resource::<Clock>()
-    .init_resource::<Warnings>()
-    .add_message::<NavGridChanged>()
-    .add_message::<NavWarning>()
-    .add_systems(schedule, (tick, adopt::adopt_settings).chain().in_set(SyncStep::Begin))
-    .add_systems(schedule, report.chain().in_set(NavGridSystems::Report));
+    app.insert_resource(GridState { seen: grid.clone(), ..default() })
+        .insert_resource(NavGrid {
+            grid,
+            ready: false,
+            is_tile_map,
+            rescans: Vec::new(),
+            edited: Vec::new(),
+            basis: 0,
+            coming_zones: Vec::new(),
+            holds: default(),
+        })
+        .insert_resource(ActiveSettings(settings))
+        .init_resource::<NavGridStatus>()
+        .init_resource::<NavGridStats>()
+        .init_resource::<Clock>()
+        .init_resource::<Warnings>()
+        .add_message::<NavGridChanged>()
+        .add_message::<NavWarning>()
+        .add_systems(schedule, (tick, adopt::adopt_settings).chain().in_set(SyncStep::Begin))
+        .add_systems(schedule, report.chain().in_set(NavGridSystems::Report));
     stats::register_diagnostics(app);
 }

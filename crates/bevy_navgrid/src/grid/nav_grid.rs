@@ -1,17 +1,18 @@
 //! The resource through which a game asks its questions.
 
-use std::sync::Arc;
-
 use bevy::prelude::*;
 use navgrid::{
-    Bounds, Grid, GridSettings, GridView, InputError, Path, PathError, PathQuery, Update,
+    Bounds, Cost, Grid, GridSettings, GridView, InputError, Path, PathError, PathQuery, Update,
+    Zone, ZoneId,
 };
 
-use super::tile_edit::{TileChanges, TileEdit};
+use super::holds::Holds;
+use super::tile_edit::TileEdit;
 
 /// The navigation grid as it is now.
 ///
-/// It is cheap to clone, and a clone is a snapshot that can be searched in the game's own tasks.
+/// It is cheap to clone, and a clone is a snapshot that can be searched in the game's own tasks. To put
+/// a clone back restores the cells of a tile map. A scanned grid goes on following the world.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -34,7 +35,12 @@ pub struct NavGrid {
     pub(crate) is_tile_map: bool,
     /// What the game has asked for since the plugin last looked.
     pub(crate) rescans: Vec<Bounds>,
-    pub(crate) edited: Vec<(TileChanges, Arc<[Bounds]>)>,
+    pub(crate) edited: Vec<Bounds>,
+    /// The revision that the plugin last saw here. A clone that was put back has an older one.
+    pub(crate) basis: u64,
+    /// Zones that block, or did, whose changes are still on their way into the grid. Sorted.
+    pub(crate) coming_zones: Vec<(ZoneId, Option<Zone>)>,
+    pub(crate) holds: Holds,
 }
 
 impl NavGrid {
@@ -55,17 +61,21 @@ impl NavGrid {
 
     /// Searches now, on this thread. A [`PathRequest`](crate::PathRequest) searches on another.
     pub fn find_path(&self, query: &PathQuery) -> Result<Path, PathError> {
-        if self.ready { self.grid.find_path(query) } else { Err(PathError::NotReady) }
+        if !self.ready || self.holds.meet(&[query.start, query.goal]) {
+            return Err(PathError::NotReady);
+        }
+        let path = self.grid.find_path(query)?;
+        if self.holds.meet(path.points()) { Err(PathError::NotReady) } else { Ok(path) }
     }
 
     /// The grid as the named profile walks it, for all other questions.
     pub fn view(&self, profile: &str) -> Result<GridView<'_>, InputError> {
-        self.grid.view(profile)
+        Ok(self.grid.view(profile)?.with_coming_zones(&self.coming_zones))
     }
 
     /// The grid as the first profile walks it.
     pub fn default_view(&self) -> GridView<'_> {
-        self.grid.default_view()
+        self.grid.default_view().with_coming_zones(&self.coming_zones)
     }
 
     /// The engine-free grid inside, for its zones, links and memory.
@@ -85,7 +95,8 @@ impl NavGrid {
     }
 
     /// Changes the cells of a [tile map](crate::NavGridPlugin::tile_map) in one batch. The next
-    /// query sees them. If `change` fails halfway, what it did until then stays.
+    /// query sees them. If `change` fails halfway, what it did until then stays, unless it fails
+    /// because the map outgrows `max_columns`: such a batch is refused whole.
     ///
     /// ```
     /// # use bevy::prelude::*;
@@ -106,16 +117,28 @@ impl NavGrid {
                 "is scanned; use `NavGridPlugin::tile_map` to set cells",
             ));
         }
-        let mut batch = TileEdit { edit: self.grid.edit(), tile_changes: Vec::new() };
+        let mut batch = TileEdit { edit: self.grid.edit() };
         let result = change(&mut batch);
+        if result.as_ref().is_err_and(|error| error.field == "max_columns") {
+            return result;
+        }
         let Update { grid, changed, .. } = batch.edit.commit();
         // The first batch is the whole level, so it can be searched at once.
         self.ready |= self.grid.revision() == 0;
         self.grid = grid;
-        if !changed.is_empty() {
-            self.edited.push((Arc::new(batch.tile_changes), changed.into()));
-        }
+        self.edited.extend(changed);
         result
+    }
+
+    pub(crate) fn expect_zone(&mut self, id: ZoneId, zone: Option<Zone>) {
+        let blocks = |zone: Option<&Zone>| zone.is_some_and(|zone| zone.cost == Cost::Impassable);
+        match self.coming_zones.binary_search_by_key(&id, |coming| coming.0) {
+            Ok(at) => self.coming_zones[at].1 = zone,
+            Err(at) if blocks(zone.as_ref()) || blocks(self.grid.zone(id)) => {
+                self.coming_zones.insert(at, (id, zone))
+            }
+            Err(_) => {}
+        }
     }
 }
 

@@ -6,13 +6,13 @@ use std::{any::Any, sync::Arc};
 use bevy::{platform::collections::HashMap, prelude::*};
 use navgrid::{Bounds, Claim, Geometry, Link, Zone};
 
-use super::tile_edit::TileChanges;
-
 /// Who wants some of the world scanned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Claimant {
     FixedArea,
+    /// The box round all anchors.
     Anchors,
+    Anchor(Entity),
     /// One of the extents of a game's own geometry.
     Extent(usize),
     Collider(Entity),
@@ -23,7 +23,7 @@ pub enum Claimant {
 impl Claimant {
     pub fn entity(self) -> Option<Entity> {
         match self {
-            Self::Collider(entity) => Some(entity),
+            Self::Anchor(entity) | Self::Collider(entity) => Some(entity),
             Self::Request(entity) | Self::Agent(entity) => Some(entity),
             Self::FixedArea | Self::Anchors | Self::Extent(_) => None,
         }
@@ -42,7 +42,6 @@ pub struct Changes {
     pub zones: HashMap<Entity, Option<Zone>>,
     pub links: HashMap<Entity, Option<Link>>,
     pub touched: Vec<Bounds>,
-    pub tile_changes: Vec<TileChanges>,
 }
 
 impl Changes {
@@ -56,7 +55,6 @@ impl Changes {
                 + self.zones.len()
                 + self.links.len()
                 + self.touched.len()
-                + self.tile_changes.len()
                 == 0
     }
 
@@ -70,7 +68,7 @@ impl Changes {
         self.claims.extend(later.claims);
         self.zones.extend(later.zones);
         self.links.extend(later.links);
-        self.tile_changes.extend(later.tile_changes);
+
         self.touched.extend(later.touched);
         if self.touched.len() > Self::MOST_BOXES {
             self.touched = self.touched.drain(..).reduce(Bounds::union).into_iter().collect();

@@ -1,9 +1,13 @@
 //! What the stages of the plugin know of one grid.
 
-use bevy::prelude::*;
-use navgrid::{Bounds, ChangeLog};
+use bevy::{platform::collections::HashSet, prelude::*};
+use navgrid::{Bounds, ChangeLog, Grid, LinkId};
 
-use super::{growth::Growth, pending::PendingChanges, status::Readiness};
+use super::{
+    growth::Growth,
+    pending::{Claimant, PendingChanges},
+    status::Readiness,
+};
 
 /// One grid's state, apart from what a game reads. Each stage tells the others through this.
 #[derive(Resource, Default)]
@@ -15,6 +19,12 @@ pub(crate) struct GridState {
     pub history: ChangeLog,
     /// The published grid holds all changes up to this frame.
     pub applied: u64,
+    /// Those whose long journeys it does not hold yet, even so.
+    pub unscanned: HashSet<Claimant>,
+    /// The grid that the plugin last saw in `NavGrid`.
+    pub seen: Grid,
+    /// The links whose state may have changed since it was last reported.
+    pub disturbed_links: Vec<LinkId>,
     /// The boxes that this frame's update scanned.
     pub scanned: Vec<Bounds>,
     /// The revision against which every held path has been checked.

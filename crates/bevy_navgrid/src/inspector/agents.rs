@@ -14,6 +14,7 @@ use crate::agent::{
     components::NavAgent,
     motion::{NavAgentState, NavMotion},
 };
+use crate::requests::queue::RequestQueue;
 
 const MOST_LISTED: usize = 100;
 
@@ -21,9 +22,10 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     let mut query = world.query::<(Entity, &NavAgent, &NavAgentState, &NavMotion)>();
     let mut troubled: Vec<_> = query
         .iter(world)
-        .filter(|(.., state, motion)| {
+        .filter(|(entity, _, state, motion)| {
             matches!(state, NavAgentState::Stuck | NavAgentState::HeldBack)
                 || motion.failure().is_some()
+                || world.resource::<RequestQueue>().awaits_ground(*entity)
         })
         .collect();
     let is_held = |motion: &NavMotion| motion.held_by().is_some() && motion.failure().is_none();
@@ -48,7 +50,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
                 asked = Some((PathQuery::new(feet, goal), agent.profile.clone()));
             }
         });
-        show_error(ui, reason(world, motion));
+        show_error(ui, reason(world, entity, motion));
     }
     if let Some((query, profile)) = asked {
         edit_options(world, |options, _| {
@@ -58,9 +60,12 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     }
 }
 
-fn reason(world: &World, motion: &NavMotion) -> String {
+fn reason(world: &World, agent: Entity, motion: &NavMotion) -> String {
     let walker = &motion.walker;
     match (motion.failure(), motion.held_by()) {
+        _ if world.resource::<RequestQueue>().awaits_ground(agent) => {
+            "its way leads into a `NavHold`, or over ground that is still being scanned".into()
+        }
         (Some(error), _) => error.to_string(),
         (_, Some(other)) if walker.refuge().is_some() => {
             format!("it gives way to {}", name_of(world, other))

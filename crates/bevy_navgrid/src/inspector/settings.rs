@@ -251,6 +251,7 @@ fn edit_scan(form: &mut Form, scan: &mut ScanSettings, grid: &NavGrid) {
     form.row("area", &mut scan.area, usual.area, |ui, area| {
         ui.selectable_value(area, ScanArea::Auto, "Auto");
         ui.selectable_value(area, ScanArea::Anchors, "Anchors");
+        ui.selectable_value(area, ScanArea::EachAnchor, "Each");
         let is_fixed = matches!(area, ScanArea::Fixed(_));
         if ui.selectable_label(is_fixed, "Fixed").clicked() && !is_fixed {
             *area = ScanArea::Fixed(

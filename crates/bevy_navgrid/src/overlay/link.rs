@@ -1,9 +1,11 @@
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use navgrid::{Link, LinkId, LinkState, setters};
 
+use super::steady::{Overlay, Steady};
 use crate::{
+    clock::Clock,
     grid::{nav_grid::NavGrid, state::GridState, status::NavGridStatus},
-    settings::{ActiveSettings, ScanArea},
+    settings::ActiveSettings,
     warning::Warnings,
 };
 
@@ -78,23 +80,30 @@ pub struct NavLinkStatus {
     pub state: Option<LinkState>,
 }
 
+impl Overlay for Link {
+    fn moved_from(&self, old: &Self) -> Option<f32> {
+        let is_same =
+            (self.two_way, self.cost, &self.profiles) == (old.two_way, old.cost, &old.profiles);
+        is_same.then(|| self.start.distance(old.start).max(self.end.distance(old.end)))
+    }
+}
+
 pub fn sync_links(
     mut state: ResMut<GridState>,
     mut warnings: ResMut<Warnings>,
-    mut known: Local<EntityHashMap<Option<Link>>>,
+    mut known: Local<Steady<Link>>,
+    clock: Res<Clock>,
     settings: Res<ActiveSettings>,
     grid: Res<NavGrid>,
     links: Query<(Entity, Ref<NavLink>, Ref<GlobalTransform>)>,
 ) {
-    let changes = &mut state.inbox.changes.links;
-    changes.extend(
-        known.extract_if(|entity, _| !links.contains(*entity)).map(|(entity, _)| (entity, None)),
-    );
+    let GridState { inbox, readiness, .. } = &mut *state;
+    let (changes, mut put_off) = (&mut inbox.changes.links, EntityHashSet::new());
     for (entity, link, transform) in &links {
         if !link.is_changed()
             && !transform.is_changed()
             && !settings.is_changed()
-            && known.contains_key(&entity)
+            && known.sent(entity).is_some()
         {
             continue;
         }
@@ -106,14 +115,19 @@ pub fn sync_links(
         {
             warnings.refuse(entity, "the `NavLink` is not used", error);
         } else if checked.is_err() {
-            changes.extend(known.remove(&entity).map(|_| (entity, None)));
+            put_off.insert(entity);
             continue;
         }
-        let link = checked.ok().map(|()| link);
-        if known.insert(entity, link.clone()).as_ref() != Some(&link) {
-            changes.insert(entity, link);
-        }
+        known.observe(
+            entity,
+            checked.ok().map(|()| link),
+            settings.grid.cell_size,
+            clock.seconds,
+            changes,
+        );
     }
+    known.forget(|entity| !links.contains(entity) || put_off.contains(&entity), changes);
+    readiness.restless |= known.finish(clock.seconds, changes);
 }
 
 pub fn report_links(
@@ -122,13 +136,23 @@ pub fn report_links(
     grid: Res<NavGrid>,
     status: Res<NavGridStatus>,
     settings: Res<ActiveSettings>,
+    mut state: ResMut<GridState>,
+    mut was_ready: Local<bool>,
+    replaced: Query<Entity, Changed<NavLink>>,
 ) {
-    if !grid.is_changed() {
-        return;
+    let mut due: Vec<Entity> = state
+        .disturbed_links
+        .drain(..)
+        .map(|id| Entity::from_bits(id.0))
+        .chain(&replaced)
+        .collect();
+    if std::mem::replace(&mut *was_ready, status.ready) != status.ready {
+        due.extend(links.iter().map(|(entity, _)| entity));
     }
     let views =
         || grid.settings().profiles.iter().filter_map(|profile| grid.view(&profile.name).ok());
-    for (entity, mut link) in &mut links {
+    for entity in due {
+        let Ok((_, mut link)) = links.get_mut(entity) else { continue };
         let states = views().filter_map(|view| view.link_state(LinkId(entity.to_bits())));
         let state = states.min_by_key(|state| *state != LinkState::Connected);
         link.set_if_neq(NavLinkStatus { state });
@@ -138,7 +162,7 @@ pub fn report_links(
             _ => continue,
         };
         // Outside the anchors' area no link has a floor, and that is no mistake.
-        if status.ready && settings.scan.area != ScanArea::Anchors {
+        if status.ready && !settings.scan.area.follows_anchors() {
             warnings.once(Some(entity), end, || {
                 format!("the `NavLink` has no walkable floor near its {end}")
             });

@@ -1,6 +1,7 @@
 //! What lies over the floors: cost zones and links.
 
 pub mod link;
+pub mod steady;
 pub mod zone;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
@@ -20,15 +21,17 @@ fn was_ever_used(
 }
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
-    app.add_systems(
-        schedule,
-        (zone::expire_zones, zone::sync_zones, link::sync_links)
-            .chain()
-            .run_if(was_ever_used)
-            .in_set(SyncStep::Overlay),
-    )
-    .add_systems(
-        schedule,
-        link::report_links.in_set(NavGridSystems::Update).after(update_readiness),
-    );
+    app.add_observer(zone::expect_inserted)
+        .add_observer(zone::expect_removed)
+        .add_systems(
+            schedule,
+            (zone::expire_zones, zone::sync_zones, link::sync_links)
+                .chain()
+                .run_if(was_ever_used)
+                .in_set(SyncStep::Overlay),
+        )
+        .add_systems(
+            schedule,
+            link::report_links.in_set(NavGridSystems::Update).after(update_readiness),
+        );
 }

@@ -1,9 +1,13 @@
 use std::time::Duration;
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use navgrid::{Cost, Footprint, Zone, setters};
+use bevy::{platform::collections::HashMap, prelude::*};
+use navgrid::{Cost, Footprint, Zone, ZoneId, setters};
 
-use crate::{grid::state::GridState, warning::Warnings};
+use super::steady::{Overlay, Steady};
+use crate::{
+    clock::Clock, grid::nav_grid::NavGrid, grid::state::GridState, placement::Placements,
+    warning::Warnings,
+};
 
 /// A volume around the entity that changes what its floors cost, or keeps bodies out.
 ///
@@ -112,18 +116,52 @@ pub fn expire_zones(
     }
 }
 
+impl Overlay for Zone {
+    fn moved_from(&self, old: &Self) -> Option<f32> {
+        let turn = Vec2::from_angle(self.yaw).distance(Vec2::from_angle(old.yaw));
+        let swing = match self.footprint {
+            Footprint::Rectangle(size) => turn * size.length() / 2.0,
+            _ => 0.0,
+        };
+        let is_same =
+            (self.footprint, self.height, self.cost) == (old.footprint, old.height, old.cost);
+        is_same.then(|| self.center.distance(old.center) + swing)
+    }
+}
+
+/// `would_block` allows for a zone from the moment that it is spawned.
+pub fn expect_inserted(
+    inserted: On<Insert, CostZone>,
+    zones: Query<&CostZone>,
+    placements: Placements,
+    mut grid: ResMut<NavGrid>,
+) {
+    let placed = zones
+        .get(inserted.entity)
+        .ok()
+        .map(|zone| zone.at(placements.frame_within(inserted.entity)));
+    grid.bypass_change_detection().expect_zone(
+        ZoneId(inserted.entity.to_bits()),
+        placed.filter(|zone| zone.validate().is_ok()),
+    );
+}
+
+pub fn expect_removed(removed: On<Remove, CostZone>, mut grid: ResMut<NavGrid>) {
+    grid.bypass_change_detection().expect_zone(ZoneId(removed.entity.to_bits()), None);
+}
+
 pub fn sync_zones(
     mut state: ResMut<GridState>,
     mut warnings: ResMut<Warnings>,
-    mut known: Local<EntityHashMap<Option<Zone>>>,
+    mut known: Local<Steady<Zone>>,
+    mut grid: ResMut<NavGrid>,
+    clock: Res<Clock>,
     zones: Query<(Entity, Ref<CostZone>, Ref<GlobalTransform>)>,
 ) {
-    let changes = &mut state.inbox.changes.zones;
-    changes.extend(
-        known.extract_if(|entity, _| !zones.contains(*entity)).map(|(entity, _)| (entity, None)),
-    );
+    let (grid, mut changes) = (grid.bypass_change_detection(), HashMap::new());
+    known.forget(|entity| !zones.contains(entity), &mut changes);
     for (entity, zone, transform) in &zones {
-        if !zone.is_changed() && !transform.is_changed() && known.contains_key(&entity) {
+        if !zone.is_changed() && !transform.is_changed() && known.sent(entity).is_some() {
             continue;
         }
         let zone = zone.at(*transform);
@@ -132,8 +170,16 @@ pub fn sync_zones(
             .map_err(|error| warnings.refuse(entity, "the `CostZone` is ignored", &error))
             .ok()
             .map(|()| zone);
-        if known.insert(entity, zone) != Some(zone) {
-            changes.insert(entity, zone);
-        }
+        known.observe(entity, zone, grid.settings().cell_size, clock.seconds, &mut changes);
     }
+    state.readiness.restless |= known.finish(clock.seconds, &mut changes);
+
+    for (entity, zone) in &changes {
+        grid.expect_zone(ZoneId(entity.to_bits()), *zone);
+    }
+    grid.coming_zones.retain_mut(|(id, zone)| {
+        *zone = known.sent(Entity::from_bits(id.0)).copied().flatten();
+        grid.grid.zone(*id) != zone.as_ref()
+    });
+    state.inbox.changes.zones.extend(changes);
 }

@@ -8,7 +8,7 @@ use navgrid::{Path, PathError, PathQuery};
 
 use super::{
     components::{NavPath, PathFailed, PathFound, PathRequest, bounds_of},
-    queue::{Client, OpenRequest, RequestQueue},
+    queue::{Client, MOST_A_FRAME, OpenRequest, RequestQueue},
     workers::Answer,
 };
 use crate::{
@@ -38,7 +38,7 @@ pub fn take_requests(
     mut requests: ResMut<RequestQueue>,
     state: Res<GridState>,
     changed: Query<(Entity, &PathRequest), Changed<PathRequest>>,
-    all: Query<&PathRequest>,
+    all: Query<&PathRequest, Allow<Disabled>>,
 ) {
     for (entity, request) in &changed {
         // A game that writes the same request in every frame still gets its answer.
@@ -47,7 +47,8 @@ pub fn take_requests(
             .open_for(client)
             .is_none_or(|open| open.query != request.query || open.priority != request.priority)
         {
-            requests.ask(client, request.query.clone(), request.priority);
+            requests.cancel_open(client);
+            requests.intake.add(entity, request.priority);
         }
     }
     let mut outdated: Vec<Entity> = requests
@@ -56,7 +57,12 @@ pub fn take_requests(
         .map(|entry| entry.0)
         .collect();
     outdated.sort_unstable();
-    for entity in outdated {
+    for (entity, request) in
+        outdated.into_iter().filter_map(|entity| Some((entity, all.get(entity).ok()?)))
+    {
+        requests.intake.add(entity, request.priority);
+    }
+    for entity in requests.intake.take(MOST_A_FRAME) {
         if let Ok(request) = all.get(entity) {
             requests.ask(Client::Request(entity), request.query.clone(), request.priority);
         }
@@ -77,7 +83,7 @@ pub struct Dispatcher<'w, 's> {
 pub fn serve_requests(mut dispatcher: Dispatcher) {
     dispatcher.admit_incoming();
     let Dispatcher { requests, grid, settings, clock, state, .. } = &mut dispatcher;
-    requests.release(grid, state.applied, clock.frame, settings.requests.cache_size);
+    requests.release(grid, state, clock.frame, settings.requests.cache_size);
     let inline = settings.execution.is_inline();
     if inline {
         requests.workers.serve_inline(settings.execution.nodes_per_frame);
@@ -90,9 +96,10 @@ pub fn serve_requests(mut dispatcher: Dispatcher) {
     answers.into_iter().for_each(|answer| dispatcher.receive(answer));
     dispatcher.end_overdue();
     let Dispatcher { requests, stats, .. } = &mut dispatcher;
-    if requests.cancelled > 0 || stats.queue_depth != requests.open.len() as u64 {
+    let depth = (requests.open.len() + requests.intake.len()) as u64;
+    if requests.cancelled > 0 || stats.queue_depth != depth {
         stats.cancelled += std::mem::take(&mut requests.cancelled);
-        stats.queue_depth = requests.open.len() as u64;
+        stats.queue_depth = depth;
     }
 }
 
@@ -115,6 +122,9 @@ impl Dispatcher<'_, '_> {
         let Some(open) = self.requests.open.get(&ticket) else { return };
         if !self.grid.is_ready() {
             return self.requests.hold(ticket, self.clock.frame);
+        }
+        if result.as_ref().is_ok_and(|path| self.grid.holds.meet(path.points())) {
+            return self.requests.park(ticket);
         }
         let is_outdated =
             revision != self.grid.revision() && !self.still_holds(open, &result, revision);
@@ -173,14 +183,12 @@ impl Dispatcher<'_, '_> {
         for _ in 0..DELIVERIES {
             let overdue =
                 self.requests.open.first_key_value().filter(|(_, open)| open.seconds < earliest);
-            let Some(open) =
-                overdue.map(|entry| *entry.0).and_then(|ticket| self.requests.withdraw(ticket))
-            else {
-                return;
-            };
+            let Some(ticket) = overdue.map(|entry| *entry.0) else { return };
+            let is_ready = self.grid.is_ready() && !self.requests.is_parked(ticket);
+            let Some(open) = self.requests.withdraw(ticket) else { return };
             self.deliver(
                 open,
-                Err(if self.grid.is_ready() { PathError::TimedOut } else { PathError::NotReady }),
+                Err(if is_ready { PathError::TimedOut } else { PathError::NotReady }),
             );
         }
     }

@@ -4,6 +4,7 @@ pub mod cache;
 pub mod components;
 pub mod dispatch;
 pub mod held_paths;
+pub mod intake;
 pub mod journeys;
 pub mod queue;
 pub mod workers;

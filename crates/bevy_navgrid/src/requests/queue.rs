@@ -2,20 +2,29 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use bevy::{ecs::entity::EntityHashMap, platform::collections::HashMap, prelude::*};
-use navgrid::{Path, PathError, PathQuery};
+use bevy::{
+    ecs::entity::EntityHashMap,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
+use navgrid::{Bounds, Path, PathError, PathQuery};
 
 use super::{
     components::Priority,
+    intake::Intake,
     workers::{Ticket, Workers},
 };
 use crate::{
     clock::Clock,
+    grid::state::GridState,
     grid::{nav_grid::NavGrid, pending::Claimant},
 };
 
 /// Frames that a critical request waits for the edits made before it.
 const CRITICAL_PATIENCE: u64 = 2;
+
+/// Requests of each priority that are taken in, or passed to the workers, in one frame.
+pub(super) const MOST_A_FRAME: usize = 1024;
 
 /// An entity may be an agent and hold a request too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,8 +60,13 @@ pub struct RequestQueue {
     pub(super) open: BTreeMap<Ticket, OpenRequest>,
     tickets: HashMap<Client, Ticket>,
     issued: Ticket,
-    /// Those not yet with the workers, by the frame that they need: critical ones, then the rest.
-    held: [BTreeSet<(u64, Ticket)>; 2],
+    /// Those not yet with the workers, by priority and then by the frame that they need.
+    held: [BTreeSet<(u64, Ticket)>; 4],
+    /// Those that wait for a hold to lift or for their ground to be scanned.
+    parked: BTreeSet<Ticket>,
+    /// What those were last found to wait for.
+    parked_for: (Vec<Bounds>, HashSet<Claimant>),
+    pub(super) intake: Intake,
     /// Asked since the last run.
     incoming: HashMap<Client, (Ticket, PathQuery, Priority)>,
     pub(super) cancelled: u64,
@@ -82,7 +96,12 @@ impl RequestQueue {
         self.incoming.remove(&client);
         if let Client::Request(entity) = client {
             self.refreshing.remove(&entity);
+            self.intake.remove(entity);
         }
+        self.cancel_open(client);
+    }
+
+    pub(super) fn cancel_open(&mut self, client: Client) {
         if let Some(&ticket) = self.tickets.get(&client) {
             self.withdraw(ticket);
             self.cancelled += 1;
@@ -123,14 +142,31 @@ impl RequestQueue {
     pub(super) fn hold(&mut self, ticket: Ticket, frame: u64) {
         if let Some(open) = self.open.get_mut(&ticket) {
             open.needs = frame;
-            self.held[usize::from(open.priority != Priority::Critical)].insert((frame, ticket));
+            self.held[open.priority as usize].insert((frame, ticket));
         }
     }
 
     /// The same, but a critical request waits for as long as any other.
     pub(super) fn hold_fully(&mut self, ticket: Ticket, frame: u64) {
-        self.open.entry(ticket).and_modify(|open| open.needs = frame);
-        self.held[1].insert((frame, ticket));
+        if let Some(open) = self.open.get_mut(&ticket) {
+            open.needs = frame;
+            self.held[(open.priority as usize).max(1)].insert((frame, ticket));
+        }
+    }
+
+    /// Has a request searched again once a hold has changed.
+    pub(super) fn park(&mut self, ticket: Ticket) {
+        self.parked.insert(ticket);
+    }
+
+    pub(super) fn is_parked(&self, ticket: Ticket) -> bool {
+        self.parked.contains(&ticket)
+    }
+
+    /// Whether this agent's request waits for a hold, or for its ground to be scanned.
+    #[cfg(feature = "inspector")]
+    pub fn awaits_ground(&self, agent: Entity) -> bool {
+        self.tickets.get(&Client::Agent(agent)).is_some_and(|ticket| self.is_parked(*ticket))
     }
 
     /// Takes a request out, wherever it is.
@@ -142,6 +178,7 @@ impl RequestQueue {
     pub(super) fn close(&mut self, ticket: Ticket) -> Option<OpenRequest> {
         let open = self.open.remove(&ticket)?;
         self.tickets.remove(&open.client);
+        self.parked.remove(&ticket);
         for held in &mut self.held {
             held.remove(&(open.needs, ticket));
         }
@@ -149,18 +186,42 @@ impl RequestQueue {
     }
 
     /// Moves the requests that need wait no longer to the workers.
-    pub(super) fn release(&mut self, grid: &NavGrid, applied: u64, frame: u64, cache_size: u32) {
+    pub(super) fn release(
+        &mut self,
+        grid: &NavGrid,
+        state: &GridState,
+        frame: u64,
+        cache_size: u32,
+    ) {
+        if grid.holds.boxes().ne(self.parked_for.0.iter().copied())
+            || state.unscanned != self.parked_for.1
+        {
+            self.parked_for = (grid.holds.boxes().collect(), state.unscanned.clone());
+            std::mem::take(&mut self.parked).into_iter().for_each(|ticket| self.hold(ticket, 0));
+        }
         let mut queue = self.workers.queue();
         (queue.grid, queue.cache_size) = (grid.snapshot().clone(), cache_size as usize);
         if !grid.is_ready() {
             return;
         }
-        let limits = [applied.max(frame.saturating_sub(CRITICAL_PATIENCE)), applied];
-        for (held, limit) in self.held.iter_mut().zip(limits) {
-            while held.first().is_some_and(|first| first.0 <= limit)
-                && let Some((_, ticket)) = held.pop_first()
-                && let Some(open) = self.open.get(&ticket)
-            {
+        for (level, held) in self.held.iter_mut().enumerate() {
+            let is_critical = level == Priority::Critical as usize;
+            let limit = state.applied.max(if is_critical {
+                frame.saturating_sub(CRITICAL_PATIENCE)
+            } else {
+                0
+            });
+            for _ in 0..MOST_A_FRAME {
+                let due =
+                    held.first().is_some_and(|first| first.0 <= limit).then(|| held.pop_first());
+                let Some((_, ticket)) = due.flatten() else { break };
+                let Some(open) = self.open.get(&ticket) else { continue };
+                if grid.holds.meet(&[open.query.start, open.query.goal])
+                    || !is_critical && state.unscanned.contains(&open.client.claimant())
+                {
+                    self.parked.insert(ticket);
+                    continue;
+                }
                 // A request's path must not depend on what else was asked.
                 let may_share = matches!(open.client, Client::Agent(_));
                 queue.push(ticket, open.priority, open.query.clone(), may_share);

@@ -256,7 +256,7 @@ fn a_game_that_touches_its_agents_in_every_frame_gets_the_same_walk() {
 fn an_agent_at_rest_is_woken_at_once_by_all_that_concerns_it() {
     let jolts: [fn(&mut Game, Entity); 5] = [
         |game, agent| _ = game.entity(agent).insert(NavTarget::point(B)),
-        |game, agent| _ = game.entity(agent).insert(NavPatrol::new([A, B])),
+        |game, agent| _ = game.entity(agent).insert(NavPatrol::looping([A, B])),
         |game, _| _ = game.spawn(obstacle(standing(at(0.2, 0.0), Vec3::ONE))),
         |game, _| _ = game.spawn((NavAgent::default(), Transform::from_xyz(0.3, 0.0, 0.0))),
         |game, _| _ = game.spawn((NavAvoid::default(), Transform::from_xyz(0.3, 0.0, 0.0))),

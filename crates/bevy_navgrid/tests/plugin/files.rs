@@ -209,3 +209,22 @@ fn a_missing_file_is_reported_and_the_level_works() {
     game.settle().assert_warned(None, &["nav.ron", "not found"]);
     assert!(game.path(A, B).is_ok());
 }
+
+#[test]
+fn a_value_that_is_typed_in_another_way_is_told_what_to_write() {
+    for (text, words) in [
+        ("(grid: (areas: {\"mud\": 2.0}))", "`grid.areas.mud` is `2.0`; write `Times(2.0)`"),
+        ("(grid: (profiles: [(areas: {\"mud\": 2})]))", "write `Times(2)`"),
+        ("(grid: (profiles: [(directions: 8)]))", "write `Four` or `Eight`"),
+        ("(grid: (cell_size: 0,5))", "has `0,5`; write `0.5`"),
+        ("(grid: (cell_size: 0,25, two_sided: true))", "write `0.25`"),
+        ("(grid: (areas: {\"mud\": Times(2,5)}))", "write `2.5`"),
+        ("(grid: (area_speeds: {\"road\": 1,5}))", "write `1.5`"),
+        ("(scan: (area: \"Auto\"))", "no quotes. What is scanned: Auto"),
+        ("(grid: (areas: {\"mud\": Times(2), \"mud\": Impassable}))", "`mud` is listed twice"),
+        ("(grid: (area_speeds: {\"road\": 1, \"road\": 2}))", "`road` is listed twice"),
+    ] {
+        let error = parse(text).unwrap_err();
+        assert!(error.contains(words) && !error.contains("raw"), "{text}: {error}");
+    }
+}

@@ -20,6 +20,8 @@ mod areas;
 #[cfg(feature = "rapier")]
 mod bad_input;
 #[cfg(feature = "rapier")]
+mod buildings;
+#[cfg(feature = "rapier")]
 mod chasing;
 #[cfg(feature = "rapier")]
 mod colliders;
@@ -29,6 +31,8 @@ mod controllers;
 mod costs;
 #[cfg(feature = "rapier")]
 mod crowds;
+#[cfg(feature = "rapier")]
+mod disagreements;
 #[cfg(feature = "rapier")]
 mod groups;
 #[cfg(feature = "rapier")]
@@ -57,5 +61,7 @@ mod saving;
 mod scanning;
 #[cfg(feature = "rapier")]
 mod soak;
+#[cfg(feature = "rapier")]
+mod stalls;
 #[cfg(feature = "rapier")]
 mod why;

@@ -136,3 +136,63 @@ fn a_game_can_scan_its_own_geometry() {
             .contains("tile_map")
     );
 }
+
+#[test]
+fn a_clone_that_is_put_back_restores_the_cells_and_keeps_the_zones() {
+    for (execution, pause) in
+        [(Execution::inline(), 0), (Execution::inline(), 3), (Execution::default(), 3)]
+    {
+        let mut game = tile_map(execution);
+        let saved = game.settle().grid().clone();
+        paint(&mut game, across(0), None);
+        game.spawn(CostZone::rectangle(Vec2::new(2.0, 40.0), 3.0));
+        game.run(pause);
+        let edited = game.grid().revision();
+        *game.world_mut().resource_mut() = saved;
+        game.run(pause);
+        paint(&mut game, [IVec2::new(5, 5)].into_iter(), None);
+        assert_near(game.settle().path(A, B).unwrap().cost(), 20.0, 1e-3);
+        assert!(game.view().walkable_cells() == 399 && game.grid().revision() > edited);
+        assert!(game.log().changes.is_sorted_by_key(|change| change.revision));
+    }
+}
+
+#[test]
+fn one_edit_is_one_revision_and_one_message() {
+    let mut game = tile_map(Execution::inline());
+    let (revision, messages) = (game.settle().grid().revision(), game.log().changes.len());
+    paint(&mut game, [IVec2::new(5, 5)].into_iter(), None);
+    game.settle().run(5);
+    assert_eq!((game.grid().revision(), game.log().changes.len()), (revision + 1, messages + 1));
+}
+
+#[test]
+fn a_map_of_scattered_cells_past_the_limit_is_refused_whole() {
+    let mut game = tile_map(Execution::inline());
+    let mut scattered = (0..1 << 20).map(|nth| IVec2::new(nth % 1024, nth / 1024) * 512);
+    let mut grid = game.world_mut().resource_mut::<NavGrid>();
+    let error = grid
+        .edit(|map| scattered.try_for_each(|column| map.set_cell(column, Floor::at(0.0))))
+        .unwrap_err();
+    assert_eq!((&*error.field, game.view().walkable_cells()), ("max_columns", 400));
+}
+
+#[test]
+fn a_few_links_leave_a_search_as_narrow_as_it_was() {
+    let mut game = tile_map(Execution::inline());
+    let (mut random, side) = (fastrand::Rng::with_seed(3), 0..300);
+    let all = side.clone().flat_map(|x| side.clone().map(move |z| IVec2::new(x, z)));
+    paint(&mut game, all, Some(Floor::at(0.0)));
+    let mut anywhere = || IVec2::new(random.i32(5..295), random.i32(5..295));
+    paint(&mut game, (0..800).map(|_| anywhere()), None);
+    let query = PathQuery::new(at(2.0, 100.0), at(297.0, 180.0))
+        .with_mode(SearchMode::Exact)
+        .with_smooth(false);
+    let plain = game.settle().view().search(&query).expanded;
+    for start in (0..5).map(|_| anywhere().as_vec2()).map(|start| at(start.x + 0.5, start.y + 0.5))
+    {
+        game.spawn(NavLink::two_way(start, start + at(12.0, 5.0)));
+    }
+    let linked = game.settle().view().search(&query).expanded;
+    assert!(linked <= 3 * plain, "{linked} against {plain}");
+}

@@ -2,6 +2,7 @@
 
 use std::f32::consts::TAU;
 
+use bevy::ecs::schedule::ScheduleLabel;
 use fastrand::Rng;
 
 use crate::support::*;
@@ -81,13 +82,49 @@ fn prop(random: &mut Rng) -> Piece {
     )
 }
 
+/// What a building has, under one parent: a plank deck, a wall with a tight door, or a flush area.
+pub fn fitting(game: &mut Game, random: &mut Rng) -> Entity {
+    let turn = Quat::from_rotation_y(random.f32() * TAU);
+    let parent = game.spawn(Transform::from_translation(place(random) * 0.7).with_rotation(turn));
+    let gap = 2.0 * game.settings().grid.profiles[0].radius + between(random, 0.0, 0.3);
+    match random.u32(..3) {
+        0 => (0..12).for_each(|nth| {
+            _ = game.spawn((
+                slab(Vec3::new(nth as f32 * 0.23, 0.9, 0.0), Vec2::new(0.2, 2.5)),
+                ChildOf(parent),
+            ))
+        }),
+        1 => [(-3.0, 0.0), (gap, 3.0)]
+            .into_iter()
+            .for_each(|(from, to)| _ = game.spawn((wall(0.0, from, to), ChildOf(parent)))),
+        _ => {
+            let area =
+                NavArea::new(["road", "swamp"][random.usize(..2)]).with_priority(random.i16(0..2));
+            game.spawn((
+                slab(Vec3::ZERO, Vec2::new(between(random, 1.0, 5.0), 4.0)),
+                area,
+                ChildOf(parent),
+            ));
+        }
+    }
+    parent
+}
+
 fn level(random: &mut Rng) -> Game {
+    level_in(random, PostUpdate)
+}
+
+fn level_in(random: &mut Rng, schedule: impl ScheduleLabel) -> Game {
     let body = Profile::default()
         .with_radius(between(random, 0.1, 0.6))
         .with_step(between(random, 0.2, 0.5))
         .with_slope(between(random, 30.0, 55.0));
-    let mut game =
-        Game::empty(settings_with([0.125, 0.25, 0.25, 0.5, 1.0][random.usize(..5)], [body]));
+    let plugin =
+        NavGridPlugin::new(settings_with([0.125, 0.25, 0.25, 0.5, 1.0][random.usize(..5)], [body]));
+    let mut game = Game::with_plugins((
+        RapierPhysicsPlugin::<NoUserData>::default(),
+        plugin.with_sync_schedule(schedule),
+    ));
     match random.u32(..3) {
         0 => game.spawn(floor(20.0)),
         1 => game.spawn((terrain(random, 20.0, 1.5), Transform::from_xyz(0.0, -0.7, 0.0))),
@@ -100,6 +137,16 @@ fn level(random: &mut Rng) -> Game {
     game.spawn(ramp((deck - Vec3::X * 9.0).with_y(-0.5), deck - Vec3::X * 3.0, 3.0));
     for _ in 0..14 {
         game.spawn(prop(random));
+    }
+    (0..4).for_each(|_| _ = fitting(&mut game, random));
+    if random.u32(..4) == 0 {
+        // Its top and bottom cut through the ramp and the ground.
+        let corner = |side: f32, y: f32| Vec3::new(side * 9.0, y, side * 9.0);
+        let bounds = Bounds::new(
+            corner(-1.0, between(random, -0.6, -0.1)),
+            corner(1.0, between(random, 0.8, 3.0)),
+        );
+        game.settings().scan.area = ScanArea::Fixed(bounds);
     }
     game
 }
@@ -159,12 +206,18 @@ fn an_agent_arrives_wherever_there_is_a_path() {
 fn a_randomly_edited_level_equals_a_fresh_scan() {
     for seed in seeds(12) {
         let mut random = Rng::with_seed(seed);
-        let mut game = level(&mut random);
+        let mut game =
+            if seed % 3 == 0 { level_in(&mut random, FixedUpdate) } else { level(&mut random) };
+        game.set_frame_time(0.02);
+        for _ in 0..12 {
+            let (start, end) = (place(&mut random), place(&mut random));
+            game.spawn(NavLink::two_way(start, end.with_y(between(&mut random, 0.0, 3.0))));
+        }
         game.settings().execution.tiles_per_frame = random.u32(1..20);
         let mut things = Vec::new();
         for _ in 0..30 {
             let thing = random.choice(&things).copied();
-            match (random.u32(..7), thing) {
+            match (random.u32(..8), thing) {
                 (0, Some(thing)) => game.move_to(thing, place(&mut random)),
                 (1, Some(thing)) => game.get_mut::<Transform>(thing).rotate_y(random.f32()),
                 (2, Some(thing)) => _ = game.entity(thing).insert(shape(&mut random)),
@@ -176,6 +229,7 @@ fn a_randomly_edited_level_equals_a_fresh_scan() {
                     CostZone::circle(2.0, [Cost::Impassable, Cost::Times(0.5)][random.usize(..2)]),
                     prop(&mut random).1,
                 ))),
+                (7, _) => things.push(fitting(&mut game, &mut random)),
                 (5, _) => things.push(game.spawn(prop(&mut random))),
                 _ => things.push(game.spawn(obstacle(prop(&mut random)))),
             }

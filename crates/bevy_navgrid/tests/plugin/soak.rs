@@ -6,7 +6,7 @@ use fastrand::Rng;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
 use crate::{
-    random_levels::{between, place},
+    random_levels::{between, fitting, place},
     support::*,
 };
 
@@ -18,7 +18,8 @@ const CHECK_EVERY: u32 = 500;
 fn spawn_something(game: &mut Game, random: &mut Rng) -> Entity {
     let (here, there) = (place(random), place(random));
     let pose = Transform::from_translation(here);
-    match random.u32(..8) {
+    match random.u32(..9) {
+        8 => fitting(game, random),
         0 | 1 => game.spawn(obstacle(standing(
             here,
             Vec3::new(between(random, 0.1, 4.0), 1.5, between(random, 0.1, 2.0)),
@@ -109,6 +110,11 @@ fn a_game_that_changes_everything_keeps_the_promises() {
             0 => game.settings().grid.cell_size = [0.2, 0.25, 0.5][random.usize(..3)],
             1 => game.settings().grid.profiles[0].radius = between(&mut random, 0.2, 0.6),
             2 => game.settings().execution.inline ^= true,
+            3 => {
+                let cut = Bounds::new(Vec3::new(-10.0, -0.5, -10.0), Vec3::new(10.0, 0.5, 10.0));
+                game.settings().scan.area =
+                    [ScanArea::Auto, ScanArea::Fixed(cut)][random.usize(..2)];
+            }
             _ if things.len() < 40 => {
                 things.push(spawn_something(&mut game, &mut random));
                 asked.extend(
@@ -118,7 +124,7 @@ fn a_game_that_changes_everything_keeps_the_promises() {
                         .map(|new| (*new, seen)),
                 );
             }
-            3..60 => {
+            4..60 => {
                 asked.remove(&things[index]);
                 game.entity(things.swap_remove(index)).despawn();
             }

@@ -32,7 +32,7 @@ impl LinkCrossing {
             _ => to.with_y(from.y),
         };
         // A link that costs less than its length is that much quicker; a free one takes no time.
-        let cost = view.grid.links.get(&link).and_then(|link| link.cost);
+        let cost = view.grid.links.get(link.0).and_then(|link| link.cost);
         let haste = cost.map_or(1.0, |cost| (from.distance(to) / cost).max(1.0));
         Self { link, from, to, handed_over: false, via, haste }
     }

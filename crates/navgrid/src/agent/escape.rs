@@ -178,7 +178,11 @@ impl<'v, 'g> Terrain<'v, 'g> {
     fn trespass_test(&self, start: Vec3, own_area: Option<Area>) -> impl Fn(Vec3, Area) -> bool {
         let view = self.view;
         let near = Bounds::around(start, Vec3::splat(256.0 * view.cell_size));
-        let others: Vec<_> = (view.grid.zones.values())
+        let others: Vec<_> = view
+            .grid
+            .zones
+            .meeting(near)
+            .map(|(_, zone)| zone)
             .filter(|zone| zone.cost == Cost::Impassable && zone.bounds().intersects(near))
             .map(|zone| zone.coverage(view.profile(), view.cell_size))
             .filter(|covers| !covers(start))

@@ -225,7 +225,7 @@ impl Navigator {
         if !is_there || !self.may_enter_link || now.gait.speed == 0.0 {
             return false;
         }
-        if (GridView { inner: now.view }).link_state(link) != Some(LinkState::Connected) {
+        if GridView::of(now.view).link_state(link) != Some(LinkState::Connected) {
             self.reviewed = None;
             return false;
         }

@@ -1,32 +1,23 @@
 //! A batch of changes to a grid.
 
-use std::sync::Arc;
-
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{
     grid::Grid,
+    tile_draft::TileDraft,
     work::{GridWork, Update},
 };
 use crate::{
     error::InputError,
-    floors::{
-        floor::Floor,
-        layers::{FloorRecord, FloorsDraft},
-    },
     graph::{
         links::{Link, LinkId},
         snapshot::Snapshot,
         zone::{Zone, ZoneId},
     },
-    lattice::{
-        bounds::Bounds,
-        coords::{MAX_COLUMN, TILE_AREA, tile_of},
-        rect::CellRect,
-    },
-    settings::{area::Area, grid::GridSettings},
+    lattice::{bounds::Bounds, rect::CellRect},
+    settings::grid::GridSettings,
 };
 
 /// The columns to work out again, by tile.
@@ -53,13 +44,15 @@ impl Windows {
 pub struct GridEdit {
     pub(super) base: Grid,
     pub(crate) next: Snapshot,
-    drafts: FxHashMap<IVec2, (FloorsDraft, CellRect)>,
-    new_tiles: usize,
+    pub(super) drafts: FxHashMap<IVec2, TileDraft>,
+    pub(super) new_tiles: usize,
     pub(crate) windows: Windows,
     /// Scanned floors outside it are left out.
     pub(crate) clip: Bounds,
     /// The columns whose floors or costs have changed, by tile.
     pub(super) changed: FxHashMap<IVec2, CellRect>,
+    /// The columns whose geometry has changed, whether or not their floors have.
+    pub(super) touched: Vec<CellRect>,
     pub(super) edited_links: FxHashSet<LinkId>,
     /// Boxes that changed besides those of `changed`.
     pub(super) changed_boxes: Vec<Bounds>,
@@ -77,97 +70,19 @@ impl GridEdit {
             windows: Windows::default(),
             clip: Bounds::EVERYWHERE,
             changed: FxHashMap::default(),
+            touched: Vec::new(),
             edited_links: FxHashSet::default(),
             changed_boxes: Vec::new(),
             rebuilt: false,
         }
     }
 
-    /// Gives a column of a tile map one floor, or blocks it with `None`.
-    pub fn set_cell(
-        &mut self,
-        column: IVec2,
-        floor: impl Into<Option<Floor>>,
-    ) -> Result<(), InputError> {
-        self.set_column(column, floor.into().as_slice())
-    }
-
-    /// Gives a column of a tile map any number of floors, as under and on a bridge.
-    pub fn set_column(&mut self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
-        self.check_column(column, floors)?;
-        let mut records: SmallVec<[FloorRecord; 2]> =
-            floors.iter().map(|floor| FloorRecord::new(floor.height, floor.area)).collect();
-        records.sort_by(|a, b| a.height.total_cmp(&b.height));
-        let tile = tile_of(column);
-        let existing = self.next.floors.get(tile);
-        if existing.is_none() && !self.drafts.contains_key(&tile) {
-            if floors.is_empty() {
-                return Ok(());
-            }
-            let limit = self.next.settings.max_columns;
-            if ((self.next.floors.len() + self.new_tiles + 1) * TILE_AREA) as u64 > limit {
-                return Err(InputError::new(
-                    "max_columns",
-                    format!("is {limit}, and the map needs more; raise it"),
-                ));
-            }
-            self.new_tiles += 1;
-        }
-        let (draft, changed) = self.drafts.entry(tile).or_insert_with(|| {
-            (FloorsDraft::of(existing.map(|floors| &**floors)), CellRect::EMPTY)
-        });
-        let ground = |record: &FloorRecord| (record.height, record.area);
-        if draft.column(column).map(ground).ne(records.iter().map(ground)) {
-            draft.set_column(column, &records);
-            *changed = changed.union(CellRect::single(column));
-        }
-        Ok(())
-    }
-
-    fn check_column(&self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
-        let settings = &self.next.settings;
-        if self.next.geometry.is_some() {
-            return Err(InputError::new(
-                "column",
-                "cannot be set: this grid is scanned, not a tile map",
-            ));
-        }
-        InputError::check_range("column.x", column.x, -MAX_COLUMN, MAX_COLUMN)?;
-        InputError::check_range("column.y", column.y, -MAX_COLUMN, MAX_COLUMN)?;
-        if floors.len() > settings.max_floors as usize {
-            let problem = format!(
-                "is {}, and the column has {}; raise it",
-                settings.max_floors,
-                floors.len()
-            );
-            return Err(InputError::new("max_floors", problem));
-        }
-        for floor in floors {
-            InputError::check_range("height", floor.height, -1e9, 1e9)?;
-            if floor.area != Area::PLAIN
-                && !self.next.multipliers[0].iter().any(|known| known.0 == floor.area)
-            {
-                return Err(InputError::new("area", "is not listed in the grid's `areas`"));
-            }
-        }
-        Ok(())
-    }
-
-    /// Removes every floor, and keeps the zones and links.
-    pub fn clear_floors(&mut self) {
-        self.drafts.clear();
-        self.new_tiles = 0;
-        for tile in self.all_tiles() {
-            self.drop_tile(tile);
-        }
-    }
-
     /// Adds a zone, or replaces the one with this id.
     pub fn set_zone(&mut self, id: ZoneId, zone: Zone) -> Result<(), InputError> {
         zone.validate()?;
-        if self.next.zones.get(&id) != Some(&zone) {
+        if self.next.zones.get(id.0) != Some(&zone) {
             self.remove_zone(id);
-            Arc::make_mut(&mut self.next.zones).insert(id, zone);
+            self.next.zones.insert(id.0, zone);
             self.mark_zone(&zone);
         }
         Ok(())
@@ -175,8 +90,8 @@ impl GridEdit {
 
     /// Removes a zone, if there is one with this id.
     pub fn remove_zone(&mut self, id: ZoneId) {
-        if let Some(zone) = self.next.zones.get(&id).copied() {
-            Arc::make_mut(&mut self.next.zones).remove(&id);
+        if let Some(zone) = self.next.zones.get(id.0).copied() {
+            self.next.zones.remove(id.0);
             self.mark_zone(&zone);
         }
     }
@@ -184,19 +99,18 @@ impl GridEdit {
     /// Adds a link, or replaces the one with this id.
     pub fn set_link(&mut self, id: LinkId, link: Link) -> Result<(), InputError> {
         link.validate(&self.next.settings)?;
-        if self.next.links.get(&id) != Some(&link) {
+        if self.next.links.get(id.0) != Some(&link) {
             self.remove_link(id);
             self.mark_link(id, &link);
-            Arc::make_mut(&mut self.next.links).insert(id, link);
+            self.next.links.insert(id.0, link);
         }
         Ok(())
     }
 
     /// Removes a link, if there is one with this id.
     pub fn remove_link(&mut self, id: LinkId) {
-        if self.next.links.contains_key(&id)
-            && let Some(link) = Arc::make_mut(&mut self.next.links).remove(&id)
-        {
+        if let Some(link) = self.next.links.get(id.0).cloned() {
+            self.next.links.remove(id.0);
             self.mark_link(id, &link);
         }
     }
@@ -219,7 +133,7 @@ impl GridEdit {
             && self.next.settings.profiles == settings.profiles;
         let fresh = Snapshot::empty(settings);
         (self.next.settings, self.next.multipliers) = (fresh.settings, fresh.multipliers);
-        self.edited_links.extend(self.next.links.keys());
+        self.edited_links.extend(self.next.links.iter().map(|(id, _)| LinkId(id)));
         if same_costs && !reshaped {
             return Ok(());
         }
@@ -228,12 +142,7 @@ impl GridEdit {
         for tile in self.all_tiles() {
             self.mark(tile, CellRect::of_tile(tile));
             if reshaped {
-                let floors = self.next.floors.get(tile).map(|floors| &**floors);
-                let draft = self
-                    .drafts
-                    .remove(&tile)
-                    .map_or_else(|| FloorsDraft::of(floors), |(draft, _)| draft);
-                self.drafts.insert(tile, (draft, CellRect::of_tile(tile)));
+                self.drafts.entry(tile).or_default().changed = CellRect::of_tile(tile);
             }
         }
         Ok(())
@@ -257,28 +166,12 @@ impl GridEdit {
         }
     }
 
-    /// Puts the tile map's new floors in place, and queues the columns that they bear on.
-    pub(super) fn apply_drafts(&mut self) {
-        let mut drafts = std::mem::take(&mut self.drafts);
-        drafts.retain(|_, (_, changed)| !changed.is_empty());
-        for (&tile, (draft, changed)) in &drafts {
-            self.next.floors.set(tile, draft.freeze(self.next.graphs.len()).map(Arc::new));
-            self.mark(tile, *changed);
-        }
-        for (_, changed) in drafts.into_values() {
-            let columns = changed.grown(self.next.settings.rim() - 1);
-            for (tile, _) in self.next.floors.within(columns.tiles()) {
-                self.windows.add(tile, columns);
-            }
-        }
-    }
-
     pub(super) fn mark(&mut self, tile: IVec2, columns: CellRect) {
         let changed = self.changed.entry(tile).or_insert(CellRect::EMPTY);
         *changed = changed.union(columns.intersection(CellRect::of_tile(tile)));
     }
 
-    fn all_tiles(&self) -> Vec<IVec2> {
+    pub(super) fn all_tiles(&self) -> Vec<IVec2> {
         self.next.floors.iter().map(|(tile, _)| tile).collect()
     }
 
@@ -293,16 +186,14 @@ impl GridEdit {
 
     fn mark_link(&mut self, id: LinkId, link: &Link) {
         self.edited_links.insert(id);
-        let reach = self.next.settings.search.snap_horizontal;
-        self.changed_boxes
-            .extend([link.start, link.end].map(|end| Bounds::new(end, end).grown(reach)));
+        self.changed_boxes.extend(link.surroundings(&self.next.settings));
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Footprint, Profile, fixtures::*};
+    use crate::{Area, Floor, Footprint, Profile, fixtures::*};
 
     #[test]
     fn overlapping_windows_merge_and_all_stay_in_their_tile() {

@@ -10,6 +10,7 @@ use crate::{
         snapshot::Snapshot,
         zone::{Zone, ZoneId},
     },
+    lattice::bounds::Bounds,
     settings::grid::GridSettings,
 };
 
@@ -64,11 +65,26 @@ impl Grid {
 
     /// The zones that lie over the grid.
     pub fn zones(&self) -> impl Iterator<Item = (ZoneId, &Zone)> {
-        self.0.zones.iter().map(|(id, zone)| (*id, zone))
+        self.0.zones.iter().map(|(id, zone)| (ZoneId(id), zone))
+    }
+
+    /// The zone with this id.
+    pub fn zone(&self, id: ZoneId) -> Option<&Zone> {
+        self.0.zones.get(id.0)
+    }
+
+    /// The links with an end over or under this box.
+    pub fn links_in(&self, bounds: Bounds) -> impl Iterator<Item = (LinkId, &Link)> {
+        self.0.links.meeting(bounds).map(|(id, link)| (LinkId(id), link))
+    }
+
+    /// Whether both are clones of one grid.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
     }
 
     /// The links, whether or not their ends have floors.
     pub fn links(&self) -> impl Iterator<Item = (LinkId, &Link)> {
-        self.0.links.iter().map(|(id, link)| (*id, link))
+        self.0.links.iter().map(|(id, link)| (LinkId(id), link))
     }
 }

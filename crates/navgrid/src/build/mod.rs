@@ -4,4 +4,5 @@ pub mod change_log;
 pub mod edit;
 pub mod grid;
 pub mod survey;
+pub mod tile_draft;
 pub mod work;

@@ -44,7 +44,11 @@ struct ClaimedTiles {
     solid: Option<CellRect>,
     vast: Option<CellRect>,
     near: SmallVec<[CellRect; 1]>,
+    is_journey: bool,
 }
+
+/// A journey that lacks no more tiles than this is never scanned in parts.
+const SHORT_JOURNEY: usize = 64;
 
 type Counts = FxHashMap<IVec2, u32>;
 
@@ -70,6 +74,8 @@ pub struct Survey {
     /// Tiles that may have become wanted or unwanted.
     dirty: FxHashSet<IVec2>,
     stale: Vec<CellRect>,
+    /// The tiles that journeys may still lack, the next last.
+    lacking: BTreeMap<ClaimId, Vec<IVec2>>,
 }
 
 impl Survey {
@@ -90,6 +96,7 @@ impl Survey {
             scanned: FxHashSet::default(),
             dirty: FxHashSet::default(),
             stale: Vec::new(),
+            lacking: BTreeMap::new(),
         }
     }
 
@@ -105,13 +112,26 @@ impl Survey {
         if let Some(tiles) = claimed.vast {
             if self.vast.is_empty() {
                 for tiles in self.claims.values().flat_map(|claimed| &claimed.near) {
-                    count(&mut self.near, &mut self.dirty, *tiles, 1);
+                    count(&mut self.near, *tiles, 1, |_| {});
                 }
             }
             self.vast.insert(id, tiles);
             self.dirty.extend(self.near.keys());
         }
         self.count(&claimed, 1);
+        self.lacking.remove(&id);
+        if !self.vast.is_empty() {
+            let tiles = claimed.near.iter().flat_map(|tiles| tiles.cells());
+            let mut tiles: Vec<IVec2> = tiles
+                .filter(|tile| !self.scanned.contains(tile) && self.is_wanted(*tile))
+                .collect();
+            if claimed.is_journey && tiles.len() > SHORT_JOURNEY {
+                tiles.reverse();
+                self.lacking.insert(id, tiles);
+            } else {
+                self.dirty.extend(tiles);
+            }
+        }
         let still_vast = claimed.vast.is_some();
         if let Some(old) = self.claims.insert(id, claimed) {
             self.withdraw(id, &old, still_vast);
@@ -121,6 +141,7 @@ impl Survey {
 
     /// Withdraws a claim, if there is one with this id.
     pub fn release(&mut self, id: ClaimId) {
+        self.lacking.remove(&id);
         if let Some(old) = self.claims.remove(&id) {
             self.withdraw(id, &old, false);
         }
@@ -135,8 +156,26 @@ impl Survey {
 
     /// Adds to `edit` whatever brings its grid in line with the claims and with `geometry`.
     pub fn plan(&mut self, edit: &mut GridEdit, geometry: Arc<dyn Geometry>) {
+        self.plan_in_part(edit, geometry, usize::MAX);
+    }
+
+    /// The long journeys whose ground has yet to be planned.
+    pub fn unfinished(&self) -> impl Iterator<Item = ClaimId> {
+        self.lacking.keys().copied()
+    }
+
+    /// Like [`plan`](Self::plan), but with no more than `most_tiles` for long journeys, the shortest
+    /// first. Other changes then need not wait for all of one.
+    pub fn plan_in_part(
+        &mut self,
+        edit: &mut GridEdit,
+        geometry: Arc<dyn Geometry>,
+        most_tiles: usize,
+    ) {
+        self.take_up_journeys(most_tiles);
         (edit.next.geometry, edit.clip) = (Some(geometry), self.clip);
         for columns in self.stale.drain(..) {
+            edit.touched.push(columns);
             let tiles = columns.tiles();
             let add = |tile: IVec2| edit.windows.add(tile, columns);
             if tiles.area() <= self.scanned.len() as u64 {
@@ -146,15 +185,34 @@ impl Survey {
             }
         }
         for tile in std::mem::take(&mut self.dirty) {
-            let wanted = self.solid.contains_key(&tile)
-                || self.near.contains_key(&tile)
-                    && self.vast.values().any(|vast| vast.contains(tile));
+            let wanted = self.is_wanted(tile);
             if wanted && self.scanned.insert(tile) {
                 edit.windows.add(tile, CellRect::of_tile(tile));
             } else if !wanted && self.scanned.remove(&tile) {
                 edit.drop_tile(tile);
             }
         }
+    }
+
+    fn is_wanted(&self, tile: IVec2) -> bool {
+        self.solid.contains_key(&tile)
+            || self.near.contains_key(&tile) && self.vast.values().any(|vast| vast.contains(tile))
+    }
+
+    fn take_up_journeys(&mut self, mut budget: usize) {
+        let mut journeys: Vec<_> = self.lacking.values_mut().collect();
+        journeys.sort_by_key(|tiles| tiles.len());
+        for tiles in journeys {
+            while let Some(&tile) = tiles.last() {
+                if !self.scanned.contains(&tile) && !self.dirty.contains(&tile) {
+                    let Some(left) = budget.checked_sub(1) else { break };
+                    budget = left;
+                    self.dirty.insert(tile);
+                }
+                tiles.pop();
+            }
+        }
+        self.lacking.retain(|_, tiles| !tiles.is_empty());
     }
 
     fn withdraw(&mut self, id: ClaimId, old: &ClaimedTiles, still_vast: bool) {
@@ -170,10 +228,12 @@ impl Survey {
 
     fn count(&mut self, claimed: &ClaimedTiles, change: i32) {
         if let Some(tiles) = claimed.solid {
-            count(&mut self.solid, &mut self.dirty, tiles, change);
+            count(&mut self.solid, tiles, change, |tile| _ = self.dirty.insert(tile));
         }
         for tiles in claimed.near.iter().filter(|_| !self.vast.is_empty()) {
-            count(&mut self.near, &mut self.dirty, *tiles, change);
+            count(&mut self.near, *tiles, change, |tile| {
+                self.dirty.extend((change < 0).then_some(tile))
+            });
         }
     }
 
@@ -208,6 +268,7 @@ impl Survey {
                 solid: Some(tiles(bounds)),
                 vast: None,
                 near: smallvec![near(bounds)],
+                is_journey: false,
             },
             Claim::Presence(_) => {
                 ClaimedTiles { near: smallvec![near(bounds)], ..ClaimedTiles::default() }
@@ -220,6 +281,7 @@ impl Survey {
                 };
                 ClaimedTiles {
                     near: (0..legs as u32).filter_map(leg).map(near).collect(),
+                    is_journey: true,
                     ..ClaimedTiles::default()
                 }
             }
@@ -280,12 +342,13 @@ fn union_area<'a>(rects: impl Iterator<Item = &'a CellRect>, most: u64) -> u64 {
     tiles.len() as u64
 }
 
-fn count(counts: &mut Counts, dirty: &mut FxHashSet<IVec2>, tiles: CellRect, change: i32) {
+/// Tells `flipped` of each tile that gains its first claim or loses its last.
+fn count(counts: &mut Counts, tiles: CellRect, change: i32, mut flipped: impl FnMut(IVec2)) {
     for tile in tiles.cells() {
         let count = counts.entry(tile).or_default();
         let before = std::mem::replace(count, count.saturating_add_signed(change));
         if before == 0 || *count == 0 {
-            dirty.insert(tile);
+            flipped(tile);
         }
         if *count == 0 {
             counts.remove(&tile);

@@ -13,8 +13,12 @@ use crate::{
     error::InputError,
     floors::layers::{Floors, FloorsDraft},
     graph::{
-        attach::attach_links, derive::derive_tile, profile_graph::Graph, regions::relabel,
-        snapshot::Snapshot, tile::Tile,
+        attach::{attach_links, links_near},
+        derive::derive_tile,
+        profile_graph::Graph,
+        regions::relabel,
+        snapshot::Snapshot,
+        tile::Tile,
     },
     lattice::{bounds::Bounds, rect::CellRect},
     scan::{
@@ -223,18 +227,27 @@ impl GridWork {
         grid.graphs.iter().enumerate().map(for_profile).collect()
     }
 
-    fn publish(self, coords: &[IVec2]) -> Update {
+    fn publish(mut self, coords: &[IVec2]) -> Update {
         let mut changed = self.changed_boxes();
-        let GridEdit { base, mut next, edited_links, changed_boxes, rebuilt, .. } = self.edit;
+        let edited = std::mem::take(&mut self.edit.edited_links);
+        let mut disturbed = edited.clone();
+        let columns = self.edit.changed.values().chain(&self.edit.touched);
+        disturbed.extend(columns.flat_map(|columns| links_near(&self.edit.next, *columns)));
+        let GridEdit { base, mut next, changed_boxes, rebuilt, .. } = self.edit;
         changed.extend(changed_boxes);
         for profile in 0..next.graphs.len() {
             let blank = Graph::new(&next.settings.profiles[profile]);
-            relabel(
+            let relabelled = relabel(
                 &mut next.graphs[profile],
                 if rebuilt { &blank } else { &base.0.graphs[profile] },
                 coords,
             );
-            attach_links(&mut next, profile, coords, &edited_links);
+            let moved = attach_links(&mut next, profile, &disturbed, coords, &relabelled);
+            let moved = moved
+                .into_iter()
+                .filter(|id| !edited.contains(id))
+                .filter_map(|id| next.links.get(id.0));
+            changed.extend(moved.flat_map(|link| link.surroundings(&next.settings)));
         }
         // New geometry can change where a point snaps to, even if no floor changed.
         let rescanned = self.counts.columns > 0;

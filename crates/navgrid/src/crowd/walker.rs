@@ -161,7 +161,7 @@ impl Walker {
     /// The velocity of its latest step, along the ground.
     #[inline]
     pub fn velocity(&self) -> Vec3 {
-        self.cruise.velocity().unwrap_or_else(|| self.mind.navigator.velocity)
+        self.cruise.velocity().unwrap_or(self.mind.navigator.velocity)
     }
 
     /// The velocity that it would have if nobody were in its way.

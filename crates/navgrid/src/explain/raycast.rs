@@ -21,7 +21,7 @@ const MOST_PIECES: f32 = 16_384.0;
 
 impl GraphView<'_> {
     pub fn raycast(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
-        let (from, to) = clip(from, to, GridView { inner: *self }.bounds()?.grown(MARGIN))?;
+        let (from, to) = clip(from, to, GridView::of(*self).bounds()?.grown(MARGIN))?;
         // Short pieces, since a geometry looks at everything within a probe's box.
         let length = if self.grid.geometry.is_some() { 2.0 } else { self.cell_size / 4.0 };
         let count = (from.distance(to) / length).ceil().clamp(1.0, MOST_PIECES);

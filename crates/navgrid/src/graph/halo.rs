@@ -106,7 +106,8 @@ impl Halo {
     fn lay_zones(&mut self, grid: &Snapshot, profile: usize) {
         let (cell_size, body) = (grid.settings.cell_size, &grid.settings.profiles[profile]);
         let mut costliest: Vec<f32> = Vec::new();
-        for zone in grid.zones.values() {
+        let near = self.columns.grown(grid.settings.rim() + 1).bounds(cell_size, 0.0, 0.0);
+        for (_, zone) in grid.zones.meeting(near) {
             let columns = zone.columns(&grid.settings).intersection(self.columns);
             if columns.is_empty() {
                 continue;

@@ -1,13 +1,11 @@
 //! Ladders, jumps and teleporters, and the edges that they add to a graph.
 
 use glam::Vec3;
-use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::cell_ref::CellKey;
 use crate::{
     error::InputError,
-    lattice::{bounds::Bounds, rect::CellRect},
+    lattice::{bounds::Bounds, catalog::Placed},
     setters,
     settings::grid::GridSettings,
 };
@@ -64,15 +62,14 @@ impl Link {
         self.profiles.iter().try_for_each(|name| settings.profile_index(name).map(drop))
     }
 
-    pub(crate) fn price(&self) -> f32 {
-        self.cost.unwrap_or_else(|| self.start.distance(self.end))
+    /// Boxes round its two ends, as wide as those look for floors.
+    pub(crate) fn surroundings(&self, settings: &GridSettings) -> [Bounds; 2] {
+        [self.start, self.end]
+            .map(|end| Bounds::new(end, end).grown(settings.search.snap_horizontal))
     }
 
-    /// The columns in which its two ends look for floors.
-    pub(crate) fn columns(&self, settings: &GridSettings) -> [CellRect; 2] {
-        let reach = Vec3::splat(settings.search.snap_horizontal);
-        [self.start, self.end]
-            .map(|end| CellRect::touching(Bounds::around(end, reach), settings.cell_size).grown(2))
+    pub(crate) fn price(&self) -> f32 {
+        self.cost.unwrap_or_else(|| self.start.distance(self.end))
     }
 }
 
@@ -90,27 +87,8 @@ pub enum LinkState {
     NoFloorAtEnd,
 }
 
-/// One direction of a link.
-#[derive(Clone, Copy, Debug)]
-pub struct LinkEdge {
-    pub from: CellKey,
-    pub to: CellKey,
-    /// In cell lengths, like all costs within a search.
-    pub cost: f64,
-    pub id: LinkId,
-}
-
-#[derive(Default)]
-pub struct LinkTable {
-    pub ends: FxHashMap<LinkId, [Option<CellKey>; 2]>,
-    /// Sorted by where they start.
-    pub hops: Vec<LinkEdge>,
-}
-
-impl LinkTable {
-    /// The hops that start at `key`, with their indices.
-    pub fn leaving(&self, key: CellKey) -> impl Iterator<Item = (u32, &LinkEdge)> {
-        let first = self.hops.partition_point(|hop| hop.from.rank() < key.rank());
-        (first as u32..).zip(&self.hops[first..]).take_while(move |(_, hop)| hop.from == key)
+impl Placed for Link {
+    fn boxes(&self) -> impl Iterator<Item = Bounds> {
+        [self.start, self.end].into_iter().map(|end| Bounds::new(end, end))
     }
 }

@@ -1,11 +1,13 @@
 //! One profile's moves, costs, regions, portals and links, and points and lines on them.
 
 pub mod attach;
+pub mod bridges;
 pub mod cell_point;
 pub mod cell_ref;
 pub mod clearing;
 pub mod derive;
 pub mod halo;
+pub mod link_table;
 pub mod links;
 pub mod metric;
 pub mod passage;
@@ -14,6 +16,7 @@ pub mod profile_graph;
 pub mod reach;
 pub mod regions;
 pub mod routes;
+pub mod shortcuts;
 pub mod slide;
 pub mod snap;
 pub mod snapshot;

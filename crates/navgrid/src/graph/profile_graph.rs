@@ -6,7 +6,7 @@ use glam::IVec2;
 
 use super::{
     cell_ref::{CellKey, CellRef},
-    links::LinkTable,
+    link_table::LinkTable,
     metric::Metric,
     tile::{Tile, flag},
 };

@@ -12,10 +12,11 @@ use crate::lattice::direction::{STEPS, opposite};
 type Piece = (IVec2, u32);
 
 /// Labels the `changed` tiles of `graph`, and whatever they joined or split since `old`.
-pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) {
+/// Returns the tiles whose labels may have changed.
+pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) -> FxHashSet<IVec2> {
     let is_changed: FxHashSet<IVec2> = changed.iter().copied().collect();
     let is_kept = |piece: &Piece| !is_changed.contains(&piece.0);
-    let clusters = find_clusters(graph, changed);
+    let (clusters, mut relabelled) = (find_clusters(graph, changed), is_changed.clone());
 
     for cluster in &clusters {
         let inherited = cluster
@@ -31,7 +32,7 @@ pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) {
     // Where regions met, the oldest label spreads: it most likely covers the most already.
     for cluster in &clusters {
         if let Some(label) = cluster.iter().map(|piece| label_of(graph, *piece)).min() {
-            flood(graph, cluster, label);
+            flood(graph, cluster, label, &mut relabelled);
         }
     }
 
@@ -48,10 +49,11 @@ pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) {
         for piece in before {
             if label_of(graph, piece) < first_fresh {
                 let label = fresh_label(graph);
-                flood(graph, &[piece], label);
+                flood(graph, &[piece], label, &mut relabelled);
             }
         }
     }
+    relabelled
 }
 
 /// Groups the pieces of `tiles`, and those next to them, by what joins within `tiles`.
@@ -96,11 +98,12 @@ fn for_each_seam(graph: &Graph, coord: IVec2, mut visit: impl FnMut(Piece, Piece
     }
 }
 
-fn flood(graph: &mut Graph, seeds: &[Piece], label: u64) {
+fn flood(graph: &mut Graph, seeds: &[Piece], label: u64, relabelled: &mut FxHashSet<IVec2>) {
     let mut stack = seeds.to_vec();
     while let Some(piece) = stack.pop() {
         if label_of(graph, piece) != label {
             set_label(graph, piece, label);
+            relabelled.insert(piece.0);
             for_each_seam(graph, piece.0, |near, far| stack.extend((near == piece).then_some(far)));
         }
     }

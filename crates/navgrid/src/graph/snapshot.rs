@@ -1,15 +1,11 @@
 //! Everything that a grid holds at one moment.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
-use super::{
-    links::{Link, LinkId},
-    profile_graph::Graph,
-    zone::{Zone, ZoneId},
-};
+use super::{links::Link, profile_graph::Graph, zone::Zone};
 use crate::{
     floors::layers::Floors,
-    lattice::tile_table::TileTable,
+    lattice::{catalog::Catalog, tile_table::TileTable},
     scan::geometry::Geometry,
     settings::{area::Area, grid::GridSettings},
 };
@@ -23,8 +19,8 @@ pub struct Snapshot {
     /// What the floors were scanned from. A tile map has none.
     pub geometry: Option<Arc<dyn Geometry>>,
     pub floors: TileTable<Arc<Floors>>,
-    pub zones: Arc<BTreeMap<ZoneId, Zone>>,
-    pub links: Arc<BTreeMap<LinkId, Link>>,
+    pub zones: Catalog<Zone>,
+    pub links: Catalog<Link>,
     pub graphs: Vec<Graph>,
 }
 
@@ -41,8 +37,8 @@ impl Snapshot {
             revision: 0,
             geometry: None,
             floors: TileTable::default(),
-            zones: Arc::default(),
-            links: Arc::default(),
+            zones: Catalog::default(),
+            links: Catalog::default(),
         }
     }
 }

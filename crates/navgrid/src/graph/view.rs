@@ -2,22 +2,13 @@
 
 use std::fmt;
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::Vec3;
 
 use super::{
-    cell_point::CellPoint,
-    cell_ref::CellRef,
-    links::{LinkEdge, LinkId},
-    profile_graph::Graph,
+    cell_point::CellPoint, cell_ref::CellRef, links::LinkId, profile_graph::Graph,
     snapshot::Snapshot,
 };
-use crate::{
-    lattice::{
-        bounds::Bounds,
-        coords::{center_of, column_at},
-    },
-    settings::profile::Profile,
-};
+use crate::{lattice::coords::center_of, settings::profile::Profile};
 
 #[derive(Clone, Copy)]
 pub struct GraphView<'g> {
@@ -71,28 +62,5 @@ impl<'g> GraphView<'g> {
             }
         };
         Some(cells * self.cell_size)
-    }
-
-    /// A test of whether a route from `from` to `to` through a box could cost less than `cost`.
-    pub(crate) fn shortcut_test(
-        &self,
-        from: Vec3,
-        to: Vec3,
-        cost: f32,
-    ) -> impl Fn(&Bounds) -> bool + use<> {
-        let column = column_at(to.xz(), self.cell_size);
-        let metric = &self.graph.metric;
-        let per_metre = self.graph.least_cost()
-            * metric.straight.min(metric.diagonal / std::f64::consts::SQRT_2) as f32;
-        let saving = |hop: &LinkEdge| {
-            ((hop.to.column - hop.from.column).as_vec2().length() * per_metre - hop.cost as f32)
-                .max(0.0)
-        };
-        let saved_by_links = self.graph.links.hops.iter().map(saving).sum::<f32>() * self.cell_size;
-        let (from, to) = (from.xz(), center_of(column, self.cell_size));
-        move |bounds| {
-            let gap = |point: Vec2| point.max(bounds.min.xz()).min(bounds.max.xz()).distance(point);
-            (gap(from) + gap(to)).max(from.distance(to)) * per_metre - saved_by_links < cost
-        }
     }
 }

@@ -4,7 +4,7 @@ use glam::{Vec2, Vec2Swizzles, Vec3, Vec3Swizzles};
 
 use crate::{
     error::InputError,
-    lattice::{bounds::Bounds, rect::CellRect},
+    lattice::{bounds::Bounds, catalog::Placed, rect::CellRect},
     setters,
     settings::{area::Cost, grid::GridSettings, profile::Profile},
 };
@@ -44,6 +44,12 @@ pub struct Zone {
     pub height: f32,
     /// What it costs to cross.
     pub cost: Cost,
+}
+
+impl Placed for Zone {
+    fn boxes(&self) -> impl Iterator<Item = Bounds> {
+        std::iter::once(self.bounds())
+    }
 }
 
 impl Zone {

@@ -63,6 +63,17 @@ impl Bounds {
         (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
     }
 
+    /// Whether any of the straight line between two points lies in the box.
+    pub fn meets_line(self, from: Vec3, to: Vec3) -> bool {
+        let (mut enters, mut leaves) = (0.0_f32, 1.0_f32);
+        for axis in (0..3).filter(|axis| from[*axis] != to[*axis]) {
+            let [a, b] = [self.min, self.max]
+                .map(|side| (side[axis] - from[axis]) / (to[axis] - from[axis]));
+            (enters, leaves) = (enters.max(a.min(b)), leaves.min(a.max(b)));
+        }
+        enters <= leaves && self.intersects(Self::new(from.min(to), from.max(to)))
+    }
+
     /// The point of the box that is nearest to `point`.
     pub fn nearest(self, point: Vec3) -> Vec3 {
         point.max(self.min).min(self.max)

@@ -1,6 +1,7 @@
 //! Coordinates only: columns, tiles, directions and boxes.
 
 pub mod bounds;
+pub mod catalog;
 pub mod coords;
 pub mod direction;
 pub mod rect;

@@ -84,6 +84,11 @@ impl CellRect {
     }
 
     #[inline]
+    /// How many cells along each axis lie between two rectangles.
+    pub fn gap_between(self, other: Self) -> IVec2 {
+        (self.min - other.max).max(other.min - self.max).max(IVec2::ZERO)
+    }
+
     pub fn width(self) -> usize {
         (self.max.x - self.min.x + 1) as usize
     }

@@ -23,6 +23,10 @@ impl<T> Default for TileTable<T> {
 }
 
 #[inline]
+fn tiles_of(block: IVec2) -> CellRect {
+    CellRect { min: block << BLOCK_BITS, max: (block << BLOCK_BITS) + (BLOCK_SIDE - 1) }
+}
+
 fn slot_of(tile: IVec2) -> usize {
     let local = tile & (BLOCK_SIDE - 1);
     (local.y << BLOCK_BITS | local.x) as usize
@@ -69,17 +73,48 @@ impl<T: Clone> TileTable<T> {
     }
 
     /// The tiles in `rect`, row by row, however vast it is.
-    pub fn within(&self, rect: CellRect) -> Vec<(IVec2, &T)> {
-        if rect.area() <= 4 * self.len as u64 {
+    pub fn within<'t>(&'t self, rect: CellRect) -> Vec<(IVec2, &'t T)> {
+        if rect.area() <= (BLOCK_SIDE * BLOCK_SIDE) as u64 {
             return rect.cells().filter_map(|tile| Some((tile, self.get(tile)?))).collect();
         }
-        let mut found: Vec<_> = self.iter().filter(|(tile, _)| rect.contains(*tile)).collect();
+        let mut found = Vec::new();
+        let mut gather = |key: IVec2, block: &'t Block<T>| {
+            found.extend(
+                tiles_of(key)
+                    .intersection(rect)
+                    .cells()
+                    .filter_map(|tile| Some((tile, block[slot_of(tile)].as_ref()?))),
+            );
+        };
+        let keys = CellRect { min: rect.min >> BLOCK_BITS, max: rect.max >> BLOCK_BITS };
+        if keys.area() <= self.blocks.len() as u64 {
+            keys.cells().for_each(|key| {
+                self.blocks.get(&key).into_iter().for_each(|block| gather(key, block))
+            });
+        } else {
+            self.blocks.iter().for_each(|(key, block)| gather(*key, block));
+        }
         found.sort_unstable_by_key(|(tile, _)| (tile.y, tile.x));
         found
     }
 
     pub fn heap_bytes(&self) -> usize {
         self.blocks.len() * size_of::<Block<T>>()
+    }
+}
+
+impl<T> TileTable<Arc<T>> {
+    /// The tiles that the two tables do not share, in no fixed order.
+    pub fn differences(&self, other: &Self) -> Vec<IVec2> {
+        let only_there = other.blocks.keys().filter(|key| !self.blocks.contains_key(key));
+        let is_shared = |key: &IVec2| {
+            self.blocks.get(key).map(Arc::as_ptr) == other.blocks.get(key).map(Arc::as_ptr)
+        };
+        (self.blocks.keys().chain(only_there))
+            .filter(|key| !is_shared(key))
+            .flat_map(|key| tiles_of(*key).cells())
+            .filter(|tile| self.get(*tile).map(Arc::as_ptr) != other.get(*tile).map(Arc::as_ptr))
+            .collect()
     }
 }
 

@@ -30,7 +30,7 @@ impl PathBuilder {
                 Some(_) if waypoint.hop != NONE => {
                     links.push(PathLink {
                         point: self.points.len() - 1,
-                        id: view.graph.links.hops[waypoint.hop as usize].id,
+                        id: view.graph.links.hop_into(waypoint.key, waypoint.hop).id,
                     });
                 }
                 Some(from) if !view.graph.is_flat() => {

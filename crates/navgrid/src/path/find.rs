@@ -79,6 +79,14 @@ struct Ends<'g> {
 impl<'g> GraphView<'g> {
     pub fn check(&self, query: &PathQuery) -> Result<(), PathError> {
         let view = self.for_query(query)?;
+        // A goal that can itself be reached spares a look at its range.
+        if query.range > 0.0
+            && query.volume.is_none()
+            && let Some((start, goal)) = view.snap(query.start).zip(view.snap(query.goal))
+            && view.graph.reaches(start.cell, goal.cell)
+        {
+            return Ok(());
+        }
         with_workspace(|workspace| view.settle_ends(query, false, &mut workspace.goals).map(drop))
     }
 
@@ -167,14 +175,14 @@ impl<'g> GraphView<'g> {
         let (graph, defaults) = (self.graph, &self.grid.settings.search);
         let Ends { start, mut goal, mut partial } =
             self.settle_ends(query, query.partial, &mut workspace.goals)?;
-        let heuristic = Heuristic::new(graph, workspace.goals.columns);
+        let heuristic = Heuristic::new(graph, start.cell.column(), workspace.goals.columns);
         let smoothed = query.smooth.unwrap_or(defaults.smooth);
 
         // Nothing beats a straight line over ground of one cost.
         let line_is_best = smoothed
             && graph.has_one_cost()
             && graph.metric.euclidean
-            && !heuristic.has_shortcuts();
+            && !heuristic.may_beat_line(start.cell.column());
         workspace.corners.clear();
         if !goal.is_some_and(|goal| goal == start || line_is_best && graph.sees(start, goal)) {
             let Workspace { goals, corners, .. } = workspace;

@@ -79,7 +79,7 @@ fn passage_at(graph: &Graph, key: CellKey) -> Option<&Passage> {
 
 fn leg_cost(graph: &Graph, from: &Waypoint, to: &Waypoint) -> f32 {
     if to.hop != NONE {
-        return graph.links.hops[to.hop as usize].cost as f32;
+        return graph.links.hop_into(to.key, to.hop).cost as f32;
     }
     if passage_at(graph, from.key).is_some()
         && let Some(cost) = graph.cost_of_edge(from.cell_point(graph), to.cell_point(graph))

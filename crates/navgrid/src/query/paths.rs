@@ -75,21 +75,41 @@ impl GridView<'_> {
         starts: &[Vec3],
         goal: Vec3,
     ) -> Result<bool, InputError> {
-        let after = self.grid_with(&[footprint])?;
+        self.would_block_together(&[footprint], starts, goal)
+    }
+
+    /// Like [`would_block`](Self::would_block), for several footprints that are placed at once.
+    pub fn would_block_together(
+        &self,
+        footprints: &[Zone],
+        starts: &[Vec3],
+        goal: Vec3,
+    ) -> Result<bool, InputError> {
+        let mut edit = Grid(Arc::new(self.inner.grid.clone())).edit();
+        for &(id, zone) in self.coming {
+            match zone {
+                Some(zone) => edit.set_zone(id, zone)?,
+                None => edit.remove_zone(id),
+            }
+        }
+        let before = edit.commit().grid;
+        let before = GraphView::new(&before.0, self.inner.index);
+        let after = GridView::of(before).grid_with(footprints)?;
         let after = &after.0.graphs[self.inner.index];
-        let Some(goal) = self.inner.snap(goal) else { return Ok(false) };
+        let Some(goal) = before.snap(goal) else { return Ok(false) };
         let still_joined = |start: &CellPoint| {
             Some(after.reaches(after.find(start.cell.key())?, after.find(goal.cell.key())?))
         };
-        Ok((starts.iter().filter_map(|start| self.inner.snap(*start)))
-            .filter(|start| self.inner.graph.reaches(start.cell, goal.cell))
+        Ok((starts.iter().filter_map(|start| before.snap(*start)))
+            .filter(|start| before.graph.reaches(start.cell, goal.cell))
             .any(|start| still_joined(&start) != Some(true)))
     }
 
     /// A copy of the grid in which these zones are impassable.
     fn grid_with(&self, zones: &[Zone]) -> Result<Grid, InputError> {
         let mut edit = Grid(Arc::new(self.inner.grid.clone())).edit();
-        let unused = (0..).map(ZoneId).filter(|id| !self.inner.grid.zones.contains_key(id));
+        let unused =
+            (0..=u64::MAX).rev().map(ZoneId).filter(|id| self.inner.grid.zones.get(id.0).is_none());
         for (id, zone) in unused.zip(zones) {
             edit.set_zone(id, Zone { cost: Cost::Impassable, ..*zone })?;
         }

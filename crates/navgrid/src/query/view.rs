@@ -5,6 +5,7 @@ use std::fmt;
 use crate::{
     build::grid::Grid,
     error::InputError,
+    graph::zone::{Zone, ZoneId},
     graph::{
         links::{LinkId, LinkState},
         view::GraphView,
@@ -16,17 +17,24 @@ use crate::{
 #[derive(Clone, Copy)]
 pub struct GridView<'g> {
     pub(crate) inner: GraphView<'g>,
+    pub(crate) coming: &'g [(ZoneId, Option<Zone>)],
+}
+
+impl<'g> GridView<'g> {
+    pub(crate) fn of(inner: GraphView<'g>) -> Self {
+        Self { inner, coming: &[] }
+    }
 }
 
 impl Grid {
     /// The grid as the named profile walks it.
     pub fn view(&self, profile: &str) -> Result<GridView<'_>, InputError> {
-        Ok(GridView { inner: GraphView::new(&self.0, self.settings().profile_index(profile)?) })
+        Ok(GridView::of(GraphView::new(&self.0, self.settings().profile_index(profile)?)))
     }
 
     /// The grid as the first profile walks it.
     pub fn default_view(&self) -> GridView<'_> {
-        GridView { inner: GraphView::new(&self.0, 0) }
+        GridView::of(GraphView::new(&self.0, 0))
     }
 
     /// The view of the named profile, or of the first.
@@ -42,6 +50,12 @@ impl fmt::Debug for GridView<'_> {
 }
 
 impl<'g> GridView<'g> {
+    /// The same view, with zones that are about to be set, or removed with `None`. Only
+    /// [`would_block`](Self::would_block) allows for them.
+    pub fn with_coming_zones(self, coming: &'g [(ZoneId, Option<Zone>)]) -> Self {
+        Self { coming, ..self }
+    }
+
     /// The body whose view this is.
     pub fn profile(&self) -> &'g Profile {
         self.inner.profile()
@@ -64,7 +78,7 @@ impl<'g> GridView<'g> {
 
     /// Whether a link works. `None` if there is no such link, or this profile may not use it.
     pub fn link_state(&self, link: LinkId) -> Option<LinkState> {
-        Some(match self.inner.graph.links.ends.get(&link)? {
+        Some(match self.inner.graph.links.attachments.get(&link)?.ends {
             [None, _] => LinkState::NoFloorAtStart,
             [_, None] => LinkState::NoFloorAtEnd,
             _ => LinkState::Connected,

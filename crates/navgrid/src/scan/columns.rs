@@ -3,7 +3,10 @@
 use glam::IVec2;
 
 use super::geometry::{ColliderId, Geometry, RayLattice, Surface};
-use crate::{lattice::rect::CellRect, settings::grid::GridSettings};
+use crate::{
+    lattice::rect::CellRect,
+    settings::{area::Area, grid::GridSettings},
+};
 
 /// Surfaces closer than this are one.
 const COINCIDENT: f32 = 2e-3;
@@ -36,10 +39,13 @@ pub fn floor_rank(surface: &Surface) -> impl Ord + use<> {
     let bits = |value: f32| value.to_bits();
     let upward = surface.normal.y > 0.0;
     let normal = surface.normal.to_array().map(bits);
+    let is_named = surface.area != Area::PLAIN;
+    // Among plain surfaces the size would only pick another normal.
+    let smallness = if is_named { !bits(surface.patch_size.max(0.0)) } else { 0 };
     (
         upward,
         surface.walkable,
-        surface.area,
+        (surface.priority, is_named, smallness, surface.area),
         bits(surface.normal.y.max(0.0)),
         bits(surface.height),
         normal,
@@ -112,8 +118,9 @@ impl Columns {
 
     /// Whatever fills any of a column between two heights.
     pub fn occupant(&self, column: IVec2, bottom: f32, top: f32) -> Option<ColliderId> {
+        let levels = self.at(column);
         let lowest_above =
-            self.at(column).iter().take_while(|level| level.surface.height > bottom).last()?;
+            levels[..levels.partition_point(|level| level.surface.height > bottom)].last()?;
         if lowest_above.surface.underside.min(lowest_above.surface.height) < top {
             return Some(lowest_above.surface.collider);
         }

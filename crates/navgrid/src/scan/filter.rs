@@ -11,7 +11,7 @@ use super::{
     spans::{Span, SpanField},
 };
 use crate::{
-    lattice::{direction::STEPS, rect::CellRect},
+    lattice::{bounds::Bounds, direction::STEPS, rect::CellRect},
     settings::{grid::GridSettings, profile::Profile},
 };
 
@@ -20,7 +20,9 @@ pub struct SpanFilter<'a> {
     pub columns: &'a Columns,
     pub settings: &'a GridSettings,
     pub profile: &'a Profile,
-    least_normal_y: f32,
+    /// Floors above or below this box are left out.
+    pub clip: Bounds,
+    pub least_normal_y: f32,
 }
 
 impl<'a> SpanFilter<'a> {
@@ -32,7 +34,7 @@ impl<'a> SpanFilter<'a> {
     ) -> Self {
         // A ramp built at exactly the limit must not fail by rounding.
         let least_normal_y = (profile.slope + 0.1).to_radians().cos();
-        Self { geometry, columns, settings, profile, least_normal_y }
+        Self { geometry, columns, settings, profile, clip: Bounds::EVERYWHERE, least_normal_y }
     }
 
     /// The ground around `window`, with the passes of the spans inside it.
@@ -60,6 +62,13 @@ impl<'a> SpanFilter<'a> {
         self.erode_ledges(&mut ground, tested);
         self.stand(&body, &mut ground, tested);
         self.thread_passages(&body, &mut ground, tested);
+        // Before the passes, since one to a floor that is not kept would be paired with another.
+        let heights = self.clip.min.y..=self.clip.max.y;
+        ground
+            .spans
+            .iter_mut()
+            .filter(|span| !heights.contains(&span.height))
+            .for_each(|span| span.refuse(Refusal::NearEdge, None));
         ground.set_passes(window, |spans| self.fits_between(&body, spans));
         ground
     }

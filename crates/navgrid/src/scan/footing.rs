@@ -6,7 +6,7 @@ use super::{
     columns::{floor_rank, tidy},
     filter::SpanFilter,
     geometry::{DownRay, Surface},
-    spans::{Span, SpanField},
+    spans::Span,
 };
 use crate::lattice::{coords::center_of, direction::STEPS};
 
@@ -14,7 +14,7 @@ use crate::lattice::{coords::center_of, direction::STEPS};
 const HALVINGS: u32 = 4;
 /// Metres by which the ground may differ from a smooth slope without being looked into.
 const SMOOTH: f32 = 0.01;
-const SLACK: f32 = 1e-3;
+pub const SLACK: f32 = 1e-3;
 
 /// The ground between two floors, from worst to best.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -144,63 +144,11 @@ impl SpanFilter<'_> {
             )),
         }
     }
-
-    /// Adds a floor wherever a ray fell into a crack, or onto a stair's bevel, under a cell wide.
-    pub fn bridge_cracks(&self, ground: SpanField) -> SpanField {
-        let mut bridges: Vec<Span> = Vec::new();
-        for axis in 0..2 {
-            bridges.extend(
-                ground.spans.iter().filter_map(|near| self.bridge_from(&ground, near, axis)),
-            );
-        }
-        if bridges.is_empty() {
-            return ground;
-        }
-        bridges.sort_by_key(|bridge| ground.cells.index(bridge.column));
-        let mut bridges = bridges.into_iter().peekable();
-        SpanField::new(ground.cells, |column, spans| {
-            let first = spans.len();
-            spans.extend_from_slice(&ground.spans[ground.column(column)]);
-            while let Some(bridge) = bridges.next_if(|bridge| bridge.column == column) {
-                if spans[first..]
-                    .iter()
-                    .all(|other| (other.height - bridge.height).abs() > self.profile.step)
-                {
-                    let at = spans[first..].partition_point(|other| other.height < bridge.height);
-                    spans.insert(first + at, bridge);
-                }
-            }
-        })
-    }
-
-    #[inline]
-    fn bridge_from(&self, ground: &SpanField, near: &Span, axis: usize) -> Option<Span> {
-        let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
-        let column = near.column + STEPS[axis];
-        if ground.nearest(column, near.height + near.gradient[axis] * cell_size, step).is_some() {
-            return None;
-        }
-        let far = &ground.spans[ground.nearest(column + STEPS[axis], near.height, 2.0 * step)?];
-        let height = near.height.midpoint(far.height);
-        if self.columns.occupant(column, height + step, height + self.profile.height).is_some() {
-            return None;
-        }
-        let (center, half) =
-            (center_of(column, cell_size), STEPS[axis].as_vec2() * (cell_size / 2.0));
-        let before = self.ground_at(center - half, near.height - step, near.height + step)?;
-        let after = self.ground_at(center + half, far.height - step, far.height + step)?;
-        let bridge = Span::new(column, before.height.midpoint(after.height), Vec2::ZERO, near.area);
-        ((before.height - after.height).abs() <= step).then_some(Span {
-            bridges: Some(axis as u8),
-            is_fill: true,
-            ..bridge
-        })
-    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use super::{super::spans::SpanField, *};
     use crate::{Bounds, GridSettings, fixtures::*};
 
     fn ground(boxes: &[Bounds]) -> SpanField {
@@ -228,8 +176,15 @@ mod tests {
     }
 
     #[test]
-    fn a_crack_under_a_centre_is_bridged_across_but_not_along() {
+    fn a_crack_under_half_a_cell_is_filled_as_firm_ground() {
         let ground = ground(&[slab(-4.0..2.075, -1.0..0.0), slab(2.175..8.0, -1.0..0.0)]);
+        let fill = span(&ground, 8).unwrap();
+        assert_eq!((fill.is_fill, fill.height, fill.footing), (true, 0.0, [Footing::Firm; 2]));
+    }
+
+    #[test]
+    fn a_wider_crack_under_a_centre_is_bridged_across_but_not_along() {
+        let ground = ground(&[slab(-4.0..2.015, -1.0..0.0), slab(2.235..8.0, -1.0..0.0)]);
         let bridge = span(&ground, 8).unwrap();
         assert_eq!((bridge.bridges, bridge.height), (Some(0), 0.0));
         assert_eq!(bridge.footing, [Footing::Seam, Footing::Crack]);

@@ -93,6 +93,11 @@ pub struct Surface {
     pub collider: ColliderId,
     /// The kind of ground.
     pub area: Area,
+    /// Where surfaces lie flush, the area with the highest priority counts. Among equals a named
+    /// area beats plain ground, and then the smallest patch wins.
+    pub priority: i16,
+    /// The square metres that its collider covers, roughly.
+    pub patch_size: f32,
     /// False for the top of an obstacle, on which nobody may stand.
     pub walkable: bool,
 }
@@ -106,6 +111,8 @@ impl Surface {
             normal,
             collider: ColliderId::default(),
             area: Area::PLAIN,
+            priority: 0,
+            patch_size: 0.0,
             walkable: true,
         }
     }
@@ -114,6 +121,8 @@ impl Surface {
         with_underside(underside: f32),
         with_collider(collider: ColliderId),
         with_area(area: Area),
+        with_priority(priority: i16),
+        with_patch_size(patch_size: f32),
         with_walkable(walkable: bool),
     }
 }

@@ -5,6 +5,7 @@
 
 pub mod clearance;
 pub mod columns;
+pub mod cracks;
 pub mod filter;
 pub mod footing;
 pub mod geometry;

@@ -103,8 +103,10 @@ impl SpanField {
     /// The span of a column that is nearest to `height`, if it is within `reach`.
     #[inline]
     pub fn nearest(&self, column: IVec2, height: f32, reach: f32) -> Option<usize> {
-        let (mut best, mut least) = (None, reach);
-        for index in self.column(column) {
+        let (mut best, mut least, spans) = (None, reach, self.column(column));
+        let above =
+            spans.start + self.spans[spans.clone()].partition_point(|span| span.height < height);
+        for index in above.saturating_sub(1).max(spans.start)..spans.end.min(above + 1) {
             let gap = (self.spans[index].height - height).abs();
             if gap <= least {
                 (best, least) = (Some(index), gap);

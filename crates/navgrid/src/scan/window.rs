@@ -6,7 +6,7 @@ use super::{
     columns::Columns,
     filter::SpanFilter,
     geometry::{Geometry, Neighborhood},
-    spans::{Span, SpanField},
+    spans::SpanField,
 };
 use crate::{
     floors::layers::{FloorRecord, LayerNudge},
@@ -57,7 +57,10 @@ pub(crate) fn scan_window(
     let kept = window.intersection(CellRect::centered_in(clip, settings.cell_size));
     with_columns(geometry, settings, window, |geometry, columns| {
         let grounds: Vec<SpanField> = (settings.profiles.iter())
-            .map(|profile| SpanFilter::new(geometry, columns, settings, profile).ground(window))
+            .map(|profile| {
+                SpanFilter { clip, ..SpanFilter::new(geometry, columns, settings, profile) }
+                    .ground(window)
+            })
             .collect();
         let mut counts = ScanCounts { columns: columns.cells.area(), overfull: None };
         let (mut records, mut nudged, mut nudges) =
@@ -65,10 +68,9 @@ pub(crate) fn scan_window(
         for column in window.cells() {
             records.clear();
             for (profile, ground) in grounds.iter().enumerate().filter(|_| kept.contains(column)) {
-                let within = |floor: &&Span| {
-                    floor.pass != 0 && (clip.min.y..=clip.max.y).contains(&floor.height)
-                };
-                for floor in ground.spans[ground.column(column)].iter().filter(within) {
+                for floor in
+                    ground.spans[ground.column(column)].iter().filter(|floor| floor.pass != 0)
+                {
                     let at = records.partition_point(|record| record.height < floor.height);
                     if records.get(at).is_none_or(|record| record.height != floor.height) {
                         records.insert(at, FloorRecord::new(floor.height, floor.area));

@@ -54,7 +54,7 @@ mod tests {
     /// Searches from the first column, and gives the corners from the end back.
     fn search(grid: &Grid, ends: &[(i32, i32)], limit: u32) -> (Outcome, Vec<(i32, i32)>) {
         let (goals, mut corners) = (goals(grid, ends), Vec::new());
-        let heuristic = Heuristic::new(graph(grid), goals.columns);
+        let heuristic = Heuristic::new(graph(grid), glam::IVec2::ZERO, goals.columns);
         let outcome = find_cheapest(
             graph(grid),
             cell(grid, 0, 0),

@@ -15,8 +15,6 @@ pub struct GoalField {
     pub goals: GoalSet,
     /// A state's parent is its next floor, and its hop is the link that leads there.
     frontier: Frontier,
-    /// The link hops, in the order of their far ends.
-    hops_by_end: Vec<u32>,
 }
 
 impl GoalField {
@@ -33,9 +31,6 @@ impl GoalField {
                 );
             }
         }
-        self.hops_by_end.clear();
-        self.hops_by_end.extend(0..graph.links.hops.len() as u32);
-        self.hops_by_end.sort_by_key(|hop| graph.links.hops[*hop as usize].to.rank());
     }
 
     /// How many floors know their way.
@@ -77,14 +72,13 @@ impl GoalField {
                 self.frontier.offer(before, cost, (index, FROM_ANYWHERE, NONE), |_| 0.0);
             }
             if cell.word() & flag::LINK_END != 0 {
-                let edge = |hop: &u32| &graph.links.hops[*hop as usize];
-                let first =
-                    self.hops_by_end.partition_point(|hop| edge(hop).to.rank() < state.key.rank());
-                for hop in
-                    self.hops_by_end[first..].iter().take_while(|hop| edge(hop).to == state.key)
-                {
-                    let (before, cost) = (graph.cell(edge(hop).from), state.cost + edge(hop).cost);
-                    self.frontier.offer(before, cost, (index, FROM_ANYWHERE, *hop), |_| 0.0);
+                for (number, hop) in graph.links.entering(state.key) {
+                    self.frontier.offer(
+                        graph.cell(hop.from),
+                        state.cost + hop.cost,
+                        (index, FROM_ANYWHERE, number),
+                        |_| 0.0,
+                    );
                 }
             }
             if state.key == start.key() {

@@ -25,7 +25,7 @@ pub struct State {
     pub key: CellKey,
     slot: u32,
     pub parent: u32,
-    /// The index of the link hop that led here, if one did.
+    /// The number of the link hop that led here, if one did.
     pub hop: u32,
     pub arrival: u8,
     pub closed: bool,

@@ -1,70 +1,114 @@
 //! The estimate of the cost that is left, for A* and HPA*.
 
 use glam::IVec2;
-use smallvec::SmallVec;
 
 use crate::{
-    graph::{metric::Metric, profile_graph::Graph},
+    graph::{metric::Metric, profile_graph::Graph, shortcuts::Shortcuts},
     lattice::rect::CellRect,
 };
 
-/// A cost to the goal that is never too high, even with cheap ground and teleporters.
+/// A cost to the goal that is never too high, even with cheap ground and teleporters: that of
+/// the cheapest route if there were no walls.
 pub struct Heuristic {
     metric: Metric,
     least_cost: f64,
     goal: CellRect,
-    /// The least that any route costs from where it enters its last shortcut.
-    by_shortcut: f64,
-    /// Where shortcuts start. Empty if there are too many to be worth measuring to.
-    entries: SmallVec<[IVec2; Self::MOST_ENTRIES]>,
+    shortcuts: Shortcuts,
+    /// Where the shortcuts that help are entered, with the cost from there, cheapest first.
+    entries: Vec<(IVec2, f64)>,
+    /// The cost from outside the shortcuts' area, if they have one.
+    from_outside: f64,
+    /// No route that takes a shortcut costs less.
+    by_any_shortcut: f64,
 }
 
 impl Heuristic {
-    const MOST_ENTRIES: usize = 8;
-
-    pub fn new(graph: &Graph, goal: CellRect) -> Self {
+    pub fn new(graph: &Graph, start: IVec2, goal: CellRect) -> Self {
+        // A route that leaves the area then seems at least three times as long as a straight one.
+        let margin = 1.5 * f64::from(goal.gap_to(start).max_element()) + 64.0;
+        let shortcuts = Shortcuts::between(graph, start, goal, margin);
         let least_cost = f64::from(graph.least_cost());
+        let is_plain = shortcuts.known.is_empty() && shortcuts.area.is_none();
+        let clear = graph.metric.estimate(shortcuts.clear_of_goal) * least_cost;
         let mut heuristic = Self {
             metric: graph.metric,
             least_cost,
             goal,
-            by_shortcut: f64::INFINITY,
-            entries: SmallVec::new(),
+            shortcuts,
+            entries: Vec::new(),
+            from_outside: f64::INFINITY,
+            by_any_shortcut: if is_plain { f64::INFINITY } else { clear },
         };
-        let mut count = 0;
-        for hop in &graph.links.hops {
-            if hop.cost < heuristic.walking((hop.to.column - hop.from.column).abs()) {
-                heuristic.by_shortcut = heuristic
-                    .by_shortcut
-                    .min(hop.cost + heuristic.walking(goal.gap_to(hop.to.column)));
-                count += 1;
-                heuristic.entries.extend((count <= Self::MOST_ENTRIES).then_some(hop.from.column));
-            }
-        }
-        if count > Self::MOST_ENTRIES {
-            heuristic.entries.clear();
+        if !is_plain {
+            heuristic.price_shortcuts();
         }
         heuristic
     }
 
-    pub fn has_shortcuts(&self) -> bool {
-        self.by_shortcut.is_finite()
+    /// Dijkstra's search back from the goal, over the known shortcuts and the outside.
+    fn price_shortcuts(&mut self) {
+        self.from_outside = self.to_outside(self.goal);
+        let mut open: Vec<_> = (self.shortcuts.known.iter())
+            .map(|hop| (*hop, hop.cost + self.moving(self.goal.gap_to(hop.to.column))))
+            .collect();
+        loop {
+            for (hop, cost) in &mut open {
+                let by_outside =
+                    self.to_outside(CellRect::single(hop.to.column)) + self.from_outside;
+                *cost = cost.min(hop.cost + by_outside);
+            }
+            let Some(next) = (0..open.len()).min_by(|a, b| open[*a].1.total_cmp(&open[*b].1))
+            else {
+                return;
+            };
+            let (entry, cost) = (open[next].0.from.column, open.swap_remove(next).1);
+            if cost >= self.relaxed(entry) {
+                continue;
+            }
+            self.entries.push((entry, cost));
+            self.from_outside =
+                self.from_outside.min(self.to_outside(CellRect::single(entry)) + cost);
+            for (hop, own) in &mut open {
+                *own = own.min(hop.cost + self.moving((entry - hop.to.column).abs()) + cost);
+            }
+        }
     }
 
-    #[inline]
-    fn walking(&self, gap: IVec2) -> f64 {
-        self.metric.estimate(gap) * self.least_cost
+    fn moving(&self, gap: IVec2) -> f64 {
+        self.metric.estimate(gap) * self.shortcuts.rate
     }
 
-    #[inline]
+    fn to_outside(&self, columns: CellRect) -> f64 {
+        self.shortcuts
+            .depth_of(columns)
+            .map_or(f64::INFINITY, |depth| self.moving(IVec2::new(depth, 0)))
+    }
+
+    fn relaxed(&self, column: IVec2) -> f64 {
+        let by_outside = self.to_outside(CellRect::single(column)) + self.from_outside;
+        let mut least = self.moving(self.goal.gap_to(column)).min(by_outside);
+        for &(entry, cost) in &self.entries {
+            if cost >= least {
+                break;
+            }
+            least = least.min(self.moving((entry - column).abs()) + cost);
+        }
+        least
+    }
+
     pub fn estimate(&self, column: IVec2) -> f64 {
-        let direct = self.walking(self.goal.gap_to(column));
-        if direct <= self.by_shortcut {
+        let direct = self.metric.estimate(self.goal.gap_to(column)) * self.least_cost;
+        if direct <= self.by_any_shortcut {
             return direct;
         }
-        let to_entry =
-            self.entries.iter().map(|entry| self.walking((*entry - column).abs())).reduce(f64::min);
-        direct.min(self.by_shortcut + to_entry.unwrap_or(0.0))
+        self.relaxed(column).max(self.by_any_shortcut)
+    }
+
+    /// Whether some shortcut might beat a straight line over the cheapest ground.
+    pub fn may_beat_line(&self, column: IVec2) -> bool {
+        let gap = self.goal.gap_to(column);
+        let line = f64::from(self.metric.line_length(gap.as_vec2())).min(self.metric.estimate(gap));
+        self.estimate(column) < line * self.least_cost
     }
 }
 
@@ -75,7 +119,7 @@ mod tests {
 
     #[test]
     fn distance_is_priced_at_the_cheapest_ground() {
-        let heuristic = Heuristic::new(graph(&map(&[".~="])), rect((10, 0), (12, 5)));
+        let heuristic = Heuristic::new(graph(&map(&[".~="])), IVec2::ZERO, rect((10, 0), (12, 5)));
         assert_near(heuristic.estimate(IVec2::new(0, 3)), 8.0);
         assert_eq!(heuristic.estimate(IVec2::new(11, 3)), 0.0);
     }
@@ -85,9 +129,9 @@ mod tests {
         for (cost, estimate) in [(1.0, 4.0), (20.0, 19.0)] {
             let link = Link::one_way(at(2, 0), at(18, 0)).with_cost(cost);
             let grid = with_links(&field(20, 1, |_, _| '.'), [link]);
-            let heuristic = Heuristic::new(graph(&grid), rect((19, 0), (19, 0)));
+            let heuristic = Heuristic::new(graph(&grid), IVec2::ZERO, rect((19, 0), (19, 0)));
             assert_eq!(
-                (heuristic.estimate(IVec2::ZERO), heuristic.has_shortcuts()),
+                (heuristic.estimate(IVec2::ZERO), heuristic.may_beat_line(IVec2::ZERO)),
                 (estimate, cost == 1.0)
             );
         }
@@ -101,7 +145,7 @@ mod tests {
             let grid = with_links(&field(40, 12, |x, _| if x == 20 { '=' } else { '.' }), links);
             // Every way leads both ways, so the cost from the goal is the cost to it.
             let costs = dijkstra(&grid, at(0, 11));
-            let heuristic = Heuristic::new(graph(&grid), rect((0, 11), (0, 11)));
+            let heuristic = Heuristic::new(graph(&grid), IVec2::ZERO, rect((0, 11), (0, 11)));
             assert_eq!(costs.len(), 480);
             for (cell, cost) in costs {
                 assert!(
@@ -110,5 +154,43 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn the_estimate_is_never_too_high_when_most_links_lie_outside_its_area() {
+        let ground = field(400, 6, |_, _| '.');
+        for seed in 0..40 {
+            let mut random = fastrand::Rng::with_seed(seed);
+            let links = (0..10 + 3 * seed).map(|_| {
+                let (x, length) = (random.i32(0..400), [8, 8, 8, 30, 400][random.usize(..5)]);
+                let ends = [x, (x + random.i32(-length..length)).clamp(0, 399)]
+                    .map(|x| at(x, random.i32(0..6)));
+                Link::two_way(ends[0], ends[1]).with_cost(
+                    ends[0].distance(ends[1])
+                        * [0.0, 0.3, 0.9, 1.0][random.usize(seed as usize % 3..4)],
+                )
+            });
+            let grid = with_links(&ground, links.collect::<Vec<_>>());
+            let x = random.i32(0..400);
+            let heuristic =
+                Heuristic::new(graph(&grid), IVec2::new(x + 9, 0), rect((x, 3), (x, 3)));
+            for (cell, cost) in dijkstra(&grid, at(x, 3)) {
+                assert!(
+                    heuristic.estimate(cell.column()) <= f64::from(cost) + 1e-3,
+                    "{seed}, {cell:?}"
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn teleporters_elsewhere_leave_the_estimate_whole() {
+        let far = (0..100).map(|n| Link::two_way(at(300 + n, 0), at(399 - n, 5)).with_cost(0.0));
+        let grid = with_links(&field(400, 6, |_, _| '.'), far);
+        let heuristic = Heuristic::new(graph(&grid), IVec2::ZERO, rect((60, 0), (60, 0)));
+        assert_eq!(
+            (heuristic.estimate(IVec2::ZERO), heuristic.may_beat_line(IVec2::ZERO)),
+            (60.0, false)
+        );
     }
 }

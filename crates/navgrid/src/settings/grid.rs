@@ -25,11 +25,13 @@ pub struct GridSettings {
     /// The bodies that walk the grid, from 1 to 16. The first is the default.
     pub profiles: Vec<Profile>,
     /// The cost of each named area.
+    #[serde(deserialize_with = "super::names::each_once")]
     pub areas: BTreeMap<String, Cost>,
     /// The share of its speed that an agent keeps in a named area, from 0.01 to 100. Paths do not
     /// heed it: give the area a cost too.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    #[serde(deserialize_with = "super::names::each_once")]
     pub area_speeds: BTreeMap<String, f32>,
     /// Whether the backs of triangles are floors too, for meshes with mixed winding.
     pub two_sided: bool,

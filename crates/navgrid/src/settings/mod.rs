@@ -2,5 +2,6 @@
 
 pub mod area;
 pub mod grid;
+mod names;
 pub mod profile;
 pub mod search;

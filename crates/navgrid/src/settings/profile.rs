@@ -40,6 +40,7 @@ pub struct Profile {
     /// The cost of a diagonal step, in cell lengths, from 0.01 to 100.
     pub diagonal_cost: f32,
     /// Costs that replace those of [`GridSettings::areas`](crate::GridSettings::areas).
+    #[serde(deserialize_with = "super::names::each_once")]
     pub areas: BTreeMap<String, Cost>,
 }
 

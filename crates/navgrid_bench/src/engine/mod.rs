@@ -1,5 +1,6 @@
 //! The benchmarks that run a headless Bevy app.
 
+mod bursts;
 mod frames;
 mod jolts;
 mod town;
@@ -17,6 +18,7 @@ use cpu_time::ThreadTime;
 #[cfg(feature = "view")]
 pub use self::view::debug_view;
 pub use self::{
+    bursts::bursts,
     frames::{crowds, still_level},
     jolts::{time_heap, time_towers},
     town::time_town,

@@ -3,6 +3,7 @@
 mod chart;
 mod data;
 mod generated;
+mod growth;
 mod levels;
 mod maps;
 #[cfg(feature = "rivals")]
@@ -25,6 +26,10 @@ enum Part {
     Levels,
     Replay,
     Scaling,
+    Links,
+    Storeys,
+    Ranges,
+    Bursts,
     Terrain,
     Crowd,
     Still,
@@ -81,6 +86,11 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Levels => levels::run(&data, report)?,
             Part::Replay => maps::replay(&data, report)?,
             Part::Scaling => scaling::run(report)?,
+            Part::Links => growth::links(report)?,
+            Part::Storeys => growth::storeys(report)?,
+            Part::Ranges => growth::ranges(report)?,
+            #[cfg(feature = "engine")]
+            Part::Bursts => crate::engine::bursts(report),
             Part::Terrain => scaling::terrain(report)?,
             #[cfg(feature = "engine")]
             Part::Crowd => crate::engine::crowds(report),
@@ -91,7 +101,7 @@ pub fn run(options: &Options) -> Result<()> {
             #[cfg(not(feature = "view"))]
             Part::View => report.figure("the debug view", "needs the `view` feature".into()),
             #[cfg(not(feature = "engine"))]
-            Part::Crowd | Part::Still => {
+            Part::Bursts | Part::Crowd | Part::Still => {
                 report.figure("a part that runs Bevy", "needs the `engine` feature".into())
             }
         }

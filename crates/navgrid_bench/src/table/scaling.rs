@@ -17,7 +17,7 @@ use crate::{
 
 const MOVED: ColliderId = ColliderId(u64::MAX);
 
-fn cuboid(center: Vec3, size: Vec3) -> Solid {
+pub fn cuboid(center: Vec3, size: Vec3) -> Solid {
     Solid::new(
         SharedShape::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
         Pose::from_translation(center),
@@ -25,14 +25,15 @@ fn cuboid(center: Vec3, size: Vec3) -> Solid {
 }
 
 /// A scanned square floor that is kept current.
-struct Site {
-    geometry: ParryGeometry,
-    survey: Survey,
-    grid: Grid,
+#[derive(Clone)]
+pub struct Site {
+    pub geometry: ParryGeometry,
+    pub survey: Survey,
+    pub grid: Grid,
 }
 
 impl Site {
-    fn new(side: f32, things: impl IntoIterator<Item = Solid>) -> Result<Self> {
+    pub fn new(side: f32, things: impl IntoIterator<Item = Solid>) -> Result<Self> {
         let grid = Grid::new(GridSettings::default())?;
         let mut site =
             Self { geometry: ParryGeometry::default(), survey: Survey::new(&grid), grid };
@@ -52,7 +53,7 @@ impl Site {
     }
 
     /// The seconds to rescan, repair and publish a move between two places.
-    fn time_move(&mut self, size: Vec3, places: [Vec3; 2]) -> f64 {
+    pub fn time_move(&mut self, size: Vec3, places: [Vec3; 2]) -> f64 {
         time_each(&places, |place| {
             let (old, new) = (
                 self.geometry.bounds(MOVED),
@@ -97,6 +98,10 @@ fn cost_of<T>(build: impl Fn() -> Result<T>) -> Result<[f64; 2]> {
     Ok([best_time(build), bytes])
 }
 
+pub fn versus(small: f64, large: f64, digits: usize) -> String {
+    format!("{:.2}× ({:.digits$} and {:.digits$} µs)", large / small, large * 1e6, small * 1e6)
+}
+
 pub fn growth_row(report: &mut Report, what: &str, [small, large]: [[f64; 2]; 2]) {
     let (time, memory) = (large[0] / small[0], large[1] / small[1]);
     report.figure(
@@ -106,9 +111,6 @@ pub fn growth_row(report: &mut Report, what: &str, [small, large]: [[f64; 2]; 2]
 }
 
 pub fn run(report: &mut Report) -> Result<()> {
-    let versus = |small: f64, large: f64, digits: usize| {
-        format!("{:.2}× ({:.digits$} and {:.digits$} µs)", large / small, large * 1e6, small * 1e6)
-    };
     let (small, large) = (time_unreachable(256)?, time_unreachable(2048)?);
     report.figure("unreachable goal, 2048² against 256² cells", versus(small, large, 2));
     let (small, large) = (time_edits(256.0)?, time_edits(2048.0)?);

@@ -1,5 +1,6 @@
 //! Scans of Parry shapes with real bodies, held to oracles that share no code with the grid.
 
+mod cracks;
 mod level;
 mod oracle;
 mod passages;

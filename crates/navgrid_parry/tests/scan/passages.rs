@@ -26,8 +26,13 @@ fn as_mesh(solid: &Solid) -> Solid {
     Solid::new(SharedShape::trimesh(corners, triangles).unwrap(), solid.pose)
 }
 
-fn least_width(settings: &GridSettings) -> f32 {
-    2.0 * settings.profiles[0].radius + 0.4 * settings.cell_size
+/// A thin wall, or the mouth of a passage, can lie between two centres that a slim body fits.
+fn is_slim(settings: &GridSettings) -> bool {
+    settings.profiles[0].radius < settings.cell_size
+}
+
+fn width_with(settings: &GridSettings, spare_cells: f32) -> f32 {
+    2.0 * settings.profiles[0].radius + spare_cells * settings.cell_size
 }
 
 /// The smoothed path, if there is one, after the oracle has checked it in every mode.
@@ -52,6 +57,7 @@ fn walk(
 
 #[test]
 fn a_passage_is_open_at_any_angle_unless_the_body_cannot_fit() {
+    let (mut slim, mut shut) = (0, 0);
     for (seed, mut random, settings) in cases(300) {
         let settings = if seed % 2 == 0 { GridSettings::default() } else { settings };
         let (mut frame, radius) = (frame(&mut random, 1.0), settings.profiles[0].radius);
@@ -60,10 +66,14 @@ fn a_passage_is_open_at_any_angle_unless_the_body_cannot_fit() {
                 glam::Quat::from_rotation_y((seed / 5 % 8) as f32 * std::f32::consts::FRAC_PI_4);
         }
         let length = [0.01, 0.1, 0.3, 3.0][random.usize(..4)];
-        let wider = least_width(&settings) + random.f32() * 2.0 * settings.cell_size;
-        for (width, is_open) in
-            [(least_width(&settings), true), (wider, true), (1.68 * radius, false)]
-        {
+        let promised = width_with(&settings, if is_slim(&settings) { 1.5 } else { 0.4 });
+        let wider = promised + random.f32() * 2.0 * settings.cell_size;
+        for (width, is_open) in [
+            (width_with(&settings, 0.4), None),
+            (promised, Some(true)),
+            (wider, Some(true)),
+            (1.68 * radius, Some(false)),
+        ] {
             let mut solids = passage(frame, length, width, 4.0);
             if seed % 3 == 0 {
                 solids = solids.iter().map(as_mesh).collect();
@@ -75,9 +85,18 @@ fn a_passage_is_open_at_any_angle_unless_the_body_cannot_fit() {
                 "seed {seed}, {length} long, {width} wide, radius {radius}, cell {}",
                 settings.cell_size
             );
-            assert_eq!(walk(&settings, &solids, ends, &case).is_some(), is_open, "{case}");
+            let is_walked = || walk(&settings, &solids, ends, &case).is_some();
+            match is_open {
+                Some(is_open) => assert_eq!(is_walked(), is_open, "{case}"),
+                None if is_slim(&settings) => {
+                    (slim, shut) = (slim + 1, shut + u32::from(!is_walked()))
+                }
+                None => {}
+            }
         }
     }
+    println!("{shut} of {slim} of the tightest passages are shut to slim bodies");
+    assert!(slim > 20 && 15 * shut < slim, "{shut} of {slim}");
 }
 
 #[test]

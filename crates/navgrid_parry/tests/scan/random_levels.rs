@@ -167,27 +167,6 @@ fn the_default_body_climbs_house_stairs() {
     assert_climbs_house_stairs(Profile::default());
 }
 
-/// Walks over a crack that is so many cells wide, in each seed's floor.
-fn assert_crossing(cells: f32, expected: Result<(), PathError>) {
-    for (seed, mut random, settings) in cases(60) {
-        let frame = frame(&mut random, 1.0);
-        let solids = [
-            block(frame, [-4.0, -1.0, -2.0], [0.0, 0.0, 2.0]),
-            block(frame, [cells * settings.cell_size, -1.0, -2.0], [5.0, 0.0, 2.0]),
-        ];
-        let [start, goal] = [-2.5, 3.0].map(|x| frame.transform_point(Vec3::X * x));
-        let walked = (scan(&settings, &solids).find_path(&PathQuery::new(start, goal)))
-            .map(|path| Walkable::new(&settings, &solids).check(path.points()));
-        assert_eq!(walked, expected.clone().map(Ok), "seed {seed}, {cells} cells wide");
-    }
-}
-
-#[test]
-fn a_crack_of_a_third_of_a_cell_is_bridged_and_one_over_a_cell_and_a_half_is_not() {
-    assert_crossing(0.33, Ok(()));
-    assert_crossing(1.51, Err(PathError::NoPath));
-}
-
 /// Checks that each flood fill is one whole region, and counts them.
 fn count_regions(grid: &Grid, seed: u64) -> usize {
     let (view, mut seen, mut labels) = (grid.default_view(), HashSet::new(), HashSet::new());

@@ -61,13 +61,19 @@ impl DynamicObstacle {
 pub struct NavArea {
     /// A name from the settings, such as `road` or `swamp`.
     pub name: Cow<'static, str>,
+    /// Where colliders lie flush, the highest priority counts, and plain ground has 0. Among equals
+    /// a named area beats plain ground, and then the smaller collider wins.
+    #[reflect(default)]
+    pub priority: i16,
 }
 
 impl NavArea {
     /// The area of this name.
     pub fn new(name: impl Into<Cow<'static, str>>) -> Self {
-        Self { name: name.into() }
+        Self { name: name.into(), priority: 0 }
     }
+
+    setters! { with_priority(priority: i16) }
 }
 
 /// Hides the colliders on and under this entity from the scan.

@@ -31,8 +31,10 @@ pub fn keep_moves_of_parent_bodies(
     }
     for (_, schedule) in schedules.iter_mut() {
         if schedule.graph().system_sets.contains(RapierBevyComponentApply) {
-            let mark =
-                mark_dirty_trees.run_if(has_a_parent_body_moved).in_set(PhysicsSet::SyncBackend);
+            // Inside a system of its own: one that is in a schedule twice cannot be ordered against.
+            let mark = (|world: &mut World| _ = world.run_system_cached(mark_dirty_trees))
+                .run_if(has_a_parent_body_moved)
+                .in_set(PhysicsSet::SyncBackend);
             schedule.add_systems(
                 mark.after(update_character_controls)
                     .after(turn_moves)

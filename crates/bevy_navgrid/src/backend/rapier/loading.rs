@@ -1,19 +1,27 @@
 //! Holds the grid back until the level's colliders are there.
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy_asset::{AssetServer, Assets, LoadState};
+use bevy_mesh::{Mesh, Mesh3d};
 use bevy_rapier3d::plugin::RapierContextInitialization;
+use bevy_rapier3d::prelude::RapierContextColliders;
 
-use super::{components::NavIgnore, tracker::ColliderTracker};
+use super::{components::NavIgnore, role::lineage, tracker::ColliderTracker};
 use crate::{
     grid::{state::GridState, status::Hold},
     warning::Warnings,
 };
 
+/// Rapier makes a collider in its first run with the mesh. The others allow for the order of systems.
+const MOST_CHANCES: u32 = 3;
+
 /// Rapier has these two only with its `async-collider` feature, which needs the renderer. A glob
 /// import in an inner scope shadows the stand-ins if the game has turned that on.
-fn loading_collider(
+///
+/// It lists the entities with either, and whether each makes its collider of its own mesh.
+fn loading_colliders(
     world: &mut World,
-) -> impl FnMut(&World) -> Option<Entity> + Send + Sync + use<> {
+) -> impl FnMut(&World) -> Vec<(Entity, bool)> + Send + Sync + use<> {
     #[derive(Component)]
     #[allow(dead_code, reason = "shadowed in builds that have the real one")]
     struct AsyncCollider;
@@ -23,20 +31,63 @@ fn loading_collider(
     {
         #[allow(unused_imports, reason = "brings nothing in builds without the feature")]
         use bevy_rapier3d::geometry::*;
-        let mut query = world.query_filtered::<Entity, (Or<(With<AsyncCollider>, With<AsyncSceneCollider>)>, Without<NavIgnore>)>();
-        move |world| query.iter(world).next()
+        let mut query = world.query_filtered::<(Entity, Has<AsyncCollider>), Or<(With<AsyncCollider>, With<AsyncSceneCollider>)>>();
+        move |world| query.iter(world).collect()
     }
 }
 
-type Finder = Box<dyn FnMut(&World) -> Option<Entity> + Send + Sync>;
+type Finder = Box<dyn FnMut(&World) -> Vec<(Entity, bool)> + Send + Sync>;
 
-pub fn hold_for_colliders(world: &mut World, mut finder: Local<Option<Finder>>) {
-    let loading =
-        finder.get_or_insert_with(|| Box::new(loading_collider(world)))(world).map(|entity| Hold {
-            what: "an async collider",
-            entity: Some(entity),
-            advice: Some("check that its asset loads, or mark it `NavIgnore`"),
+#[derive(Default)]
+pub struct Loading {
+    finder: Option<Finder>,
+    /// The frames in which Rapier has run since each entity's mesh was there.
+    chances: EntityHashMap<u32>,
+}
+
+pub fn hold_for_colliders(
+    world: &mut World,
+    mut loading: Local<Loading>,
+    runs: &mut QueryState<(), Changed<RapierContextColliders>>,
+) {
+    let waiting = loading.finder.get_or_insert_with(|| Box::new(loading_colliders(world)))(world);
+    let (has_run, chances) =
+        (runs.iter(world).next().is_some(), std::mem::take(&mut loading.chances));
+    let mut holder = None;
+    for (entity, is_own_mesh) in waiting {
+        if lineage(world, entity).any(|at| at.contains::<NavIgnore>()) {
+            continue;
+        }
+        let mesh = world.get::<Mesh3d>(entity).filter(|_| is_own_mesh).map(|mesh| mesh.id());
+        let load = mesh
+            .zip(world.get_resource::<AssetServer>())
+            .map(|(mesh, server)| server.load_state(mesh));
+        let is_there = mesh
+            .zip(world.get_resource::<Assets<Mesh>>())
+            .is_some_and(|(mesh, all)| all.contains(mesh));
+        let chances = if is_there {
+            chances.get(&entity).unwrap_or(&0).saturating_add(has_run.into())
+        } else {
+            0
+        };
+        loading.chances.extend(is_there.then_some((entity, chances)));
+        let cause = match load {
+            Some(LoadState::Failed(error)) => format!("its mesh did not load: {error}"),
+            _ if chances > MOST_CHANCES => "Rapier can make no collider of its mesh".to_owned(),
+            _ => {
+                holder = holder.or(Some(entity));
+                continue;
+            }
+        };
+        world.resource_mut::<Warnings>().once(Some(entity), "AsyncCollider", || {
+            format!("the `AsyncCollider` is not waited for: {cause}")
         });
+    }
+    let loading = holder.map(|entity| Hold {
+        what: "an async collider",
+        entity: Some(entity),
+        advice: Some("check that its asset loads, or mark it `NavIgnore`"),
+    });
     let empty = world.resource::<ColliderTracker>().is_empty().then_some(Hold {
         what: "a collider to scan",
         entity: None,

@@ -8,6 +8,7 @@ pub mod character;
 pub mod collider_set;
 pub mod components;
 pub mod controller;
+pub mod doubts;
 pub mod hierarchy;
 pub mod loading;
 pub mod pace;
@@ -36,7 +37,9 @@ impl Backend for Rapier {
     fn scan_colliders(&self, app: &mut App, schedules: NavSchedules) -> Box<dyn ColliderSet> {
         let systems = (
             watch::follow_context,
+            watch::observe_disabling,
             watch::notice_edited_obstacles,
+            watch::notice_moved_bodies,
             watch::sweep.run_if(watch::is_sweep_due),
             tracker::take_in_colliders,
             tracker::follow_obstacles,

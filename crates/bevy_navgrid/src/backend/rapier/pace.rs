@@ -33,7 +33,8 @@ pub enum Verdict {
 
 pub fn is_same_thing(a: &Solid, b: &Solid) -> bool {
     Arc::ptr_eq(&a.shape.0, &b.shape.0)
-        && (a.area, a.walkable, a.mirrored) == (b.area, b.walkable, b.mirrored)
+        && (a.area, a.priority, a.walkable, a.mirrored)
+            == (b.area, b.priority, b.walkable, b.mirrored)
 }
 
 fn reach_of(solid: &Solid) -> f32 {

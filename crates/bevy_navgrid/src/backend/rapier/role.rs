@@ -1,6 +1,6 @@
 //! Decides whether a collider counts, and what it is to the scan.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{ecs::entity_disabling::DefaultQueryFilters, prelude::*};
 use bevy_rapier3d::{geometry::get_snapped_scale, parry::math::Pose, prelude::*};
 use navgrid::InputError;
 use navgrid_parry::Solid;
@@ -11,9 +11,13 @@ use crate::backend::contract::Character;
 /// What Rapier uses unless its configuration says otherwise.
 const SUBDIVISIONS: u32 = 10;
 
+/// The most ancestors that are looked at, since a hierarchy may loop.
+const DEEPEST: usize = 1024;
+
 pub struct Role<'a> {
     pub obstacle: Option<(Entity, DynamicObstacle)>,
     pub area: Option<(Entity, &'a NavArea)>,
+    pub body: Option<EntityRef<'a>>,
 }
 
 /// The Rapier context to scan, and the one that colliders have unless they choose.
@@ -23,69 +27,65 @@ pub struct Contexts {
     pub default: Option<Entity>,
 }
 
-#[derive(SystemParam)]
-pub struct Colliders<'w, 's> {
-    shapes: Query<
-        'w,
-        's,
-        (&'static Collider, Option<&'static GlobalTransform>, Option<&'static ColliderScale>),
-    >,
-    solid: Query<
-        'w,
-        's,
-        Option<&'static CollisionGroups>,
-        (With<Collider>, Without<Sensor>, Without<ColliderDisabled>),
-    >,
-    lineage: Query<
-        'w,
-        's,
-        (
-            Option<&'static ChildOf>,
-            Option<(&'static RigidBody, Has<RigidBodyDisabled>)>,
-            Option<&'static DynamicObstacle>,
-            Option<&'static NavArea>,
-            Option<&'static RapierContextEntityLink>,
-            Has<KinematicCharacterController>,
-        ),
-        (Without<NavIgnore>, Without<Character>),
-    >,
+/// An entity and its ancestors. Unlike a query, this also sees those that are disabled.
+pub fn lineage(world: &World, entity: Entity) -> impl Iterator<Item = EntityRef<'_>> {
+    let parent = move |at: &EntityRef| world.get_entity(at.get::<ChildOf>()?.parent()).ok();
+    std::iter::successors(world.get_entity(entity).ok(), parent).take(DEEPEST)
 }
 
-impl Colliders<'_, '_> {
-    /// `None` if the entity has no collider that counts.
-    pub fn role(&self, entity: Entity, groups: u32, contexts: Contexts) -> Option<Role<'_>> {
-        let memberships =
-            self.solid.get(entity).ok()?.map_or(u32::MAX, |groups| groups.memberships.bits());
-        let (mut role, mut body, mut context) = (Role { obstacle: None, area: None }, None, None);
-        let mut next = Some(entity);
-        // The bound is for a hierarchy that loops.
-        for _ in 0..1024 {
-            let Some(at) = next else { break };
-            let (parent, own_body, obstacle, area, link, is_character) =
-                self.lineage.get(at).ok()?;
-            role.obstacle = role.obstacle.or(obstacle.map(|obstacle| (at, *obstacle)));
-            role.area = role.area.or(area.map(|area| (at, area)));
-            if is_character && role.obstacle.is_none() {
-                return None;
-            }
-            (body, context, next) =
-                (body.or(own_body), context.or(link), parent.map(ChildOf::parent));
+/// By Bevy's `Disabled`, or by a component of the game's that works like it.
+pub fn is_disabled(world: &World, entity: EntityRef) -> bool {
+    let filters = world.get_resource::<DefaultQueryFilters>();
+    filters.is_some_and(|filters| filters.disabling_ids().any(|id| entity.contains_id(id)))
+}
+
+/// `None` if the entity has no collider that counts.
+pub fn role_of<'a>(
+    world: &'a World,
+    entity: EntityRef,
+    groups: u32,
+    contexts: Contexts,
+) -> Option<Role<'a>> {
+    if !entity.contains::<Collider>()
+        || entity.contains::<Sensor>()
+        || entity.contains::<ColliderDisabled>()
+    {
+        return None;
+    }
+    let (mut role, mut context) = (Role { obstacle: None, area: None, body: None }, None);
+    for at in lineage(world, entity.id()) {
+        role.obstacle = role.obstacle.or_else(|| Some((at.id(), *at.get()?)));
+        role.area = role.area.or_else(|| Some((at.id(), at.get()?)));
+        role.body = role.body.or_else(|| at.contains::<RigidBody>().then_some(at));
+        context = context.or_else(|| at.get::<RapierContextEntityLink>());
+        let is_character = at.contains::<KinematicCharacterController>() && role.obstacle.is_none();
+        if is_character || at.contains::<NavIgnore>() || at.contains::<Character>() {
+            return None;
         }
-        let (moves, is_disabled) =
-            body.map_or((false, false), |(body, off)| (*body != RigidBody::Fixed, off));
-        let context = context.map(|link| link.0).or(contexts.default);
-        let counts = memberships & groups != 0 && context == contexts.chosen.or(contexts.default);
-        (counts && !is_disabled && (!moves || role.obstacle.is_some())).then_some(role)
     }
+    let moves = role.body.is_some_and(|body| body.get() != Some(&RigidBody::Fixed));
+    let is_off = role.body.is_some_and(|body| body.contains::<RigidBodyDisabled>());
+    let memberships =
+        entity.get::<CollisionGroups>().map_or(u32::MAX, |groups| groups.memberships.bits());
+    let context = context.map(|link| link.0).or(contexts.default);
+    let counts = memberships & groups != 0 && context == contexts.chosen.or(contexts.default);
+    (counts && !is_off && (!moves || role.obstacle.is_some())).then_some(role)
+}
 
-    pub fn exists(&self, entity: Entity) -> bool {
-        self.shapes.contains(entity)
-    }
-
-    pub fn solid(&self, entity: Entity) -> Option<Result<Solid, InputError>> {
-        let (collider, transform, scale) = self.shapes.get(entity).ok()?;
-        Some(solid_of(collider, transform.unwrap_or(&GlobalTransform::IDENTITY), scale))
-    }
+/// Where Rapier puts a collider that Bevy's transforms do not reach, because it or an entity
+/// between it and its body has no `Transform`.
+pub fn place_on_body(
+    world: &World,
+    collider: EntityRef,
+    body: EntityRef,
+) -> Option<GlobalTransform> {
+    let between = || lineage(world, collider.id()).take_while(|at| at.id() != body.id());
+    between().find(|at| !at.contains::<Transform>())?;
+    let offset = between()
+        .filter_map(|at| at.get::<Transform>())
+        .fold(Transform::IDENTITY, |inner, outer| *outer * inner);
+    let placed = body.get::<GlobalTransform>()?.mul_transform(offset).compute_transform();
+    Some(placed.with_scale(collider.get().map_or(Vec3::ONE, GlobalTransform::scale)).into())
 }
 
 /// A collider as Rapier has it, or will have after its next run.

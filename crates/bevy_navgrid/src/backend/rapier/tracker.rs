@@ -6,14 +6,16 @@ use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
     prelude::*,
 };
+use bevy_rapier3d::prelude::RapierColliderHandle;
 use bevy_rapier3d::prelude::{Collider, ColliderScale};
-use navgrid::{Area, Bounds, GoalVolume};
+use navgrid::{Area, Bounds, GoalVolume, InputError};
 use navgrid_parry::Solid;
 
 use super::{
     components::DynamicObstacle,
+    doubts,
     pace::{ObstaclePace, Verdict, is_same_thing},
-    role::{Colliders, Contexts},
+    role::{Contexts, Role, is_disabled, place_on_body, role_of, solid_of},
 };
 use crate::{
     clock::Clock,
@@ -40,6 +42,8 @@ pub struct ColliderTracker {
     /// Colliders that would count but for a bad transform.
     refused: EntityHashSet,
     vast: EntityHashSet,
+    /// The bodies of the colliders that Bevy's transforms do not reach.
+    pub(super) on_bodies: EntityHashMap<Entity>,
     /// Colliders whose area the settings do not list, by the entity that names it.
     unknown_areas: EntityHashMap<String>,
     lowest: Option<f32>,
@@ -64,9 +68,46 @@ impl ColliderTracker {
         self.obstacles.values().map(|pace| (pace.latest.bounds(), pace.is_scanned()))
     }
 
-    fn refresh(&mut self, entity: Entity, colliders: &Colliders, out: &mut Reports) {
-        let role = colliders.role(entity, out.settings.scan.groups, self.contexts);
-        let solid = role.as_ref().and_then(|_| colliders.solid(entity));
+    /// The entity's collider, if it counts.
+    fn read<'a>(
+        &mut self,
+        entity: EntityRef<'a>,
+        world: &'a World,
+        out: &mut Reports,
+    ) -> Option<(Role<'a>, Result<Solid, InputError>)> {
+        let Some(role) = role_of(world, entity, out.settings.scan.groups, self.contexts) else {
+            doubts::check_left_out(entity, out.warnings);
+            return None;
+        };
+        if is_disabled(world, entity) {
+            if entity.contains::<RapierColliderHandle>() {
+                doubts::report_disabled(entity.id(), out.warnings);
+            }
+            return None;
+        }
+        let on_body =
+            role.body.and_then(|body| Some((body.id(), place_on_body(world, entity, body)?)));
+        self.on_bodies.extend(on_body.map(|(body, _)| (entity.id(), body)));
+        let transform =
+            on_body.map(|(_, placed)| placed).or(entity.get().copied()).unwrap_or_default();
+        let solid = solid_of(entity.get()?, &transform, entity.get());
+        solid.iter().for_each(|solid| {
+            doubts::check_scanned(
+                world,
+                entity.id(),
+                &role,
+                solid,
+                &out.settings.grid,
+                out.warnings,
+            )
+        });
+        Some((role, solid))
+    }
+
+    fn refresh(&mut self, entity: Entity, world: &World, out: &mut Reports) {
+        self.on_bodies.remove(&entity);
+        let (role, solid) =
+            world.get_entity(entity).ok().and_then(|entity| self.read(entity, world, out)).unzip();
         let pace = self.obstacles.remove(&entity);
         let was_static = self.statics.remove(&entity);
         self.vast.remove(&entity);
@@ -83,6 +124,7 @@ impl ColliderTracker {
         };
         let solid = solid
             .with_area(role.area.map_or(Area::PLAIN, |(_, area)| Area::named(&area.name)))
+            .with_priority(role.area.map_or(0, |(_, area)| area.priority))
             .with_walkable(role.obstacle.is_none_or(|(_, obstacle)| obstacle.walkable));
         if let Some((owner, area)) =
             role.area.filter(|(_, area)| !out.settings.grid.areas.contains_key(&*area.name))
@@ -131,12 +173,11 @@ impl ColliderTracker {
     }
 }
 
-#[derive(bevy::ecs::system::SystemParam)]
-pub struct Reports<'w> {
-    state: ResMut<'w, GridState>,
-    warnings: ResMut<'w, Warnings>,
-    settings: Res<'w, ActiveSettings>,
-    clock: Res<'w, Clock>,
+struct Reports<'a> {
+    state: &'a mut GridState,
+    warnings: &'a mut Warnings,
+    settings: &'a ActiveSettings,
+    clock: &'a Clock,
 }
 
 impl Reports<'_> {
@@ -149,14 +190,23 @@ impl Reports<'_> {
     }
 }
 
-pub fn take_in_colliders(
-    mut tracker: ResMut<ColliderTracker>,
-    mut out: Reports,
-    colliders: Colliders,
-    children: Query<&Children>,
-    grid: Res<NavGrid>,
-) {
-    let (tracker, mut budget) = (&mut *tracker, BUDGET);
+pub fn take_in_colliders(world: &mut World) {
+    world.resource_scope(|world, mut tracker: Mut<ColliderTracker>| {
+        world.resource_scope(|world, mut state: Mut<GridState>| {
+            world.resource_scope(|world, mut warnings: Mut<Warnings>| {
+                let (settings, clock) = (world.resource(), world.resource());
+                take_in(
+                    &mut tracker,
+                    world,
+                    Reports { state: &mut state, warnings: &mut warnings, settings, clock },
+                );
+            });
+        });
+    });
+}
+
+fn take_in(tracker: &mut ColliderTracker, world: &World, mut out: Reports) {
+    let (grid, mut budget) = (world.resource::<NavGrid>(), BUDGET);
     while budget > 0 {
         if tracker.backlog.0.is_empty() {
             tracker.complete_until =
@@ -169,15 +219,19 @@ pub fn take_in_colliders(
             // If none of the old level is left, the grid is not to be trusted until it has the new one.
             if tracker.backlog.0.len() >= tracker.statics.len()
                 && !tracker.statics.is_empty()
-                && tracker.statics.keys().all(|entity| !colliders.exists(*entity))
+                && tracker.statics.keys().all(|entity| {
+                    !world.get_entity(*entity).is_ok_and(|entity| {
+                        entity.contains::<Collider>() && !is_disabled(world, entity)
+                    })
+                })
             {
-                out.state.readiness.start_over(&out.clock);
+                out.state.readiness.start_over(out.clock);
                 tracker.lowest = None;
             }
         }
         let Some(entity) = tracker.backlog.0.pop() else { break };
-        tracker.backlog.0.extend(children.get(entity).into_iter().flatten());
-        tracker.refresh(entity, &colliders, &mut out);
+        tracker.backlog.0.extend(world.get::<Children>(entity).into_iter().flatten());
+        tracker.refresh(entity, world, &mut out);
         budget -= 1;
     }
     out.state.inbox.complete_until =
@@ -195,17 +249,27 @@ pub fn take_in_colliders(
 
 pub fn follow_obstacles(
     mut tracker: ResMut<ColliderTracker>,
-    mut out: Reports,
-    colliders: Colliders,
-    moved: Query<(), Or<(Changed<GlobalTransform>, Changed<Collider>, Changed<ColliderScale>)>>,
+    mut state: ResMut<GridState>,
+    mut warnings: ResMut<Warnings>,
+    settings: Res<ActiveSettings>,
+    clock: Res<Clock>,
+    moved: Query<
+        (&Collider, &GlobalTransform, Option<&ColliderScale>),
+        Or<(Changed<GlobalTransform>, Changed<Collider>, Changed<ColliderScale>)>,
+    >,
 ) {
-    let (ColliderTracker { obstacles, dirty, lowest, .. }, now) =
-        (&mut *tracker, out.clock.seconds);
+    let mut out =
+        Reports { state: &mut state, warnings: &mut warnings, settings: &settings, clock: &clock };
+    let (ColliderTracker { obstacles, dirty, lowest, on_bodies, .. }, now) =
+        (&mut *tracker, clock.seconds);
     for (&entity, pace) in obstacles.iter_mut() {
-        if moved.contains(entity) {
-            match colliders.solid(entity) {
-                Some(Ok(solid)) => pace.observe(
-                    solid.with_area(pace.latest.area).with_walkable(pace.latest.walkable),
+        if let Ok((collider, transform, scale)) = moved.get(entity) {
+            match solid_of(collider, transform, scale) {
+                Ok(solid) if !on_bodies.contains_key(&entity) => pace.observe(
+                    solid
+                        .with_area(pace.latest.area)
+                        .with_priority(pace.latest.priority)
+                        .with_walkable(pace.latest.walkable),
                     now,
                 ),
                 _ => out.state.readiness.restless |= dirty.insert(entity),

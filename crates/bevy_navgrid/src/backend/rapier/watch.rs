@@ -1,6 +1,9 @@
 //! Notices which colliders may have changed.
 
-use bevy::{ecs::entity_disabling::Disabled, prelude::*};
+use bevy::{
+    ecs::{component::ComponentId, entity_disabling::DefaultQueryFilters, world::DeferredWorld},
+    prelude::*,
+};
 use bevy_rapier3d::prelude::*;
 
 use super::{
@@ -29,23 +32,46 @@ type Rules = (
     (DynamicObstacle, NavArea, NavIgnore, Character, KinematicCharacterController),
 );
 
-pub fn add_observers(app: &mut App) {
-    type Matters = (Or<(With<Collider>, With<Children>)>, Allow<Disabled>);
-    fn mark_dirty<E: EntityEvent, B: Bundle>(
-        event: On<E, B>,
-        entities: Query<(), Matters>,
-        mut tracker: ResMut<ColliderTracker>,
-    ) {
-        if entities.contains(event.event_target()) {
-            tracker.dirty.insert(event.event_target());
-        }
+/// It reads the entity from the world, since a query passes over one that is disabled.
+fn mark_dirty<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
+    let matters =
+        |entity: EntityRef| entity.contains::<Collider>() || entity.contains::<Children>();
+    if world.get_entity(event.event_target()).is_ok_and(matters) {
+        world.resource_mut::<ColliderTracker>().dirty.insert(event.event_target());
     }
-    type Places = (ChildOf, Disabled);
+}
+
+pub fn add_observers(app: &mut App) {
     app.add_observer(mark_dirty::<Insert, Rules>)
         .add_observer(mark_dirty::<Remove, Rules>)
-        .add_observer(mark_dirty::<Insert, Places>)
-        .add_observer(mark_dirty::<Remove, Places>)
-        .add_observer(mark_dirty::<Insert, RapierContextEntityLink>);
+        .add_observer(mark_dirty::<Insert, (ChildOf, RapierContextEntityLink)>)
+        .add_observer(mark_dirty::<Remove, ChildOf>);
+}
+
+/// A game may register components of its own that disable an entity.
+pub fn observe_disabling(
+    mut commands: Commands,
+    mut observed: Local<Vec<ComponentId>>,
+    filters: Res<DefaultQueryFilters>,
+) {
+    for id in filters.disabling_ids() {
+        if !observed.contains(&id) {
+            observed.push(id);
+            commands.spawn(Observer::new(mark_dirty::<Insert, ()>).with_component(id));
+            commands.spawn(Observer::new(mark_dirty::<Remove, ()>).with_component(id));
+        }
+    }
+}
+
+/// A collider with no transform of its own moves with its body.
+pub fn notice_moved_bodies(
+    mut tracker: ResMut<ColliderTracker>,
+    moved: Query<(), Changed<GlobalTransform>>,
+) {
+    let ColliderTracker { on_bodies, dirty, .. } = &mut *tracker;
+    dirty.extend(
+        on_bodies.iter().filter(|(_, body)| moved.contains(**body)).map(|(collider, _)| *collider),
+    );
 }
 
 /// Looks at every collider anew when the context or the settings that pick colliders change.

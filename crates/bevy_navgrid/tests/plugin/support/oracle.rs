@@ -110,8 +110,8 @@ impl Game {
             zone.lifetime = None;
             fresh.spawn((zone, *transform));
         }
-        for link in world.query::<&NavLink>().iter(world) {
-            fresh.spawn(link.clone());
+        for (link, transform) in world.query::<(&NavLink, &Transform)>().iter(world) {
+            fresh.spawn((link.clone(), *transform));
         }
         fresh.settle();
         fresh
@@ -119,7 +119,7 @@ impl Game {
 
     #[track_caller]
     pub fn assert_same_as_fresh(&mut self) {
-        let fresh = self.settle().fresh_copy();
+        let mut fresh = self.settle().fresh_copy();
         for profile in &self.grid().settings().profiles {
             let (ours, theirs) = (
                 describe(self.grid().view(&profile.name).unwrap()),
@@ -128,16 +128,25 @@ impl Game {
             assert_eq!(ours.iter().zip(&theirs).find(|(a, b)| a != b), None);
             assert_eq!(ours.len(), theirs.len());
         }
+        assert_eq!(self.link_states(), fresh.link_states());
+    }
+
+    fn link_states(&mut self) -> Vec<String> {
+        let mut links = self.world_mut().query::<(&NavLink, &NavLinkStatus)>();
+        let mut states: Vec<_> = links.iter(self.world()).map(|link| format!("{link:?}")).collect();
+        states.sort();
+        states
     }
 }
 
-/// Each cell with its cost, the first cell of its region, and the cost of each step from it.
-fn describe(view: GridView) -> Vec<(Vec3, f32, usize, Vec<(Cell, f32)>)> {
+/// Each cell with its area and cost, the first cell of its region, and each step and link from it.
+fn describe(view: GridView) -> Vec<(Vec3, Area, f32, usize, Vec<(Cell, f32)>)> {
     let mut firsts = HashMap::new();
     (view.cells_in(Bounds::EVERYWHERE).enumerate())
         .map(|(index, info)| {
             (
                 info.position,
+                info.area,
                 info.cost,
                 *firsts.entry(info.region).or_insert(index),
                 view.neighbors(info.cell).collect(),

@@ -1,0 +1,172 @@
+//! The part of an edit that sets the cells of a tile map.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+use smallvec::SmallVec;
+
+use super::{edit::GridEdit, grid::Grid};
+use crate::{
+    error::InputError,
+    floors::{
+        floor::Floor,
+        layers::{FloorRecord, Floors, FloorsDraft},
+    },
+    lattice::{
+        coords::{MAX_COLUMN, TILE_AREA, tile_of},
+        rect::CellRect,
+    },
+    settings::area::Area,
+};
+
+/// Up to this many writes are only listed, so a map of scattered cells meets its limit before it
+/// has taken the memory of whole tiles.
+const MOST_LISTED: usize = 64;
+
+type Column = SmallVec<[FloorRecord; 1]>;
+
+pub(super) struct TileDraft {
+    listed: Vec<(IVec2, Column)>,
+    floors: Option<FloorsDraft>,
+    pub changed: CellRect,
+}
+
+impl Default for TileDraft {
+    fn default() -> Self {
+        Self { listed: Vec::new(), floors: None, changed: CellRect::EMPTY }
+    }
+}
+
+impl TileDraft {
+    fn write(&mut self, column: IVec2, records: Column, existing: Option<&Arc<Floors>>) {
+        self.listed.push((column, records));
+        if self.floors.is_some() || self.listed.len() > MOST_LISTED {
+            self.flush(existing);
+        }
+    }
+
+    fn flush(&mut self, existing: Option<&Arc<Floors>>) {
+        let draft =
+            self.floors.get_or_insert_with(|| FloorsDraft::of(existing.map(|floors| &**floors)));
+        let ground = |record: &FloorRecord| (record.height, record.area);
+        for (column, records) in self.listed.drain(..) {
+            if draft.column(column).map(ground).ne(records.iter().map(ground)) {
+                draft.set_column(column, &records);
+                self.changed = self.changed.union(CellRect::single(column));
+            }
+        }
+    }
+}
+
+impl GridEdit {
+    /// Makes again the changes of floors that led from the tile map `before` to `after`, a whole
+    /// tile at a time. With this edit's own grid as `before`, it ends with the floors of `after`.
+    pub fn copy_floors(&mut self, before: &Grid, after: &Grid) {
+        if self.next.geometry.is_some() {
+            return;
+        }
+        for tile in before.0.floors.differences(&after.0.floors) {
+            let (source, existing) = (after.0.floors.get(tile), self.next.floors.get(tile));
+            let draft = self.drafts.entry(tile).or_default();
+            for column in CellRect::of_tile(tile).cells() {
+                let records = source.into_iter().flat_map(|floors| {
+                    floors.column(column).map(|node| {
+                        FloorRecord::new(floors.heights.get(node), floors.areas.get(node))
+                    })
+                });
+                draft.write(column, records.collect(), existing);
+            }
+        }
+    }
+
+    /// Gives a column of a tile map one floor, or blocks it with `None`.
+    pub fn set_cell(
+        &mut self,
+        column: IVec2,
+        floor: impl Into<Option<Floor>>,
+    ) -> Result<(), InputError> {
+        self.set_column(column, floor.into().as_slice())
+    }
+
+    /// Gives a column of a tile map any number of floors, as under and on a bridge.
+    pub fn set_column(&mut self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
+        self.check_column(column, floors)?;
+        let mut records: Column =
+            floors.iter().map(|floor| FloorRecord::new(floor.height, floor.area)).collect();
+        records.sort_by(|a, b| a.height.total_cmp(&b.height));
+        let tile = tile_of(column);
+        let existing = self.next.floors.get(tile);
+        if existing.is_none() && !self.drafts.contains_key(&tile) {
+            if floors.is_empty() {
+                return Ok(());
+            }
+            let limit = self.next.settings.max_columns;
+            if ((self.next.floors.len() + self.new_tiles + 1) * TILE_AREA) as u64 > limit {
+                return Err(InputError::new(
+                    "max_columns",
+                    format!("is {limit}, and the map needs more; raise it"),
+                ));
+            }
+            self.new_tiles += 1;
+        }
+        self.drafts.entry(tile).or_default().write(column, records, existing);
+        Ok(())
+    }
+
+    fn check_column(&self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
+        let settings = &self.next.settings;
+        if self.next.geometry.is_some() {
+            return Err(InputError::new(
+                "column",
+                "cannot be set: this grid is scanned, not a tile map",
+            ));
+        }
+        InputError::check_range("column.x", column.x, -MAX_COLUMN, MAX_COLUMN)?;
+        InputError::check_range("column.y", column.y, -MAX_COLUMN, MAX_COLUMN)?;
+        if floors.len() > settings.max_floors as usize {
+            let problem = format!(
+                "is {}, and the column has {}; raise it",
+                settings.max_floors,
+                floors.len()
+            );
+            return Err(InputError::new("max_floors", problem));
+        }
+        for floor in floors {
+            InputError::check_range("height", floor.height, -1e9, 1e9)?;
+            if floor.area != Area::PLAIN
+                && !self.next.multipliers[0].iter().any(|known| known.0 == floor.area)
+            {
+                return Err(InputError::new("area", "is not listed in the grid's `areas`"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes every floor, and keeps the zones and links.
+    pub fn clear_floors(&mut self) {
+        self.drafts.clear();
+        self.new_tiles = 0;
+        for tile in self.all_tiles() {
+            self.drop_tile(tile);
+        }
+    }
+
+    /// Puts the tile map's new floors in place, and queues the columns that they bear on.
+    pub(super) fn apply_drafts(&mut self) {
+        let mut rects = Vec::new();
+        for (tile, mut draft) in std::mem::take(&mut self.drafts) {
+            draft.flush(self.next.floors.get(tile));
+            if let Some(floors) = draft.floors.filter(|_| !draft.changed.is_empty()) {
+                self.next.floors.set(tile, floors.freeze(self.next.graphs.len()).map(Arc::new));
+                self.mark(tile, draft.changed);
+                rects.push(draft.changed);
+            }
+        }
+        for changed in rects {
+            let columns = changed.grown(self.next.settings.rim() - 1);
+            for (tile, _) in self.next.floors.within(columns.tiles()) {
+                self.windows.add(tile, columns);
+            }
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! Floors for the columns whose ray fell into a crack, or onto a stair's bevel.
+//!
+//! Most narrow cracks lie between rays and are never seen. One that a ray does find is filled, so
+//! that it makes no difference where the lattice lies. A wider one may only be crossed square on.
+
+use std::f32::consts::PI;
+
+use glam::{IVec2, Vec2};
+
+use super::{
+    filter::SpanFilter,
+    footing::{SLACK, gradient_of},
+    spans::{Span, SpanField},
+};
+use crate::lattice::{
+    coords::center_of,
+    direction::{Direction, STEPS, diagonal_after, opposite},
+};
+
+/// A gap is measured along so many lines through a centre, evenly turned.
+const LINES: usize = 8;
+/// Rays to a cell along such a line. Gaps are counted in the strides between them.
+const STRIDES: u32 = 8;
+/// The most that a crack of half a cell measures on its best line, with a stride over at each rim.
+const NARROW: u32 = 6;
+/// The most that the crossing of two such cracks measures. It is under a cell and a half.
+const CROSSING: u32 = 11;
+/// So many neighbouring directions without a rim span 45°. A narrow crack opens by 30° at most.
+const WIDE_OPENING: usize = 3;
+/// Ground that was found so many strides from a centre.
+#[derive(Clone, Copy)]
+struct Rim {
+    strides: u32,
+    /// That ground, carried on at its own slope to the centre.
+    fill: Span,
+}
+
+/// The height that a span's slope would reach, so many metres from its centre.
+fn height_towards(span: &Span, offset: Vec2) -> f32 {
+    span.height + span.gradient.dot(offset)
+}
+
+impl SpanFilter<'_> {
+    /// Adds a floor over each crack that is beside a span. It depends on no column further off
+    /// than the next, which is all that the settings' influence allows for.
+    pub fn bridge_cracks(&self, ground: SpanField) -> SpanField {
+        let mut sides = self.open_sides(&ground);
+        sides.sort_by_key(|(near, direction)| ground.cells.index(near.column + STEPS[*direction]));
+        let mut bridges: Vec<Span> = Vec::new();
+        for (near, direction) in sides {
+            let column = near.column + STEPS[direction];
+            let ahead = self.height_ahead(near, direction);
+            let is_taken = |height: f32| {
+                (bridges.iter().rev().take_while(|bridge| bridge.column == column))
+                    .chain(&ground.spans[ground.column(column)])
+                    .any(|other| (other.height - height).abs() <= self.profile.step + SLACK)
+            };
+            if !is_taken(ahead) {
+                let bridge = self.bridge_from(&ground, near, direction);
+                bridges.extend(bridge.filter(|bridge| !is_taken(bridge.height)));
+            }
+        }
+        if bridges.is_empty() {
+            return ground;
+        }
+        let mut bridges = bridges.into_iter().peekable();
+        SpanField::new(ground.cells, |column, spans| {
+            let first = spans.len();
+            spans.extend_from_slice(&ground.spans[ground.column(column)]);
+            while let Some(bridge) = bridges.next_if(|bridge| bridge.column == column) {
+                let at = spans[first..].partition_point(|other| other.height < bridge.height);
+                spans.insert(first + at, bridge);
+            }
+        })
+    }
+
+    #[inline]
+    fn height_ahead(&self, span: &Span, direction: Direction) -> f32 {
+        height_towards(span, STEPS[direction].as_vec2() * self.settings.cell_size)
+    }
+
+    /// Each span with a direction in which the next column may lack its floor.
+    fn open_sides<'g>(&self, ground: &'g SpanField) -> Vec<(&'g Span, Direction)> {
+        let (step, mut sides) = (self.profile.step + SLACK, Vec::new());
+        let spans_of = |column: IVec2| &ground.spans[ground.column(column)];
+        let is_even = |(near, far): (&Span, &Span)| (near.height - far.height).abs() <= step;
+        for column in ground.cells.cells() {
+            let here = spans_of(column);
+            for (axis, offset) in STEPS[..2].iter().enumerate() {
+                let next = spans_of(column + offset);
+                if here.len() == next.len() && here.iter().zip(next).all(is_even) {
+                    continue;
+                }
+                for (spans, direction) in [(here, axis), (next, opposite(axis))] {
+                    for near in spans {
+                        let ahead = self.height_ahead(near, direction);
+                        if ground.nearest(near.column + STEPS[direction], ahead, step).is_none() {
+                            // Where two cracks cross, only the diagonal neighbours may be ground.
+                            sides.extend([(near, direction), (near, diagonal_after(direction))]);
+                        }
+                    }
+                }
+            }
+        }
+        sides.retain(|(near, direction)| ground.cells.contains(near.column + STEPS[*direction]));
+        sides
+    }
+
+    fn bridge_from(&self, ground: &SpanField, near: &Span, direction: Direction) -> Option<Span> {
+        let (step, offset) = (self.profile.step + SLACK, STEPS[direction]);
+        let column = near.column + offset;
+        let has_room = |height: f32| {
+            self.columns.occupant(column, height + step, height + self.profile.height).is_none()
+        };
+        let far = ground.nearest(column + offset, near.height, 2.0 * step);
+        let far = far.map(|far| &ground.spans[far]);
+        let is_straight = offset.x == 0 || offset.y == 0;
+        let wide = || {
+            self.wide_bridge(near, far.filter(|_| is_straight)?, direction)
+                .filter(|bridge| has_room(bridge.height))
+        };
+        let ahead = self.height_ahead(near, direction);
+        if self.columns.occupant(column, ahead + 2.0 * SLACK, ahead + self.profile.height).is_some()
+        {
+            return wide();
+        }
+        // Among planks the next ray may have fallen into a crack too. A drop costs this one ray.
+        let has_far_rim =
+            || is_straight && self.rim_at(near, column, offset.as_vec2() / 2.0).is_some();
+        if far.is_none() && !has_far_rim() {
+            return None;
+        }
+        let (mut is_open, mut crossing) = ([false; 2 * LINES], None);
+        for line in 0..LINES {
+            let along = Vec2::from_angle(line as f32 * PI / LINES as f32);
+            let rims = [along, -along].map(|along| self.first_rim(near, column, along));
+            [is_open[line], is_open[line + LINES]] = rims.map(|rim| rim.is_none());
+            let [Some(one), Some(other)] = rims else { continue };
+            let fill = if one.strides <= other.strides { one.fill } else { other.fill };
+            if (one.fill.height - other.fill.height).abs() <= step && has_room(fill.height) {
+                match one.strides + other.strides {
+                    gap if gap <= NARROW => return Some(fill),
+                    gap if gap <= CROSSING => crossing = crossing.or(Some(fill)),
+                    _ => {}
+                }
+            }
+        }
+        // Where narrow cracks cross the gap is longer, but only narrow ways lead out of it.
+        let is_wide = (0..is_open.len())
+            .any(|first| (first..first + WIDE_OPENING).all(|nth| is_open[nth % is_open.len()]));
+        crossing.filter(|_| !is_wide).or_else(wide)
+    }
+
+    /// The ground so many cells from a centre and within a step of `near`'s slope, as a span there.
+    fn rim_at(&self, near: &Span, column: IVec2, cells: Vec2) -> Option<Span> {
+        let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
+        let offset = cells * cell_size;
+        let expected = height_towards(near, (column - near.column).as_vec2() * cell_size + offset);
+        let position = center_of(column, cell_size) + offset;
+        let surface = self.ground_at(position, expected - step, expected + step)?;
+        let gradient = gradient_of(&surface);
+        Some(Span {
+            is_fill: true,
+            ..Span::new(column, surface.height - gradient.dot(offset), gradient, surface.area)
+        })
+    }
+
+    /// The nearest ground one way from a centre, if there is any within a cell.
+    fn first_rim(&self, near: &Span, column: IVec2, along: Vec2) -> Option<Rim> {
+        (1..=STRIDES).find_map(|strides| {
+            let fill = self.rim_at(near, column, along * (strides as f32 / STRIDES as f32))?;
+            Some(Rim { strides, fill })
+        })
+    }
+
+    /// A floor between two spans, over a crack that lies within the cell between them.
+    fn wide_bridge(&self, near: &Span, far: &Span, direction: Direction) -> Option<Span> {
+        let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
+        let column = near.column + STEPS[direction];
+        let (center, half) =
+            (center_of(column, cell_size), STEPS[direction].as_vec2() * (cell_size / 2.0));
+        let before = self.ground_at(center - half, near.height - step, near.height + step)?;
+        let after = self.ground_at(center + half, far.height - step, far.height + step)?;
+        let bridge = Span::new(column, before.height.midpoint(after.height), Vec2::ZERO, near.area);
+        ((before.height - after.height).abs() <= step).then_some(Span {
+            bridges: Some(direction as u8 % 2),
+            is_fill: true,
+            ..bridge
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Bounds, GridSettings, fixtures::*, scan::footing::Footing};
+
+    fn ground(boxes: &[Bounds]) -> SpanField {
+        Boxes(boxes.into()).spans(&GridSettings::default())
+    }
+
+    #[test]
+    fn a_narrow_crack_under_a_centre_is_firm_ground() {
+        let ground = ground(&[slab(-4.0..2.075, -1.0..0.0), slab(2.175..8.0, -1.0..0.0)]);
+        let fill = span(&ground, 8).unwrap();
+        assert_eq!((fill.bridges, fill.height, fill.footing), (None, 0.0, [Footing::Firm; 2]));
+        assert_eq!(walkable(&ground), "................");
+    }
+
+    #[test]
+    fn a_wide_crack_under_a_centre_is_bridged_across_but_not_along() {
+        let ground = ground(&[slab(-4.0..2.025, -1.0..0.0), slab(2.225..8.0, -1.0..0.0)]);
+        let bridge = span(&ground, 8).unwrap();
+        assert_eq!((bridge.bridges, bridge.height), (Some(0), 0.0));
+        assert_eq!(bridge.footing, [Footing::Seam, Footing::Crack]);
+        assert_eq!(walkable(&ground), "................");
+    }
+
+    #[test]
+    fn a_gap_of_a_cell_and_a_half_is_not_bridged() {
+        let ground = ground(&[slab(-4.0..1.9375, -1.0..0.0), slab(2.3125..8.0, -1.0..0.0)]);
+        assert!(span(&ground, 8).is_none());
+    }
+
+    #[test]
+    fn a_thin_wall_is_not_a_crack() {
+        let ground = ground(&[GROUND, slab(2.1..2.15, 0.0..3.0)]);
+        assert_eq!(span(&ground, 8).unwrap().height, 3.0);
+    }
+}
