@@ -98,7 +98,7 @@ impl Plugin for NavGridPlugin {
         let schedules = self.schedules;
         schedules.order_phases(app);
         if schedules.sync != PostUpdate.intern() {
-            app.add_systems(schedules.sync, propagate_transforms.in_set(SyncStep::Begin));
+            app.add_systems(schedules.sync, propagate_transforms.in_set(SyncStep::Transforms));
         }
         crate::grid::install(app, schedules.sync, matches!(self.source, Source::TileMap));
         let mut colliders = None;

@@ -21,6 +21,7 @@ pub enum NavGridSystems {
 /// The steps of [`NavGridSystems::Sync`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum SyncStep {
+    Transforms,
     Begin,
     Level,
     Area,
@@ -51,7 +52,13 @@ impl NavSchedules {
             self.sync,
             (Sync, Update, Search, Report).chain().after(TransformSystems::Propagate),
         );
-        let steps = (SyncStep::Begin, SyncStep::Level, SyncStep::Area, SyncStep::Overlay);
+        let steps = (
+            SyncStep::Transforms,
+            SyncStep::Begin,
+            SyncStep::Level,
+            SyncStep::Area,
+            SyncStep::Overlay,
+        );
         app.configure_sets(self.sync, steps.chain().in_set(Sync));
         let steps = (
             AgentStep::ListTargets,

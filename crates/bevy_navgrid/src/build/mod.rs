@@ -31,7 +31,10 @@ pub(crate) fn install(
     let follow_edits = || publish::follow_game_edits.run_if(publish::has_game_edits);
     let update = (follow_edits(), pipeline::update_grid, readiness::update_readiness).chain();
     // Agents must not see a change that the log of changes lacks.
-    app.add_systems(schedules.agents, follow_edits().in_set(AgentStep::ListTargets));
+    app.add_systems(
+        schedules.agents,
+        follow_edits().in_set(NavGridSystems::Agents).before(AgentStep::ListTargets),
+    );
     app.insert_resource(pipelines)
         .add_systems(schedule, update.in_set(NavGridSystems::Update))
         .add_systems(

@@ -225,7 +225,9 @@ fn a_light_agent_goes_round_a_parked_heavy_one_and_a_heavy_one_keeps_its_line() 
 fn a_game_that_touches_its_agents_in_every_frame_gets_the_same_walk() {
     let [untouched, touched] = [false, true].map(|touches| {
         let mut game = Game::new();
-        game.spawn(ramp(at(2.0, 0.0), Vec3::new(9.0, 1.0, 0.0), 5.0));
+        for foot in [0.0, 6.0] {
+            game.spawn(ramp(at(foot, 0.0), Vec3::new(3.0, 0.7, 0.0), 5.0));
+        }
         let agents: Vec<_> = (0..12)
             .map(|nth| {
                 let start = Quat::from_rotation_y(nth as f32 / 2.0) * Vec3::new(6.0, 0.0, 6.0);
@@ -246,7 +248,9 @@ fn a_game_that_touches_its_agents_in_every_frame_gets_the_same_walk() {
             tracks
                 .extend(agents.iter().map(|agent| (game.position(*agent), game.velocity(*agent))));
         }
-        assert!(agents.iter().all(|agent| game.state(*agent) == NavAgentState::Arrived));
+        for agent in agents {
+            assert_eq!(game.state(agent), NavAgentState::Arrived, "at {}", game.position(agent));
+        }
         tracks
     });
     assert!(untouched == touched);

@@ -187,7 +187,8 @@ fn the_first_scan_waits_for_the_file_and_a_bad_reload_keeps_the_last_good_settin
     let request = game.spawn(PathRequest::new(A, B).with_profile("rat"));
     game.settle();
     assert_eq!(game.events(request), [Seen::Found]);
-    assert!(game.stats().columns_scanned < 6000, "it scanned with the default cells too");
+    let mut direct = Game::with(game.settings().clone());
+    assert_eq!(game.stats().columns_scanned, direct.settle().stats().columns_scanned);
 
     let reload = |game: &mut Game, text: &str| {
         write(text);

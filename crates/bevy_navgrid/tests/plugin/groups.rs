@@ -103,7 +103,8 @@ fn creeps_with_one_exit_share_the_search_when_a_tower_is_built() {
     for x in [2.0, 0.0, -2.0] {
         let before = game.stats().clone();
         game.spawn(obstacle(wall(x, -8.0 - x, 8.2 - x / 4.0)));
-        game.run(30);
+        // A change that follows another and lies far ahead is noticed within three seconds.
+        game.run(190);
         let (asked, expanded) = (
             game.stats().requests - before.requests,
             game.stats().nodes_expanded - before.nodes_expanded,

@@ -74,13 +74,15 @@ fn a_mirrored_shape_gives_the_mirror_image_of_its_grid() {
                 .filter(|shape| shape.as_compound().is_none())
                 .unwrap_or(Collider::compound(parts));
             game.spawn((collider, Transform { translation: Vec3::Y * 0.4, rotation, scale }));
+            // A cell's point may be nudged off its centre.
             let rounded = |cell: &CellInfo| {
-                (cell.position * Vec3::new(8.0 * sign, 1.0, 8.0)).round().as_ivec3()
+                let column = (cell.position.xz() * Vec2::new(4.0 * sign, 4.0)).floor().as_ivec2();
+                (column, cell.position.y.round() as i32)
             };
             game.settle().cells().iter().map(rounded).collect::<HashSet<_>>()
         });
-        let differing = plain.symmetric_difference(&mirrored).count();
-        assert_eq!(differing, 0, "seed {seed}");
+        let differing: Vec<_> = plain.symmetric_difference(&mirrored).collect();
+        assert!(differing.is_empty(), "seed {seed}: {differing:?}");
     }
 }
 

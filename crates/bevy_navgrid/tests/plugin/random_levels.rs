@@ -177,7 +177,7 @@ fn every_path_on_a_random_level_can_be_walked() {
                 "seed {seed}, round {round}, cell {}, {body:?}",
                 game.view().cell_size()
             );
-            assert!(game.view().is_path_open(&path));
+            assert!(game.view().is_path_open(&path), "seed {seed}, round {round}: {path:?}");
             checked += 1;
         }
     }

@@ -63,7 +63,7 @@ pub struct Survey {
     /// Floors outside this box are left out.
     pub clip: Bounds,
     cell_size: f32,
-    influence: i32,
+    influence: f32,
     max_columns: u64,
     claims: FxHashMap<ClaimId, ClaimedTiles>,
     vast: BTreeMap<ClaimId, CellRect>,
@@ -150,7 +150,7 @@ impl Survey {
     /// Notes that the geometry in this box has changed.
     pub fn touch(&mut self, bounds: Bounds) {
         if !self.scanned.is_empty() && !bounds.min.is_nan() && !bounds.max.is_nan() {
-            self.stale.push(CellRect::touching(bounds, self.cell_size).grown(self.influence));
+            self.stale.push(CellRect::centered_in(bounds.grown(self.influence), self.cell_size));
         }
     }
 

@@ -194,18 +194,12 @@ impl Halo {
         is_nudged.then(|| self.nudges.get(&index).copied()).flatten().unwrap_or_default()
     }
 
-    /// Flags the nodes at and around the nudged ones, and returns the middle tile's passages.
+    /// Flags the nodes at and beside the nudged ones, and returns the middle tile's passages.
     pub fn lay_passages(&mut self, leeway: f32, cell_size: f32) -> Box<[(u32, Passage)]> {
         let mut indices = BTreeSet::new();
         for &index in self.nudges.keys().filter(|index| self.costs[**index].is_finite()) {
             indices.insert(index as u32);
             indices.extend(self.next[index].into_iter().filter(|next| *next != NOWHERE));
-            let column =
-                self.columns.min + IVec2::new((index % SIDE) as i32, (index / SIDE % SIDE) as i32);
-            for column in CellRect::single(column).grown(1).intersection(self.columns).cells() {
-                let words = self.words[self.columns.index(column)..].iter_mut().step_by(AREA);
-                words.filter(|word| **word != 0).for_each(|word| *word |= flag::NEAR_PASSAGE);
-            }
         }
         let inside = indices.into_iter().filter(|index| Self::is_inside(*index));
         inside.map(|index| self.lay_passage(index as usize, leeway, cell_size)).collect()

@@ -25,8 +25,7 @@ pub mod flag {
     pub const UNEVEN: u16 = 1 << 12;
     /// It has a [`Passage`](super::super::passage::Passage): it is nudged, or joins a node that is.
     pub const PASSAGE: u16 = 1 << 13;
-    /// A nudged node lies in a column around it.
-    pub const NEAR_PASSAGE: u16 = 1 << 14;
+
     /// A search cannot jump past this node.
     pub const NO_JUMP: u16 = MIXED_COST | LINK_END | PASSAGE;
 }

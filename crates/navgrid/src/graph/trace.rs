@@ -9,7 +9,7 @@ use super::{
     profile_graph::Graph,
     tile::flag,
 };
-use crate::lattice::direction::{Direction, direction_of, opposite};
+use crate::lattice::direction::{Direction, STRAIGHT_MOVES, direction_of, directions_in, opposite};
 
 /// Cells from a quad's corner to its near sides, to the borders between its cells, and to its far sides.
 const NEAR_SIDE: f32 = 0.0;
@@ -73,17 +73,25 @@ impl<'g> QuadCrossing<'g> {
     }
 }
 
-#[inline]
-fn is_near_passage(cell: CellRef) -> bool {
-    cell.word() & flag::NEAR_PASSAGE != 0
-}
-
 impl Graph {
+    /// Whether a line that leaves the lattice at `stop` may go on in a passage. It is then in the cell
+    /// that it started in, in `stop`, or beside that.
+    #[inline]
+    fn may_enter_passage<'g>(&'g self, from: CellPoint<'g>, stop: CellRef<'g>) -> bool {
+        let beside = directions_in(stop.moves() & STRAIGHT_MOVES).map(|side| self.step(stop, side));
+        self.has_passages()
+            && [from.cell, stop]
+                .into_iter()
+                .chain(beside)
+                .any(|cell| cell.word() & flag::PASSAGE != 0)
+    }
+
     /// Walks from `from` as far as `delta`, and returns the floor that the line ends on.
     #[inline]
     pub fn trace<'g>(&'g self, from: CellPoint<'g>, delta: I64Vec2) -> Option<CellRef<'g>> {
-        let by_cells =
-            |stop| is_near_passage(stop).then(|| self.trace_cells(from, delta, |_| {}))?;
+        let by_cells = |stop| {
+            self.may_enter_passage(from, stop).then(|| self.trace_cells(from, delta, |_| {}))?
+        };
         self.trace_quads(from, delta, |_| {}).map_or_else(by_cells, Some)
     }
 
@@ -216,7 +224,7 @@ impl Graph {
                 let add = |part: &CellCrossing| {
                     mean += part.cell.cost() * (part.shares[1] - part.shares[0])
                 };
-                is_near_passage(stop).then(|| self.trace_cells(from, delta, add))?
+                self.may_enter_passage(from, stop).then(|| self.trace_cells(from, delta, add))?
             },
             Some,
         )?;

@@ -178,10 +178,10 @@ impl GridSettings {
         (self.widest_radius_in_cells() as i32).max(1) + 3
     }
 
-    /// The columns each way whose geometry bears on a cell.
-    pub(crate) fn influence(&self) -> i32 {
-        // The radius, an edge, the three cells that a narrow passage is sounded for, and half a column.
-        self.rim().max((self.widest_radius_in_cells() + 4.5) as i32)
+    /// The metres along each axis within which geometry bears on a cell's centre.
+    pub(crate) fn influence(&self) -> f32 {
+        // The radius, an edge, and the three cells that a narrow passage is sounded for.
+        (self.rim() as f32 + 0.5).max(self.widest_radius_in_cells() + 4.0) * self.cell_size
     }
 
     fn widest_radius_in_cells(&self) -> f32 {
