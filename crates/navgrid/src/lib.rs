@@ -51,9 +51,10 @@ pub use self::{
     },
     build::{
         change_log::ChangeLog,
+        claim::{Claim, ClaimId},
         edit::GridEdit,
         grid::Grid,
-        survey::{Claim, ClaimId, Survey},
+        survey::Survey,
         work::{GridWork, Stage, Update},
     },
     crowd::{formation::Formation, neighbors::Crowd, walker::Walker},

@@ -17,21 +17,24 @@ use crate::{
         zone::{Zone, ZoneId},
     },
     lattice::{bounds::Bounds, rect::CellRect},
+    scan::window::Window,
     settings::grid::GridSettings,
 };
 
-/// The columns to work out again, by tile.
+/// The floors to work out again, by tile.
 #[derive(Default)]
-pub(crate) struct Windows(pub FxHashMap<IVec2, SmallVec<[CellRect; 2]>>);
+pub(crate) struct Windows(pub FxHashMap<IVec2, SmallVec<[Window; 2]>>);
 
 impl Windows {
-    /// Adds the part of `columns` that lies in `tile`, merged with what it overlaps.
-    pub fn add(&mut self, tile: IVec2, columns: CellRect) {
+    /// Adds the part of `window` that lies in `tile`, merged with what it overlaps.
+    pub fn add(&mut self, tile: IVec2, window: impl Into<Window>) {
         const MOST_A_TILE: usize = 4;
-        let mut window = columns.intersection(CellRect::of_tile(tile));
+        let mut window = window.into();
+        window.columns = window.columns.intersection(CellRect::of_tile(tile));
         let windows = self.0.entry(tile).or_default();
-        while let Some(at) = (windows.iter().position(|other| other.intersects(window)))
-            .or((windows.len() == MOST_A_TILE).then_some(0))
+        while let Some(at) =
+            (windows.iter().position(|other| other.columns.intersects(window.columns)))
+                .or((windows.len() == MOST_A_TILE).then_some(0))
         {
             window = window.union(windows.swap_remove(at));
         }
@@ -201,7 +204,8 @@ mod tests {
         for columns in [rect((-5, 0), (3, 3)), rect((20, 20), (40, 21)), rect((3, 3), (6, 6))] {
             windows.add(IVec2::ZERO, columns);
         }
-        assert_eq!(windows.0[&IVec2::ZERO][..], [rect((20, 20), (31, 21)), rect((0, 0), (6, 6))]);
+        let merged: Vec<_> = windows.0[&IVec2::ZERO].iter().map(|window| window.columns).collect();
+        assert_eq!(merged, [rect((20, 20), (31, 21)), rect((0, 0), (6, 6))]);
     }
 
     #[test]

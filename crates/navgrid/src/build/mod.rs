@@ -1,6 +1,7 @@
 //! From edits and rescans to a new grid, and what changed.
 
 pub mod change_log;
+pub mod claim;
 pub mod edit;
 pub mod grid;
 pub mod survey;

@@ -4,9 +4,13 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use glam::{IVec2, Vec3, Vec3Swizzles};
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::{SmallVec, smallvec};
+use smallvec::smallvec;
 
-use super::{edit::GridEdit, grid::Grid};
+use super::{
+    claim::{Claim, ClaimId, ClaimedTiles, Counts, count, union_area},
+    edit::GridEdit,
+    grid::Grid,
+};
 use crate::{
     error::InputError,
     lattice::{
@@ -14,43 +18,13 @@ use crate::{
         coords::{MAX_COLUMN, TILE_AREA, TILE_SIDE},
         rect::CellRect,
     },
-    scan::geometry::Geometry,
+    scan::{geometry::Geometry, window::Window},
     setters,
     settings::grid::GridSettings,
 };
 
-/// Names a claim to its owner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ClaimId(pub u64);
-
-/// A reason to scan some of the world.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Claim {
-    /// Everything under this box is scanned.
-    Area(Bounds),
-    /// The box of a collider that may be stood on. It is scanned whole unless it is vast, like a
-    /// half-space. Vast ground is scanned only within the padding of other claims.
-    Ground(Bounds),
-    /// Vast ground is scanned around this box.
-    Presence(Bounds),
-    /// Vast ground is scanned along the line between these points.
-    Journey(Vec3, Vec3),
-}
-
-/// The tiles of a claim.
-#[derive(Clone, Default, PartialEq)]
-struct ClaimedTiles {
-    solid: Option<CellRect>,
-    vast: Option<CellRect>,
-    near: SmallVec<[CellRect; 1]>,
-    is_journey: bool,
-}
-
 /// A journey that lacks no more tiles than this is never scanned in parts.
 const SHORT_JOURNEY: usize = 64;
-
-type Counts = FxHashMap<IVec2, u32>;
 
 /// Keeps a grid's scanned area in step with a changing set of [`Claim`]s, and collects the boxes
 /// in which the geometry has changed. One survey serves one grid and the grids edited from it.
@@ -63,7 +37,7 @@ pub struct Survey {
     /// Floors outside this box are left out.
     pub clip: Bounds,
     cell_size: f32,
-    influence: f32,
+    influence: Vec3,
     max_columns: u64,
     claims: FxHashMap<ClaimId, ClaimedTiles>,
     vast: BTreeMap<ClaimId, CellRect>,
@@ -73,7 +47,7 @@ pub struct Survey {
     scanned: FxHashSet<IVec2>,
     /// Tiles that may have become wanted or unwanted.
     dirty: FxHashSet<IVec2>,
-    stale: Vec<CellRect>,
+    stale: Vec<Window>,
     /// The tiles that journeys may still lack, the next last.
     lacking: BTreeMap<ClaimId, Vec<IVec2>>,
 }
@@ -87,7 +61,7 @@ impl Survey {
             vast_size: 1500.0,
             clip: Bounds::EVERYWHERE,
             cell_size: settings.cell_size,
-            influence: settings.influence(),
+            influence: Vec3::splat(settings.influence()).with_y(settings.vertical_influence()),
             max_columns: settings.max_columns,
             claims: FxHashMap::default(),
             vast: BTreeMap::new(),
@@ -150,7 +124,10 @@ impl Survey {
     /// Notes that the geometry in this box has changed.
     pub fn touch(&mut self, bounds: Bounds) {
         if !self.scanned.is_empty() && !bounds.min.is_nan() && !bounds.max.is_nan() {
-            self.stale.push(CellRect::centered_in(bounds.grown(self.influence), self.cell_size));
+            let Bounds { min, max } =
+                Bounds::new(bounds.min - self.influence, bounds.max + self.influence);
+            let columns = CellRect::centered_in(Bounds { min, max }, self.cell_size);
+            self.stale.push(Window { columns, bottom: min.y, top: max.y });
         }
     }
 
@@ -174,10 +151,10 @@ impl Survey {
     ) {
         self.take_up_journeys(most_tiles);
         (edit.next.geometry, edit.clip) = (Some(geometry), self.clip);
-        for columns in self.stale.drain(..) {
-            edit.touched.push(columns);
-            let tiles = columns.tiles();
-            let add = |tile: IVec2| edit.windows.add(tile, columns);
+        for window in self.stale.drain(..) {
+            edit.touched.push(window.columns);
+            let tiles = window.columns.tiles();
+            let add = |tile: IVec2| edit.windows.add(tile, window);
             if tiles.area() <= self.scanned.len() as u64 {
                 tiles.cells().filter(|tile| self.scanned.contains(tile)).for_each(add);
             } else {
@@ -288,7 +265,7 @@ impl Survey {
         })
     }
 
-    /// Refuses, before anything is allocated, a claimed that would take the grid past its limit.
+    /// Refuses, before anything is allocated, a claim that would take the grid past its limit.
     fn check_room(
         &self,
         claimed: &ClaimedTiles,
@@ -327,32 +304,6 @@ impl Survey {
             "is {limit}, but {needed} columns are needed; raise it, use larger cells or scan a smaller area"
         );
         Err(InputError::new("max_columns", problem))
-    }
-}
-
-/// How many tiles the rectangles cover, or some number past `most`.
-fn union_area<'a>(rects: impl Iterator<Item = &'a CellRect>, most: u64) -> u64 {
-    let mut tiles = FxHashSet::default();
-    for rect in rects {
-        if rect.area().max(tiles.len() as u64) > most {
-            return rect.area().max(tiles.len() as u64);
-        }
-        tiles.extend(rect.cells());
-    }
-    tiles.len() as u64
-}
-
-/// Tells `flipped` of each tile that gains its first claim or loses its last.
-fn count(counts: &mut Counts, tiles: CellRect, change: i32, mut flipped: impl FnMut(IVec2)) {
-    for tile in tiles.cells() {
-        let count = counts.entry(tile).or_default();
-        let before = std::mem::replace(count, count.saturating_add_signed(change));
-        if before == 0 || *count == 0 {
-            flipped(tile);
-        }
-        if *count == 0 {
-            counts.remove(&tile);
-        }
     }
 }
 

@@ -176,7 +176,8 @@ impl GridWork {
 
     fn find_floors(&self, tile: IVec2) -> NewFloors {
         let grid = &self.edit.next;
-        let mut draft = FloorsDraft::of(grid.floors.get(tile).map(|floors| &**floors));
+        let old = grid.floors.get(tile).map(|floors| &**floors);
+        let mut draft = FloorsDraft::of(old);
         let (mut changed, mut counts) = (CellRect::EMPTY, ScanCounts::default());
         for &window in &self.edit.windows.0[&tile] {
             let mut write = |column, floors: &[_], nudges: &[_]| {
@@ -189,12 +190,16 @@ impl GridWork {
                     &**geometry,
                     &grid.settings,
                     window,
+                    old,
                     self.edit.clip,
                     write,
                 )),
-                None => filter_tile_map(&grid.settings, &grid.floors, window, |column, floors| {
-                    write(column, floors, &[])
-                }),
+                None => filter_tile_map(
+                    &grid.settings,
+                    &grid.floors,
+                    window.columns,
+                    |column, floors| write(column, floors, &[]),
+                ),
             }
         }
         NewFloors { floors: draft.freeze(grid.graphs.len()), changed, counts }
@@ -206,7 +211,8 @@ impl GridWork {
             let cell_size = self.edit.next.settings.cell_size;
             let windows = self.edit.windows.0[&tile].iter();
             self.scanned.extend(
-                windows.map(|window| window.bounds(cell_size, floors.lowest, floors.highest)),
+                windows
+                    .map(|window| window.columns.bounds(cell_size, floors.lowest, floors.highest)),
             );
         }
         if !new.changed.is_empty() {

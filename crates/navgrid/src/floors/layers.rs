@@ -79,6 +79,13 @@ impl Floors {
         at.map_or(Nudge::default(), |at| self.nudges[at].1)
     }
 
+    pub fn record(&self, node: u32) -> FloorRecord {
+        let mut record = FloorRecord::new(self.heights.get(node), self.areas.get(node));
+        let passes = self.passes[node as usize..].iter().step_by(self.nodes());
+        record.passes.iter_mut().zip(passes).for_each(|(copy, bits)| *copy = *bits);
+        record
+    }
+
     /// The nodes of one column, lowest first.
     pub fn column(&self, column: IVec2) -> impl Iterator<Item = u32> {
         (0..self.layers)

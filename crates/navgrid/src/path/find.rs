@@ -22,6 +22,7 @@ use crate::{
     search::{
         astar::find_cheapest,
         frontier::{Corner, Frontier, Outcome},
+        goal_floors::Wanted,
         goal_range::GoalRange,
         goal_set::GoalSet,
         heuristic::Heuristic,
@@ -87,7 +88,9 @@ impl<'g> GraphView<'g> {
         {
             return Ok(());
         }
-        with_workspace(|workspace| view.settle_ends(query, false, &mut workspace.goals).map(drop))
+        with_workspace(|workspace| {
+            view.settle_ends(query, Wanted::Verdict, &mut workspace.goals).map(drop)
+        })
     }
 
     fn for_query(&self, query: &PathQuery) -> Result<Self, PathError> {
@@ -129,7 +132,7 @@ impl<'g> GraphView<'g> {
     fn settle_ends(
         &self,
         query: &PathQuery,
-        partial: bool,
+        wanted: Wanted,
         goals: &mut GoalSet,
     ) -> Result<Ends<'g>, PathError> {
         let start = self.snap(query.start).ok_or(PathError::InvalidStart)?;
@@ -147,7 +150,7 @@ impl<'g> GraphView<'g> {
             }
             let has_floors = match query.in_sight {
                 true => self.mark_vantages(start.cell, &vicinity, snapped, goals),
-                false => self.mark_range(start.cell, &vicinity, goals),
+                false => self.mark_range(start.cell, &vicinity, wanted, goals),
             };
             error = if has_floors { PathError::NoPath } else { error };
         }
@@ -158,7 +161,7 @@ impl<'g> GraphView<'g> {
             goals.insert(goal.cell);
             return Ok(Ends { start, goal: Some(goal), partial: false });
         }
-        if !partial {
+        if !query.partial || wanted == Wanted::Verdict {
             return Err(error);
         }
         let nearest = self.nearest_reachable(start.cell, &vicinity);
@@ -174,7 +177,7 @@ impl<'g> GraphView<'g> {
     ) -> Result<Path, PathError> {
         let (graph, defaults) = (self.graph, &self.grid.settings.search);
         let Ends { start, mut goal, mut partial } =
-            self.settle_ends(query, query.partial, &mut workspace.goals)?;
+            self.settle_ends(query, Wanted::Path, &mut workspace.goals)?;
         let heuristic = Heuristic::new(graph, start.cell.column(), workspace.goals.columns);
         let smoothed = query.smooth.unwrap_or(defaults.smooth);
 

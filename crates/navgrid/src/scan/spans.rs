@@ -103,9 +103,28 @@ impl SpanField {
     /// The span of a column that is nearest to `height`, if it is within `reach`.
     #[inline]
     pub fn nearest(&self, column: IVec2, height: f32, reach: f32) -> Option<usize> {
-        let (mut best, mut least, spans) = (None, reach, self.column(column));
-        let above =
-            spans.start + self.spans[spans.clone()].partition_point(|span| span.height < height);
+        let spans = self.column(column);
+        let layer = self.spans[spans.clone()].partition_point(|span| span.height < height);
+        self.nearest_from(spans, layer, height, reach)
+    }
+
+    /// The same, starting from a guess at its layer. Columns side by side mostly have like storeys.
+    #[inline]
+    fn nearest_from(
+        &self,
+        spans: Range<usize>,
+        layer: usize,
+        height: f32,
+        reach: f32,
+    ) -> Option<usize> {
+        let mut above = spans.end.min(spans.start + layer);
+        while above > spans.start && self.spans[above - 1].height >= height {
+            above -= 1;
+        }
+        while above < spans.end && self.spans[above].height < height {
+            above += 1;
+        }
+        let (mut best, mut least) = (None, reach);
         for index in above.saturating_sub(1).max(spans.start)..spans.end.min(above + 1) {
             let gap = (self.spans[index].height - height).abs();
             if gap <= least {
@@ -123,16 +142,21 @@ impl SpanField {
         footing: impl Fn(&Span, &Span, usize) -> Footing,
     ) {
         for from in 0..self.spans.len() {
+            let own = self.column(self.spans[from].column);
+            let layer = from - own.start;
             for (axis, step) in STEPS[..2].iter().enumerate() {
                 let near = &self.spans[from];
                 // Follow the slope, or a low body would take the floor beneath a ramp for the ramp.
                 let ahead = near.height + near.gradient[axis] * cell_size;
-                let Some(to) = self.nearest(near.column + step, ahead, f32::INFINITY) else {
+                let Some(to) =
+                    self.nearest_from(self.column(near.column + step), layer, ahead, f32::INFINITY)
+                else {
                     continue;
                 };
                 let far = &self.spans[to];
                 let behind = far.height - far.gradient[axis] * cell_size;
-                let mutual = self.nearest(near.column, behind, f32::INFINITY) == Some(from);
+                let mutual =
+                    self.nearest_from(own.clone(), layer, behind, f32::INFINITY) == Some(from);
                 if !mutual || (far.height - near.height).abs() > max_rise {
                     continue;
                 }

@@ -9,10 +9,39 @@ use super::{
     spans::SpanField,
 };
 use crate::{
-    floors::layers::{FloorRecord, LayerNudge},
+    floors::layers::{FloorRecord, Floors, LayerNudge, pass},
     lattice::{bounds::Bounds, coords::center_of, rect::CellRect},
     settings::grid::GridSettings,
 };
+
+/// The floors to work out again: those of some columns, between two heights.
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub columns: CellRect,
+    pub bottom: f32,
+    pub top: f32,
+}
+
+impl From<CellRect> for Window {
+    fn from(columns: CellRect) -> Self {
+        Self { columns, bottom: f32::MIN, top: f32::MAX }
+    }
+}
+
+impl Window {
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            columns: self.columns.union(other.columns),
+            bottom: self.bottom.min(other.bottom),
+            top: self.top.max(other.top),
+        }
+    }
+
+    #[inline]
+    fn holds(&self, height: f32) -> bool {
+        (self.bottom..=self.top).contains(&height)
+    }
+}
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct ScanCounts {
@@ -32,13 +61,18 @@ impl ScanCounts {
 pub fn with_columns<T>(
     geometry: &dyn Geometry,
     settings: &GridSettings,
-    window: CellRect,
+    window: impl Into<Window>,
     then: impl FnOnce(&dyn Geometry, &Columns) -> T,
 ) -> T {
-    let cells = window.grown(settings.rim());
+    let (Window { columns, bottom, top }, margin) = (window.into(), settings.vertical_influence());
+    let cells = columns.grown(settings.rim());
     let radius = settings.profiles.iter().map(|profile| profile.radius).fold(0.0, f32::max);
     let neighborhood = Neighborhood {
-        bounds: cells.bounds(settings.cell_size, f32::MIN, f32::MAX),
+        bounds: cells.bounds(
+            settings.cell_size,
+            (bottom - margin).max(f32::MIN),
+            (top + margin).min(f32::MAX),
+        ),
         reach: radius.max(settings.cell_size * 0.25) + settings.cell_size * 0.51,
     };
     let narrowed = geometry.narrowed(&neighborhood);
@@ -46,30 +80,51 @@ pub fn with_columns<T>(
     then(geometry, &Columns::cast(geometry, cells, settings))
 }
 
-/// Scans `window`, and gives each of its columns' floors to `write`.
+/// Scans `window`, and gives each of its columns' floors to `write`. Those above and below it are
+/// taken from the `old` floors of its tile.
 pub(crate) fn scan_window(
     geometry: &dyn Geometry,
     settings: &GridSettings,
-    window: CellRect,
+    window: Window,
+    old: Option<&Floors>,
     clip: Bounds,
     mut write: impl FnMut(IVec2, &[FloorRecord], &[LayerNudge]),
 ) -> ScanCounts {
-    let kept = window.intersection(CellRect::centered_in(clip, settings.cell_size));
+    // A column at the limit may have lost floors that now have room.
+    let is_full = old.is_some_and(|old| old.layers >= settings.max_floors);
+    let window = if is_full { window.columns.into() } else { window };
+    let old = old.filter(|old| !window.holds(old.lowest) || !window.holds(old.highest));
+    let kept = window.columns.intersection(CellRect::centered_in(clip, settings.cell_size));
     with_columns(geometry, settings, window, |geometry, columns| {
         let grounds: Vec<SpanField> = (settings.profiles.iter())
             .map(|profile| {
                 SpanFilter { clip, ..SpanFilter::new(geometry, columns, settings, profile) }
-                    .ground(window)
+                    .ground(window.columns)
             })
             .collect();
         let mut counts = ScanCounts { columns: columns.cells.area(), overfull: None };
         let (mut records, mut nudged, mut nudges) =
             (Vec::<FloorRecord>::new(), Vec::new(), Vec::new());
-        for column in window.cells() {
+        for column in window.columns.cells() {
             records.clear();
+            if let Some(old) = old {
+                for node in old.column(column).filter(|node| !window.holds(old.heights.get(*node)))
+                {
+                    let record = old.record(node);
+                    let profiles = (0..grounds.len())
+                        .filter(|profile| record.passes[*profile] & pass::NUDGED != 0);
+                    nudged.extend(
+                        profiles.map(|profile| {
+                            (record.height, profile as u8, old.nudge(node, profile))
+                        }),
+                    );
+                    records.push(record);
+                }
+            }
             for (profile, ground) in grounds.iter().enumerate().filter(|_| kept.contains(column)) {
-                for floor in
-                    ground.spans[ground.column(column)].iter().filter(|floor| floor.pass != 0)
+                for floor in ground.spans[ground.column(column)]
+                    .iter()
+                    .filter(|floor| floor.pass != 0 && window.holds(floor.height))
                 {
                     let at = records.partition_point(|record| record.height < floor.height);
                     if records.get(at).is_none_or(|record| record.height != floor.height) {
@@ -103,12 +158,19 @@ mod tests {
     fn scan(deck: f32, settings: &GridSettings, clip: Bounds) -> (Vec<(f32, [bool; 2])>, bool) {
         let level = Boxes(vec![GROUND, slab(-4.0..8.0, deck - 0.25..deck)]);
         let mut floors = Vec::new();
-        let counts = scan_window(&level, settings, rect((8, 0), (8, 0)), clip, |_, records, _| {
-            let users = |record: &FloorRecord| {
-                [0, 1].map(|index| record.passes[index] & pass::WALKABLE != 0)
-            };
-            floors.extend(records.iter().map(|record| (record.height, users(record))));
-        });
+        let counts = scan_window(
+            &level,
+            settings,
+            rect((8, 0), (8, 0)).into(),
+            None,
+            clip,
+            |_, records, _| {
+                let users = |record: &FloorRecord| {
+                    [0, 1].map(|index| record.passes[index] & pass::WALKABLE != 0)
+                };
+                floors.extend(records.iter().map(|record| (record.height, users(record))));
+            },
+        );
         (floors, counts.overfull.is_some())
     }
 

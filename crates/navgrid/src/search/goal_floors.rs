@@ -20,6 +20,14 @@ use crate::{
 /// The most columns across a range from which sight is tested, since each test casts a ray.
 const VANTAGES_ACROSS: i32 = 24;
 
+/// What a query's ends are settled for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Path,
+    /// Only whether there is a whole path, for which one floor in range is enough.
+    Verdict,
+}
+
 impl<'g> GraphView<'g> {
     /// Marks the reachable floors in range at which a walk from outside can first be in it.
     /// Returns whether there is any floor in range, reachable or not.
@@ -27,6 +35,7 @@ impl<'g> GraphView<'g> {
         &self,
         start: CellRef<'g>,
         goal: &GoalRange,
+        wanted: Wanted,
         goals: &mut GoalSet,
     ) -> bool {
         let (reach, bounds) = (Reach::from(self.graph, start), goal.core().grown(goal.range));
@@ -47,6 +56,9 @@ impl<'g> GraphView<'g> {
                 .filter(|cell| cell.is_open() && is_in_range(cell))
                 .filter(|cell| reach.has_region(slot.regions[tile.pieces.get(cell.node) as usize]))
                 .for_each(|cell| goals.insert(cell));
+            if wanted == Wanted::Verdict && !goals.is_empty() {
+                break;
+            }
         }
         !goals.is_empty() || self.graph.cells_within(columns).any(|cell| is_in_range(&cell))
     }

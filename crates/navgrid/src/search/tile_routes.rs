@@ -116,7 +116,10 @@ impl TileRoutes {
         let (mut runs, mut turns, mut corners) = (vec![0], Vec::new(), Vec::new());
         for (from, portal) in tile.portals.iter().enumerate() {
             search.run(graph, tile, std::iter::once(portal.node), from + 1);
-            for to in from + 1..count {
+            let piece = tile.pieces.get(portal.node);
+            for to in
+                (from + 1..count).filter(|to| tile.pieces.get(tile.portals[*to].node) == piece)
+            {
                 let Some(cost) = search.cost_to(tile, to) else { continue };
                 corners.clear();
                 search.corners_back_from(graph, tile, to, &mut corners);

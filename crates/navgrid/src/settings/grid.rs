@@ -184,6 +184,16 @@ impl GridSettings {
         (self.rim() as f32 + 0.5).max(self.widest_radius_in_cells() + 4.0) * self.cell_size
     }
 
+    /// The same up and down: a body's height, and what the ground can climb along both axes of the
+    /// rim, with the steps that are looked for at its end.
+    pub(crate) fn vertical_influence(&self) -> f32 {
+        let of = |body: &Profile| {
+            let rise = body.step + self.cell_size * body.gradient() + 0.01;
+            body.height + (2 * self.rim() + 6) as f32 * rise
+        };
+        self.profiles.iter().map(of).fold(0.0, f32::max)
+    }
+
     fn widest_radius_in_cells(&self) -> f32 {
         self.profiles.iter().map(|profile| profile.radius).fold(0.0, f32::max) / self.cell_size
     }

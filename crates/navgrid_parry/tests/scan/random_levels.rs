@@ -244,8 +244,12 @@ fn contents(grid: &Grid) -> HashMap<Cell, (Vec3, f32, Vec<(Cell, f32)>)> {
         .collect()
 }
 
-#[test]
-fn a_rescan_after_edits_equals_a_fresh_scan() {
+/// Has each of the `cases` edited, on a level of so many storeys.
+fn assert_rescans_equal_fresh_scans(case_count: u64, storeys: u32) {
+    let raised = |storey: u32, mut solid: Solid| {
+        solid.pose.translation.y += 3.5 * storey as f32;
+        solid
+    };
     let area = Claim::Area(Bounds::around(Vec3::ZERO, Vec3::splat(HALF_SIDE)));
     let survey_of = |grid: &Grid| {
         let mut survey = Survey::new(grid);
@@ -258,8 +262,12 @@ fn a_rescan_after_edits_equals_a_fresh_scan() {
         edit.commit()
     };
     let (mut changed, mut partial) = (0, 0);
-    for (seed, mut random, settings) in cases(15) {
-        let (solids, empty) = (cluttered(&mut random), Grid::new(settings).unwrap());
+    for (seed, mut random, settings) in cases(case_count) {
+        let mut solids = Vec::new();
+        for storey in 0..storeys {
+            solids.extend(cluttered(&mut random).into_iter().map(|solid| raised(storey, solid)));
+        }
+        let empty = Grid::new(settings).unwrap();
         let (mut geometry, mut survey) = (geometry(&solids), survey_of(&empty));
         let whole = update(&mut survey, &empty, &geometry);
         let mut grid = whole.grid;
@@ -268,7 +276,8 @@ fn a_rescan_after_edits_equals_a_fresh_scan() {
             let id = ColliderId(random.u64(1..solids.len() as u64 + 4));
             geometry.remove(id).into_iter().for_each(|bounds| survey.touch(bounds));
             if random.u32(..4) != 0 {
-                survey.touch(geometry.insert(id, prop(&mut random).remove(0)).unwrap());
+                let solid = raised(random.u32(..storeys), prop(&mut random).remove(0));
+                survey.touch(geometry.insert(id, solid).unwrap());
             }
             let next = update(&mut survey, &grid, &geometry);
             changed += usize::from(!next.changed.is_empty());
@@ -290,5 +299,15 @@ fn a_rescan_after_edits_equals_a_fresh_scan() {
             assert_eq!(answer(&grid), answer(&fresh), "seed {seed}, {query:?}");
         }
     }
-    assert!(changed > 100 && partial > 100, "{changed}, {partial}");
+    assert!(changed.min(partial) as u64 * 15 > 100 * case_count, "{changed}, {partial}");
+}
+
+#[test]
+fn a_rescan_after_edits_equals_a_fresh_scan() {
+    assert_rescans_equal_fresh_scans(15, 1);
+}
+
+#[test]
+fn a_rescan_of_a_few_storeys_of_a_tower_equals_a_fresh_scan() {
+    assert_rescans_equal_fresh_scans(4, 14);
 }
