@@ -28,7 +28,7 @@ impl Warnings {
     }
 
     /// Names only the first of all the entities that a topic holds for.
-    #[cfg(feature = "rapier")]
+    #[allow(dead_code, reason = "only a physics backend calls it, and there may be none")]
     pub fn once_on(&mut self, entity: Entity, topic: &str, text: impl FnOnce() -> String) {
         if self.said.insert((None, topic.to_owned())) {
             self.unsent.push(NavWarning { entity: Some(entity), text: text() });

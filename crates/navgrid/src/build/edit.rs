@@ -151,15 +151,14 @@ impl GridEdit {
         Ok(())
     }
 
-    /// Does all the work now, on this thread. The coarse graph is left to the first search that
-    /// needs each part of it.
+    /// Does all the work now, on this thread.
     pub fn commit(self) -> Update {
-        GridWork::new(self, false).finish()
+        self.into_work().finish()
     }
 
     /// Hands the work over in small jobs, to share between threads or spread over frames.
     pub fn into_work(self) -> GridWork {
-        GridWork::new(self, true)
+        GridWork::new(self)
     }
 
     pub(crate) fn drop_tile(&mut self, tile: IVec2) {

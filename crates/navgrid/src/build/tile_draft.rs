@@ -10,8 +10,9 @@ use crate::{
     error::InputError,
     floors::{
         floor::Floor,
-        layers::{FloorRecord, Floors, FloorsDraft},
+        layers::{FloorRecord, FloorsDraft},
     },
+    graph::snapshot::Snapshot,
     lattice::{
         coords::{MAX_COLUMN, TILE_AREA, tile_of},
         rect::CellRect,
@@ -38,19 +39,20 @@ impl Default for TileDraft {
 }
 
 impl TileDraft {
-    fn write(&mut self, column: IVec2, records: Column, existing: Option<&Arc<Floors>>) {
+    fn write(&mut self, column: IVec2, records: Column, grid: &Snapshot) {
         self.listed.push((column, records));
         if self.floors.is_some() || self.listed.len() > MOST_LISTED {
-            self.flush(existing);
+            self.flush(grid, tile_of(column));
         }
     }
 
-    fn flush(&mut self, existing: Option<&Arc<Floors>>) {
-        let draft =
-            self.floors.get_or_insert_with(|| FloorsDraft::of(existing.map(|floors| &**floors)));
+    fn flush(&mut self, grid: &Snapshot, tile: IVec2) {
+        let draft = self.floors.get_or_insert_with(|| {
+            FloorsDraft::of(grid.floors.get(tile).map(|floors| &**floors), grid.graphs.len())
+        });
         let ground = |record: &FloorRecord| (record.height, record.area);
         for (column, records) in self.listed.drain(..) {
-            if draft.column(column).map(ground).ne(records.iter().map(ground)) {
+            if draft.column(column).ne(records.iter().map(ground)) {
                 draft.set_column(column, &records);
                 self.changed = self.changed.union(CellRect::single(column));
             }
@@ -66,7 +68,7 @@ impl GridEdit {
             return;
         }
         for tile in before.0.floors.differences(&after.0.floors) {
-            let (source, existing) = (after.0.floors.get(tile), self.next.floors.get(tile));
+            let source = after.0.floors.get(tile);
             let draft = self.drafts.entry(tile).or_default();
             for column in CellRect::of_tile(tile).cells() {
                 let records = source.into_iter().flat_map(|floors| {
@@ -74,7 +76,7 @@ impl GridEdit {
                         FloorRecord::new(floors.heights.get(node), floors.areas.get(node))
                     })
                 });
-                draft.write(column, records.collect(), existing);
+                draft.write(column, records.collect(), &self.next);
             }
         }
     }
@@ -95,8 +97,7 @@ impl GridEdit {
             floors.iter().map(|floor| FloorRecord::new(floor.height, floor.area)).collect();
         records.sort_by(|a, b| a.height.total_cmp(&b.height));
         let tile = tile_of(column);
-        let existing = self.next.floors.get(tile);
-        if existing.is_none() && !self.drafts.contains_key(&tile) {
+        if self.next.floors.get(tile).is_none() && !self.drafts.contains_key(&tile) {
             if floors.is_empty() {
                 return Ok(());
             }
@@ -109,7 +110,7 @@ impl GridEdit {
             }
             self.new_tiles += 1;
         }
-        self.drafts.entry(tile).or_default().write(column, records, existing);
+        self.drafts.entry(tile).or_default().write(column, records, &self.next);
         Ok(())
     }
 
@@ -155,9 +156,9 @@ impl GridEdit {
     pub(super) fn apply_drafts(&mut self) {
         let mut rects = Vec::new();
         for (tile, mut draft) in std::mem::take(&mut self.drafts) {
-            draft.flush(self.next.floors.get(tile));
+            draft.flush(&self.next, tile);
             if let Some(floors) = draft.floors.filter(|_| !draft.changed.is_empty()) {
-                self.next.floors.set(tile, floors.freeze(self.next.graphs.len()).map(Arc::new));
+                self.next.floors.set(tile, floors.freeze().map(Arc::new));
                 self.mark(tile, draft.changed);
                 rects.push(draft.changed);
             }

@@ -71,7 +71,6 @@ pub struct GridWork {
     edit: GridEdit,
     jobs: Jobs,
     taken: AtomicUsize,
-    with_hierarchy: bool,
     counts: ScanCounts,
     scanned: Vec<Bounds>,
 }
@@ -84,13 +83,12 @@ fn in_order<T>(tiles: impl Iterator<Item = IVec2>) -> Vec<(IVec2, OnceLock<T>)> 
 }
 
 impl GridWork {
-    pub(super) fn new(mut edit: GridEdit, with_hierarchy: bool) -> Self {
+    pub(super) fn new(mut edit: GridEdit) -> Self {
         edit.apply_drafts();
         Self {
             jobs: Jobs::Floors(in_order(edit.windows.0.keys().copied())),
             edit,
             taken: AtomicUsize::new(0),
-            with_hierarchy,
             counts: ScanCounts::default(),
             scanned: Vec::new(),
         }
@@ -177,7 +175,7 @@ impl GridWork {
     fn find_floors(&self, tile: IVec2) -> NewFloors {
         let grid = &self.edit.next;
         let old = grid.floors.get(tile).map(|floors| &**floors);
-        let mut draft = FloorsDraft::of(old);
+        let mut draft = FloorsDraft::of(old, grid.graphs.len());
         let (mut changed, mut counts) = (CellRect::EMPTY, ScanCounts::default());
         for &window in &self.edit.windows.0[&tile] {
             let mut write = |column, floors: &[_], nudges: &[_]| {
@@ -202,7 +200,7 @@ impl GridWork {
                 ),
             }
         }
-        NewFloors { floors: draft.freeze(grid.graphs.len()), changed, counts }
+        NewFloors { floors: draft.freeze(), changed, counts }
     }
 
     fn keep_floors(&mut self, tile: IVec2, new: NewFloors) {
@@ -223,14 +221,9 @@ impl GridWork {
 
     fn derive(&self, coord: IVec2) -> SmallVec<[Option<Box<Tile>>; 2]> {
         let grid = &self.edit.next;
-        let for_profile = |(profile, graph): (usize, &Graph)| {
-            let tile = derive_tile(grid, coord, profile)?;
-            if self.with_hierarchy {
-                tile.routes(graph);
-            }
-            Some(Box::new(tile))
-        };
-        grid.graphs.iter().enumerate().map(for_profile).collect()
+        (0..grid.graphs.len())
+            .map(|profile| derive_tile(grid, coord, profile).map(Box::new))
+            .collect()
     }
 
     fn publish(mut self, coords: &[IVec2]) -> Update {

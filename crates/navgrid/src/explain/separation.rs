@@ -66,7 +66,7 @@ impl<'g> GraphView<'g> {
             let nodes = slot
                 .tile
                 .open_nodes()
-                .filter(|node| is_wanted(slot.regions[slot.tile.pieces.get(*node) as usize]));
+                .filter(|node| is_wanted(slot.regions[slot.tile.mesh.piece_of(*node) as usize]));
             nodes.map(|node| CellRef { tile: &slot.tile, node })
         });
         let mut rim: Rim = cells

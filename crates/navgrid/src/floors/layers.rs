@@ -1,12 +1,15 @@
 //! What a scan or a tile map says of one tile, before any cost is laid over it.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, mem::replace};
 
 use glam::IVec2;
 
-use super::{nudge::Nudge, packed::Packed};
+use super::{heights::Heights, nudge::Nudge, packed::Packed};
 use crate::{
-    lattice::coords::{TILE_AREA, node_of},
+    lattice::{
+        bits::row_bits,
+        coords::{ROW, TILE_AREA, node_of},
+    },
     settings::{area::Area, grid::MAX_PROFILES},
 };
 
@@ -34,10 +37,6 @@ impl FloorRecord {
         passes[0] = pass::PRESENT;
         Self { height, area, passes }
     }
-
-    fn is_present(&self) -> bool {
-        self.passes[0] & pass::PRESENT != 0
-    }
 }
 
 /// A node and a profile.
@@ -55,10 +54,10 @@ pub struct LayerNudge {
 #[derive(Debug)]
 pub struct Floors {
     pub layers: u32,
-    pub heights: Packed<f32>,
+    pub heights: Heights,
     pub areas: Packed<Area>,
-    /// All of the first profile's nodes, then the second's, and so on.
-    passes: Box<[u8]>,
+    /// For each profile.
+    passes: Box<[Packed<u8>]>,
     /// Sorted.
     nudges: Box<[(NudgeKey, Nudge)]>,
     pub lowest: f32,
@@ -70,8 +69,8 @@ impl Floors {
         self.layers as usize * TILE_AREA
     }
 
-    pub fn passes(&self, profile: usize) -> &[u8] {
-        &self.passes[profile * self.nodes()..][..self.nodes()]
+    pub fn passes(&self, profile: usize) -> &Packed<u8> {
+        &self.passes[profile]
     }
 
     pub fn nudge(&self, node: u32, profile: usize) -> Nudge {
@@ -79,10 +78,15 @@ impl Floors {
         at.map_or(Nudge::default(), |at| self.nudges[at].1)
     }
 
+    /// Each node at which a profile is nudged.
+    pub fn nudges_of(&self, profile: usize) -> impl Iterator<Item = (u32, Nudge)> {
+        let own = self.nudges.iter().filter(move |((_, owner), _)| usize::from(*owner) == profile);
+        own.map(|((node, _), nudge)| (*node, *nudge))
+    }
+
     pub fn record(&self, node: u32) -> FloorRecord {
         let mut record = FloorRecord::new(self.heights.get(node), self.areas.get(node));
-        let passes = self.passes[node as usize..].iter().step_by(self.nodes());
-        record.passes.iter_mut().zip(passes).for_each(|(copy, bits)| *copy = *bits);
+        record.passes.iter_mut().zip(&self.passes).for_each(|(copy, bits)| *copy = bits.get(node));
         record
     }
 
@@ -90,58 +94,89 @@ impl Floors {
     pub fn column(&self, column: IVec2) -> impl Iterator<Item = u32> {
         (0..self.layers)
             .map(move |layer| node_of(column, layer))
-            .take_while(|node| self.passes[*node as usize] & pass::PRESENT != 0)
+            .take_while(|node| self.passes[0].get(*node) & pass::PRESENT != 0)
     }
 
     pub fn heap_bytes(&self) -> usize {
         size_of::<Self>()
             + self.heights.heap_bytes()
             + self.areas.heap_bytes()
-            + self.passes.len()
+            + size_of_val(&*self.passes)
+            + self.passes.iter().map(Packed::heap_bytes).sum::<usize>()
             + size_of_val(&*self.nudges)
     }
 }
 
 /// [`Floors`] in a form that can be written to.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct FloorsDraft {
-    records: Vec<FloorRecord>,
+    heights: Vec<f32>,
+    areas: Vec<Area>,
+    /// For each profile.
+    passes: Vec<Vec<u8>>,
     nudges: BTreeMap<NudgeKey, Nudge>,
 }
 
+fn unpack<T>(nodes: usize, row: impl Fn(usize) -> [T; ROW]) -> Vec<T> {
+    (0..nodes / ROW).map(row).collect::<Vec<_>>().into_flattened()
+}
+
 impl FloorsDraft {
-    pub fn of(floors: Option<&Floors>) -> Self {
-        let Some(floors) = floors else { return Self::default() };
-        let mut records = vec![FloorRecord::default(); floors.nodes()];
-        for (node, record) in (0..).zip(&mut records) {
-            if floors.passes[node as usize] & pass::PRESENT != 0 {
-                (record.height, record.area) = (floors.heights.get(node), floors.areas.get(node));
-            }
+    pub fn of(floors: Option<&Floors>, profiles: usize) -> Self {
+        let Some(floors) = floors else {
+            let passes = vec![Vec::new(); profiles];
+            return Self {
+                heights: Vec::new(),
+                areas: Vec::new(),
+                passes,
+                nudges: BTreeMap::new(),
+            };
+        };
+        let passes = |profile: usize| {
+            let packed = floors.passes.get(profile);
+            unpack(floors.nodes(), |row| packed.map_or([0; ROW], |packed| packed.row(row)))
+        };
+        Self {
+            heights: unpack(floors.nodes(), |row| floors.heights.row(row)),
+            areas: unpack(floors.nodes(), |row| floors.areas.row(row)),
+            passes: (0..profiles).map(passes).collect(),
+            nudges: floors.nudges.iter().copied().collect(),
         }
-        for (profile, passes) in floors.passes.chunks(floors.nodes()).enumerate() {
-            for (record, bits) in records.iter_mut().zip(passes) {
-                record.passes[profile] = *bits;
-            }
-        }
-        Self { records, nudges: floors.nudges.iter().copied().collect() }
     }
 
-    pub fn column(&self, column: IVec2) -> impl Iterator<Item = &FloorRecord> {
-        let layers = self.records.iter().skip(node_of(column, 0) as usize).step_by(TILE_AREA);
-        layers.take_while(|record| record.is_present())
+    /// The height and area of each floor of a column.
+    pub fn column(&self, column: IVec2) -> impl Iterator<Item = (f32, Area)> {
+        (node_of(column, 0) as usize..self.heights.len())
+            .step_by(TILE_AREA)
+            .take_while(|node| self.passes[0][*node] & pass::PRESENT != 0)
+            .map(|node| (self.heights[node], self.areas[node]))
+    }
+
+    #[cold]
+    fn add_layers(&mut self, layers: usize) {
+        self.heights.resize(layers * TILE_AREA, 0.0);
+        self.areas.resize(layers * TILE_AREA, Area::PLAIN);
+        self.passes.iter_mut().for_each(|passes| passes.resize(layers * TILE_AREA, 0));
     }
 
     /// Replaces a column's floors, lowest first, and says whether that changed anything.
+    #[inline]
     pub fn set_column(&mut self, column: IVec2, floors: &[FloorRecord]) -> bool {
-        if self.records.len() < floors.len() * TILE_AREA {
-            self.records.resize(floors.len() * TILE_AREA, FloorRecord::default());
+        if self.heights.len() < floors.len() * TILE_AREA {
+            self.add_layers(floors.len());
         }
-        let mut changed = false;
-        for layer in 0..self.records.len() / TILE_AREA {
-            let record = floors.get(layer).copied().unwrap_or_default();
-            let slot = &mut self.records[node_of(column, layer as u32) as usize];
-            changed |= *slot != record;
-            *slot = record;
+        let (mut node, mut changed) = (node_of(column, 0) as usize, false);
+        for floor in floors {
+            changed |= replace(&mut self.heights[node], floor.height) != floor.height;
+            changed |= replace(&mut self.areas[node], floor.area) != floor.area;
+            for (passes, bits) in self.passes.iter_mut().zip(floor.passes) {
+                changed |= replace(&mut passes[node], bits) != bits;
+            }
+            node += TILE_AREA;
+        }
+        while self.passes[0].get(node).is_some_and(|bits| *bits != 0) {
+            self.passes.iter_mut().for_each(|passes| passes[node] = 0);
+            (node, changed) = (node + TILE_AREA, true);
         }
         changed
     }
@@ -155,28 +190,29 @@ impl FloorsDraft {
     }
 
     /// Packs the draft, or gives `None` if it has no floor.
-    pub fn freeze(&self, profiles: usize) -> Option<Floors> {
-        let layers = self.records.iter().rposition(FloorRecord::is_present)? / TILE_AREA + 1;
-        let records = &self.records[..layers * TILE_AREA];
-        let present = records.iter().map(|record| record.is_present().then_some(record));
-        let heights = Packed::new(present.clone().map(|record| Some(record?.height)));
-        let mut passes = Vec::with_capacity(profiles * records.len());
-        for profile in 0..profiles {
-            passes.extend(records.iter().map(|record| record.passes[profile]));
-        }
+    pub fn freeze(&self) -> Option<Floors> {
+        let rows = self.passes[0].as_chunks::<ROW>().0.iter();
+        let mut present: Vec<u32> =
+            rows.map(|row| row_bits(|x| row[x] & pass::PRESENT != 0)).collect();
+        let layers = present.iter().rposition(|row| *row != 0)? / ROW + 1;
+        present.truncate(layers * ROW);
+        let nodes = ..layers * TILE_AREA;
+        let (heights, lowest, highest) = Heights::new(&self.heights[nodes], &present);
         let is_used = |((node, profile), _): &(NudgeKey, Nudge)| {
-            records
-                .get(*node as usize)
-                .is_some_and(|record| record.passes[usize::from(*profile)] & pass::NUDGED != 0)
+            let passes = self.passes.get(usize::from(*profile));
+            passes
+                .and_then(|passes| passes.get(*node as usize))
+                .is_some_and(|bits| bits & pass::NUDGED != 0)
         };
+        let packed = |passes: &Vec<u8>| Packed::new(&passes[nodes], std::iter::repeat(u32::MAX));
         Some(Floors {
             nudges: self.nudges.iter().map(|(key, nudge)| (*key, *nudge)).filter(is_used).collect(),
             layers: layers as u32,
-            lowest: heights.values().iter().copied().fold(f32::MAX, f32::min),
-            highest: heights.values().iter().copied().fold(f32::MIN, f32::max),
+            lowest,
+            highest,
             heights,
-            areas: Packed::new(present.map(|record| Some(record?.area))),
-            passes: passes.into(),
+            areas: Packed::new(&self.areas[nodes], present),
+            passes: self.passes.iter().map(packed).collect(),
         })
     }
 }
@@ -191,20 +227,20 @@ mod tests {
 
     #[test]
     fn a_draft_survives_being_frozen() {
-        let (mut draft, mut records) = (FloorsDraft::default(), floors(&[1.0, 4.0]));
+        let (mut draft, mut records) = (FloorsDraft::of(None, 2), floors(&[1.0, 4.0]));
         (records[1].area, records[1].passes[1]) = (Area::named("road"), pass::WALKABLE);
         draft.set_column(IVec2::X, &records);
         draft.set_column(IVec2::Y, &floors(&[2.0]));
-        let frozen = draft.freeze(2).unwrap();
+        let frozen = draft.freeze().unwrap();
         assert_eq!((frozen.layers, frozen.lowest, frozen.highest), (2, 1.0, 4.0));
         assert!(frozen.column(IVec2::X).eq([1, 1025]) && frozen.column(IVec2::Y).eq([32]));
-        assert_eq!(frozen.passes(1)[1025], pass::WALKABLE);
-        assert!(FloorsDraft::of(Some(&frozen)).column(IVec2::X).eq(&records));
+        assert_eq!(frozen.passes(1).get(1025), pass::WALKABLE);
+        assert!(!FloorsDraft::of(Some(&frozen), 2).set_column(IVec2::X, &records));
     }
 
     #[test]
     fn only_a_difference_counts_as_a_change() {
-        let mut draft = FloorsDraft::default();
+        let mut draft = FloorsDraft::of(None, 2);
         assert!(draft.set_column(IVec2::X, &floors(&[0.0, 3.0])));
         assert!(!draft.set_column(IVec2::X, &floors(&[0.0, 3.0])));
         assert!(draft.set_column(IVec2::X, &floors(&[0.0])));
@@ -212,11 +248,11 @@ mod tests {
 
     #[test]
     fn emptied_layers_are_dropped() {
-        let mut draft = FloorsDraft::default();
+        let mut draft = FloorsDraft::of(None, 2);
         draft.set_column(IVec2::X, &floors(&[0.0, 3.0]));
         draft.set_column(IVec2::X, &floors(&[0.0]));
-        assert_eq!(draft.freeze(1).unwrap().layers, 1);
+        assert_eq!(draft.freeze().unwrap().layers, 1);
         draft.set_column(IVec2::X, &[]);
-        assert!(draft.freeze(1).is_none());
+        assert!(draft.freeze().is_none());
     }
 }

@@ -1,19 +1,56 @@
-/// A value for each node of a tile, stored once where all the nodes that matter agree.
+//! A value for each node of a tile, stored once for each run of nodes that agree.
+
+use crate::lattice::{
+    bits::{bits_of, row_bits},
+    coords::{ROW, TILE_BITS},
+};
+
+/// Where the values of one row of nodes change.
+#[derive(Clone, Copy, Debug)]
+pub struct RowIndex {
+    /// A bit for each node that starts a run.
+    starts: u32,
+    /// The run that is in force before the first of them.
+    before: u32,
+}
+
 #[derive(Clone, Debug)]
 pub enum Packed<T> {
     Uniform(T),
-    Dense(Box<[T]>),
+    Runs { rows: Box<[RowIndex]>, values: Box<[T]> },
+}
+
+impl<T: Default> Default for Packed<T> {
+    fn default() -> Self {
+        Self::Uniform(T::default())
+    }
 }
 
 impl<T: Copy + PartialEq + Default> Packed<T> {
-    /// Packs one entry a node. `None` marks a node whose value is never read.
-    pub fn new(values: impl Iterator<Item = Option<T>> + Clone) -> Self {
-        let mut present = values.clone().flatten();
-        let first = present.next().unwrap_or_default();
-        if present.all(|value| value == first) {
-            Self::Uniform(first)
-        } else {
-            Self::Dense(values.map(|value| value.unwrap_or(first)).collect())
+    /// Packs whole rows of `values`. `read` has a bit for each node of a row whose value matters.
+    pub fn new(values: &[T], read: impl IntoIterator<Item = u32>) -> Self {
+        let (mut rows, mut runs) = (Vec::with_capacity(values.len() / ROW), Vec::<T>::new());
+        for (row, mut read) in values.as_chunks::<ROW>().0.iter().zip(read) {
+            let mut index = RowIndex { starts: 0, before: runs.len().saturating_sub(1) as u32 };
+            if runs.is_empty() && read != 0 {
+                runs.push(row[read.trailing_zeros() as usize]);
+            }
+            // Within a stretch that is read, only a node that differs from the one before can start a run.
+            if read != 0 {
+                read &= !(read << 1) | row_bits(|x| row[x] != row[x.saturating_sub(1)]);
+            }
+            for x in bits_of(read) {
+                if runs.last() != Some(&row[x]) {
+                    index.starts |= 1 << x;
+                    runs.push(row[x]);
+                }
+            }
+            rows.push(index);
+        }
+        match runs[..] {
+            [] => Self::default(),
+            [only] => Self::Uniform(only),
+            _ => Self::Runs { rows: rows.into(), values: runs.into() },
         }
     }
 
@@ -21,29 +58,50 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
     pub fn get(&self, node: u32) -> T {
         match self {
             Self::Uniform(value) => *value,
-            Self::Dense(values) => values[node as usize],
+            Self::Runs { rows, values } => {
+                let RowIndex { starts, before } = rows[(node >> TILE_BITS) as usize];
+                values[(before + (starts << (!node % u32::BITS)).count_ones()) as usize]
+            }
         }
+    }
+
+    /// The values of the nodes from `row * ROW` on.
+    #[inline]
+    pub fn row(&self, row: usize) -> [T; ROW] {
+        let (RowIndex { starts, before }, values) = match self {
+            Self::Uniform(value) => return [*value; ROW],
+            Self::Runs { rows, values } => (rows[row], values),
+        };
+        let mut run = before as usize;
+        if starts == 0 {
+            return [values[run]; ROW];
+        }
+        std::array::from_fn(|x| {
+            run += (starts >> x & 1) as usize;
+            values[run]
+        })
     }
 
     #[inline]
     pub fn uniform(&self) -> Option<T> {
         match self {
             Self::Uniform(value) => Some(*value),
-            Self::Dense(_) => None,
+            Self::Runs { .. } => None,
         }
     }
 
+    /// The value of each run.
     pub fn values(&self) -> &[T] {
         match self {
             Self::Uniform(value) => std::slice::from_ref(value),
-            Self::Dense(values) => values,
+            Self::Runs { values, .. } => values,
         }
     }
 
     pub fn heap_bytes(&self) -> usize {
         match self {
             Self::Uniform(_) => 0,
-            Self::Dense(values) => size_of_val(&**values),
+            Self::Runs { rows, values } => size_of_val(&**rows) + size_of_val(&**values),
         }
     }
 }
@@ -54,13 +112,28 @@ mod tests {
 
     #[test]
     fn values_that_agree_are_stored_once() {
-        let packed = Packed::new([None, Some(7), None, Some(7)].into_iter());
-        assert_eq!((packed.uniform(), packed.get(3), packed.heap_bytes()), (Some(7), 7, 0));
+        let values: Vec<u8> = (0..64).map(|node| if node % 2 == 1 { 7 } else { node }).collect();
+        let packed = Packed::new(&values, [0, 0b1010]);
+        assert_eq!((packed.uniform(), packed.get(35), packed.heap_bytes()), (Some(7), 7, 0));
     }
 
     #[test]
     fn unread_nodes_add_no_value_of_their_own() {
-        let packed = Packed::new([None, Some(7), None, Some(9)].into_iter());
-        assert_eq!((packed.uniform(), packed.values()), (None, &[7, 7, 7, 9][..]));
+        let values: Vec<u8> = (0..64).collect();
+        assert_eq!(Packed::new(&values, [1 << 31, 0b101]).values(), [31, 32, 34]);
+    }
+
+    #[test]
+    fn every_value_that_is_read_comes_back() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for rarity in [1, 3, 40] {
+            let values: Vec<bool> = (0..20 * ROW).map(|_| random.u8(..=rarity) == 0).collect();
+            let read: Vec<u32> = (0..20).map(|row| [0, !0, random.u32(..)][row % 3]).collect();
+            let packed = Packed::new(&values, read.iter().copied());
+            for node in (0..values.len()).filter(|node| read[node / ROW] >> (node % ROW) & 1 != 0) {
+                assert_eq!(packed.get(node as u32), values[node]);
+                assert_eq!(packed.row(node / ROW)[node % ROW], values[node]);
+            }
+        }
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::{
     cell_ref::CellKey, link_table::Attachment, links::LinkId, profile_graph::Graph,
-    snapshot::Snapshot, tile::LINK_ENDS, view::GraphView,
+    snapshot::Snapshot, view::GraphView,
 };
 use crate::lattice::rect::CellRect;
 
@@ -69,8 +69,7 @@ fn regions_of(graph: &Graph, ends: [Option<CellKey>; 2]) -> [u64; 2] {
 
 fn mark_ends(graph: &mut Graph, coord: IVec2) {
     let nodes = graph.links.tiles.get(coord).map_or(Vec::new(), |tile| tile.end_nodes());
-    let marked = graph.tile(coord).map(|tile| tile.group(LINK_ENDS).iter().map(|end| &end.node));
-    if marked.is_some_and(|marked| marked.ne(&nodes))
+    if graph.tile(coord).is_some_and(|tile| *tile.link_ends != nodes)
         && let Some(slot) = graph.slots.get_mut(coord)
     {
         slot.tile = Arc::new(slot.tile.with_link_ends(&nodes));

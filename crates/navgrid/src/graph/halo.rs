@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{IVec2, Vec3};
+use rustc_hash::FxHashMap;
 
 use super::{
     cell_point::ONE,
@@ -13,16 +14,18 @@ use super::{
 use crate::{
     floors::{layers::pass, nudge::Nudge},
     lattice::{
-        coords::{TILE_SIDE, center_of, layer_of, local_of, node_of},
-        direction::{Direction, FIRST_DIAGONAL, SOUTH_EAST, SOUTH_WEST, opposite, turned},
+        coords::{ROW, TILE_BITS, center_of, layer_of, local_of, node_of},
+        direction::{
+            Direction, EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, STEPS, STRAIGHT_MOVES, directions_in,
+            opposite,
+        },
         rect::CellRect,
     },
     settings::area::Area,
 };
 
-const SIDE: usize = TILE_SIDE as usize + 2;
+const SIDE: usize = ROW + 2;
 const AREA: usize = SIDE * SIDE;
-pub const NOWHERE: u32 = u32::MAX;
 
 pub struct Halo {
     columns: CellRect,
@@ -33,8 +36,8 @@ pub struct Halo {
     /// Infinite where the profile may not stand.
     pub costs: Vec<f32>,
     pub words: Vec<u16>,
-    /// The neighbour in each straight direction.
-    pub next: Vec<[u32; 4]>,
+    /// The layer in each direction, for the indices that shift layer.
+    shifts: FxHashMap<usize, [u16; STEPS.len()]>,
 }
 
 impl Halo {
@@ -50,15 +53,34 @@ impl Halo {
         halo
     }
 
-    /// Where a node of the middle tile is in the halo.
-    #[inline]
-    pub fn index_of(node: u32) -> usize {
-        let local = local_of(node) + 1;
-        layer_of(node) as usize * AREA + local.y as usize * SIDE + local.x as usize
+    /// The middle tile's part of one of the halo's tables, by node.
+    pub fn inside<T: Copy>(table: &[T], layers: u32) -> Vec<T> {
+        let mut nodes = Vec::with_capacity(layers as usize * ROW * ROW);
+        for layer in table.chunks(AREA).take(layers as usize) {
+            layer
+                .chunks(SIDE)
+                .skip(1)
+                .take(ROW)
+                .for_each(|row| nodes.extend_from_slice(&row[1..=ROW]));
+        }
+        nodes
     }
 
-    pub fn layer_at(index: u32) -> u16 {
-        (index as usize / AREA) as u16
+    /// The node at an index, if that lies in the middle tile.
+    fn node_at(index: usize) -> Option<u32> {
+        let local = IVec2::new((index % SIDE) as i32, (index / SIDE % SIDE) as i32) - 1;
+        (local >> TILE_BITS == IVec2::ZERO).then(|| node_of(local, (index / AREA) as u32))
+    }
+
+    /// The layer in each direction of the middle tile's nodes that shift layer, sorted by node.
+    pub fn shifts(&self) -> Box<[(u32, [u16; STEPS.len()])]> {
+        let inside = self
+            .shifts
+            .iter()
+            .filter_map(|(index, layers)| Some((Self::node_at(*index)?, *layers)));
+        let mut shifts: Box<[_]> = inside.collect();
+        shifts.sort_unstable_by_key(|shift| shift.0);
+        shifts
     }
 
     fn gather(grid: &Snapshot, coord: IVec2, profile: usize) -> Self {
@@ -72,34 +94,65 @@ impl Halo {
             nudges: BTreeMap::new(),
             costs: vec![f32::INFINITY; len],
             words: vec![0; len],
-            next: vec![[NOWHERE; 4]; len],
+            shifts: FxHashMap::default(),
         };
-        let multipliers = &grid.multipliers[profile];
         let mut last = (Area::PLAIN, 1.0);
+        let mut cost_of = |area: Area| {
+            if area != last.0 {
+                let listed = grid.multipliers[profile].iter().find(|entry| entry.0 == area);
+                last = listed.copied().unwrap_or((area, 1.0));
+            }
+            last.1
+        };
         for (coord, floors) in tiles {
-            let passes = floors.passes(profile);
-            for layer in 0..floors.layers {
-                for column in columns.intersection(CellRect::of_tile(coord)).cells() {
-                    let node = node_of(column, layer);
-                    if passes[node as usize] & pass::WALKABLE == 0 {
-                        continue;
-                    }
-                    let area = floors.areas.get(node);
-                    if area != last.0 {
-                        let listed = multipliers.iter().find(|entry| entry.0 == area);
-                        last = listed.copied().unwrap_or((area, 1.0));
-                    }
-                    let index = layer as usize * AREA + columns.index(column);
-                    halo.passes[index] = passes[node as usize];
-                    halo.heights[index] = floors.heights.get(node);
-                    halo.costs[index] = last.1;
-                    if passes[node as usize] & pass::NUDGED != 0 {
-                        halo.nudges.insert(index, floors.nudge(node, profile));
-                    }
+            let part = columns.intersection(CellRect::of_tile(coord));
+            for (layer, z) in (0..floors.layers)
+                .flat_map(|layer| (part.min.y..part.max.y + 1).map(move |z| (layer, z)))
+            {
+                let first = part.min.with_y(z);
+                let (node, index) =
+                    (node_of(first, layer), layer as usize * AREA + columns.index(first));
+                if part.min.x == part.max.x {
+                    let ground = ([floors.heights.get(node)], [cost_of(floors.areas.get(node))]);
+                    halo.copy(index, [floors.passes(profile).get(node)], ground);
+                } else {
+                    let row = node as usize / ROW;
+                    let costs = match floors.areas.uniform() {
+                        Some(area) => [cost_of(area); ROW],
+                        None => floors.areas.row(row).map(&mut cost_of),
+                    };
+                    halo.copy(
+                        index,
+                        floors.passes(profile).row(row),
+                        (floors.heights.row(row), costs),
+                    );
+                }
+            }
+            for (node, nudge) in floors.nudges_of(profile) {
+                let column = (coord << TILE_BITS) + local_of(node);
+                if part.contains(column) {
+                    halo.nudges
+                        .insert(layer_of(node) as usize * AREA + columns.index(column), nudge);
                 }
             }
         }
         halo
+    }
+
+    #[inline]
+    fn copy<const N: usize>(
+        &mut self,
+        index: usize,
+        passes: [u8; N],
+        (heights, mut costs): ([f32; N], [f32; N]),
+    ) {
+        let passes = passes.map(|bits| if bits & pass::WALKABLE == 0 { 0 } else { bits });
+        for (cost, bits) in costs.iter_mut().zip(passes) {
+            *cost = if bits == 0 { f32::INFINITY } else { *cost };
+        }
+        self.passes[index..index + N].copy_from_slice(&passes);
+        self.heights[index..index + N].copy_from_slice(&heights);
+        self.costs[index..index + N].copy_from_slice(&costs);
     }
 
     /// Multiplies each floor's cost by that of the costliest zone over it.
@@ -136,56 +189,135 @@ impl Halo {
     /// Edges between two columns never cross, so the nth from below on each side are one edge.
     /// Each side has its say, which keeps tiles that were scanned at different times safe.
     fn join_edges(&mut self, max_rise: f32) {
-        let len = self.passes.len();
-        for (direction, stride) in [(0, 1), (1, SIDE)] {
-            let (out, back) = (1 << direction, 1 << opposite(direction));
-            for column in 0..AREA - stride {
-                if direction == 0 && column % SIDE == SIDE - 1 {
-                    continue;
+        for (direction, stride) in [(EAST, 1), (SOUTH, SIDE)] {
+            // Nearly all edges stay in their layer, and those are joined many at a time.
+            let mut is_odd = [0_u8; AREA];
+            for passes in self.passes.chunks(AREA) {
+                for (odd, (from, to)) in is_odd.iter_mut().zip(passes.iter().zip(&passes[stride..]))
+                {
+                    *odd |= (from >> direction ^ to >> opposite(direction)) & 1;
                 }
-                let (mut from, mut to) = (column, column + stride);
-                while from < len && to < len {
-                    if self.passes[from] & out == 0 {
-                        from += AREA;
-                    } else if self.passes[to] & back == 0 {
-                        to += AREA;
-                    } else {
-                        let open = self.words[from] & self.words[to] & flag::OPEN != 0;
-                        if open && (self.heights[from] - self.heights[to]).abs() <= max_rise {
-                            self.next[from][direction] = to as u32;
-                            self.next[to][opposite(direction)] = from as u32;
-                            self.allow(from, to, direction, to != from + stride);
-                        }
-                        (from, to) = (from + AREA, to + AREA);
-                    }
+            }
+            let is_inside = |column: usize| direction == SOUTH || column % SIDE != SIDE - 1;
+            let odd: Vec<usize> =
+                (0..AREA).filter(|column| is_odd[*column] != 0 && is_inside(*column)).collect();
+            if direction == EAST {
+                is_odd[SIDE - 1..].iter_mut().step_by(SIDE).for_each(|odd| *odd = 1);
+            }
+            for first in (0..self.passes.len()).step_by(AREA) {
+                let layer = first..first + AREA;
+                let (passes, words, heights) =
+                    (&self.passes[layer.clone()], &self.words[layer.clone()], &self.heights[layer]);
+                let mut is_joined = [0; AREA];
+                for from in 0..AREA - stride {
+                    let is_open = words[from] & words[from + stride] & flag::OPEN != 0;
+                    let is_near = (heights[from] - heights[from + stride]).abs() <= max_rise;
+                    is_joined[from] =
+                        passes[from] >> direction & !is_odd[from] & u8::from(is_open & is_near);
                 }
+                self.allow_in_layer(first, stride, direction, &is_joined[..AREA - stride]);
+            }
+            odd.into_iter()
+                .for_each(|column| self.join_column(column, direction, stride, max_rise));
+        }
+    }
+
+    fn join_column(&mut self, column: usize, direction: Direction, stride: usize, max_rise: f32) {
+        let (mut from, mut to) = (column, column + stride);
+        while from.max(to) < self.passes.len() {
+            if self.passes[from] & 1 << direction == 0 {
+                from += AREA;
+            } else if self.passes[to] & 1 << opposite(direction) == 0 {
+                to += AREA;
+            } else {
+                let is_open = self.words[from] & self.words[to] & flag::OPEN != 0;
+                if is_open && (self.heights[from] - self.heights[to]).abs() <= max_rise {
+                    self.allow(from, to, direction);
+                }
+                (from, to) = (from + AREA, to + AREA);
             }
         }
     }
 
     fn join_quads(&mut self) {
-        for corner in 0..self.passes.len() {
-            let [east, south, ..] = self.next[corner];
-            if self.passes[corner] & pass::QUAD == 0 || east == NOWHERE || south == NOWHERE {
-                continue;
+        const CORNERS: usize = AREA - SIDE - 1;
+        // Only a quad with an edge that shifts layer at its first corner or beside it can do so.
+        let mut odd: Vec<usize> = (self.shifts.keys())
+            .flat_map(|index| [0, 1, SIDE].map(|back| index.checked_sub(back)))
+            .flatten()
+            .collect();
+        odd.sort_unstable();
+        odd.dedup();
+        for first in (0..self.passes.len()).step_by(AREA) {
+            let (passes, words) =
+                (&self.passes[first..first + AREA], &self.words[first..first + AREA]);
+            let mut is_joined = [0; CORNERS];
+            for corner in 0..CORNERS {
+                let (own, east, south) = (words[corner], words[corner + 1], words[corner + SIDE]);
+                let has_edges = (own & south) >> EAST & (own & east) >> SOUTH & 1 != 0;
+                let shifts = (own | east | south) & flag::SHIFTS_LAYER != 0;
+                is_joined[corner] =
+                    u8::from(has_edges & !shifts & (passes[corner] & pass::QUAD != 0));
             }
-            let (east, south) = (east as usize, south as usize);
-            let far = self.next[east][1];
-            if far != NOWHERE && far == self.next[south][0] {
-                let far = far as usize;
-                self.allow(corner, far, SOUTH_EAST, far != corner + SIDE + 1);
-                self.allow(east, south, SOUTH_WEST, south != east + SIDE - 1);
+            self.allow_in_layer(first, SIDE + 1, SOUTH_EAST, &is_joined);
+            self.allow_in_layer(first + 1, SIDE - 1, SOUTH_WEST, &is_joined);
+        }
+        for corner in odd {
+            if self.passes[corner] & pass::QUAD != 0
+                && let Some((east, south)) =
+                    self.beside(corner, EAST).zip(self.beside(corner, SOUTH))
+                && let Some(far) = self.beside(east, SOUTH)
+                && self.beside(south, EAST) == Some(far)
+            {
+                self.allow(corner, far, SOUTH_EAST);
+                self.allow(east, south, SOUTH_WEST);
             }
         }
     }
 
-    #[inline]
-    fn allow(&mut self, from: usize, to: usize, direction: Direction, shifts: bool) {
-        let mixed = if self.costs[from] == self.costs[to] { 0 } else { flag::MIXED_COST };
-        let uneven = if self.heights[from] == self.heights[to] { 0 } else { flag::UNEVEN };
-        let flags = mixed | uneven | if shifts { flag::SHIFTS_LAYER } else { 0 };
-        self.words[from] |= flags | 1 << direction;
-        self.words[to] |= flags | 1 << opposite(direction);
+    #[inline(always)]
+    fn flags_between(costs: [f32; 2], heights: [f32; 2]) -> u16 {
+        u16::from(costs[0] != costs[1]) * flag::MIXED_COST
+            | u16::from(heights[0] != heights[1]) * flag::UNEVEN
+    }
+
+    /// Allows the move from each index from `first` on that is joined to the one `stride` further.
+    #[inline(always)]
+    fn allow_in_layer(
+        &mut self,
+        first: usize,
+        stride: usize,
+        direction: Direction,
+        is_joined: &[u8],
+    ) {
+        let (count, mut flags) = (is_joined.len(), [0; AREA]);
+        let [costs, heights] = [&self.costs, &self.heights]
+            .map(|table| [first, first + stride].map(|start| &table[start..][..count]));
+        for (at, flags) in flags[..count].iter_mut().enumerate() {
+            *flags =
+                Self::flags_between([costs[0][at], costs[1][at]], [heights[0][at], heights[1][at]]);
+        }
+        for (start, direction) in [(first, direction), (first + stride, opposite(direction))] {
+            for (word, (flags, is_joined)) in
+                self.words[start..].iter_mut().zip(flags.iter().zip(is_joined))
+            {
+                *word |= (flags | 1 << direction) * u16::from(*is_joined);
+            }
+        }
+    }
+
+    fn allow(&mut self, from: usize, to: usize, direction: Direction) {
+        let ends = [from, to];
+        let flags =
+            Self::flags_between(ends.map(|end| self.costs[end]), ends.map(|end| self.heights[end]));
+        for (from, to, direction) in [(from, to, direction), (to, from, opposite(direction))] {
+            self.words[from] |= flags | 1 << direction;
+            if from / AREA != to / AREA {
+                self.words[from] |= flag::SHIFTS_LAYER;
+                self.shifts.entry(from).or_insert([(from / AREA) as u16; _])[direction] =
+                    (to / AREA) as u16;
+            }
+        }
     }
 
     #[inline]
@@ -198,14 +330,15 @@ impl Halo {
     pub fn lay_passages(&mut self, leeway: f32, cell_size: f32) -> Box<[(u32, Passage)]> {
         let mut indices = BTreeSet::new();
         for &index in self.nudges.keys().filter(|index| self.costs[**index].is_finite()) {
-            indices.insert(index as u32);
-            indices.extend(self.next[index].into_iter().filter(|next| *next != NOWHERE));
+            indices.insert(index);
+            let sides = directions_in(self.words[index] as u8 & STRAIGHT_MOVES);
+            indices.extend(sides.filter_map(|side| self.beside(index, side)));
         }
-        let inside = indices.into_iter().filter(|index| Self::is_inside(*index));
-        inside.map(|index| self.lay_passage(index as usize, leeway, cell_size)).collect()
+        let inside = indices.into_iter().filter_map(|index| Some((Self::node_at(index)?, index)));
+        inside.map(|(node, index)| (node, self.lay_passage(index, leeway, cell_size))).collect()
     }
 
-    fn lay_passage(&mut self, index: usize, leeway: f32, cell_size: f32) -> (u32, Passage) {
+    fn lay_passage(&mut self, index: usize, leeway: f32, cell_size: f32) -> Passage {
         let is_nudged = |index: usize| self.passes[index] & pass::NUDGED != 0;
         let point_of = |other: usize| {
             let nudge = self.nudge_at(other);
@@ -214,7 +347,7 @@ impl Halo {
         };
         let (point, rise) = point_of(index);
         let spokes: [_; 4] = std::array::from_fn(|direction| {
-            let next = Some(self.next[index][direction]).filter(|next| *next != NOWHERE)? as usize;
+            let next = self.beside(index, direction)?;
             (is_nudged(index) || is_nudged(next))
                 .then(|| Spoke::between((point, rise), direction, point_of(next)))
         });
@@ -224,29 +357,18 @@ impl Halo {
         let lattice_moves = (!is_nudged(index)).then_some(self.words[index] as u8 & !on_spokes);
         let is_level = rise == 0.0 && spokes.iter().flatten().all(|spoke| spoke.rise == 0.0);
         self.words[index] |= flag::PASSAGE | if is_level { 0 } else { flag::UNEVEN };
-        let local = IVec2::new((index % SIDE) as i32, (index / SIDE % SIDE) as i32) - 1;
         let leeway = leeway / cell_size * ONE as f32;
-        (
-            node_of(local, Self::layer_at(index as u32).into()),
-            Passage { point, rise, leeway, lattice_moves, spokes },
-        )
+        Passage { point, rise, leeway, lattice_moves, spokes }
     }
 
-    /// The neighbour in any of the eight directions that `index` can move in.
-    pub fn beside(&self, index: usize, direction: Direction) -> u32 {
-        let first = self.next[index][turned(direction, 0)];
-        if direction < FIRST_DIAGONAL {
-            first
-        } else {
-            self.next[first as usize][turned(direction, 1)]
-        }
-    }
-
-    /// Whether an index lies in the middle tile.
-    #[inline]
-    pub fn is_inside(index: u32) -> bool {
-        let (x, z) = (index as usize % SIDE, index as usize / SIDE % SIDE);
-        (1..SIDE - 1).contains(&x) && (1..SIDE - 1).contains(&z)
+    /// The neighbour in a direction, if `index` can move in it.
+    fn beside(&self, index: usize, direction: Direction) -> Option<usize> {
+        (self.words[index] & 1 << direction != 0).then(|| {
+            let layer =
+                self.shifts.get(&index).map_or(index / AREA, |layers| layers[direction].into());
+            let offset = STEPS[direction].y * SIDE as i32 + STEPS[direction].x;
+            layer * AREA + (index % AREA).wrapping_add_signed(offset as isize)
+        })
     }
 }
 
@@ -260,7 +382,7 @@ mod tests {
     }
 
     fn index(x: i32, z: i32) -> usize {
-        Halo::index_of(node_of(IVec2::new(x, z), 0))
+        (z + 1) as usize * SIDE + (x + 1) as usize
     }
 
     #[test]
@@ -273,8 +395,8 @@ mod tests {
     #[test]
     fn moves_lead_into_the_ring_of_the_next_tile() {
         let halo = halo(&field(33, 2, |_, _| '.'));
-        assert!(Halo::is_inside(halo.beside(index(31, 0), SOUTH_WEST)));
-        assert!(!Halo::is_inside(halo.beside(index(31, 0), SOUTH_EAST)));
+        let node = |direction| Halo::node_at(halo.beside(index(31, 0), direction).unwrap());
+        assert_eq!([SOUTH_WEST, SOUTH_EAST].map(node), [Some(62), None]);
         assert_ne!(halo.words[index(31, 0)] as u8 & move_bit(SOUTH_EAST), 0);
     }
 
@@ -289,7 +411,7 @@ mod tests {
     #[test]
     fn an_edge_onto_a_bridge_shifts_layer() {
         let halo = halo(&with_floors(&map(&["88"]), 1, 0, &[0.0, 2.0]));
-        assert_eq!(Halo::layer_at(halo.beside(index(0, 0), EAST)), 1);
+        assert_eq!(halo.beside(index(0, 0), EAST), Some(AREA + index(1, 0)));
         assert_ne!(halo.words[index(0, 0)] & flag::SHIFTS_LAYER, 0);
     }
 

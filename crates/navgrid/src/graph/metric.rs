@@ -70,6 +70,18 @@ impl Metric {
             + f64::from(gap.min_element()) * self.per_axis[1]
     }
 
+    /// The cost of the steps that cover `delta` on open ground.
+    #[inline]
+    pub fn steps_length(&self, delta: Vec2) -> f32 {
+        delta.abs().max_element() * self.per_axis[0] as f32
+            + delta.abs().min_element() * self.per_axis[1] as f32
+    }
+
+    /// Whether two diagonal steps are cheaper than the two straight ones that they stand for.
+    pub fn zigzags(&self) -> bool {
+        self.per_axis[0] < self.straight
+    }
+
     /// The length of a line at any angle, which agrees with the steps' costs at their angles.
     #[inline]
     pub fn line_length(&self, delta: Vec2) -> f32 {

@@ -9,13 +9,16 @@ pub mod derive;
 pub mod halo;
 pub mod link_table;
 pub mod links;
+pub mod mesh;
 pub mod metric;
+pub mod outline;
+pub mod partition;
 pub mod passage;
 pub mod passage_trace;
 pub mod profile_graph;
 pub mod reach;
 pub mod regions;
-pub mod routes;
+
 pub mod shortcuts;
 pub mod slide;
 pub mod snap;

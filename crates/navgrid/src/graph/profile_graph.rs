@@ -67,7 +67,7 @@ impl Graph {
             self.count(tile, 1);
         }
         let slot = tile.map(|tile| Slot {
-            regions: vec![0; tile.piece_count as usize].into(),
+            regions: vec![0; tile.mesh.piece_count as usize].into(),
             tile: Arc::new(tile),
         });
         if let Some(old) = self.slots.set(coord, slot) {
@@ -172,6 +172,6 @@ impl Graph {
 
     pub fn region(&self, cell: CellRef) -> u64 {
         let slot = self.slots.get(cell.tile.coord).expect("the cell came from this graph");
-        slot.regions[cell.tile.pieces.get(cell.node) as usize]
+        slot.regions[cell.tile.mesh.piece_of(cell.node) as usize]
     }
 }

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::profile_graph::Graph;
+use super::{
+    mesh::{Mesh, Portal},
+    profile_graph::Graph,
+};
 use crate::lattice::direction::{STEPS, opposite};
 
 /// A connected part of one tile.
@@ -61,7 +64,7 @@ fn find_clusters(graph: &Graph, tiles: &[IVec2]) -> Vec<Vec<Piece>> {
     let mut edges: FxHashMap<Piece, Vec<Piece>> = FxHashMap::default();
     let mut seeds = Vec::new();
     for tile in tiles.iter().filter_map(|coord| graph.tile(*coord)) {
-        seeds.extend((0..tile.piece_count).map(|piece| (tile.coord, piece)));
+        seeds.extend((0..tile.mesh.piece_count).map(|piece| (tile.coord, piece)));
         for_each_seam(graph, tile.coord, |near, far| {
             edges.entry(near).or_default().push(far);
             edges.entry(far).or_default().push(near);
@@ -89,10 +92,15 @@ fn for_each_seam(graph: &Graph, coord: IVec2, mut visit: impl FnMut(Piece, Piece
     for (side, step) in STEPS[..4].iter().enumerate() {
         let Some(other) = graph.tile(coord + step) else { continue };
         let mut last = None;
-        for (near, far) in tile.group(side).iter().zip(other.group(opposite(side))) {
-            let pair = (tile.pieces.get(near.node), other.pieces.get(far.node));
+        let piece_at = |mesh: &Mesh, portal: &Portal| mesh.polygons[portal.polygon as usize].piece;
+        // An opening is all one piece on each side, and both tiles list the same openings.
+        let [near, far] = [(tile, side), (other, opposite(side))].map(|(tile, side)| {
+            let openings = tile.mesh.side(side).chunk_by(|a, b| a.opening == b.opening);
+            openings.map(move |opening| (tile.coord, piece_at(&tile.mesh, &opening[0])))
+        });
+        for pair in near.zip(far) {
             if last.replace(pair) != Some(pair) {
-                visit((coord, pair.0), (other.coord, pair.1));
+                visit(pair.0, pair.1);
             }
         }
     }

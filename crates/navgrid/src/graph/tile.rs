@@ -1,15 +1,18 @@
 //! One tile as one profile walks it, with everything that a search reads.
 
-use std::sync::{Arc, OnceLock};
+use std::{borrow::Cow, sync::Arc};
 
 use glam::IVec2;
 
-use super::{passage::Passage, routes::TileRoutes};
+use super::{mesh::Mesh, passage::Passage};
 use crate::{
     floors::{layers::Floors, packed::Packed},
     lattice::{
-        coords::{TILE_AREA, TILE_BITS, TILE_SIDE, layer_of, local_of},
-        direction::{ALL_MOVES, Direction, STRAIGHT_MOVES, diagonal_after, move_bit, turned},
+        bits::{BitRows, bits_of, row_bits, transposed},
+        coords::{ROW, TILE_AREA, TILE_BITS, layer_of, local_of, node_of},
+        direction::{
+            ALL_MOVES, Direction, EAST, NORTH, SOUTH, STEPS, WEST, diagonal_after, move_bit, turned,
+        },
     },
 };
 
@@ -30,26 +33,12 @@ pub mod flag {
     pub const NO_JUMP: u16 = MIXED_COST | LINK_END | PASSAGE;
 }
 
-/// The group of portals that are the ends of links. Groups 0 to 3 are the tile's sides.
-pub const LINK_ENDS: usize = 4;
-pub const GROUPS: usize = LINK_ENDS + 1;
-
-/// A node of the coarse graph: a way out of the tile.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Portal {
-    pub node: u32,
-    /// Half the cost of the step across the border.
-    pub toll: f32,
-}
-
-/// One bit a node of a layer: by rows for the x directions, by columns for the z directions.
-pub type BitRows = [u32; TILE_SIDE as usize];
-
 #[derive(Clone)]
 pub struct Tile {
     pub coord: IVec2,
     pub floors: Arc<Floors>,
-    pub words: Box<[u16]>,
+    /// Borrowed, like `stops` and `plain`, if the tile is one open floor.
+    pub words: Cow<'static, [u16]>,
     /// The layer in each direction of the nodes that shift layer, sorted by node.
     pub shifts: Box<[(u32, [u16; 8])]>,
     /// Sorted by node.
@@ -57,19 +46,14 @@ pub struct Tile {
     pub costs: Packed<f32>,
     pub least_cost: f32,
     pub greatest_cost: f32,
-    /// The part of the tile that each node can reach without leaving it.
-    pub pieces: Packed<u32>,
-    pub piece_count: u32,
     /// For each layer and straight direction, the nodes that a jump has to look at.
-    pub stops: Box<[[BitRows; 4]]>,
+    pub stops: Cow<'static, [[BitRows; 4]]>,
     /// For each layer, by rows, the nodes that are level with all eight neighbours and join them.
-    pub plain: Box<[BitRows]>,
-    /// Both tiles of a border list its portals in the same order.
-    pub portals: Vec<Portal>,
-    /// Where each group of portals starts, and where the last ends.
-    pub groups: [u32; GROUPS + 1],
+    pub plain: Cow<'static, [BitRows]>,
+    pub mesh: Mesh,
+    /// The nodes at which links start or end, sorted.
+    pub link_ends: Box<[u32]>,
     pub open_count: u32,
-    pub routes: OnceLock<TileRoutes>,
 }
 
 /// The moves that a straight arrival makes necessary, because no diagonal reaches them sooner.
@@ -86,56 +70,72 @@ pub const fn forced_moves(moves: u8, arrival: Direction) -> u8 {
     forced & moves
 }
 
-/// For each set of moves, the straight directions in which a jump ends or turns there.
-const STOPPING: [u8; 256] = {
-    let (mut table, mut at) = ([0; 256], 0);
-    while at < 1024 {
-        let (moves, direction) = (at / 4, at % 4);
-        if moves & (1 << direction) == 0 || forced_moves(moves as u8, direction) != 0 {
-            table[moves] |= 1 << direction;
-        }
-        at += 1;
-    }
-    table
-};
+const OPEN_WORD: u16 = flag::OPEN | ALL_MOVES as u16;
+/// The words of a tile that is one open floor: level, and sloping.
+static OPEN_FLOORS: [[u16; TILE_AREA]; 2] = [[OPEN_WORD; _], [OPEN_WORD | flag::UNEVEN; _]];
+/// Every jump pauses at the tile's border.
+static BORDER_STOPS: [[BitRows; 4]; 1] =
+    [[[1 << (ROW - 1); _], [1 << (ROW - 1); _], [1; _], [1; _]]];
+static PLAIN_FLOORS: [[BitRows; 1]; 2] = [[[u32::MAX; _]], [[0; _]]];
 
-pub fn find_stops(words: &[u16]) -> Box<[[BitRows; 4]]> {
-    let layer_stops = |words: &[u16]| {
-        // Every jump pauses at the tile's border.
-        let last = 1 << (TILE_SIDE - 1);
-        let mut stops = [[last; _], [last; _], [1; _], [1; _]];
-        for (node, word) in words.iter().enumerate() {
-            let special = word & (flag::NO_JUMP | flag::SHIFTS_LAYER) != 0;
-            let stopping = u32::from(if special {
-                STRAIGHT_MOVES
-            } else {
-                STOPPING[usize::from(*word as u8)]
-            });
-            if stopping != 0 && word & flag::OPEN != 0 {
-                let (x, z) = (node % TILE_SIDE as usize, node >> TILE_BITS);
-                stops[0][z] |= (stopping & 1) << x;
-                stops[1][x] |= (stopping >> 1 & 1) << z;
-                stops[2][z] |= (stopping >> 2 & 1) << x;
-                stops[3][x] |= (stopping >> 3) << z;
-            }
-        }
+fn open_floor_of(words: &[u16]) -> Option<usize> {
+    OPEN_FLOORS.iter().position(|open| open == words)
+}
+
+/// Most of a landscape is open floor, whose tiles share their tables.
+pub fn share_words(words: Vec<u16>) -> Cow<'static, [u16]> {
+    open_floor_of(&words).map_or(Cow::Owned(words), |kind| Cow::Borrowed(&OPEN_FLOORS[kind]))
+}
+
+#[inline(always)]
+fn layer_bits(layer: &[u16], test: impl Fn(u16) -> bool) -> BitRows {
+    let rows = layer.as_chunks::<ROW>().0;
+    std::array::from_fn(|z| row_bits(|x| test(rows[z][x])))
+}
+
+/// The open nodes at which a jump in direction `D` ends or turns, by rows.
+fn stops_towards<const D: Direction>(layer: &[u16]) -> BitRows {
+    layer_bits(layer, |word| {
+        let has = |direction: Direction| word & 1 << direction != 0;
+        let (left, right) = (turned(D, 1), turned(D, 3));
+        // A diagonal needs both its straight moves, so these are all the forced moves.
+        let turns = has(left) & !has(diagonal_after(left))
+            | has(right) & !has(diagonal_after(turned(D, 2)));
+        (word & flag::OPEN != 0)
+            & (turns | !has(D) | (word & (flag::NO_JUMP | flag::SHIFTS_LAYER) != 0))
+    })
+}
+
+pub fn find_stops(words: &[u16]) -> Cow<'static, [[BitRows; 4]]> {
+    if open_floor_of(words).is_some() {
+        return Cow::Borrowed(&BORDER_STOPS);
+    }
+    let layer_stops = |layer: &[u16]| {
+        let mut stops = [
+            stops_towards::<EAST>(layer),
+            transposed(stops_towards::<SOUTH>(layer)),
+            stops_towards::<WEST>(layer),
+            transposed(stops_towards::<NORTH>(layer)),
+        ];
+        let borders = BORDER_STOPS[0].as_flattened();
+        stops.as_flattened_mut().iter_mut().zip(borders).for_each(|(row, border)| *row |= border);
         stops
     };
     words.chunks(TILE_AREA).map(layer_stops).collect()
 }
 
-pub fn find_plain(words: &[u16]) -> Box<[BitRows]> {
+pub fn find_plain(words: &[u16]) -> Cow<'static, [BitRows]> {
     const MINDED: u16 = ALL_MOVES as u16 | flag::SHIFTS_LAYER | flag::UNEVEN;
-    let row = |words: &[u16]| {
-        (0..)
-            .zip(words)
-            .fold(0, |row, (x, word)| row | u32::from(word & MINDED == ALL_MOVES.into()) << x)
-    };
-    let side = TILE_SIDE as usize;
-    words
-        .chunks(TILE_AREA)
-        .map(|layer| std::array::from_fn(|z| row(&layer[z * side..][..side])))
-        .collect()
+    if let Some(kind) = open_floor_of(words) {
+        return Cow::Borrowed(&PLAIN_FLOORS[kind]);
+    }
+    let layers = words.chunks(TILE_AREA);
+    layers.map(|layer| layer_bits(layer, |word| word & MINDED == ALL_MOVES.into())).collect()
+}
+
+/// For each row of each layer, its open nodes.
+pub fn open_rows(words: &[u16]) -> impl Iterator<Item = u32> {
+    words.as_chunks::<ROW>().0.iter().map(|row| row_bits(|x| row[x] & flag::OPEN != 0))
 }
 
 impl Tile {
@@ -152,26 +152,30 @@ impl Tile {
         }
     }
 
-    pub fn group(&self, group: usize) -> &[Portal] {
-        &self.portals[self.groups[group] as usize..self.groups[group + 1] as usize]
+    /// The neighbour in a direction that `node` can move in, by its number in its own tile.
+    #[inline]
+    pub fn beside(&self, node: u32, direction: Direction) -> u32 {
+        let shifts = !self.shifts.is_empty() && self.words[node as usize] & flag::SHIFTS_LAYER != 0;
+        let layer = if shifts { self.shifted_layer(node, direction) } else { layer_of(node) };
+        node_of(local_of(node) + STEPS[direction], layer)
     }
 
     pub fn open_nodes(&self) -> impl Iterator<Item = u32> {
-        (0..).zip(&self.words).filter(|(_, word)| **word & flag::OPEN != 0).map(|(node, _)| node)
+        (0..)
+            .zip(open_rows(&self.words))
+            .flat_map(|(row, open)| bits_of(open).map(move |x| (row * ROW + x) as u32))
     }
 
     /// This tile with links ending at exactly the sorted `nodes`.
     pub fn with_link_ends(&self, nodes: &[u32]) -> Self {
-        let mut tile = Self { routes: OnceLock::new(), ..self.clone() };
-        for old in tile.portals.drain(tile.groups[LINK_ENDS] as usize..) {
-            tile.words[old.node as usize] &= !flag::LINK_END;
+        let mut words = self.words.to_vec();
+        self.link_ends.iter().for_each(|node| words[*node as usize] &= !flag::LINK_END);
+        nodes.iter().for_each(|node| words[*node as usize] |= flag::LINK_END);
+        Self {
+            stops: find_stops(&words),
+            words: share_words(words),
+            link_ends: nodes.into(),
+            ..self.clone()
         }
-        for &node in nodes {
-            tile.words[node as usize] |= flag::LINK_END;
-            tile.portals.push(Portal { node, toll: 0.0 });
-        }
-        tile.groups[LINK_ENDS + 1] = tile.portals.len() as u32;
-        tile.stops = find_stops(&tile.words);
-        tile
     }
 }

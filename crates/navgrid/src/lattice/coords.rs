@@ -4,6 +4,8 @@ use glam::{DVec2, IVec2, Vec2};
 
 pub const TILE_BITS: u32 = 5;
 pub const TILE_SIDE: i32 = 1 << TILE_BITS;
+/// The nodes in one row of a tile.
+pub const ROW: usize = 1 << TILE_BITS;
 pub const TILE_AREA: usize = 1 << (2 * TILE_BITS);
 /// Further out, an `f32` cannot tell one column from the next.
 pub const MAX_COLUMN: i32 = 1 << 24;

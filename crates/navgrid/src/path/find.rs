@@ -21,18 +21,19 @@ use crate::{
     lattice::coords::TILE_SIDE,
     search::{
         astar::find_cheapest,
-        frontier::{Corner, Frontier, Outcome},
+        frontier::{Corner, Frontier, NONE, Outcome},
         goal_floors::Wanted,
         goal_range::GoalRange,
         goal_set::GoalSet,
         heuristic::Heuristic,
-        hpa::HpaSearch,
+        mesh_search::{MeshMemory, MeshSearch},
         query::PathQuery,
+        steps::lay_steps,
     },
     settings::search::SearchMode,
 };
 
-/// Within this many cells along each axis, the fast mode searches exactly. At least a tile.
+/// Within this many cells along each axis, the fast mode searches exactly.
 const SHORT_RANGE: i32 = TILE_SIDE + TILE_SIDE / 4;
 
 /// A search's result, and the work that it took.
@@ -52,7 +53,7 @@ pub struct SearchReport {
 struct Workspace {
     goals: GoalSet,
     frontier: Frontier,
-    hpa: HpaSearch,
+    mesh: MeshMemory,
     corners: Vec<Corner>,
     route: Vec<Waypoint>,
     builder: PathBuilder,
@@ -179,7 +180,7 @@ impl<'g> GraphView<'g> {
         let Ends { start, mut goal, mut partial } =
             self.settle_ends(query, Wanted::Path, &mut workspace.goals)?;
         let heuristic = Heuristic::new(graph, start.cell.column(), workspace.goals.columns);
-        let smoothed = query.smooth.unwrap_or(defaults.smooth);
+        let (smoothed, mut is_taut) = (query.smooth.unwrap_or(defaults.smooth), false);
 
         // Nothing beats a straight line over ground of one cost.
         let line_is_best = smoothed
@@ -194,7 +195,11 @@ impl<'g> GraphView<'g> {
             let outcome = if is_shared {
                 Outcome::Found
             } else {
-                self.run_search(query, start.cell, &heuristic, workspace)
+                let near_is_enough = line_is_best && goal.is_some();
+                let taut =
+                    self.search_mesh(query, start.cell, &heuristic, near_is_enough, workspace);
+                is_taut = taut.is_some() && line_is_best;
+                taut.unwrap_or_else(|| self.search_cells(query, start.cell, &heuristic, workspace))
             };
             workspace.expanded += spread;
             match outcome {
@@ -206,34 +211,73 @@ impl<'g> GraphView<'g> {
         }
         lay_out(graph, start, &workspace.corners, goal, &mut workspace.route);
         if smoothed {
-            smooth(graph, &mut workspace.route);
+            smooth(graph, &mut workspace.route, is_taut);
         }
         Ok(workspace.builder.path(self, &workspace.route, partial))
     }
 
-    fn run_search(
+    fn limit_of(&self, query: &PathQuery) -> u32 {
+        query.max_expanded.or(self.grid.settings.search.max_expanded).unwrap_or(u32::MAX)
+    }
+
+    /// Searches the polygons, unless the query is one for the exact search. With `try_near`, a short
+    /// route is still taken if no path on the grid can be shorter.
+    fn search_mesh(
+        &self,
+        query: &PathQuery,
+        start: CellRef<'g>,
+        heuristic: &Heuristic,
+        try_near: bool,
+        workspace: &mut Workspace,
+    ) -> Option<Outcome> {
+        let (graph, defaults) = (self.graph, &self.grid.settings.search);
+        let Workspace { mesh, goals, corners, trace, .. } = workspace;
+        let exact_within = match query.mode.unwrap_or(defaults.mode) {
+            _ if graph.metric.zigzags() => return None,
+            SearchMode::Exact => return None,
+            SearchMode::Fast => 0.0,
+            SearchMode::Auto => defaults.fast_beyond,
+        };
+        let is_far = query.start.xz().distance(query.goal.xz()) >= exact_within
+            && goals.columns.gap_to(start.column()).max_element() > SHORT_RANGE;
+        if !is_far && !try_near {
+            return None;
+        }
+        let is_free = query.smooth.unwrap_or(defaults.smooth) && graph.metric.euclidean;
+        let mut search = MeshSearch::new(graph, start, (goals, heuristic), is_free, mesh);
+        let outcome = search.run(self.limit_of(query), corners);
+        if !is_far {
+            let legs = corners
+                .windows(2)
+                .map(|leg| (leg[0].key.column - leg[1].key.column).as_vec2().length());
+            let cells: f32 = legs.sum();
+            let is_long = cells > (exact_within / self.cell_size).max(SHORT_RANGE as f32);
+            let cost = f64::from(cells * graph.least_cost()) * graph.metric.straight;
+            let is_walked = corners.iter().all(|corner| corner.hop == NONE);
+            if outcome != Outcome::Found
+                || !is_walked
+                || !is_long && cost > heuristic.estimate(start.column())
+            {
+                corners.clear();
+                return None;
+            }
+        }
+        if !is_free {
+            lay_steps(graph, corners);
+        }
+        trace.iter_mut().for_each(|trace| trace.extend(search.closed_floors()));
+        workspace.expanded = search.expanded;
+        Some(outcome)
+    }
+
+    fn search_cells(
         &self,
         query: &PathQuery,
         start: CellRef<'g>,
         heuristic: &Heuristic,
         workspace: &mut Workspace,
     ) -> Outcome {
-        let defaults = &self.grid.settings.search;
-        let limit = query.max_expanded.or(defaults.max_expanded).unwrap_or(u32::MAX);
-        let fast = match query.mode.unwrap_or(defaults.mode) {
-            SearchMode::Exact => false,
-            SearchMode::Fast => true,
-            SearchMode::Auto => query.start.xz().distance(query.goal.xz()) > defaults.fast_beyond,
-        };
-        if fast && workspace.goals.columns.gap_to(start.column()).max_element() > SHORT_RANGE {
-            let Workspace { hpa, goals, corners, trace, .. } = workspace;
-            let outcome = hpa.run(self.graph, start, goals, heuristic, limit, corners);
-            trace
-                .iter_mut()
-                .for_each(|trace| trace.extend(hpa.closed_keys(self.graph).map(|(_, key)| key)));
-            workspace.expanded = hpa.expanded;
-            return outcome;
-        }
+        let limit = self.limit_of(query);
         let Workspace { frontier, goals, corners, .. } = workspace;
         let outcome = find_cheapest(self.graph, start, goals, heuristic, limit, frontier, corners);
         let closed = workspace.frontier.states.iter().filter(|state| state.closed);

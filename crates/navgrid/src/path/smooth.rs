@@ -3,23 +3,28 @@
 use smallvec::SmallVec;
 
 use super::{tighten::tighten, waypoint::Waypoint};
-use crate::{graph::profile_graph::Graph, search::frontier::NONE};
+use crate::{
+    graph::{profile_graph::Graph, tile::flag},
+    lattice::direction::{Direction, STEPS, STRAIGHT_MOVES, directions_in},
+    search::frontier::NONE,
+};
 
-/// Drops each corner that can be cut, and draws in those that are left.
-pub fn smooth(graph: &Graph, route: &mut Vec<Waypoint>) {
+/// Drops each corner that can be cut, and draws in those that are left. A route that `is_taut`
+/// within its polygons keeps the corners at which it touches a wall.
+pub fn smooth(graph: &Graph, route: &mut Vec<Waypoint>, is_taut: bool) {
     if graph.has_passages() {
         straighten_passages(graph, route);
     }
     loop {
         let before = route.len();
-        cut_corners(graph, route);
+        cut_corners(graph, route, is_taut);
         // A corner may be cut once the one after it has gone. Few are left after a poor pass.
         if (before - route.len()) * 4 < before {
             break;
         }
     }
     if tighten(graph, route) {
-        cut_corners(graph, route);
+        cut_corners(graph, route, is_taut);
     }
 }
 
@@ -50,7 +55,19 @@ fn straighten(graph: &Graph, route: &mut Vec<Waypoint>, points: &[usize]) {
     }
 }
 
-fn cut_corners(graph: &Graph, route: &mut Vec<Waypoint>) {
+/// Whether a route turns round a blocked quad that touches its corner.
+fn hugs_wall(graph: &Graph, [before, corner, after]: [&Waypoint; 3]) -> bool {
+    let [back, on] = [before, after].map(|end| (end.key.column - corner.key.column).as_i64vec2());
+    let (cell, turn) = (graph.cell(corner.key), back.perp_dot(on).signum());
+    let is_inside = |diagonal: Direction| {
+        let way = STEPS[diagonal].as_i64vec2();
+        back.perp_dot(way) * turn > 0 && way.perp_dot(on) * turn > 0
+    };
+    cell.word() & flag::PASSAGE == 0
+        && directions_in(!cell.moves() & !STRAIGHT_MOVES).any(is_inside)
+}
+
+fn cut_corners(graph: &Graph, route: &mut Vec<Waypoint>, is_taut: bool) {
     if route.len() < 3 {
         return;
     }
@@ -59,7 +76,9 @@ fn cut_corners(graph: &Graph, route: &mut Vec<Waypoint>) {
     for index in 2..route.len() {
         let (corner, next) = (route[kept], route[index]);
         let walked = corner.hop == NONE && next.hop == NONE;
-        let cut = walked.then(|| graph.line_cost(anchor, next.cell_point(graph))).flatten();
+        let is_held = is_taut && hugs_wall(graph, [&route[kept - 1], &corner, &next]);
+        let cut =
+            (walked && !is_held).then(|| graph.line_cost(anchor, next.cell_point(graph))).flatten();
         match cut.filter(|cost| *cost <= (corner.cost + next.cost) * (1.0 + 1e-6)) {
             Some(cost) => route[kept] = Waypoint { cost, ..next },
             None => {
@@ -79,7 +98,7 @@ mod tests {
 
     fn smoothed(grid: &Grid, columns: &[(i32, i32)]) -> Vec<Waypoint> {
         let mut route = route(grid, columns);
-        smooth(graph(grid), &mut route);
+        smooth(graph(grid), &mut route, false);
         route
     }
 

@@ -51,7 +51,7 @@ pub fn lay_out(
     });
     for next in centers.chain(end.map(Waypoint::at)) {
         let is_center = |point: &Waypoint| point.offset == IVec2::ZERO && point.hop == NONE;
-        let heading = |from: &Waypoint, to: &Waypoint| (to.key.column - from.key.column).signum();
+        let way = |from: &Waypoint, to: &Waypoint| (to.key.column - from.key.column).as_i64vec2();
         match &mut route[..] {
             [.., last]
                 if next.hop == NONE && (last.key, last.offset) == (next.key, next.offset) => {}
@@ -59,7 +59,8 @@ pub fn lay_out(
                 if before.offset == IVec2::ZERO
                     && is_center(last)
                     && is_center(&next)
-                    && heading(before, last) == heading(last, &next)
+                    && way(before, last).perp_dot(way(last, &next)) == 0
+                    && way(before, last).dot(way(last, &next)) > 0
                     && passage_at(graph, last.key).is_none() =>
             {
                 *last = next;

@@ -1,5 +1,7 @@
 //! How much memory a grid holds.
 
+use std::borrow::Cow;
+
 use crate::{
     build::grid::Grid,
     graph::{profile_graph::Slot, tile::Tile},
@@ -15,7 +17,7 @@ pub struct MemoryUse {
     pub moves: usize,
     /// Region labels.
     pub regions: usize,
-    /// The coarse graph with its cached routes.
+    /// The coarse graph: polygons and their portals.
     pub hierarchy: usize,
     /// The tables that find a tile.
     pub tables: usize,
@@ -26,6 +28,11 @@ impl MemoryUse {
     pub fn total(&self) -> usize {
         self.floors + self.moves + self.regions + self.hierarchy + self.tables
     }
+}
+
+#[expect(clippy::ptr_arg, reason = "what is borrowed takes no heap")]
+fn owned_bytes<T: Clone>(table: &Cow<[T]>) -> usize {
+    if let Cow::Owned(own) = table { size_of_val(&**own) } else { 0 }
 }
 
 impl Grid {
@@ -40,14 +47,13 @@ impl Grid {
             bytes.tables += graph.slots.heap_bytes();
             for (_, Slot { tile, regions }) in graph.slots.iter() {
                 bytes.moves += size_of::<Tile>() + tile.costs.heap_bytes();
-                bytes.moves += size_of_val(&*tile.words)
+                bytes.moves += owned_bytes(&tile.words)
+                    + owned_bytes(&tile.stops)
+                    + owned_bytes(&tile.plain)
                     + size_of_val(&*tile.shifts)
-                    + size_of_val(&*tile.stops)
-                    + size_of_val(&*tile.plain)
                     + size_of_val(&*tile.passages);
-                bytes.regions += tile.pieces.heap_bytes() + size_of_val(&**regions);
-                bytes.hierarchy += size_of_val(&*tile.portals)
-                    + tile.routes.get().map_or(0, |routes| routes.heap_bytes());
+                bytes.regions += size_of_val(&**regions);
+                bytes.hierarchy += tile.mesh.heap_bytes() + size_of_val(&*tile.link_ends);
             }
         }
         bytes

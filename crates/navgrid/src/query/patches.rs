@@ -64,17 +64,23 @@ impl<'g> GridView<'g> {
         self.patches().map(|patch| patch.bounds).reduce(Bounds::union)
     }
 
-    /// The edges of the coarse graph within a patch, as straight lines.
+    /// The edges of the coarse graph within a patch, as straight lines: across each polygon, between
+    /// the middles of its portals.
     pub fn coarse_edges(&self, patch: &Patch) -> Vec<[Vec3; 2]> {
         let Some(tile) = self.inner.graph.tile(patch.slot.tile.coord) else { return Vec::new() };
-        let position = |portal: u32| {
-            self.inner.center(CellRef { tile, node: tile.portals[portal as usize].node })
+        let middle = |exit: &u32| {
+            let ends = tile.mesh.portals[*exit as usize].ends;
+            let [first, last] = ends.map(|node| self.inner.center(CellRef { tile, node }));
+            first.midpoint(last)
         };
-        let routes = tile.routes(self.inner.graph);
-        (0..tile.portals.len() as u32)
-            .flat_map(|from| routes.leaving(from).iter().map(move |route| [from, route.to]))
-            .filter(|[from, to]| from < to)
-            .map(|ends| ends.map(position))
+        (0..tile.mesh.polygons.len() as u32)
+            .map(|polygon| tile.mesh.exits(polygon))
+            .flat_map(|exits| {
+                (1..)
+                    .zip(exits)
+                    .flat_map(|(later, from)| exits[later..].iter().map(move |to| [from, to]))
+            })
+            .map(|ends| ends.map(middle))
             .collect()
     }
 }

@@ -4,6 +4,7 @@ use glam::IVec2;
 
 use super::geometry::{ColliderId, Geometry, RayLattice, Surface};
 use crate::{
+    floors::heights::rounded_height,
     lattice::rect::CellRect,
     settings::{area::Area, grid::GridSettings},
 };
@@ -32,6 +33,16 @@ pub fn tidy(surface: Surface, settings: &GridSettings) -> Option<Surface> {
     let flipped = settings.two_sided && surface.normal.y < 0.0;
     let normal = if flipped { -surface.normal } else { surface.normal };
     (surface.height.is_finite() && normal.is_finite()).then_some(Surface { normal, ..surface })
+}
+
+/// A level floor keeps its very height. A slope's is rounded, so that hills pack well.
+#[inline]
+fn as_kept(surface: Surface) -> Surface {
+    let is_level = surface.normal.x.abs() + surface.normal.z.abs() < 1e-5;
+    Surface {
+        height: if is_level { surface.height } else { rounded_height(surface.height) },
+        ..surface
+    }
 }
 
 /// Orders coincident surfaces by how well they serve as the floor.
@@ -95,7 +106,7 @@ impl Columns {
                 group.iter().max_by_key(|surface| floor_rank(surface))
             };
             self.levels.extend(best.map(|&surface| ColumnHit {
-                surface,
+                surface: as_kept(surface),
                 ceiling,
                 ceiling_collider,
             }));

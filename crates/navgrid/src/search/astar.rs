@@ -22,12 +22,8 @@ pub fn find_cheapest(
     corners: &mut Vec<Corner>,
 ) -> Outcome {
     frontier.reset();
-    let mut jps = JumpSearch::<_, false> {
-        graph,
-        frontier,
-        goals,
-        estimate: |column| heuristic.estimate(column),
-    };
+    let mut jps =
+        JumpSearch { graph, frontier, goals, estimate: |column| heuristic.estimate(column) };
     jps.add_source(start);
     let (end, outcome) = loop {
         let Some(index) = jps.frontier.pop() else { return Outcome::Exhausted };

@@ -4,13 +4,7 @@ use glam::{IVec2, Vec2, Vec3Swizzles};
 
 use super::{goal_range::GoalRange, goal_set::GoalSet};
 use crate::{
-    graph::{
-        cell_point::CellPoint,
-        cell_ref::CellRef,
-        reach::Reach,
-        tile::{LINK_ENDS, Tile},
-        view::GraphView,
-    },
+    graph::{cell_point::CellPoint, cell_ref::CellRef, reach::Reach, tile::Tile, view::GraphView},
     lattice::{
         coords::{center_of, column_at, node_of},
         rect::CellRect,
@@ -48,13 +42,15 @@ impl<'g> GraphView<'g> {
                 continue;
             }
             let tile = &*slot.tile;
-            let link_ends = tile.group(LINK_ENDS).iter().map(|portal| portal.node);
+            let link_ends = tile.link_ends.iter().copied();
             let rim = self.rim_columns(tile, columns.intersection(CellRect::of_tile(coord)), goal);
             rim.flat_map(|column| (0..tile.floors.layers).map(move |layer| node_of(column, layer)))
                 .chain(link_ends)
                 .map(|node| CellRef { tile, node })
                 .filter(|cell| cell.is_open() && is_in_range(cell))
-                .filter(|cell| reach.has_region(slot.regions[tile.pieces.get(cell.node) as usize]))
+                .filter(|cell| {
+                    reach.has_region(slot.regions[tile.mesh.piece_of(cell.node) as usize])
+                })
                 .for_each(|cell| goals.insert(cell));
             if wanted == Wanted::Verdict && !goals.is_empty() {
                 break;

@@ -109,10 +109,9 @@ impl<'g> GraphView<'g> {
                     break;
                 }
                 let tile = &*slot.tile;
-                for node in tile
-                    .open_nodes()
-                    .filter(|node| reach.has_region(slot.regions[tile.pieces.get(*node) as usize]))
-                {
+                for node in tile.open_nodes().filter(|node| {
+                    reach.has_region(slot.regions[tile.mesh.piece_of(*node) as usize])
+                }) {
                     let distance = goal.distance(self.center(CellRef { tile, node }));
                     if distance < best.0 {
                         best = (distance, CellRef { tile, node });

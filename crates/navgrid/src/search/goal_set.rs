@@ -3,8 +3,9 @@
 use glam::IVec2;
 
 use crate::{
-    graph::{cell_ref::CellRef, tile::BitRows},
+    graph::cell_ref::CellRef,
     lattice::{
+        bits::{BitRows, bits_of},
         coords::{layer_of, local_of, node_of},
         rect::CellRect,
     },
@@ -83,8 +84,7 @@ impl GoalSet {
         let layers = self.layers.iter().filter(move |((z, x, _), _)| IVec2::new(*x, *z) == tile);
         layers.flat_map(|((_, _, layer), [rows, _])| {
             (0..).zip(rows).filter(|(_, row)| **row != 0).flat_map(move |(z, row)| {
-                let marked = (0..u32::BITS as i32).filter(move |x| row >> x & 1 != 0);
-                marked.map(move |x| node_of(IVec2::new(x, z), *layer))
+                bits_of(*row).map(move |x| node_of(IVec2::new(x as i32, z), *layer))
             })
         })
     }

@@ -1,4 +1,4 @@
-//! The estimate of the cost that is left, for A* and HPA*.
+//! The estimate of the cost that is left.
 
 use glam::IVec2;
 
@@ -102,6 +102,16 @@ impl Heuristic {
             return direct;
         }
         self.relaxed(column).max(self.by_any_shortcut)
+    }
+
+    /// An estimate that knows of no shortcut, lowered if one may help at `column`.
+    #[inline]
+    pub fn with_shortcuts(&self, direct: f32, column: impl FnOnce() -> IVec2) -> f32 {
+        if f64::from(direct) <= self.by_any_shortcut {
+            direct
+        } else {
+            direct.min(self.estimate(column()) as f32)
+        }
     }
 
     /// Whether some shortcut might beat a straight line over the cheapest ground.

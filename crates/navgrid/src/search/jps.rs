@@ -29,45 +29,16 @@ use crate::{
 const STRAIGHT_PAUSES: u32 = 3;
 const DIAGONAL_STEPS: u32 = 24;
 
-/// A search that stays in one tile and ignores links if `CONFINED`.
-pub struct JumpSearch<'a, 'g, Estimate, const CONFINED: bool> {
+pub struct JumpSearch<'a, 'g, Estimate> {
     pub graph: &'g Graph,
     pub frontier: &'a mut Frontier,
     pub goals: &'a GoalSet,
     pub estimate: Estimate,
 }
 
-/// For each position along an axis, the moves that stay in the tile.
-const fn inward(low: u8, high: u8) -> [u8; TILE_SIDE as usize] {
-    let mut moves = [ALL_MOVES; _];
-    (moves[0], moves[TILE_SIDE as usize - 1]) = (!low, !high);
-    moves
-}
-
-/// A straight move and the two diagonals beside it.
-const fn towards(side: Direction) -> u8 {
-    move_bit(side) | move_bit(diagonal_after(side)) | move_bit(diagonal_after(turned(side, 3)))
-}
-
-const INWARD_X: [u8; TILE_SIDE as usize] = inward(towards(WEST), towards(EAST));
-const INWARD_Z: [u8; TILE_SIDE as usize] = inward(towards(NORTH), towards(SOUTH));
-
-impl<'a, 'g, Estimate: Fn(IVec2) -> f64, const CONFINED: bool>
-    JumpSearch<'a, 'g, Estimate, CONFINED>
-{
+impl<'a, 'g, Estimate: Fn(IVec2) -> f64> JumpSearch<'a, 'g, Estimate> {
     pub fn add_source(&mut self, cell: CellRef) {
         self.frontier.offer(cell, 0.0, (NONE, FROM_ANYWHERE, NONE), &self.estimate);
-    }
-
-    #[inline(always)]
-    fn moves(cell: CellRef) -> u8 {
-        let local = local_of(cell.node);
-        cell.moves()
-            & if CONFINED {
-                INWARD_X[local.x as usize] & INWARD_Z[local.y as usize]
-            } else {
-                ALL_MOVES
-            }
     }
 
     #[inline]
@@ -78,7 +49,7 @@ impl<'a, 'g, Estimate: Fn(IVec2) -> f64, const CONFINED: bool>
     /// Offers the successors of a state that was just closed.
     pub fn expand(&mut self, index: u32, cell: CellRef<'g>) {
         let (graph, state) = (self.graph, self.frontier.states[index as usize]);
-        let moves = Self::moves(cell) & graph.metric.allowed;
+        let moves = cell.moves() & graph.metric.allowed;
         self.frontier.expanded += 1;
         if !graph.metric.jumps || cell.word() & flag::NO_JUMP != 0 {
             for direction in directions_in(moves) {
@@ -90,7 +61,7 @@ impl<'a, 'g, Estimate: Fn(IVec2) -> f64, const CONFINED: bool>
                     direction,
                 );
             }
-            if !CONFINED && cell.word() & flag::LINK_END != 0 {
+            if cell.word() & flag::LINK_END != 0 {
                 for (hop_index, hop) in graph.links.leaving(state.key) {
                     let way = (index, FROM_ANYWHERE, hop_index);
                     self.frontier.offer(
@@ -147,7 +118,7 @@ impl<'a, 'g, Estimate: Fn(IVec2) -> f64, const CONFINED: bool>
     #[inline(always)]
     fn straight<const D: usize>(&mut self, mut run: Run<'a, 'g>) {
         let axis = usize::from(matches!(D, SOUTH | NORTH));
-        for _ in 0..if CONFINED { TILE_SIDE as u32 } else { STRAIGHT_PAUSES } {
+        for _ in 0..STRAIGHT_PAUSES {
             self.advance(&mut run, D);
             let CellRef { tile, node } = run.cell;
             let local = local_of(node);
@@ -172,7 +143,7 @@ impl<'a, 'g, Estimate: Fn(IVec2) -> f64, const CONFINED: bool>
             {
                 break;
             }
-            if Self::moves(run.cell) & move_bit(D) == 0 {
+            if run.cell.moves() & move_bit(D) == 0 {
                 return;
             }
         }
@@ -184,14 +155,14 @@ impl<'a, 'g, Estimate: Fn(IVec2) -> f64, const CONFINED: bool>
         for step in 1.. {
             self.advance(&mut run, diagonal_after(A));
             run.cost += step_cost;
-            let too_far = !CONFINED && step == DIAGONAL_STEPS;
+            let too_far = step == DIAGONAL_STEPS;
             if too_far
                 || run.cell.word() & flag::NO_JUMP != 0
                 || has_goal(run.layer_bits, run.cell.node)
             {
                 return self.offer(run.cell, run.cost, run.parent, diagonal_after(A));
             }
-            let moves = Self::moves(run.cell);
+            let moves = run.cell.moves();
             if moves & move_bit(A) != 0 {
                 self.straight::<A>(run);
             }

@@ -1,13 +1,16 @@
-//! From a start cell to a set of goal cells: A*, JPS and HPA*.
+//! From a start cell to a set of goal cells: A* with jumps over the cells, or over the polygons.
 
 pub mod astar;
+pub mod cone;
 pub mod field;
 pub mod frontier;
+pub mod funnel;
 pub mod goal_floors;
 pub mod goal_range;
 pub mod goal_set;
 pub mod heuristic;
-pub mod hpa;
 pub mod jps;
+pub mod mesh_search;
 pub mod query;
-pub mod tile_routes;
+pub mod steps;
+pub mod taut_route;

@@ -1,0 +1,436 @@
+//! Cuts a tile's floor into the polygons of its [`Mesh`], in one sweep down its rows.
+
+use std::ops::Range;
+
+use glam::IVec2;
+
+use super::{
+    cell_ref::CellRef,
+    mesh::{Mesh, Notch, Polygon, Portal},
+    outline::Outline,
+    tile::{Tile, flag},
+};
+use crate::{
+    floors::packed::Packed,
+    lattice::{
+        bits::row_bits,
+        coords::{ROW, TILE_SIDE, layer_of, local_of, node_of},
+        direction::{
+            Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST, SOUTH, STEPS, WEST, direction_of,
+            opposite,
+        },
+    },
+};
+
+/// Where the cost changes, a portal is at most this long, so that a route can choose where to cross.
+const COST_PORTAL_CELLS: i32 = 8;
+const NONE: u32 = u32::MAX;
+/// The sign of x towards each side of a polygon.
+const OUTWARD: [i32; 2] = [-1, 1];
+
+/// A polygon under construction.
+struct Draft {
+    cost: f32,
+    /// The row that may extend it.
+    next_row: i32,
+    sides: [Outline; 2],
+    /// Its latest portal to the east within the tile.
+    east_portal: u32,
+}
+
+/// A stretch of a run that is joined to one polygon in the row before.
+#[derive(Clone, Copy)]
+struct Contact {
+    ends: [u32; 2],
+    polygon: u32,
+}
+
+struct Partition<'t> {
+    tile: &'t Tile,
+    polygon_of: Vec<u32>,
+    drafts: Vec<Draft>,
+    portals: Vec<Portal>,
+    notches: Vec<(u32, Notch)>,
+    /// The run at hand, as ranges of nodes: it may pass from layer to layer.
+    run: Vec<Range<u32>>,
+    contacts: Vec<Contact>,
+}
+
+/// `open` has the open nodes of each row of each layer.
+pub fn partition(tile: &Tile, open: &[u32]) -> Mesh {
+    let mut partition = Partition {
+        tile,
+        polygon_of: vec![NONE; tile.words.len()],
+        drafts: Vec::with_capacity(16),
+        portals: Vec::with_capacity(32),
+        notches: Vec::with_capacity(32),
+        run: Vec::new(),
+        contacts: Vec::new(),
+    };
+    let mut east_ends = Vec::new();
+    for z in 0..ROW {
+        for row in (z..open.len()).step_by(ROW) {
+            let mut left = open[row];
+            while left != 0 {
+                let first = (row * ROW) as u32 + left.trailing_zeros();
+                let stretch = partition.stretch_from(first);
+                left &= u32::MAX << ((stretch.end - 1) % ROW as u32) << 1;
+                if !partition.runs_on(first, WEST) {
+                    east_ends.push(partition.place_run(stretch));
+                }
+            }
+        }
+        east_ends.drain(..).for_each(|node| partition.add_east_portal(node));
+    }
+    let mut sides = [partition.portals.len() as u32; 5];
+    for side in [EAST, SOUTH, WEST, NORTH] {
+        partition.add_border_portals(side);
+        sides[side + 1] = partition.portals.len() as u32;
+    }
+    partition.finish(sides, open)
+}
+
+fn x_of(node: u32) -> i32 {
+    local_of(node).x
+}
+
+impl<'t> Partition<'t> {
+    fn cell(&self, node: u32) -> CellRef<'t> {
+        CellRef { tile: self.tile, node }
+    }
+
+    /// Whether the next node east or west is in the same run.
+    #[inline]
+    fn runs_on(&self, node: u32, direction: Direction) -> bool {
+        let (cell, x) = (self.cell(node), x_of(node) + STEPS[direction].x);
+        cell.can_move(direction) && (0..TILE_SIDE).contains(&x) && self.is_alike(cell, direction)
+    }
+
+    /// Whether a node may share a polygon with its neighbour. One that is nudged stays alone.
+    #[inline]
+    fn is_alike(&self, cell: CellRef, direction: Direction) -> bool {
+        cell.word() & (flag::MIXED_COST | flag::PASSAGE) == 0 || {
+            let next = self.cell(self.tile.beside(cell.node, direction));
+            cell.cost() == next.cost() && !cell.is_nudged() && !next.is_nudged()
+        }
+    }
+
+    /// The nodes of a run from `first` on, as far as they are in one layer.
+    #[inline]
+    fn stretch_from(&self, first: u32) -> Range<u32> {
+        const MINDED: u16 = 1 << EAST | flag::MIXED_COST | flag::PASSAGE | flag::SHIFTS_LAYER;
+        let (mut last, row_end) = (first, first | (ROW as u32 - 1));
+        loop {
+            let words = &self.tile.words[last as usize..row_end as usize];
+            last += words.iter().take_while(|word| **word & MINDED == 1 << EAST).count() as u32;
+            if !self.runs_on(last, EAST) || self.tile.beside(last, EAST) != last + 1 {
+                return first..last + 1;
+            }
+            last += 1;
+        }
+    }
+
+    /// Adds the run that starts with `stretch` to a polygon, and returns its last node.
+    fn place_run(&mut self, mut stretch: Range<u32>) -> u32 {
+        let first = stretch.start;
+        self.run.clear();
+        let last = loop {
+            let last = stretch.end - 1;
+            self.run.push(stretch);
+            if !self.runs_on(last, EAST) {
+                break last;
+            }
+            stretch = self.stretch_from(self.tile.beside(last, EAST));
+        };
+        let (reaches, cost, z) =
+            ([-x_of(first), x_of(last)], self.cell(first).cost(), local_of(first).y);
+        self.find_contacts(z, cost);
+        let joined = (self.contacts.iter().copied())
+            .filter(|contact| self.may_extend(contact, reaches, z))
+            .max_by_key(|contact| x_of(contact.ends[1]) - x_of(contact.ends[0]));
+        let polygon = match joined {
+            Some(contact) => self.extend(contact, reaches),
+            None => {
+                self.drafts.push(Draft {
+                    cost,
+                    next_row: z + 1,
+                    sides: reaches.map(Outline::new),
+                    east_portal: NONE,
+                });
+                self.drafts.len() as u32 - 1
+            }
+        };
+        for stretch in &self.run {
+            self.polygon_of[stretch.start as usize..stretch.end as usize].fill(polygon);
+        }
+        for at in 0..self.contacts.len() {
+            let Contact { ends, polygon: above } = self.contacts[at];
+            if above != polygon {
+                self.add_inner_portals(ends.map(|node| self.tile.beside(node, NORTH)), SOUTH);
+            }
+        }
+        last
+    }
+
+    fn find_contacts(&mut self, z: i32, cost: f32) {
+        /// A node with these bits of its word goes on with the contact of the node before.
+        const PLAIN: u16 = 1 << NORTH_WEST;
+        const MINDED: u16 = PLAIN | flag::MIXED_COST | flag::PASSAGE | flag::SHIFTS_LAYER;
+        self.contacts.clear();
+        for node in self.run.iter().filter(|_| z > 0).flat_map(Range::clone) {
+            let cell = self.cell(node);
+            if !cell.can_move(NORTH) {
+                continue;
+            }
+            let above = if cell.word() & MINDED == PLAIN {
+                node - ROW as u32
+            } else {
+                self.tile.beside(node, NORTH)
+            };
+            let polygon = self.polygon_of[above as usize];
+            match self.contacts.last_mut() {
+                Some(contact)
+                    if contact.polygon == polygon
+                        && cell.word() & PLAIN != 0
+                        && (x_of(node) - x_of(contact.ends[0]) < COST_PORTAL_CELLS
+                            || self.drafts[polygon as usize].cost == cost) =>
+                {
+                    contact.ends[1] = node;
+                }
+                _ => self.contacts.push(Contact { ends: [node; 2], polygon }),
+            }
+        }
+    }
+
+    fn may_extend(&self, contact: &Contact, reaches: [i32; 2], z: i32) -> bool {
+        let draft = &self.drafts[contact.polygon as usize];
+        let fits = |side: usize| {
+            let overlap = reaches[side].min(draft.sides[side].last());
+            x_of(contact.ends[side]) * OUTWARD[side] == overlap
+                && draft.sides[side].admits(reaches[side])
+        };
+        draft.next_row == z
+            && self.is_alike(self.cell(contact.ends[0]), NORTH)
+            && fits(0)
+            && fits(1)
+    }
+
+    fn extend(&mut self, Contact { ends, polygon }: Contact, reaches: [i32; 2]) -> u32 {
+        let draft = &mut self.drafts[polygon as usize];
+        draft.next_row += 1;
+        for (side, outline) in draft.sides.iter_mut().enumerate() {
+            let growth = (reaches[side] - outline.last()).signum();
+            if growth != 0 {
+                let node =
+                    if growth > 0 { ends[side] } else { self.tile.beside(ends[side], NORTH) };
+                self.notches
+                    .push((polygon, Notch { node, outside: [OUTWARD[side] as i8, -growth as i8] }));
+            }
+            outline.push(reaches[side]);
+        }
+        polygon
+    }
+
+    fn portal(&self, ends: [u32; 2], direction: Direction, opening: u32) -> Portal {
+        Portal {
+            ends,
+            polygon: self.polygon_of[ends[0] as usize],
+            opening,
+            direction: direction as u8,
+        }
+    }
+
+    fn add_inner_portals(&mut self, ends: [u32; 2], direction: Direction) {
+        let far = ends.map(|node| self.tile.beside(node, direction));
+        self.portals
+            .extend([self.portal(ends, direction, 0), self.portal(far, opposite(direction), 0)]);
+    }
+
+    /// Joins the last node of a run to the run beyond it, if there is one.
+    fn add_east_portal(&mut self, node: u32) {
+        let (cell, local) = (self.cell(node), local_of(node));
+        if !cell.can_move(EAST) || local.x == TILE_SIDE - 1 {
+            return;
+        }
+        let (far, count) = (self.tile.beside(node, EAST), self.portals.len() as u32);
+        let latest = &mut self.drafts[self.polygon_of[node as usize] as usize].east_portal;
+        match self.portals.get_mut(*latest as usize..) {
+            Some([near_side, far_side, ..])
+                if cell.can_move(NORTH_EAST)
+                    && local_of(near_side.ends[1]) == local - IVec2::Y
+                    && far_side.polygon == self.polygon_of[far as usize]
+                    && local.y - near_side.span()[0] < COST_PORTAL_CELLS =>
+            {
+                (near_side.ends[1], far_side.ends[1]) = (node, far);
+            }
+            _ => {
+                *latest = count;
+                self.add_inner_portals([node; 2], EAST);
+            }
+        }
+    }
+
+    fn add_border_portals(&mut self, side: Direction) {
+        let (along, last) = (if STEPS[side].x == 0 { EAST } else { SOUTH }, TILE_SIDE - 1);
+        let diagonal = direction_of(STEPS[side] + STEPS[along]);
+        let corner = STEPS[side].max(IVec2::ZERO) * last;
+        let node_at = |at: usize, layer: u32| node_of(corner + STEPS[along] * at as i32, layer);
+        let mut left: Vec<u32> = (0..self.tile.floors.layers)
+            .map(|layer| row_bits(|at| self.cell(node_at(at, layer)).can_move(side)))
+            .collect();
+        // Edges never cross, so the tile across meets the openings in the same order.
+        for opening in 0.. {
+            let firsts =
+                (0..).zip(&left).map(|(layer, bits)| (bits.trailing_zeros() as usize, layer));
+            let Some((start, layer)) = firsts.min().filter(|first| first.0 < ROW) else { return };
+            let (mut cell, mut first) = (self.cell(node_at(start, layer)), start);
+            let mut portal = self.portal([cell.node; 2], side, opening);
+            for at in start..ROW {
+                left[layer_of(cell.node) as usize] &= !(1 << at);
+                let is_long =
+                    cell.word() & flag::MIXED_COST != 0 && (at - first) as i32 >= COST_PORTAL_CELLS;
+                if is_long || self.polygon_of[cell.node as usize] != portal.polygon {
+                    self.portals.push(portal);
+                    (portal, first) = (self.portal([cell.node; 2], side, opening), at);
+                }
+                portal.ends[1] = cell.node;
+                if !cell.can_move(diagonal) {
+                    break;
+                }
+                cell.node = self.tile.beside(cell.node, along);
+            }
+            self.portals.push(portal);
+        }
+    }
+
+    fn finish(self, sides: [u32; 5], open: &[u32]) -> Mesh {
+        let count = self.drafts.len();
+        let (exits, exit_ranges) = grouped(
+            count,
+            (0..self.portals.len() as u32)
+                .map(|index| (self.portals[index as usize].polygon, index)),
+        );
+        let (notches, notch_ranges) = grouped(count, self.notches.iter().copied());
+        let polygons = (self.drafts.iter().zip(exit_ranges).zip(notch_ranges)).map(
+            |((draft, exits), notches)| Polygon { cost: draft.cost, piece: NONE, exits, notches },
+        );
+        let mut mesh = Mesh {
+            polygon_of: if count == 1 {
+                Packed::Uniform(0)
+            } else {
+                Packed::new(&self.polygon_of, open.iter().copied())
+            },
+            polygons: polygons.collect(),
+            portals: self.portals.into(),
+            sides,
+            exits,
+            notches,
+            piece_count: 0,
+        };
+        label_pieces(&mut mesh);
+        mesh
+    }
+}
+
+/// Sorts items by their polygon, and gives each polygon's range of them.
+fn grouped<T: Copy>(
+    polygons: usize,
+    items: impl Iterator<Item = (u32, T)> + Clone,
+) -> (Box<[T]>, Vec<Range<u32>>) {
+    let (mut ranges, mut total) = (vec![0..0; polygons], 0);
+    items.clone().for_each(|(polygon, _)| ranges[polygon as usize].end += 1);
+    for range in &mut ranges {
+        (*range, total) = (total..total, total + range.end);
+    }
+    let mut sorted: Box<[T]> = items.clone().map(|(_, item)| item).collect();
+    for (polygon, item) in items {
+        sorted[ranges[polygon as usize].end as usize] = item;
+        ranges[polygon as usize].end += 1;
+    }
+    (sorted, ranges)
+}
+
+fn label_pieces(mesh: &mut Mesh) {
+    let mut stack = Vec::new();
+    for seed in 0..mesh.polygons.len() as u32 {
+        if mesh.polygons[seed as usize].piece != NONE {
+            continue;
+        }
+        stack.push(seed);
+        while let Some(polygon) = stack.pop() {
+            if mesh.polygons[polygon as usize].piece == NONE {
+                mesh.polygons[polygon as usize].piece = mesh.piece_count;
+                let twins = mesh.exits(polygon).iter().filter_map(|exit| mesh.twin(*exit));
+                stack.extend(twins.map(|twin| mesh.portals[twin as usize].polygon));
+            }
+        }
+        mesh.piece_count += 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Grid, fixtures::*};
+
+    fn mesh(grid: &Grid, coord: IVec2) -> &Mesh {
+        &graph(grid).tile(coord).unwrap().mesh
+    }
+
+    /// The spans of the portals on each side of the border between the first two tiles.
+    fn border(grid: &Grid) -> [Vec<[i32; 2]>; 2] {
+        [(IVec2::ZERO, EAST), (IVec2::X, WEST)]
+            .map(|(coord, side)| mesh(grid, coord).side(side).iter().map(Portal::span).collect())
+    }
+
+    #[test]
+    fn open_floor_is_one_polygon_with_a_portal_on_each_side() {
+        let grid = field(70, 70, |_, _| '.');
+        let mesh = mesh(&grid, IVec2::ONE);
+        assert_eq!((mesh.polygons.len(), mesh.exits(0).len(), mesh.notches(0).len()), (1, 4, 0));
+    }
+
+    #[test]
+    fn a_slanting_wall_makes_notches_and_no_more_polygons() {
+        let grid = field(8, 4, |x, z| if x <= 2 * z { '.' } else { '#' });
+        let mesh = mesh(&grid, IVec2::ZERO);
+        let notches: Vec<_> = mesh
+            .notches(0)
+            .iter()
+            .map(|notch| (local_of(notch.node).into(), notch.outside))
+            .collect();
+        assert_eq!(notches, [((0, 1), [1, -1]), ((2, 2), [1, -1]), ((4, 3), [1, -1])]);
+        assert_eq!(mesh.polygons.len(), 1);
+    }
+
+    #[test]
+    fn each_door_has_a_portal() {
+        let grid = field(34, 32, |x, z| if x != 32 || matches!(z, 2..=4 | 31) { '.' } else { '#' });
+        assert_eq!(border(&grid), [[[2, 4], [31, 31]]; 2]);
+    }
+
+    #[test]
+    fn a_road_has_a_portal_of_its_own() {
+        let grid = field(34, 9, |_, z| if z == 3 { '=' } else { '~' });
+        assert_eq!(border(&grid), [[[0, 2], [3, 3], [4, 8]]; 2]);
+    }
+
+    #[test]
+    fn a_portal_faces_each_of_those_across_the_border() {
+        let grid = field(34, 9, |x, z| if x >= 32 && z == 3 { '=' } else { '.' });
+        let (near, far) = (mesh(&grid, IVec2::ZERO), mesh(&grid, IVec2::X));
+        let faced: Vec<_> = far
+            .facing(&near.side(EAST)[0])
+            .map(|index| far.portals[index as usize].span())
+            .collect();
+        assert_eq!(faced, [[0, 2], [3, 3], [4, 8]]);
+    }
+
+    #[test]
+    fn a_polygon_follows_its_floor_from_layer_to_layer() {
+        let grid = with_floors(&map(&["888", "888"]), 1, 0, &[0.0, 2.0]);
+        let mesh = mesh(&grid, IVec2::ZERO);
+        assert_eq!((mesh.polygons.len(), mesh.piece_count), (2, 2));
+        assert_eq!(mesh.polygon_of.get(node_of(IVec2::X, 1)), mesh.polygon_of.get(0));
+    }
+}

@@ -1,0 +1,66 @@
+//! A row of a tile as one bit a node.
+
+use super::coords::ROW;
+
+/// One bit a node of a layer, by rows or by columns.
+pub type BitRows = [u32; ROW];
+
+/// The bits of the nodes that pass a test.
+#[inline(always)]
+pub fn row_bits(test: impl Fn(usize) -> bool) -> u32 {
+    /// Moves the lowest bit of each of eight bytes into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    // Bytes first, which the compiler tests many at a time.
+    let mut bytes = [0_u8; ROW];
+    (0..ROW).for_each(|x| bytes[x] = u8::from(test(x)));
+    let eights = bytes.as_chunks().0.iter().rev();
+    eights.fold(0, |bits, eight| {
+        bits << 8 | (u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56) as u32
+    })
+}
+
+/// The places of the bits that are set, lowest first.
+#[inline]
+pub fn bits_of(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize % ROW)?;
+        bits &= bits - 1;
+        Some(place)
+    })
+}
+
+/// Turns rows into columns, by swapping ever smaller blocks across the diagonal.
+pub fn transposed(mut rows: BitRows) -> BitRows {
+    let (mut size, mut mask) = (ROW / 2, u32::MAX >> (ROW / 2));
+    while size > 0 {
+        for block in rows.chunks_exact_mut(2 * size) {
+            let (upper, lower) = block.split_at_mut(size);
+            for (upper, lower) in upper.iter_mut().zip(lower) {
+                let differing = (*upper >> size ^ *lower) & mask;
+                *upper ^= differing << size;
+                *lower ^= differing;
+            }
+        }
+        size /= 2;
+        mask ^= mask << size;
+    }
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn bits_keep_their_places() {
+        let places = [0, 7, 8, 21, 31];
+        assert!(bits_of(row_bits(|x| places.contains(&x))).eq(places));
+    }
+
+    #[test]
+    fn rows_become_columns() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let rows: BitRows = std::array::from_fn(|_| random.u32(..));
+        assert_eq!(transposed(rows), std::array::from_fn(|x| row_bits(|z| rows[z] >> x & 1 != 0)));
+    }
+}
