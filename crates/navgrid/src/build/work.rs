@@ -17,6 +17,7 @@ use crate::{
         derive::derive_tile,
         profile_graph::Graph,
         regions::relabel,
+        seams::stitch,
         snapshot::Snapshot,
         tile::Tile,
     },
@@ -236,6 +237,7 @@ impl GridWork {
         changed.extend(changed_boxes);
         for profile in 0..next.graphs.len() {
             let blank = Graph::new(&next.settings.profiles[profile]);
+            stitch(&mut next.graphs[profile], coords);
             let relabelled = relabel(
                 &mut next.graphs[profile],
                 if rebuilt { &blank } else { &base.0.graphs[profile] },

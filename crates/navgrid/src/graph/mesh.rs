@@ -4,15 +4,14 @@
 //! row and each column meets it in one stretch. So a shortest way across it never turns back along
 //! either axis, and bends only at notches.
 
-use std::ops::Range;
+use glam::I8Vec2;
 
-use glam::IVec2;
-
+use super::grouped::Grouped;
 use crate::{
     floors::packed::Packed,
     lattice::{
-        coords::local_of,
-        direction::{Direction, FIRST_DIAGONAL, opposite},
+        coords::{layer_of, local_of, node_of},
+        direction::{Direction, FIRST_DIAGONAL, SOUTH, STEPS, WEST},
     },
 };
 
@@ -21,38 +20,64 @@ pub struct Polygon {
     pub cost: f32,
     /// The part of the tile that can be reached from it without leaving the tile.
     pub piece: u32,
-    pub(super) exits: Range<u32>,
-    pub(super) notches: Range<u32>,
 }
 
-/// A straight stretch of a polygon's rim from which each node can step out, with open quads between.
+/// A straight stretch of a polygon's rim from which each node can step into one other polygon,
+/// with open quads between.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Portal {
-    /// Its first and last node, going towards +x or +z.
-    pub ends: [u32; 2],
-    pub polygon: u32,
-    /// On the tile's border: which of that side's gaps it is in. Both tiles number them alike.
-    pub opening: u32,
-    pub direction: u8,
+    /// Its ends, the lesser first, in half cells from the tile's first centre. It lies halfway
+    /// between its two rows of nodes.
+    pub ends: [I8Vec2; 2],
+    /// The layers of the near nodes at those ends.
+    layers: [u16; 2],
+    /// The polygon that it leads into.
+    pub far: u32,
+    direction: u8,
+    pub changes_cost: bool,
+    /// Whether the only way on from there is back.
+    pub is_dead_end: bool,
 }
 
 impl Portal {
+    pub fn new(nodes: [u32; 2], direction: Direction, far: u32, changes_cost: bool) -> Self {
+        let end = |node: u32| (2 * local_of(node) + STEPS[direction]).as_i8vec2();
+        Self {
+            ends: [end(nodes[0]), end(nodes[1])],
+            layers: [layer_of(nodes[0]) as u16, layer_of(nodes[1]) as u16],
+            far,
+            direction: direction as u8,
+            changes_cost,
+            is_dead_end: false,
+        }
+    }
+
     #[inline]
     pub fn direction(&self) -> Direction {
         usize::from(self.direction) % FIRST_DIAGONAL
     }
 
-    /// The axis that it lies along.
+    /// Which of its ends is on a walker's left.
     #[inline]
-    pub fn along(&self) -> usize {
-        1 - self.direction() % 2
+    pub fn left_end(&self) -> usize {
+        usize::from(matches!(self.direction(), SOUTH | WEST))
     }
 
-    /// Where its ends are along that axis, from the tile's corner.
+    /// The near node at one of its ends.
     #[inline]
-    pub fn span(&self) -> [i32; 2] {
-        self.ends.map(|node| local_of(node).to_array()[self.along()])
+    pub fn node(&self, end: usize) -> u32 {
+        node_of((self.ends[end].as_ivec2() - STEPS[self.direction()]) >> 1, self.layers[end].into())
     }
+}
+
+/// A straight stretch of a polygon's rim from which each node can step out of the tile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BorderEdge {
+    /// Its first and last node, going towards +x or +z.
+    pub ends: [u32; 2],
+    pub polygon: u32,
+    /// Which of that side's gaps it is in. Both tiles number them alike.
+    pub opening: u32,
 }
 
 /// A corner that juts into a polygon.
@@ -60,31 +85,20 @@ impl Portal {
 pub struct Notch {
     pub node: u32,
     /// The signs along x and z of the quadrant that is outside.
-    pub outside: [i8; 2],
-}
-
-impl Notch {
-    #[inline]
-    pub fn outside(&self) -> IVec2 {
-        IVec2::from(self.outside.map(i32::from))
-    }
+    pub outside: I8Vec2,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Mesh {
     pub polygon_of: Packed<u32>,
     pub polygons: Box<[Polygon]>,
-    /// First those within the tile, in pairs that face each other. Then those of each side, in order.
-    pub portals: Box<[Portal]>,
-    /// Where each side's portals start, and where the last end.
-    pub(super) sides: [u32; 5],
-    pub(super) exits: Box<[u32]>,
-    pub(super) notches: Box<[Notch]>,
+    /// By polygon, to others of this tile.
+    pub portals: Grouped<Portal>,
+    /// By polygon.
+    pub notches: Grouped<Notch>,
+    /// By side of the tile, in order along each opening.
+    pub borders: Grouped<BorderEdge>,
     pub piece_count: u32,
-}
-
-fn part<'a, T>(all: &'a [T], range: &Range<u32>) -> &'a [T] {
-    &all[range.start as usize..range.end as usize]
 }
 
 impl Mesh {
@@ -96,47 +110,55 @@ impl Mesh {
         }
     }
 
-    /// The indices of a polygon's portals.
-    #[inline]
-    pub fn exits(&self, polygon: u32) -> &[u32] {
-        part(&self.exits, &self.polygons[polygon as usize].exits)
+    pub(super) fn label_pieces(&mut self) {
+        let (mut stack, mut is_labelled) = (Vec::new(), vec![false; self.polygons.len()]);
+        for seed in 0..self.polygons.len() {
+            if is_labelled[seed] {
+                continue;
+            }
+            stack.push(seed);
+            while let Some(polygon) = stack.pop() {
+                if !std::mem::replace(&mut is_labelled[polygon], true) {
+                    self.polygons[polygon].piece = self.piece_count;
+                    stack.extend(
+                        self.portals.of(polygon as u32).iter().map(|portal| portal.far as usize),
+                    );
+                }
+            }
+            self.piece_count += 1;
+        }
     }
 
-    #[inline]
-    pub fn notches(&self, polygon: u32) -> &[Notch] {
-        part(&self.notches, &self.polygons[polygon as usize].notches)
-    }
-
-    /// The portal that faces this one, unless that is in another tile.
-    #[inline]
-    pub fn twin(&self, portal: u32) -> Option<u32> {
-        (portal < self.sides[0]).then_some(portal ^ 1)
-    }
-
-    /// The portals on one side of the tile.
-    #[inline]
-    pub fn side(&self, side: Direction) -> &[Portal] {
-        part(&self.portals, &(self.sides[side]..self.sides[side + 1]))
-    }
-
-    /// The indices of the portals that face some of one in the next tile.
-    #[inline]
-    pub fn facing(&self, portal: &Portal) -> impl Iterator<Item = u32> {
-        let (side, [first, last]) = (opposite(portal.direction()), portal.span());
-        let portals = self.side(side);
-        let before = |own: &Portal| (own.opening, own.span()[1]) < (portal.opening, first);
-        let start = portals.partition_point(before);
-        (self.sides[side] + start as u32..)
-            .zip(&portals[start..])
-            .take_while(move |(_, own)| own.opening == portal.opening && own.span()[0] <= last)
-            .map(|(index, _)| index)
+    /// Peels off the polygons that have one way on left and no border.
+    pub(super) fn mark_dead_ends(&mut self) {
+        let mut is_kept = vec![false; self.polygons.len()];
+        self.borders.items.iter().for_each(|edge| is_kept[edge.polygon as usize] = true);
+        let mut stack: Vec<u32> = (0..self.polygons.len() as u32).collect();
+        while let Some(polygon) = stack.pop() {
+            let mut ways_on = self
+                .portals
+                .of(polygon)
+                .iter()
+                .filter(|portal| !portal.is_dead_end)
+                .map(|portal| portal.far);
+            if !is_kept[polygon as usize]
+                && let (Some(neighbor), None) = (ways_on.next(), ways_on.next())
+            {
+                is_kept[polygon as usize] = true;
+                let range = self.portals.range(neighbor);
+                self.portals.items[range]
+                    .iter_mut()
+                    .for_each(|portal| portal.is_dead_end |= portal.far == polygon);
+                stack.push(neighbor);
+            }
+        }
     }
 
     pub fn heap_bytes(&self) -> usize {
         self.polygon_of.heap_bytes()
             + size_of_val(&*self.polygons)
-            + size_of_val(&*self.portals)
-            + size_of_val(&*self.exits)
-            + size_of_val(&*self.notches)
+            + self.portals.heap_bytes()
+            + self.notches.heap_bytes()
+            + self.borders.heap_bytes()
     }
 }

@@ -6,6 +6,7 @@ pub mod cell_point;
 pub mod cell_ref;
 pub mod clearing;
 pub mod derive;
+pub mod grouped;
 pub mod halo;
 pub mod link_table;
 pub mod links;
@@ -19,6 +20,7 @@ pub mod profile_graph;
 pub mod reach;
 pub mod regions;
 
+pub mod seams;
 pub mod shortcuts;
 pub mod slide;
 pub mod snap;

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use glam::IVec2;
+use glam::{I8Vec2, IVec2};
 
 use super::{
     cell_ref::CellRef,
-    mesh::{Mesh, Notch, Polygon, Portal},
+    grouped::Grouped,
+    mesh::{BorderEdge, Mesh, Notch, Polygon, Portal},
     outline::Outline,
     tile::{Tile, flag},
 };
@@ -16,8 +17,8 @@ use crate::{
         bits::row_bits,
         coords::{ROW, TILE_SIDE, layer_of, local_of, node_of},
         direction::{
-            Direction, EAST, NORTH, NORTH_EAST, NORTH_WEST, SOUTH, STEPS, WEST, direction_of,
-            opposite,
+            Direction, EAST, FIRST_DIAGONAL, NORTH, NORTH_EAST, NORTH_WEST, SOUTH, STEPS, WEST,
+            direction_of, opposite,
         },
     },
 };
@@ -49,7 +50,9 @@ struct Partition<'t> {
     tile: &'t Tile,
     polygon_of: Vec<u32>,
     drafts: Vec<Draft>,
-    portals: Vec<Portal>,
+    /// In pairs that face each other. Each of these lists gives its items' owners.
+    portals: Vec<(u32, Portal)>,
+    borders: Vec<(u32, BorderEdge)>,
     notches: Vec<(u32, Notch)>,
     /// The run at hand, as ranges of nodes: it may pass from layer to layer.
     run: Vec<Range<u32>>,
@@ -63,6 +66,7 @@ pub fn partition(tile: &Tile, open: &[u32]) -> Mesh {
         polygon_of: vec![NONE; tile.words.len()],
         drafts: Vec::with_capacity(16),
         portals: Vec::with_capacity(32),
+        borders: Vec::with_capacity(16),
         notches: Vec::with_capacity(32),
         run: Vec::new(),
         contacts: Vec::new(),
@@ -82,12 +86,10 @@ pub fn partition(tile: &Tile, open: &[u32]) -> Mesh {
         }
         east_ends.drain(..).for_each(|node| partition.add_east_portal(node));
     }
-    let mut sides = [partition.portals.len() as u32; 5];
     for side in [EAST, SOUTH, WEST, NORTH] {
-        partition.add_border_portals(side);
-        sides[side + 1] = partition.portals.len() as u32;
+        partition.add_border(side);
     }
-    partition.finish(sides, open)
+    partition.finish(open)
 }
 
 fn x_of(node: u32) -> i32 {
@@ -166,7 +168,7 @@ impl<'t> Partition<'t> {
         for at in 0..self.contacts.len() {
             let Contact { ends, polygon: above } = self.contacts[at];
             if above != polygon {
-                self.add_inner_portals(ends.map(|node| self.tile.beside(node, NORTH)), SOUTH);
+                self.portals.extend(self.portals_at(ends, NORTH));
             }
         }
         last
@@ -223,27 +225,25 @@ impl<'t> Partition<'t> {
             if growth != 0 {
                 let node =
                     if growth > 0 { ends[side] } else { self.tile.beside(ends[side], NORTH) };
-                self.notches
-                    .push((polygon, Notch { node, outside: [OUTWARD[side] as i8, -growth as i8] }));
+                self.notches.push((
+                    polygon,
+                    Notch { node, outside: I8Vec2::new(OUTWARD[side] as i8, -growth as i8) },
+                ));
             }
             outline.push(reaches[side]);
         }
         polygon
     }
 
-    fn portal(&self, ends: [u32; 2], direction: Direction, opening: u32) -> Portal {
-        Portal {
-            ends,
-            polygon: self.polygon_of[ends[0] as usize],
-            opening,
-            direction: direction as u8,
-        }
-    }
-
-    fn add_inner_portals(&mut self, ends: [u32; 2], direction: Direction) {
-        let far = ends.map(|node| self.tile.beside(node, direction));
-        self.portals
-            .extend([self.portal(ends, direction, 0), self.portal(far, opposite(direction), 0)]);
+    /// The portal from a stretch of nodes, and the one back.
+    fn portals_at(&self, near: [u32; 2], direction: Direction) -> [(u32, Portal); 2] {
+        let far = [self.tile.beside(near[0], direction), self.tile.beside(near[1], direction)];
+        let (from, to) = (self.polygon_of[near[0] as usize], self.polygon_of[far[0] as usize]);
+        let changes_cost = self.drafts[from as usize].cost != self.drafts[to as usize].cost;
+        [
+            (from, Portal::new(near, direction, to, changes_cost)),
+            (to, Portal::new(far, opposite(direction), from, changes_cost)),
+        ]
     }
 
     /// Joins the last node of a run to the run beyond it, if there is one.
@@ -252,25 +252,27 @@ impl<'t> Partition<'t> {
         if !cell.can_move(EAST) || local.x == TILE_SIDE - 1 {
             return;
         }
-        let (far, count) = (self.tile.beside(node, EAST), self.portals.len() as u32);
-        let latest = &mut self.drafts[self.polygon_of[node as usize] as usize].east_portal;
-        match self.portals.get_mut(*latest as usize..) {
-            Some([near_side, far_side, ..])
-                if cell.can_move(NORTH_EAST)
-                    && local_of(near_side.ends[1]) == local - IVec2::Y
-                    && far_side.polygon == self.polygon_of[far as usize]
-                    && local.y - near_side.span()[0] < COST_PORTAL_CELLS =>
-            {
-                (near_side.ends[1], far_side.ends[1]) = (node, far);
-            }
-            _ => {
-                *latest = count;
-                self.add_inner_portals([node; 2], EAST);
-            }
+        let (polygon, far) = (
+            self.polygon_of[node as usize] as usize,
+            self.polygon_of[self.tile.beside(node, EAST) as usize],
+        );
+        let latest = self.drafts[polygon].east_portal as usize;
+        let goes_on = |portal: &Portal| {
+            cell.can_move(NORTH_EAST)
+                && portal.far == far
+                && local_of(portal.node(1)) == local - IVec2::Y
+                && local.y - local_of(portal.node(0)).y < COST_PORTAL_CELLS
+        };
+        if let Some((_, portal)) = self.portals.get(latest).filter(|(_, portal)| goes_on(portal)) {
+            let longer = self.portals_at([portal.node(0), node], EAST);
+            self.portals[latest..][..2].copy_from_slice(&longer);
+        } else {
+            self.drafts[polygon].east_portal = self.portals.len() as u32;
+            self.portals.extend(self.portals_at([node; 2], EAST));
         }
     }
 
-    fn add_border_portals(&mut self, side: Direction) {
+    fn add_border(&mut self, side: Direction) {
         let (along, last) = (if STEPS[side].x == 0 { EAST } else { SOUTH }, TILE_SIDE - 1);
         let diagonal = direction_of(STEPS[side] + STEPS[along]);
         let corner = STEPS[side].max(IVec2::ZERO) * last;
@@ -284,87 +286,51 @@ impl<'t> Partition<'t> {
                 (0..).zip(&left).map(|(layer, bits)| (bits.trailing_zeros() as usize, layer));
             let Some((start, layer)) = firsts.min().filter(|first| first.0 < ROW) else { return };
             let (mut cell, mut first) = (self.cell(node_at(start, layer)), start);
-            let mut portal = self.portal([cell.node; 2], side, opening);
+            let edge_at = |node: u32| BorderEdge {
+                ends: [node; 2],
+                polygon: self.polygon_of[node as usize],
+                opening,
+            };
+            let mut edge = edge_at(cell.node);
             for at in start..ROW {
                 left[layer_of(cell.node) as usize] &= !(1 << at);
                 let is_long =
                     cell.word() & flag::MIXED_COST != 0 && (at - first) as i32 >= COST_PORTAL_CELLS;
-                if is_long || self.polygon_of[cell.node as usize] != portal.polygon {
-                    self.portals.push(portal);
-                    (portal, first) = (self.portal([cell.node; 2], side, opening), at);
+                if is_long || self.polygon_of[cell.node as usize] != edge.polygon {
+                    self.borders.push((side as u32, edge));
+                    (edge, first) = (edge_at(cell.node), at);
                 }
-                portal.ends[1] = cell.node;
+                edge.ends[1] = cell.node;
                 if !cell.can_move(diagonal) {
                     break;
                 }
                 cell.node = self.tile.beside(cell.node, along);
             }
-            self.portals.push(portal);
+            self.borders.push((side as u32, edge));
         }
     }
 
-    fn finish(self, sides: [u32; 5], open: &[u32]) -> Mesh {
+    fn finish(self, open: &[u32]) -> Mesh {
         let count = self.drafts.len();
-        let (exits, exit_ranges) = grouped(
-            count,
-            (0..self.portals.len() as u32)
-                .map(|index| (self.portals[index as usize].polygon, index)),
-        );
-        let (notches, notch_ranges) = grouped(count, self.notches.iter().copied());
-        let polygons = (self.drafts.iter().zip(exit_ranges).zip(notch_ranges)).map(
-            |((draft, exits), notches)| Polygon { cost: draft.cost, piece: NONE, exits, notches },
-        );
         let mut mesh = Mesh {
             polygon_of: if count == 1 {
                 Packed::Uniform(0)
             } else {
                 Packed::new(&self.polygon_of, open.iter().copied())
             },
-            polygons: polygons.collect(),
-            portals: self.portals.into(),
-            sides,
-            exits,
-            notches,
+            polygons: self
+                .drafts
+                .iter()
+                .map(|draft| Polygon { cost: draft.cost, piece: 0 })
+                .collect(),
+            portals: Grouped::new(count, &self.portals),
+            notches: Grouped::new(count, &self.notches),
+            borders: Grouped::new(FIRST_DIAGONAL, &self.borders),
             piece_count: 0,
         };
-        label_pieces(&mut mesh);
+        mesh.label_pieces();
+        mesh.mark_dead_ends();
         mesh
-    }
-}
-
-/// Sorts items by their polygon, and gives each polygon's range of them.
-fn grouped<T: Copy>(
-    polygons: usize,
-    items: impl Iterator<Item = (u32, T)> + Clone,
-) -> (Box<[T]>, Vec<Range<u32>>) {
-    let (mut ranges, mut total) = (vec![0..0; polygons], 0);
-    items.clone().for_each(|(polygon, _)| ranges[polygon as usize].end += 1);
-    for range in &mut ranges {
-        (*range, total) = (total..total, total + range.end);
-    }
-    let mut sorted: Box<[T]> = items.clone().map(|(_, item)| item).collect();
-    for (polygon, item) in items {
-        sorted[ranges[polygon as usize].end as usize] = item;
-        ranges[polygon as usize].end += 1;
-    }
-    (sorted, ranges)
-}
-
-fn label_pieces(mesh: &mut Mesh) {
-    let mut stack = Vec::new();
-    for seed in 0..mesh.polygons.len() as u32 {
-        if mesh.polygons[seed as usize].piece != NONE {
-            continue;
-        }
-        stack.push(seed);
-        while let Some(polygon) = stack.pop() {
-            if mesh.polygons[polygon as usize].piece == NONE {
-                mesh.polygons[polygon as usize].piece = mesh.piece_count;
-                let twins = mesh.exits(polygon).iter().filter_map(|exit| mesh.twin(*exit));
-                stack.extend(twins.map(|twin| mesh.portals[twin as usize].polygon));
-            }
-        }
-        mesh.piece_count += 1;
     }
 }
 
@@ -377,17 +343,14 @@ mod tests {
         &graph(grid).tile(coord).unwrap().mesh
     }
 
-    /// The spans of the portals on each side of the border between the first two tiles.
-    fn border(grid: &Grid) -> [Vec<[i32; 2]>; 2] {
-        [(IVec2::ZERO, EAST), (IVec2::X, WEST)]
-            .map(|(coord, side)| mesh(grid, coord).side(side).iter().map(Portal::span).collect())
-    }
-
     #[test]
-    fn open_floor_is_one_polygon_with_a_portal_on_each_side() {
+    fn open_floor_is_one_polygon_with_an_edge_on_each_side() {
         let grid = field(70, 70, |_, _| '.');
         let mesh = mesh(&grid, IVec2::ONE);
-        assert_eq!((mesh.polygons.len(), mesh.exits(0).len(), mesh.notches(0).len()), (1, 4, 0));
+        assert_eq!(
+            (mesh.polygons.len(), mesh.borders.items.len(), mesh.notches.of(0).len()),
+            (1, 4, 0)
+        );
     }
 
     #[test]
@@ -395,35 +358,22 @@ mod tests {
         let grid = field(8, 4, |x, z| if x <= 2 * z { '.' } else { '#' });
         let mesh = mesh(&grid, IVec2::ZERO);
         let notches: Vec<_> = mesh
-            .notches(0)
+            .notches
+            .of(0)
             .iter()
-            .map(|notch| (local_of(notch.node).into(), notch.outside))
+            .map(|notch| (local_of(notch.node).into(), notch.outside.to_array()))
             .collect();
         assert_eq!(notches, [((0, 1), [1, -1]), ((2, 2), [1, -1]), ((4, 3), [1, -1])]);
         assert_eq!(mesh.polygons.len(), 1);
     }
 
     #[test]
-    fn each_door_has_a_portal() {
-        let grid = field(34, 32, |x, z| if x != 32 || matches!(z, 2..=4 | 31) { '.' } else { '#' });
-        assert_eq!(border(&grid), [[[2, 4], [31, 31]]; 2]);
-    }
-
-    #[test]
-    fn a_road_has_a_portal_of_its_own() {
-        let grid = field(34, 9, |_, z| if z == 3 { '=' } else { '~' });
-        assert_eq!(border(&grid), [[[0, 2], [3, 3], [4, 8]]; 2]);
-    }
-
-    #[test]
-    fn a_portal_faces_each_of_those_across_the_border() {
-        let grid = field(34, 9, |x, z| if x >= 32 && z == 3 { '=' } else { '.' });
-        let (near, far) = (mesh(&grid, IVec2::ZERO), mesh(&grid, IVec2::X));
-        let faced: Vec<_> = far
-            .facing(&near.side(EAST)[0])
-            .map(|index| far.portals[index as usize].span())
-            .collect();
-        assert_eq!(faced, [[0, 2], [3, 3], [4, 8]]);
+    fn only_the_way_into_a_cupboard_is_a_dead_end() {
+        let grid = field(40, 12, |x, z| if z == 4 && x != 3 || z > 4 && x > 8 { '#' } else { '.' });
+        let (mesh, hall) = (mesh(&grid, IVec2::ZERO), 0);
+        assert!(mesh.portals.of(hall).iter().all(|portal| portal.is_dead_end));
+        let back = mesh.portals.items.iter().find(|portal| portal.far == hall);
+        assert!(back.is_some_and(|portal| !portal.is_dead_end));
     }
 
     #[test]

@@ -6,7 +6,9 @@ use glam::IVec2;
 
 use super::{
     cell_ref::{CellKey, CellRef},
+    grouped::Grouped,
     link_table::LinkTable,
+    mesh::Portal,
     metric::Metric,
     tile::{Tile, flag},
 };
@@ -25,6 +27,8 @@ pub struct Slot {
     pub tile: Arc<Tile>,
     /// The region of each of the tile's pieces. Apart from the tile, so relabelling is cheap.
     pub regions: Arc<[u64]>,
+    /// By polygon, the portals into other tiles, which change with those tiles.
+    pub seams: Arc<Grouped<Portal>>,
 }
 
 #[derive(Clone)]
@@ -61,13 +65,14 @@ impl Graph {
         self.slots.get(coord).map(|slot| &*slot.tile)
     }
 
-    /// Replaces a tile, whose regions are then still to be labelled.
+    /// Replaces a tile, which is then still to be stitched and labelled.
     pub fn set_tile(&mut self, coord: IVec2, tile: Option<Tile>) {
         if let Some(tile) = &tile {
             self.count(tile, 1);
         }
         let slot = tile.map(|tile| Slot {
             regions: vec![0; tile.mesh.piece_count as usize].into(),
+            seams: Arc::default(),
             tile: Arc::new(tile),
         });
         if let Some(old) = self.slots.set(coord, slot) {

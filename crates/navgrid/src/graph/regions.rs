@@ -5,10 +5,7 @@ use std::sync::Arc;
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{
-    mesh::{Mesh, Portal},
-    profile_graph::Graph,
-};
+use super::profile_graph::Graph;
 use crate::lattice::direction::{STEPS, opposite};
 
 /// A connected part of one tile.
@@ -92,11 +89,14 @@ fn for_each_seam(graph: &Graph, coord: IVec2, mut visit: impl FnMut(Piece, Piece
     for (side, step) in STEPS[..4].iter().enumerate() {
         let Some(other) = graph.tile(coord + step) else { continue };
         let mut last = None;
-        let piece_at = |mesh: &Mesh, portal: &Portal| mesh.polygons[portal.polygon as usize].piece;
+
         // An opening is all one piece on each side, and both tiles list the same openings.
         let [near, far] = [(tile, side), (other, opposite(side))].map(|(tile, side)| {
-            let openings = tile.mesh.side(side).chunk_by(|a, b| a.opening == b.opening);
-            openings.map(move |opening| (tile.coord, piece_at(&tile.mesh, &opening[0])))
+            let openings =
+                tile.mesh.borders.of(side as u32).chunk_by(|a, b| a.opening == b.opening);
+            openings.map(move |opening| {
+                (tile.coord, tile.mesh.polygons[opening[0].polygon as usize].piece)
+            })
         });
         for pair in near.zip(far) {
             if last.replace(pair) != Some(pair) {

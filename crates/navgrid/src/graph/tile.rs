@@ -4,14 +4,18 @@ use std::{borrow::Cow, sync::Arc};
 
 use glam::IVec2;
 
-use super::{mesh::Mesh, passage::Passage};
+use super::{
+    mesh::{Mesh, Portal},
+    passage::Passage,
+};
 use crate::{
     floors::{layers::Floors, packed::Packed},
     lattice::{
         bits::{BitRows, bits_of, row_bits, transposed},
         coords::{ROW, TILE_AREA, TILE_BITS, layer_of, local_of, node_of},
         direction::{
-            ALL_MOVES, Direction, EAST, NORTH, SOUTH, STEPS, WEST, diagonal_after, move_bit, turned,
+            ALL_MOVES, Direction, EAST, NORTH, SOUTH, STEPS, WEST, diagonal_after, direction_of,
+            move_bit, turned,
         },
     },
 };
@@ -158,6 +162,12 @@ impl Tile {
         let shifts = !self.shifts.is_empty() && self.words[node as usize] & flag::SHIFTS_LAYER != 0;
         let layer = if shifts { self.shifted_layer(node, direction) } else { layer_of(node) };
         node_of(local_of(node) + STEPS[direction], layer)
+    }
+
+    /// The near node so many cells from the first end of one of its portals.
+    pub fn node_along(&self, portal: &Portal, cells: u32) -> u32 {
+        let along = direction_of(STEPS[portal.direction()].perp().abs());
+        (0..cells).fold(portal.node(0), |node, _| self.beside(node, along))
     }
 
     pub fn open_nodes(&self) -> impl Iterator<Item = u32> {

@@ -266,7 +266,7 @@ impl<'g> GraphView<'g> {
             lay_steps(graph, corners);
         }
         trace.iter_mut().for_each(|trace| trace.extend(search.closed_floors()));
-        workspace.expanded = search.expanded;
+        workspace.expanded = search.expanded();
         Some(outcome)
     }
 

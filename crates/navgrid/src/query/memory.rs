@@ -45,7 +45,7 @@ impl Grid {
         };
         for graph in &self.0.graphs {
             bytes.tables += graph.slots.heap_bytes();
-            for (_, Slot { tile, regions }) in graph.slots.iter() {
+            for (_, Slot { tile, regions, seams }) in graph.slots.iter() {
                 bytes.moves += size_of::<Tile>() + tile.costs.heap_bytes();
                 bytes.moves += owned_bytes(&tile.words)
                     + owned_bytes(&tile.stops)
@@ -53,7 +53,8 @@ impl Grid {
                     + size_of_val(&*tile.shifts)
                     + size_of_val(&*tile.passages);
                 bytes.regions += size_of_val(&**regions);
-                bytes.hierarchy += tile.mesh.heap_bytes() + size_of_val(&*tile.link_ends);
+                bytes.hierarchy +=
+                    tile.mesh.heap_bytes() + seams.heap_bytes() + size_of_val(&*tile.link_ends);
             }
         }
         bytes

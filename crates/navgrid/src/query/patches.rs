@@ -6,8 +6,8 @@ use glam::{IVec2, Vec3};
 
 use super::view::GridView;
 use crate::{
-    graph::{cell_ref::CellRef, profile_graph::Slot},
-    lattice::{bounds::Bounds, rect::CellRect},
+    graph::{cell_ref::CellRef, mesh::Portal, profile_graph::Slot},
+    lattice::{bounds::Bounds, direction::STEPS, rect::CellRect},
 };
 
 /// A part of the grid that changes as a whole, for whoever keeps something made from it, such as
@@ -67,20 +67,29 @@ impl<'g> GridView<'g> {
     /// The edges of the coarse graph within a patch, as straight lines: across each polygon, between
     /// the middles of its portals.
     pub fn coarse_edges(&self, patch: &Patch) -> Vec<[Vec3; 2]> {
-        let Some(tile) = self.inner.graph.tile(patch.slot.tile.coord) else { return Vec::new() };
-        let middle = |exit: &u32| {
-            let ends = tile.mesh.portals[*exit as usize].ends;
-            let [first, last] = ends.map(|node| self.inner.center(CellRef { tile, node }));
-            first.midpoint(last)
+        let Some(Slot { tile, seams, .. }) = self.inner.graph.slots.get(patch.slot.tile.coord)
+        else {
+            return Vec::new();
+        };
+        let middle = |portal: &Portal| {
+            let [first, last] =
+                [0, 1].map(|end| self.inner.center(CellRef { tile, node: portal.node(end) }));
+            let ahead = STEPS[portal.direction()].as_vec2() * self.inner.cell_size / 2.0;
+            first.midpoint(last) + Vec3::new(ahead.x, 0.0, ahead.y)
         };
         (0..tile.mesh.polygons.len() as u32)
-            .map(|polygon| tile.mesh.exits(polygon))
-            .flat_map(|exits| {
-                (1..)
-                    .zip(exits)
-                    .flat_map(|(later, from)| exits[later..].iter().map(move |to| [from, to]))
+            .flat_map(|polygon| {
+                let middles: Vec<Vec3> = tile
+                    .mesh
+                    .portals
+                    .of(polygon)
+                    .iter()
+                    .chain(seams.of(polygon))
+                    .map(middle)
+                    .collect();
+                let pairs = (0..middles.len()).flat_map(|to| (0..to).map(move |from| (from, to)));
+                pairs.map(move |(from, to)| [middles[from], middles[to]])
             })
-            .map(|ends| ends.map(middle))
             .collect()
     }
 }

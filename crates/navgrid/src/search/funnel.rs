@@ -85,20 +85,20 @@ mod tests {
     }
 
     #[test]
-    fn wide_gates_leave_a_straight_line() {
+    fn wide_portals_leave_a_straight_line() {
         assert_eq!(taut(&[(0, 2, -3), (1, 2, 3), (0, 5, -1), (1, 5, 9)], (9, 2)), [(9, 2)]);
     }
 
     #[test]
     fn a_slalom_touches_each_side_in_turn() {
-        let gates = [(0, 2, 3), (1, 2, 9), (0, 4, -9), (1, 4, -1)];
-        assert_eq!(taut(&gates, (6, 4)), [(2, 3), (4, -1), (6, 4)]);
+        let portals = [(0, 2, 3), (1, 2, 9), (0, 4, -9), (1, 4, -1)];
+        assert_eq!(taut(&portals, (6, 4)), [(2, 3), (4, -1), (6, 4)]);
     }
 
     #[test]
     fn a_hairpin_goes_round_both_corners_of_a_wall() {
-        let gates = [(0, 5, -3), (1, 5, 1), (0, 9, 2), (1, 5, 2), (0, 4, 6), (1, 4, 1)];
-        assert_eq!(taut(&gates, (0, 2)), [(5, 1), (5, 2), (0, 2)]);
+        let portals = [(0, 5, -3), (1, 5, 1), (0, 9, 2), (1, 5, 2), (0, 4, 6), (1, 4, 1)];
+        assert_eq!(taut(&portals, (0, 2)), [(5, 1), (5, 2), (0, 2)]);
     }
 
     #[test]

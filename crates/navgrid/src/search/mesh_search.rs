@@ -1,84 +1,103 @@
-//! The fast search: A* from gate to gate over the tiles' polygons.
+//! The fast search: A* from portal to portal over the tiles' polygons.
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec2Swizzles};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{
-    cone::Cone,
+    cone::{Bend, Cone},
     frontier::{Corner, NONE, Outcome, Queue},
     goal_set::GoalSet,
     heuristic::Heuristic,
-    taut_route::{Gate, TautRoute},
+    taut_route::TautRoute,
 };
 use crate::{
     graph::{
         cell_ref::{CellKey, CellRef},
+        grouped::Grouped,
+        mesh::Portal,
         profile_graph::Graph,
         tile::Tile,
     },
-    lattice::direction::{STEPS, WEST, opposite},
+    lattice::{
+        coords::{TILE_BITS, TILE_SIDE},
+        direction::{STEPS, opposite},
+    },
 };
 
 /// Overstating the distance left keeps the search from widening around every obstacle.
 const HEURISTIC_WEIGHT: f32 = 1.1;
+/// The total of a slot that has been expanded, which no offer beats.
+const CLOSED: f32 = -1.0;
 
+/// A way into a polygon that is waiting its turn.
 #[derive(Clone, Copy)]
-enum Entry {
-    /// At the start, or by a link's hop.
-    Floor { node: u32, hop: u32 },
-    /// From a portal of the parent's tile to one of its own. Where the cost changes, at one place.
-    Gate { portals: [u32; 2], place: Option<u8> },
-}
-
-/// A way into a polygon.
-#[derive(Clone, Copy)]
-struct State {
-    cone: Cone,
+struct Offer {
+    /// Where it is entered, and at what cost.
+    entry: Bend,
     /// The estimated cost of a whole route by it.
     total: f32,
     parent: u32,
+    /// The page of the portal or the link's end that it goes through, and its slot there.
     page: u32,
-    polygon: u32,
-    entry: Entry,
-    closed: bool,
+    slot: u32,
+    hop: u32,
 }
 
-/// A tile that the search has entered.
+/// A polygon that has been expanded.
+#[derive(Clone, Copy)]
+struct Visit {
+    cone: Cone,
+    offer: u32,
+    page: u32,
+    polygon: u32,
+}
+
+/// A tile that the search has entered. It has a slot for each portal within it, then for each to
+/// another tile, and then for each link's end.
 #[derive(Clone, Copy)]
 struct Page<'g> {
     tile: &'g Tile,
-    /// Where the slots of its portals begin. Those of its links' ends follow.
+    seams: &'g Grouped<Portal>,
     first_slot: u32,
-    neighbors: [u32; 4],
+    /// Its first centre.
+    corner: Vec2,
+    /// Whether a route may have to go into its dead ends.
+    has_errands: bool,
+}
+
+enum Way<'g> {
+    Portal { portal: &'g Portal, leaves_tile: bool },
+    Floor(CellRef<'g>),
 }
 
 /// The memory of a search, which is kept for the next.
 #[derive(Default)]
 pub struct MeshMemory {
     page_of: FxHashMap<IVec2, u32>,
-    /// The state of the gate that begins with each portal, and of each link's end.
-    slots: Vec<u32>,
-    states: Vec<State>,
+    /// The least total that has been offered for each slot.
+    totals: Vec<f32>,
+    offers: Vec<Offer>,
+    visits: Vec<Visit>,
     queue: Queue,
     route: TautRoute,
 }
 
+/// Points are in cells from the start.
 pub struct MeshSearch<'a, 'g> {
     graph: &'g Graph,
+    start: CellRef<'g>,
     goals: &'a GoalSet,
     heuristic: &'a Heuristic,
     memory: &'a mut MeshMemory,
     pages: SmallVec<[Page<'g>; 32]>,
     /// Whether the route may run at any angle.
     is_free: bool,
-    origin: IVec2,
     /// The corners of the box round the goals.
     target: [Vec2; 2],
     least_cost: f32,
-    /// The cheapest way to a goal so far: its cost, its last state and its floor.
+    /// The cheapest way to a goal so far: its cost, its last visit and its floor.
     best: Option<(f32, u32, CellKey)>,
-    pub expanded: u32,
 }
 
 impl<'a, 'g> MeshSearch<'a, 'g> {
@@ -90,53 +109,56 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         memory: &'a mut MeshMemory,
     ) -> Self {
         memory.page_of.clear();
-        memory.slots.clear();
-        memory.states.clear();
+        memory.totals.clear();
+        memory.offers.clear();
+        memory.visits.clear();
         memory.queue.clear();
-        let origin = start.column();
-        let mut search = Self {
+        let target = [goals.columns.min, goals.columns.max]
+            .map(|corner| (corner - start.column()).as_vec2());
+        let (pages, least_cost) = (SmallVec::new(), graph.least_cost());
+        Self {
             graph,
+            start,
             goals,
             heuristic,
             memory,
-            pages: SmallVec::new(),
+            pages,
             is_free,
-            origin,
-            target: [goals.columns.min, goals.columns.max]
-                .map(|corner| (corner - origin).as_vec2()),
-            least_cost: graph.least_cost(),
+            target,
+            least_cost,
             best: None,
-            expanded: 0,
-        };
-        let page = search.page(start.tile);
-        let state = search.state_at(start, page, 0.0, (NONE, NONE));
-        search.memory.states.push(state);
-        search.memory.queue.push(0.0, 0);
-        search
+        }
     }
 
     /// Fills `corners` from the end back, with lines at any angle between them.
     pub fn run(&mut self, limit: u32, corners: &mut Vec<Corner>) -> Outcome {
+        let (page, entry) =
+            (self.page(self.start.tile.coord), Bend { point: Vec2::ZERO, cost: 0.0 });
+        self.memory.offers.push(Offer {
+            entry,
+            total: 0.0,
+            parent: NONE,
+            page,
+            slot: NONE,
+            hop: NONE,
+        });
+        self.expand(0);
         while let Some((priority, index)) = self.memory.queue.pop() {
             if self.best.is_some_and(|best| best.0 <= priority) {
                 break;
             }
-            if self.memory.states[index as usize].closed {
+            let Offer { page, slot, total, .. } = self.memory.offers[index as usize];
+            let known =
+                &mut self.memory.totals[(self.pages[page as usize].first_slot + slot) as usize];
+            if *known != total {
                 continue;
             }
-            if self.expanded >= limit {
+            *known = CLOSED;
+            if self.expanded() >= limit {
                 if self.best.is_some() {
                     break;
                 }
-                let gap = |index: &u32| {
-                    self.goals
-                        .columns
-                        .gap_to(self.floor_of(*index).column)
-                        .as_i64vec2()
-                        .length_squared()
-                };
-                let nearest = (0..self.memory.states.len() as u32).min_by_key(gap).unwrap_or(index);
-                self.unwind(nearest, self.floor_of(nearest), corners);
+                self.unwind_nearest(corners);
                 return Outcome::Limit;
             }
             self.expand(index);
@@ -146,207 +168,170 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         Outcome::Found
     }
 
-    /// A floor of each state that was expanded.
+    pub fn expanded(&self) -> u32 {
+        self.memory.visits.len() as u32
+    }
+
+    /// A floor at the way into each polygon that was expanded.
     pub fn closed_floors(&self) -> impl Iterator<Item = CellKey> {
-        let closed = (0..).zip(&self.memory.states).filter(|(_, state)| state.closed);
-        closed.map(|(index, _)| self.floor_of(index))
+        self.memory
+            .visits
+            .iter()
+            .map(|visit| self.floor_of(&self.memory.offers[visit.offer as usize]))
     }
 
-    fn tile(&self, page: u32) -> &'g Tile {
-        self.pages[page as usize].tile
+    #[inline(always)]
+    fn way_of(&self, offer: &Offer) -> Way<'g> {
+        let Page { tile, seams, .. } = self.pages[offer.page as usize];
+        let (slot, inner) = (offer.slot as usize, &tile.mesh.portals.items);
+        if let Some(portal) = inner.get(slot) {
+            Way::Portal { portal, leaves_tile: false }
+        } else if let Some(portal) = seams.items.get(slot - inner.len()) {
+            Way::Portal { portal, leaves_tile: true }
+        } else {
+            let end = tile.link_ends.get(slot - inner.len() - seams.items.len());
+            Way::Floor(end.map_or(self.start, |&node| CellRef { tile, node }))
+        }
     }
 
-    #[inline]
-    fn gate(&self, pages: [u32; 2], portals: [u32; 2]) -> Gate<'g> {
-        Gate([0, 1].map(|side| {
-            let tile = self.tile(pages[side]);
-            (tile, &tile.mesh.portals[portals[side] as usize])
-        }))
+    /// How many cells from a portal's first end an offer goes through it.
+    fn place_of(&self, offer: &Offer, portal: &Portal) -> u32 {
+        let first = self.pages[offer.page as usize].corner + portal.ends[0].as_vec2() / 2.0;
+        ((offer.entry.point - first).max_element() + 0.5) as u32
     }
 
-    /// The floor in the middle of a state's way in.
-    fn floor_of(&self, index: u32) -> CellKey {
-        let state = &self.memory.states[index as usize];
-        match state.entry {
-            Entry::Floor { node, .. } => CellRef { tile: self.tile(state.page), node }.key(),
-            Entry::Gate { portals, .. } => {
-                let gate = self
-                    .gate([self.memory.states[state.parent as usize].page, state.page], portals);
-                gate.floors(0, (gate.span()[1] - gate.span()[0]) / 2)[1]
+    /// The last floor before an offer's portal, or the one that it begins on.
+    fn floor_of(&self, offer: &Offer) -> CellKey {
+        let tile = self.pages[offer.page as usize].tile;
+        match self.way_of(offer) {
+            Way::Floor(floor) => floor.key(),
+            Way::Portal { portal, .. } => {
+                CellRef { tile, node: tile.node_along(portal, self.place_of(offer, portal)) }.key()
             }
         }
     }
 
-    fn page(&mut self, tile: &'g Tile) -> u32 {
-        let MeshMemory { page_of, slots, .. } = &mut *self.memory;
-        *page_of.entry(tile.coord).or_insert_with(|| {
-            self.pages.push(Page { tile, first_slot: slots.len() as u32, neighbors: [NONE; 4] });
-            slots.resize(slots.len() + tile.mesh.portals.len() + tile.link_ends.len(), NONE);
+    #[inline]
+    fn page(&mut self, coord: IVec2) -> u32 {
+        let MeshMemory { page_of, totals, .. } = &mut *self.memory;
+        *page_of.entry(coord).or_insert_with(|| {
+            let slot =
+                self.graph.slots.get(coord).expect("portals lead only into tiles that exist");
+            let (tile, seams) = (&*slot.tile, &*slot.seams);
+            self.pages.push(Page {
+                tile,
+                seams,
+                first_slot: totals.len() as u32,
+                corner: ((coord << TILE_BITS) - self.start.column()).as_vec2(),
+                has_errands: !tile.link_ends.is_empty() || self.goals.may_be_in(coord),
+            });
+            let slots = tile.mesh.portals.items.len() + seams.items.len() + tile.link_ends.len();
+            totals.resize(totals.len() + slots, f32::INFINITY);
             self.pages.len() as u32 - 1
         })
     }
 
-    #[inline]
-    fn point_of(&self, column: IVec2) -> Vec2 {
-        (column - self.origin).as_vec2()
-    }
-
     /// The cost of a line over ground of one cost.
-    #[inline]
+    #[inline(always)]
     fn pricing(&self, cost: f32) -> impl Fn(Vec2) -> f32 + Copy + use<'g> {
         let (metric, is_free) = (&self.graph.metric, self.is_free);
         let rate = cost * metric.straight as f32;
         move |delta| if is_free { delta.length() * rate } else { metric.steps_length(delta) * cost }
     }
 
-    #[inline]
-    fn estimate(&self, point: Vec2) -> f32 {
-        let gap = (self.target[0] - point).max(point - self.target[1]).max(Vec2::ZERO);
-        self.heuristic
-            .with_shortcuts(self.pricing(self.least_cost)(gap), || point.as_ivec2() + self.origin)
-    }
-
-    fn state_at(&self, floor: CellRef, page: u32, cost: f32, (parent, hop): (u32, u32)) -> State {
-        let point = self.point_of(floor.column());
-        State {
-            cone: Cone::at(point, cost),
-            total: cost + self.estimate(point),
-            parent,
-            page,
-            polygon: floor.tile.mesh.polygon_of.get(floor.node),
-            entry: Entry::Floor { node: floor.node, hop },
-            closed: false,
-        }
-    }
-
-    #[inline]
-    fn known(&self, slot: u32) -> Option<&State> {
-        self.memory.states.get(self.memory.slots[slot as usize] as usize)
-    }
-
-    /// Keeps a state if it is the best in its slot. `cost` is the part of its total that is known.
-    #[inline]
-    fn offer(&mut self, slot: u32, state: State, cost: f32) {
-        let MeshMemory { slots, states, queue, .. } = &mut *self.memory;
-        let index = &mut slots[slot as usize];
-        match states.get_mut(*index as usize) {
-            Some(known) if known.closed || known.total <= state.total => return,
-            Some(known) => *known = state,
-            None => {
-                *index = states.len() as u32;
-                states.push(state);
-            }
-        }
-        queue.push(cost + (state.total - cost) * HEURISTIC_WEIGHT, *index);
-    }
-
-    /// Offers each way out of a state's polygon.
-    fn expand(&mut self, index: u32) {
-        self.memory.states[index as usize].closed = true;
-        self.expanded += 1;
-        let State { page, polygon, entry, .. } = self.memory.states[index as usize];
-        let tile = self.tile(page);
-        for &exit in tile.mesh.exits(polygon) {
-            if let Some(twin) = tile.mesh.twin(exit) {
-                if !matches!(entry, Entry::Gate { portals, .. } if portals[1] == exit) {
-                    self.offer_gate(index, [page; 2], [exit, twin]);
-                }
-                continue;
-            }
-            let portal = &tile.mesh.portals[exit as usize];
-            let far = self.neighbor(page, portal.direction());
-            for facing in self.tile(far).mesh.facing(portal) {
-                self.offer_gate(index, [page, far], [exit, facing]);
-            }
-        }
-        if !tile.link_ends.is_empty() || self.goals.may_be_in(tile.coord) {
-            self.visit_floors(index);
-        }
-    }
-
-    #[inline]
-    fn neighbor(&mut self, page: u32, side: usize) -> u32 {
-        if self.pages[page as usize].neighbors[side] == NONE {
-            let far = self.page(self.graph.neighbor(self.tile(page), STEPS[side]));
-            self.pages[page as usize].neighbors[side] = far;
-            self.pages[far as usize].neighbors[opposite(side)] = page;
-        }
-        self.pages[page as usize].neighbors[side]
-    }
-
+    /// Queues a way if it is the best so far for its slot.
     #[inline(always)]
-    fn offer_gate(&mut self, parent: u32, pages: [u32; 2], portals: [u32; 2]) {
-        let gate = self.gate(pages, portals);
-        let [(tile, near), (far_tile, far)] = gate.0;
-        // Both ways through a gate share the slot of the portal with which it begins.
-        let owner = usize::from(
-            (near.span()[0], near.direction() < WEST) < (far.span()[0], far.direction() < WEST),
-        );
-        let slot = self.pages[pages[owner] as usize].first_slot + portals[owner];
-        if self.known(slot).is_some_and(|known| known.closed) {
-            return;
+    fn offer(
+        &mut self,
+        entry: Bend,
+        parent: u32,
+        (page, first_slot): (u32, u32),
+        slot: usize,
+        hop: u32,
+    ) {
+        let gap = entry.point - entry.point.max(self.target[0]).min(self.target[1]);
+        let column = || entry.point.as_ivec2() + self.start.column();
+        let left = self.heuristic.with_shortcuts(self.pricing(self.least_cost)(gap), column);
+        let MeshMemory { totals, offers, queue, .. } = &mut *self.memory;
+        let (total, known) = (entry.cost + left, &mut totals[first_slot as usize + slot]);
+        if total < *known {
+            *known = total;
+            queue.push(entry.cost + left * HEURISTIC_WEIGHT, offers.len() as u32);
+            offers.push(Offer { entry, total, parent, page, slot: slot as u32, hop });
         }
-
-        // The gate is taken to lie halfway between its two rows of floors.
-        let (ahead, along) = (STEPS[near.direction()].as_vec2(), Vec2::AXES[near.along()]);
-        let [first, last] = gate.span();
-        let base = self.point_of(tile.column_of(near.ends[0]))
-            + ahead / 2.0
-            + along * (first - near.span()[0]) as f32;
-        let length = (last - first) as f32;
-        let ends = [base, base + along * length];
-        let costs = [
-            &tile.mesh.polygons[near.polygon as usize],
-            &far_tile.mesh.polygons[far.polygon as usize],
-        ]
-        .map(|polygon| polygon.cost);
-        let cost_of = self.pricing(costs[0]);
-        let mut cone = self.memory.states[parent as usize]
-            .cone
-            .through([ends[gate.left_end()], ends[1 - gate.left_end()]], cost_of);
-
-        // Where the way to the goal crosses it. A goal behind it is mirrored.
-        let to_goal = self.target[0].midpoint(self.target[1]) - base;
-        let (depth, aside) = (to_goal.dot(ahead).abs(), to_goal.dot(along));
-        let (bend, before) = cone.bend_before(base + ahead * depth + along * aside, cost_of);
-        let (back, from) = ((base - bend).dot(ahead), (bend - base).dot(along));
-        let share = if back > 0.0 { back / (back + depth) } else { 0.0 };
-        let mut cells = (from + (aside - from) * share).max(0.0).min(length);
-        let place = (costs[0] != costs[1]).then(|| {
-            cells = ((cells + 0.5) as i32) as f32;
-            first as u8 + cells as u8
-        });
-        let point = base + along * cells;
-        let cost = before + cost_of(point - bend);
-        if place.is_some() || back < 0.0 {
-            cone = Cone::at(point, cost);
-        }
-        let (total, entry) = (cost + self.estimate(point), Entry::Gate { portals, place });
-        self.offer(
-            slot,
-            State {
-                cone,
-                total,
-                parent,
-                page: pages[1],
-                polygon: far.polygon,
-                entry,
-                closed: false,
-            },
-            cost,
-        );
     }
 
-    /// Looks at the goals and the links' ends in a state's polygon.
+    /// Goes into the polygon behind an offer, and offers each way out of it.
+    fn expand(&mut self, index: u32) {
+        let offer = self.memory.offers[index as usize];
+        let mut visit = Visit {
+            cone: Cone::at(offer.entry.point, offer.entry.cost),
+            offer: index,
+            page: offer.page,
+            polygon: 0,
+        };
+        // How the portal back looks from the far side.
+        let mut back = (NONE, 0, Default::default());
+        match self.way_of(&offer) {
+            Way::Floor(floor) => visit.polygon = floor.tile.mesh.polygon_of.get(floor.node),
+            Way::Portal { portal, leaves_tile } => {
+                let (parent, Page { tile, corner, .. }) =
+                    (self.memory.visits[offer.parent as usize], self.pages[offer.page as usize]);
+                let (left, step) = (portal.left_end(), STEPS[portal.direction()]);
+                if !portal.changes_cost {
+                    let end = |end: usize| corner + portal.ends[end].as_vec2() / 2.0;
+                    let cost_of = self.pricing(tile.mesh.polygons[parent.polygon as usize].cost);
+                    visit.cone = parent.cone.through([end(left), end(1 - left)], cost_of);
+                }
+                back = (parent.polygon, opposite(portal.direction()), portal.ends[0]);
+                if leaves_tile {
+                    visit.page = self.page(tile.coord + step);
+                    back.2 -= (step * 2 * TILE_SIDE).as_i8vec2();
+                }
+                visit.polygon = portal.far;
+            }
+        }
+        let (own, Visit { cone, page, polygon, .. }) = (self.expanded(), visit);
+        self.memory.visits.push(visit);
+
+        let Page { tile, seams, first_slot, corner, has_errands } = self.pages[page as usize];
+        let cost_of = self.pricing(tile.mesh.polygons[polygon as usize].cost);
+        let goal = self.target[0].midpoint(self.target[1]);
+        let from = cone.bend_before(goal).point;
+        for (portals, before) in [(&tile.mesh.portals, 0), (seams, tile.mesh.portals.items.len())] {
+            for (slot, portal) in (before + portals.range(polygon).start..).zip(portals.of(polygon))
+            {
+                let known = &mut self.memory.totals[first_slot as usize + slot];
+                let is_back = (portal.far == back.0)
+                    & (portal.direction() == back.1)
+                    & (portal.ends[0] == back.2);
+                *known = if is_back { CLOSED } else { *known };
+                if (*known == CLOSED) | portal.is_dead_end & !has_errands {
+                    continue;
+                }
+                let (first, last) = (
+                    corner + portal.ends[0].as_vec2() / 2.0,
+                    corner + portal.ends[1].as_vec2() / 2.0,
+                );
+                let entry = cone.reach(crossing([first, last], from, goal), cost_of);
+                self.offer(entry, own, (page, first_slot), slot, NONE);
+            }
+        }
+        if has_errands {
+            self.visit_floors(own);
+        }
+    }
+
+    /// Looks at the goals and the links' ends in a polygon.
     fn visit_floors(&mut self, index: u32) {
-        let State { cone, page, polygon, .. } = self.memory.states[index as usize];
-        let (graph, tile) = (self.graph, self.tile(page));
-        let (cost_of, origin) =
-            (self.pricing(tile.mesh.polygons[polygon as usize].cost), self.origin);
+        let Visit { cone, page, polygon, .. } = self.memory.visits[index as usize];
+        let (graph, tile, origin) =
+            (self.graph, self.pages[page as usize].tile, self.start.column());
+        let cost_of = self.pricing(tile.mesh.polygons[polygon as usize].cost);
         let reach = |node: u32| {
             (tile.mesh.polygon_of.get(node) == polygon).then(|| {
                 let floor = CellRef { tile, node }.key();
-                (cone.cost_to((floor.column - origin).as_vec2(), cost_of), floor)
+                (cone.reach((floor.column - origin).as_vec2(), cost_of).cost, floor)
             })
         };
         for (cost, floor) in self.goals.nodes_in(tile.coord).filter_map(reach) {
@@ -356,48 +341,88 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         }
         for (cost, floor) in tile.link_ends.iter().copied().filter_map(reach) {
             for (number, hop) in graph.links.leaving(floor) {
-                let (end, cost) = (graph.cell(hop.to), cost + hop.cost as f32);
-                let (page, nth) = (
-                    self.page(end.tile),
-                    end.tile.link_ends.partition_point(|node| *node < end.node),
+                let CellRef { tile, node } = graph.cell(hop.to);
+                let page = self.page(tile.coord);
+                let Page { seams, first_slot, .. } = self.pages[page as usize];
+                let nth = tile.link_ends.partition_point(|end| *end < node);
+                let entry = Bend {
+                    point: (hop.to.column - origin).as_vec2(),
+                    cost: cost + hop.cost as f32,
+                };
+                self.offer(
+                    entry,
+                    index,
+                    (page, first_slot),
+                    tile.mesh.portals.items.len() + seams.items.len() + nth,
+                    number,
                 );
-                let slot = self.pages[page as usize].first_slot
-                    + (end.tile.mesh.portals.len() + nth) as u32;
-                self.offer(slot, self.state_at(end, page, cost, (index, number)), cost);
             }
         }
     }
 
-    /// Pulls the way to a floor of a state's polygon taut.
+    /// The way to the floor nearest to the goals, of those on the rims of the polygons expanded.
+    fn unwind_nearest(&mut self, corners: &mut Vec<Corner>) {
+        let walked =
+            self.memory.offers.iter().filter(|offer| offer.hop == NONE && offer.parent != NONE);
+        let entered = (0..)
+            .zip(&self.memory.visits)
+            .map(|(index, visit)| (index, &self.memory.offers[visit.offer as usize]));
+        let landed = entered.filter(|(_, offer)| offer.hop != NONE || offer.parent == NONE);
+        let floors = landed
+            .chain(walked.map(|offer| (offer.parent, offer)))
+            .map(|(visit, offer)| (visit, self.floor_of(offer)));
+        let gap = |(_, floor): &(u32, CellKey)| {
+            self.goals.columns.gap_to(floor.column).as_i64vec2().length_squared()
+        };
+        let (visit, floor) = floors.min_by_key(gap).unwrap_or((0, self.start.key()));
+        self.unwind(visit, floor, corners);
+    }
+
+    /// Pulls the way to a floor of a visit's polygon taut.
     fn unwind(&mut self, last: u32, end: CellKey, corners: &mut Vec<Corner>) {
         let mut route = std::mem::take(&mut self.memory.route);
-        let state = |index: u32| self.memory.states.get(index as usize);
-        let way: SmallVec<[&State; 64]> =
-            std::iter::successors(state(last), |child| state(child.parent)).collect();
-        for child in way.iter().rev() {
-            let parent = state(child.parent).unwrap_or(child);
-            match child.entry {
-                Entry::Floor { node, hop } => {
-                    let key = CellRef { tile: self.tile(child.page), node }.key();
-                    if hop != NONE {
+        let MeshMemory { visits, offers, .. } = &*self.memory;
+        let way_back = std::iter::successors(visits.get(last as usize), |visit| {
+            visits.get(offers[visit.offer as usize].parent as usize)
+        });
+        let way: SmallVec<[&Visit; 128]> = way_back.collect();
+        let (mut tile, mut polygon) = (self.start.tile, 0);
+        for visit in way.into_iter().rev() {
+            let offer = &offers[visit.offer as usize];
+            match self.way_of(offer) {
+                Way::Floor(floor) => {
+                    if offer.hop != NONE {
                         route.walk_to(
-                            self.tile(parent.page),
-                            parent.polygon,
-                            self.graph.links.hop_into(key, hop).from,
+                            tile,
+                            polygon,
+                            self.graph.links.hop_into(floor.key(), offer.hop).from,
                         );
                     }
-                    route.start_at(Corner { key, hop });
+                    route.start_at(Corner { key: floor.key(), hop: offer.hop });
                 }
-                Entry::Gate { portals, place } => {
-                    route.pass(self.gate([parent.page, child.page], portals), place.map(i32::from));
+                Way::Portal { portal, .. } => {
+                    route.pass(
+                        tile,
+                        polygon,
+                        portal,
+                        portal.changes_cost.then(|| self.place_of(offer, portal)),
+                    );
                 }
             }
+            (tile, polygon) = (self.pages[visit.page as usize].tile, visit.polygon);
         }
-        route.walk_to(self.tile(way[0].page), way[0].polygon, end);
+        route.walk_to(tile, polygon, end);
         route.finish(corners);
-        drop(way);
         self.memory.route = route;
     }
+}
+
+/// The point of a portal at which the way between two points is shortest.
+#[inline(always)]
+fn crossing([first, last]: [Vec2; 2], from: Vec2, to: Vec2) -> Vec2 {
+    // Along each axis, as if the portal lay along it. The clamp keeps the answer that counts.
+    let (before, after) = ((from - first).abs().yx(), (to - first).abs().yx());
+    (from + (to - from) * before / (before + after + 1e-3)).max(first).min(last)
 }
 
 #[cfg(test)]

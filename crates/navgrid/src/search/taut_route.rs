@@ -9,43 +9,8 @@ use crate::{
         mesh::Portal,
         tile::Tile,
     },
-    lattice::{
-        coords::layer_of,
-        direction::{EAST, NORTH, direction_of},
-        rect::CellRect,
-    },
+    lattice::{coords::layer_of, direction::STEPS, rect::CellRect},
 };
-
-/// The stretch that two portals have in common: the near one first, each with its tile.
-#[derive(Clone, Copy)]
-pub struct Gate<'g>(pub [(&'g Tile, &'g Portal); 2]);
-
-impl<'g> Gate<'g> {
-    /// Its first and last place along its axis, from the tiles' corners.
-    #[inline]
-    pub fn span(&self) -> [i32; 2] {
-        let [near, far] = self.0.map(|(_, portal)| portal.span());
-        [near[0].max(far[0]), near[1].min(far[1])]
-    }
-
-    /// Which of its ends is on a walker's left.
-    #[inline]
-    pub fn left_end(&self) -> usize {
-        usize::from(!matches!(self.0[0].1.direction(), EAST | NORTH))
-    }
-
-    /// The near and the far floor at one of its ends, or so many cells on from the first.
-    #[inline]
-    pub fn floors(&self, end: usize, cells: i32) -> [CellKey; 2] {
-        let owner = usize::from(self.0[0].1.span()[end] != self.span()[end]);
-        let ((tile, portal), other) = (self.0[owner], self.0[1 - owner].0);
-        let along = direction_of(IVec2::AXES[portal.along()]);
-        let node = (0..cells).fold(portal.ends[end], |node, _| tile.beside(node, along));
-        let own = CellRef { tile, node }.key();
-        let across = CellRef { tile: other, node: tile.beside(node, portal.direction()) }.key();
-        if owner == 0 { [own, across] } else { [across, own] }
-    }
-}
 
 /// A route that is led from polygon to polygon.
 #[derive(Default)]
@@ -69,26 +34,37 @@ impl TautRoute {
         self.funnel.pin(floor);
     }
 
-    /// Leaves a polygon by a gate: anywhere along it, or at a given place.
-    pub fn pass(&mut self, gate: Gate, place: Option<i32>) {
-        let ([first, last], (tile, portal)) = (gate.span(), gate.0[0]);
-        if let Some(place) = place.or((first == last).then_some(first)) {
-            let [near, far] = gate.floors(0, place - first);
-            self.walk_to(tile, portal.polygon, near);
+    /// Leaves a polygon by a portal: anywhere along it, or so many cells from its first end.
+    pub fn pass(&mut self, tile: &Tile, polygon: u32, portal: &Portal, place: Option<u32>) {
+        let direction = portal.direction();
+        let floors = |node: u32| {
+            let near = CellRef { tile, node }.key();
+            [
+                near,
+                CellKey {
+                    column: near.column + STEPS[direction],
+                    layer: layer_of(tile.beside(node, direction)),
+                },
+            ]
+        };
+        let (first, last) = (portal.node(0), portal.node(1));
+        if let Some(cells) = place.or((first == last).then_some(0)) {
+            let [near, far] = floors(tile.node_along(portal, cells));
+            self.walk_to(tile, polygon, near);
             return self.start_at(Corner::walked(far));
         }
-        let ends = [0, 1].map(|end| gate.floors(end, 0));
+        let ends = [floors(first), floors(last)];
         self.pass_notches(
             tile,
-            portal.polygon,
+            polygon,
             CellRect { min: ends[0][0].column, max: ends[1][0].column },
         );
-        let (left, right) = (ends[gate.left_end()], ends[1 - gate.left_end()]);
-        for (left, right) in left.into_iter().zip(right) {
+        let left = portal.left_end();
+        for (left, right) in ends[left].into_iter().zip(ends[1 - left]) {
             self.funnel.add(0, left);
             self.funnel.add(1, right);
         }
-        self.entry = ends.map(|[_, far]| far.column);
+        self.entry = [ends[0][1].column, ends[1][1].column];
     }
 
     /// Moves the corners to `corners`, from the end back.
@@ -108,8 +84,8 @@ impl TautRoute {
             () => IVec2::NEG_X,
         };
         self.notches.clear();
-        for notch in tile.mesh.notches(polygon) {
-            let (column, outside) = (tile.column_of(notch.node), notch.outside());
+        for notch in tile.mesh.notches.of(polygon) {
+            let (column, outside) = (tile.column_of(notch.node), notch.outside.as_ivec2());
             let furthest = IVec2::select(outside.cmpgt(IVec2::ZERO), between.max, between.min);
             if ((furthest - column) * outside).min_element() > 0 {
                 let place = 2 * heading.dot(column) + heading.dot(outside).max(0);
