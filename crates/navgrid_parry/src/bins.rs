@@ -1,5 +1,7 @@
 //! Finds the pieces that may overlap a small box, among all those around a tile.
 
+use std::ops::Range;
+
 use glam::{IVec2, IVec3, UVec3, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use navgrid::{Bounds, Neighborhood};
 
@@ -13,7 +15,9 @@ const MOST_BANDS: usize = 64;
 /// A box is rounded outwards to six numbers of nine bits, each with a spare bit above it. One
 /// subtraction then compares all six: a spare bit is borrowed wherever two boxes lie apart.
 const STEPS: u32 = (1 << 9) - 1;
-const SPARE_BITS: u64 = pack([UVec3::splat(STEPS + 1); 2]);
+/// A seventh number, of one bit, that is set for a piece which no vertical line meets.
+const WALL: u64 = 1 << 60;
+const SPARE_BITS: u64 = pack([UVec3::splat(STEPS + 1); 2]) | WALL << 1;
 
 const fn pack([low, high]: [UVec3; 2]) -> u64 {
     (low.x | low.y << 10 | low.z << 20) as u64
@@ -66,16 +70,18 @@ impl Bins {
             (corner(bounds.min, piece.bounds.min), corner(bounds.max, piece.bounds.max))
         };
         let spans: Vec<(IVec3, IVec3)> = pieces.iter().map(span).collect();
-        let rows = |&(min, max): &(IVec3, IVec3)| {
-            let (first, last) = (min.x as usize, max.x as usize);
-            (min.z..max.z + 1)
-                .flat_map(move |band| {
-                    (min.y..max.y + 1).map(move |z| ((band * side + z) * side) as usize)
-                })
-                .map(move |row| row + first..row + last + 1)
+        let for_each_row = |(min, max): (IVec3, IVec3), visit: &mut dyn FnMut(Range<usize>)| {
+            for band in min.z..max.z + 1 {
+                for z in min.y..max.y + 1 {
+                    let row = (band * side + z) * side;
+                    visit((row + min.x) as usize..(row + max.x + 1) as usize);
+                }
+            }
         };
-        for row in spans.iter().flat_map(rows) {
-            bins.starts[row].iter_mut().for_each(|count| *count += 1);
+        for span in &spans {
+            for_each_row(*span, &mut |row| {
+                bins.starts[row].iter_mut().for_each(|count| *count += 1)
+            });
         }
         let mut total = 0;
         for start in &mut bins.starts {
@@ -85,13 +91,14 @@ impl Bins {
         bins.entries = vec![(0, 0); total as usize];
         for ((index, piece), span) in (0..).zip(pieces).zip(&spans) {
             let rounded =
-                pack([bins.steps_to(piece.bounds.min), STEPS - bins.steps_to(piece.bounds.max)]);
-            for row in rows(span) {
+                pack([bins.steps_to(piece.bounds.min), STEPS - bins.steps_to(piece.bounds.max)])
+                    | if piece.is_wall() { WALL } else { 0 };
+            for_each_row(*span, &mut |row| {
                 for start in &mut bins.starts[row] {
                     *start -= 1;
                     bins.entries[*start as usize] = (rounded, index);
                 }
-            }
+            });
         }
         bins
     }
@@ -112,24 +119,67 @@ impl Bins {
             .as_uvec3()
     }
 
-    /// The indices of all the pieces that overlap `bounds`, and of a few that nearly do.
+    /// Gives `take` the index of each piece that overlaps or nearly overlaps `bounds`, until it takes
+    /// one. `bounds` must lie within reach of its middle.
+    #[inline(always)]
+    pub fn find(
+        &self,
+        bounds: Bounds,
+        with_walls: bool,
+        take: impl FnMut(usize) -> bool,
+    ) -> Option<usize> {
+        self.find_in(self.bin_at(bounds.center().xz()), self.limits_of(bounds, with_walls), take)
+    }
+
+    /// Whether `take` takes any of the pieces near a box of any size. It may be given one twice.
     #[inline]
-    pub fn near(&self, bounds: Bounds) -> impl Iterator<Item = usize> {
-        let bin = self.bin_at(bounds.center().xz());
+    pub fn any_across(
+        &self,
+        bounds: Bounds,
+        reach: f32,
+        mut take: impl FnMut(usize) -> bool,
+    ) -> bool {
+        let (limits, middle) = (self.limits_of(bounds, true), bounds.center().xz());
+        let (min, max) = (
+            self.bin_at((bounds.min.xz() + reach).min(middle)),
+            self.bin_at((bounds.max.xz() - reach).max(middle)),
+        );
+        (min.y..max.y + 1).any(|z| {
+            (min.x..max.x + 1).any(|x| self.find_in(IVec2::new(x, z), limits, &mut take).is_some())
+        })
+    }
+
+    /// What a piece's rounded box is taken from, and the first and last band.
+    #[inline(always)]
+    fn limits_of(&self, bounds: Bounds, with_walls: bool) -> (u64, [u32; 2]) {
         let (low, high) = (self.steps_to(bounds.min), self.steps_to(bounds.max));
-        let (limits, first) = (pack([high, STEPS - low]) | SPARE_BITS, low.y >> self.band_bits);
-        (first..(high.y >> self.band_bits) + 1)
-            .flat_map(move |band| {
-                let index = ((band as i32 * self.side + bin.y) * self.side + bin.x) as usize;
-                let starts_here =
-                    move |rounded: u64| ((rounded >> 10) as u32 & STEPS) >> self.band_bits == band;
-                self.entries[self.starts[index] as usize..self.starts[index + 1] as usize]
-                    .iter()
-                    .filter(move |(rounded, _)| {
-                        (limits - rounded) & SPARE_BITS == SPARE_BITS
-                            && (band == first || starts_here(*rounded))
-                    })
-            })
-            .map(|(_, piece)| *piece as usize)
+        let walls = if with_walls { WALL } else { 0 };
+        (
+            pack([high, STEPS - low]) | walls | SPARE_BITS,
+            [low.y >> self.band_bits, high.y >> self.band_bits],
+        )
+    }
+
+    #[inline(always)]
+    fn find_in(
+        &self,
+        bin: IVec2,
+        (limits, [first, last]): (u64, [u32; 2]),
+        mut take: impl FnMut(usize) -> bool,
+    ) -> Option<usize> {
+        for band in first..last + 1 {
+            let index = ((band as i32 * self.side + bin.y) * self.side + bin.x) as usize;
+            for &(rounded, piece) in
+                &self.entries[self.starts[index] as usize..self.starts[index + 1] as usize]
+            {
+                if (limits - rounded) & SPARE_BITS == SPARE_BITS
+                    && (band == first || ((rounded >> 10) as u32 & STEPS) >> self.band_bits == band)
+                    && take(piece as usize)
+                {
+                    return Some(piece as usize);
+                }
+            }
+        }
+        None
     }
 }

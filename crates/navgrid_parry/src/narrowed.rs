@@ -1,6 +1,8 @@
 //! The pieces around one tile, gathered once for its many questions.
 
-use glam::{Vec3, Vec3Swizzles};
+use std::mem::replace;
+
+use glam::Vec3Swizzles;
 use navgrid::{
     BodyProbe, Bounds, ColliderId, DownRay, Geometry, Neighborhood, RayLattice, Surface,
 };
@@ -21,33 +23,53 @@ impl<'a> Narrowed<'a> {
         Self { bins: Bins::new(&pieces, &neighborhood), whole, neighborhood, pieces }
     }
 
-    /// The pieces whose boxes overlap `bounds`, if the bins cover it.
+    /// Whether one bin has all the pieces that overlap `bounds`.
     #[inline]
-    fn near(&self, bounds: Bounds) -> Option<impl Iterator<Item = &Piece<'a>>> {
-        let covered = self.neighborhood.bounds.contains(bounds.center())
-            && bounds.size().xz().max_element() <= 2.0 * self.neighborhood.reach + 0.01;
-        let pieces = || self.bins.near(bounds).map(|index| &self.pieces[index]);
-        covered.then(|| pieces().filter(move |piece| piece.bounds.intersects(bounds)))
+    fn covers(&self, bounds: Bounds) -> bool {
+        self.neighborhood.bounds.contains(bounds.center())
+            & (bounds.size().xz().max_element() <= 2.0 * self.neighborhood.reach + 0.01)
     }
 }
 
 impl Geometry for Narrowed<'_> {
     fn cast_down(&self, ray: &DownRay, surfaces: &mut Vec<Surface>) {
-        let Bounds { min, max } = ray.bounds();
-        let slack = Vec3::splat(1e-3);
-        let Some(pieces) = self.near(Bounds::new(min - slack, max + slack)) else {
+        let bounds = ray.bounds().grown(1e-3);
+        if !self.covers(bounds) {
             return self.whole.cast_down(ray, surfaces);
-        };
-        for piece in pieces {
-            piece.cast(std::iter::once(((), ray.position)), |(), surface| surfaces.push(surface));
         }
+        self.bins.find(bounds, false, |index| {
+            let piece = &self.pieces[index];
+            if piece.bounds.intersects(bounds) {
+                piece.cast(std::iter::once(((), ray.position)), |(), surface| {
+                    surfaces.push(surface)
+                });
+            }
+            false
+        });
     }
 
     fn obstruction(&self, probe: &BodyProbe) -> Option<ColliderId> {
-        let Some(mut pieces) = self.near(probe.bounds()) else {
+        let bounds = probe.bounds();
+        if !self.covers(bounds) {
             return self.whole.obstruction(probe);
+        }
+        let overlaps = |piece: &Piece| piece.bounds.intersects(bounds) && piece.overlaps(probe);
+        self.bins
+            .find(bounds, true, |index| overlaps(&self.pieces[index]))
+            .map(|index| self.pieces[index].owner.id)
+    }
+
+    fn is_surely_clear(&self, probe: &BodyProbe) -> bool {
+        let (bounds, Neighborhood { bounds: inner, reach, .. }) =
+            (probe.bounds(), self.neighborhood);
+        let mut passed = [usize::MAX; 16];
+        let may_overlap = |index: usize| {
+            let (piece, is_new) =
+                (&self.pieces[index], replace(&mut passed[index % 16], index) != index);
+            is_new && piece.bounds.intersects(bounds) && !piece.is_parted_from(probe)
         };
-        pieces.find(|piece| piece.overlaps(probe)).map(|piece| piece.owner.id)
+        [bounds.min, bounds.max].iter().all(|corner| inner.grown(reach).contains(*corner))
+            && !self.bins.any_across(bounds, reach, may_overlap)
     }
 
     fn cast_lattice(&self, lattice: &RayLattice, hits: &mut Vec<(u32, Surface)>) {

@@ -1,11 +1,11 @@
 //! Whether a body touches a piece. All in a frame at the body's feet, where `f32` is exact enough.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 use navgrid::{BodyProbe, Bounds};
 use parry3d::{
     math::Pose,
     query::details::intersection_test_support_map_support_map,
-    shape::{Cuboid, Shape, SupportMap, Triangle},
+    shape::{Cuboid, SupportMap, Triangle},
 };
 
 use crate::{
@@ -22,43 +22,57 @@ impl SupportMap for Support<'_> {
 }
 
 impl Piece<'_> {
-    pub fn overlaps(&self, probe: &BodyProbe) -> bool {
+    /// Whether one of its faces has the whole probe outside it.
+    #[inline]
+    pub fn is_parted_from(&self, probe: &BodyProbe) -> bool {
         let origin = probe.feet()[0];
+        match self.convex {
+            Convex::Triangle { corners, normal } => {
+                let (offset, [least, most]) =
+                    (normal.dot(corners[0] - origin), probe.extent_along(normal));
+                (least > offset) | (most < offset)
+            }
+            Convex::HalfSpace { point, normal } => {
+                probe.extent_along(normal)[0] > normal.dot(point - origin)
+            }
+            Convex::Curved { .. } => false,
+            Convex::Hull { pose, planes, .. } => is_outside_any(probe, &pose, planes),
+            Convex::Cuboid { pose, local } => is_outside_any(probe, &pose, &faces_of(local)),
+        }
+    }
+
+    #[inline]
+    pub fn overlaps(&self, probe: &BodyProbe) -> bool {
+        !self.is_parted_from(probe) && self.meets(probe)
+    }
+
+    fn meets(&self, probe: &BodyProbe) -> bool {
+        let (origin, is_standing) = (probe.feet()[0], probe.feet().len() == 1);
         let relative = |pose: Pose| Pose::from_parts(pose.translation - origin, pose.rotation);
         let meets = |pose: &Pose, shape: &dyn SupportMap| {
             intersection_test_support_map_support_map(pose, &Support(probe), shape)
         };
-        let meets_shape = |pose: &Pose, shape: &dyn Shape| {
-            shape.as_support_map().is_some_and(|shape| meets(pose, shape))
-        };
-        // How far the probe reaches against a direction.
-        let least_along = |normal: Vec3| probe.support(-normal).dot(normal);
-        let outside = |pose: &Pose, plane: &Plane| {
-            let normal = pose.rotation * plane.normal;
-            least_along(normal) > plane.offset + normal.dot(pose.translation)
-        };
         match self.convex {
-            Convex::Triangle { corners, normal } => {
-                let corners = corners.map(|corner| corner - origin);
-                if probe.feet().len() == 1 && !probe.flat_ended {
-                    return capsule_meets_triangle(probe, corners, normal);
+            Convex::Triangle { corners: [a, b, c], normal } => {
+                let corners = [a - origin, b - origin, c - origin];
+                match (is_standing, probe.flat_ended) {
+                    (true, false) => capsule_meets_triangle(probe, corners, normal),
+                    (true, true) => cylinder_meets_triangle(probe, corners),
+                    _ => meets(&Pose::IDENTITY, &Triangle::from(corners)),
                 }
-                let offset = normal.dot(corners[0]);
-                let straddles = least_along(normal) <= offset && least_along(-normal) <= -offset;
-                straddles && meets(&Pose::IDENTITY, &Triangle::from(corners))
             }
-            Convex::HalfSpace { point, normal } => {
-                least_along(normal) <= normal.dot(point - origin)
-            }
-            Convex::Curved { pose, shape } => meets_shape(&relative(pose), shape),
-            Convex::Hull { pose, planes, shape } => {
-                let pose = relative(pose);
-                !planes.iter().any(|plane| outside(&pose, plane)) && meets_shape(&pose, shape)
+            Convex::HalfSpace { .. } => true,
+            Convex::Curved { pose, shape } | Convex::Hull { pose, shape, .. } => {
+                shape.as_support_map().is_some_and(|shape| meets(&relative(pose), shape))
             }
             Convex::Cuboid { pose, local } => {
                 let pose = relative(pose);
-                if faces_of(local).iter().any(|plane| outside(&pose, plane)) {
-                    return false;
+                if is_standing && pose.rotation.x == 0.0 && pose.rotation.z == 0.0 {
+                    return meets_upright_box(
+                        probe,
+                        pose.inverse_transform_point(Vec3::ZERO),
+                        local,
+                    );
                 }
                 // GJK loses its way on a slab that is vastly larger than the probe.
                 let world = probe.bounds();
@@ -75,16 +89,60 @@ impl Piece<'_> {
     }
 }
 
-/// The commonest test of a scan, in closed form.
+fn is_outside_any(probe: &BodyProbe, pose: &Pose, planes: &[Plane]) -> bool {
+    let center = pose.translation - probe.feet()[0];
+    planes.iter().any(|plane| {
+        let normal = pose.rotation * plane.normal;
+        probe.extent_along(normal)[0] > plane.offset + normal.dot(center)
+    })
+}
+
+/// `feet` are in the box's own frame.
+fn meets_upright_box(probe: &BodyProbe, feet: Vec3, solid: Bounds) -> bool {
+    let aside = (solid.nearest(feet) - feet).xz().length_squared();
+    let apart =
+        (solid.min.y - feet.y - probe.top).max(feet.y + probe.bottom - solid.max.y).max(0.0);
+    aside + apart * apart <= probe.radius * probe.radius && (apart == 0.0 || !probe.flat_ended)
+}
+
+/// Cuts the triangle to the cylinder's heights, and looks at what is left from above.
+fn cylinder_meets_triangle(probe: &BodyProbe, corners: [Vec3; 3]) -> bool {
+    let (mut outline, mut count) = ([Vec2::ZERO; 6], 0);
+    for at in 0..3 {
+        let (from, to) = (corners[at], corners[(at + 1) % 3]);
+        if from.y.max(to.y) < probe.bottom || from.y.min(to.y) > probe.top {
+            continue;
+        }
+        for (end, other) in [(from, to), (to, from)] {
+            let height = end.y.max(probe.bottom).min(probe.top);
+            let share = if height == end.y { 0.0 } else { (height - end.y) / (other.y - end.y) };
+            outline[count] = end.xz() + (other.xz() - end.xz()) * share;
+            count += 1;
+        }
+    }
+    // The axis is inside if a ray from it leaves the outline an odd number of times.
+    let mut is_inside = false;
+    for at in 0..count {
+        let (start, end) = (outline[at], outline[if at + 1 == count { 0 } else { at + 1 }]);
+        let along = end - start;
+        let share =
+            (-start.dot(along) / (along.length_squared() + f32::MIN_POSITIVE)).clamp(0.0, 1.0);
+        if (start + along * share).length_squared() <= probe.radius * probe.radius {
+            return true;
+        }
+        is_inside ^= ((start.y > 0.0) != (end.y > 0.0)) & (start.perp_dot(along) * along.y > 0.0);
+    }
+    is_inside
+}
+
+/// The commonest test of a scan, in closed form. The capsule must reach the triangle's plane.
 #[inline]
 fn capsule_meets_triangle(probe: &BodyProbe, corners: [Vec3; 3], normal: Vec3) -> bool {
     let BodyProbe { bottom, top, radius, .. } = *probe;
     let offset = normal.dot(corners[0]);
     let (low, high) = (normal.y * bottom - offset, normal.y * top - offset);
-    if low.min(high) > radius || low.max(high) < -radius {
-        return false;
-    }
-    let edges = [0, 1, 2].map(|at| (corners[at], corners[(at + 1) % 3] - corners[at]));
+    let edge = |at: usize| (corners[at], corners[(at + 1) % 3] - corners[at]);
+    let edges = [edge(0), edge(1), edge(2)];
     // The axis' nearest point to the plane. If that is not over the face, an edge is nearer.
     let share = if low == high { 0.5 } else { (low / (low - high)).clamp(0.0, 1.0) };
     let nearest = Vec3::Y * (bottom + (top - bottom) * share);
@@ -102,4 +160,66 @@ fn capsule_meets_triangle(probe: &BodyProbe, corners: [Vec3; 3], normal: Vec3) -
         let share = project((guess - start).dot(along), along.length_squared());
         (start + along * share).distance_squared(on_axis(share)) <= radius * radius
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Checks a closed form against GJK, wherever a millimetre of radius and height makes no difference.
+    fn agrees_with_gjk(
+        shape: impl Fn([Vec3; 3]) -> Box<dyn SupportMap>,
+        meets: impl Fn(&BodyProbe, [Vec3; 3]) -> bool,
+        flat_ended: bool,
+    ) {
+        let (mut random, mut counts) = (fastrand::Rng::with_seed(1), [0; 2]);
+        for round in 0..4000 {
+            let mut point = || Vec3::from_array([(); 3].map(|()| random.f32() * 4.0 - 2.0));
+            let mut points = [point(), point(), point()];
+            if round % 2 == 0 {
+                points[1] = points[0].with_y(points[1].y);
+            }
+            let body = |margin: f32| {
+                let mut body =
+                    BodyProbe::capsule(Vec3::ZERO, -0.3 - margin, 0.5 + margin, 0.4 + margin);
+                body.flat_ended = flat_ended;
+                body
+            };
+            let [less, more] = [-1e-3, 1e-3].map(|margin| {
+                intersection_test_support_map_support_map(
+                    &Pose::IDENTITY,
+                    &Support(&body(margin)),
+                    &*shape(points),
+                )
+            });
+            if less == more {
+                assert_eq!(meets(&body(0.0), points), less, "{points:?}");
+                counts[usize::from(less)] += 1;
+            }
+        }
+        assert!(counts[0] > 300 && counts[1] > 300, "{counts:?}");
+    }
+
+    #[test]
+    fn a_cylinder_meets_the_triangles_that_gjk_says_it_does() {
+        agrees_with_gjk(|points| Box::new(Triangle::from(points)), cylinder_meets_triangle, true);
+    }
+
+    #[test]
+    fn a_body_meets_the_upright_boxes_that_gjk_says_it_does() {
+        struct Shifted(Bounds);
+        impl SupportMap for Shifted {
+            fn local_support_point(&self, direction: Vec3) -> Vec3 {
+                Vec3::select(direction.cmpgt(Vec3::ZERO), self.0.max, self.0.min)
+            }
+        }
+        let solid = |[a, _, b]: [Vec3; 3]| Bounds::new(a.min(b), a.max(b));
+        for flat_ended in [false, true] {
+            agrees_with_gjk(
+                |points| Box::new(Shifted(solid(points))),
+                |probe, points| meets_upright_box(probe, Vec3::ZERO, solid(points)),
+                flat_ended,
+            );
+        }
+    }
 }

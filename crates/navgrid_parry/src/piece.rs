@@ -131,7 +131,8 @@ impl<'a> Gatherer<'a, '_> {
 
     #[inline]
     fn triangle(&mut self, pose: &Pose, corners: [Vec3; 3], flips: impl FnOnce(Vec3) -> bool) {
-        let [a, b, c] = corners.map(|corner| pose.transform_point(corner));
+        let placed = |at: usize| pose.transform_point(corners[at]);
+        let (a, b, c) = (placed(0), placed(1), placed(2));
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
         let (corners, normal) =
             if flips(normal) { ([a, c, b], -normal) } else { ([a, b, c], normal) };

@@ -31,6 +31,11 @@ impl Face {
 }
 
 impl Piece<'_> {
+    #[inline]
+    pub fn is_wall(&self) -> bool {
+        matches!(self.convex, Convex::Triangle { normal, .. } if normal.y.abs() < UPRIGHT)
+    }
+
     /// Casts each of `rays`, and gives those that hit to `hit`.
     #[inline]
     pub fn cast<T>(&self, rays: impl Iterator<Item = (T, Vec2)>, mut hit: impl FnMut(T, Surface)) {
@@ -49,14 +54,15 @@ impl Piece<'_> {
             }
         };
         let faces: SmallVec<[Face; 6]> = match self.convex {
-            Convex::Triangle { normal, .. } if normal.y.abs() < UPRIGHT => return,
+            _ if self.is_wall() => return,
             Convex::Triangle { corners, normal } => {
                 let mut shadow = None;
-                return rays.for_each(|(ray, position)| {
+                for (ray, position) in rays {
                     let height =
                         shadow.get_or_insert_with(|| Shadow::of(corners)).height_at(position);
-                    hit(ray, height.map(|height| Surface::new(height, normal)))
-                });
+                    hit(ray, height.map(|height| Surface::new(height, normal)));
+                }
+                return;
             }
             Convex::Curved { pose, shape } => {
                 let squared = Squared::of(shape);
@@ -118,8 +124,9 @@ struct Shadow {
 }
 
 impl Shadow {
-    fn of(corners: [Vec3; 3]) -> Self {
-        let [first, second, third] = corners.map(|corner| corner.as_dvec3());
+    #[inline]
+    fn of([first, second, third]: [Vec3; 3]) -> Self {
+        let (first, second, third) = (first.as_dvec3(), second.as_dvec3(), third.as_dvec3());
         let (a, b) = (second - first, third - first);
         let per_area = a.xz().perp_dot(b.xz()).recip();
         Self {
@@ -132,7 +139,7 @@ impl Shadow {
     #[inline]
     fn height_at(&self, position: Vec2) -> Option<f32> {
         let offset = position.as_dvec2() - self.first.xz();
-        let weights = DVec2::from(self.weights.map(|weight| weight.dot(offset)));
+        let weights = DVec2::new(self.weights[0].dot(offset), self.weights[1].dot(offset));
         let is_inside =
             (weights.x >= -1e-6) & (weights.y >= -1e-6) & (weights.x + weights.y <= 1.0 + 1e-6);
         is_inside.then(|| (self.first.y + weights.dot(self.rises)) as f32)

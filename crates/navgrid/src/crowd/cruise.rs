@@ -23,6 +23,7 @@ use crate::{
         steering::accelerate,
     },
     build::change_log::ChangeLog,
+    graph::tile::flag,
     lattice::bounds::Bounds,
     search::query::PathQuery,
 };
@@ -326,8 +327,10 @@ fn plan_walk(
     }
     let (here, delta) = (walker.here(now)?, view.in_units(velocity * lasts));
     let (area, mut is_level) = (here.cell.area(), here.cell.is_level());
-    let end =
-        view.graph.trace_quads(here, delta, |quad| is_level &= quad.corner.is_level()).ok()?;
+    let end = view
+        .graph
+        .trace_quads(here, delta, flag::UNEVEN, |quad| is_level &= quad.corner.is_level())
+        .ok()?;
     let rise_after = |delta| view.height_at(view.slide(here, delta)) - feet.y;
     let rise = if is_level { 0.0 } else { rise_after(delta) };
     let is_even =

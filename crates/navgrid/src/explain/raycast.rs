@@ -56,7 +56,8 @@ impl GraphView<'_> {
                 floors.column(column).map(|node| Surface::new(floors.heights.get(node), Vec3::Y)),
             );
         }
-        surfaces.into_iter().filter_map(|surface| tidy(surface, &self.grid.settings)).collect()
+        surfaces.retain_mut(|surface| tidy(surface, &self.grid.settings));
+        surfaces
     }
 }
 

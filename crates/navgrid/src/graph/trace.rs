@@ -1,6 +1,8 @@
 //! Follows a straight line through tested space, for its cost and its heights.
 
-use glam::{I64Vec2, IVec2, Vec2};
+use std::hint::select_unpredictable;
+
+use glam::{I64Vec2, IVec2, Vec2, Vec2Swizzles};
 
 use super::{
     cell_point::{CellPoint, ONE},
@@ -9,7 +11,10 @@ use super::{
     profile_graph::Graph,
     tile::flag,
 };
-use crate::lattice::direction::{Direction, STRAIGHT_MOVES, direction_of, directions_in, opposite};
+use crate::lattice::{
+    coords::{TILE_SIDE, local_of},
+    direction::{Direction, STRAIGHT_MOVES, direction_of, directions_in, opposite},
+};
 
 /// Cells from a quad's corner to its near sides, to the borders between its cells, and to its far sides.
 const NEAR_SIDE: f32 = 0.0;
@@ -27,6 +32,8 @@ pub struct QuadCrossing<'g> {
     span: I64Vec2,
     /// The reciprocal of `span`.
     per_span: Vec2,
+    /// The axis along which the line came into the quad, unless it starts there.
+    entered: Option<usize>,
     /// The real directions of mirrored x and z, and of both.
     directions: [Direction; 3],
 }
@@ -42,18 +49,20 @@ impl<'g> QuadCrossing<'g> {
 
     /// The share of the line at which it enters the quad, and the height there.
     #[inline(always)]
-    pub fn entry(&self, graph: &'g Graph) -> (f32, f32) {
-        let reaches = self.reaches(NEAR_SIDE);
+    pub fn entry(&self, graph: &'g Graph) -> Option<(f32, f32)> {
+        let (across_x, origin, span) =
+            (self.entered? == 0, self.origin.as_vec2(), self.span.as_vec2());
         // Which side is entered cannot be predicted, so it is picked without a branch.
-        let (share, axis) = (reaches.max_element(), usize::from(reaches.x >= reaches.y));
-        let along =
-            (self.origin.as_vec2() + share * self.span.as_vec2()).to_array()[axis] / ONE as f32;
+        let [origin, span, per_span] = [origin, span, self.per_span]
+            .map(|pair| select_unpredictable(across_x, pair, pair.yx()));
+        let share = -origin.x * per_span.x;
+        let along = (origin.y + share * span.y) / ONE as f32;
         let height = self.corner.height();
-        if along <= 0.0 || share <= 0.0 {
-            return (share, height);
+        if along <= 0.0 || self.corner.is_level() {
+            return Some((share, height));
         }
-        let beside = graph.step(self.corner, self.directions[axis]).height();
-        (share, height + (beside - height) * along.min(1.0))
+        let beside = graph.step(self.corner, self.directions[usize::from(across_x)]).height();
+        Some((share, height + (beside - height) * along.min(1.0)))
     }
 
     /// The sum of multiplier times share over the cells that the line crosses in this quad.
@@ -92,7 +101,7 @@ impl Graph {
         let by_cells = |stop| {
             self.may_enter_passage(from, stop).then(|| self.trace_cells(from, delta, |_| {}))?
         };
-        self.trace_quads(from, delta, |_| {}).map_or_else(by_cells, Some)
+        self.trace_quads(from, delta, 0, |_| {}).map_or_else(by_cells, Some)
     }
 
     /// Gives the share of an open line and the height at each point where its slope may change.
@@ -103,12 +112,10 @@ impl Graph {
         delta: I64Vec2,
         mut visit: impl FnMut(f32, f32),
     ) {
-        let (mut was_level, mut reached) = (false, 0.0);
-        let by_quads = self.trace_quads(from, delta, |quad| {
-            // Of a level stretch, the two ends say all.
-            let is_level = quad.corner.is_level();
-            if !(std::mem::replace(&mut was_level, is_level) && is_level) {
-                let (share, height) = quad.entry(self);
+        let mut reached = 0.0;
+        // Of a level stretch, the two ends say all.
+        let by_quads = self.trace_quads(from, delta, flag::UNEVEN, |quad| {
+            if let Some((share, height)) = quad.entry(self) {
                 reached = share;
                 visit(share, height);
             }
@@ -123,11 +130,14 @@ impl Graph {
     }
 
     /// The same over the lattice alone. The error is the last floor before the line leaves that.
+    ///
+    /// It visits the first quad, each whose corner has any of the `heeded` flags, and the one after.
     #[inline(always)]
     pub fn trace_quads<'g>(
         &'g self,
         from: CellPoint<'g>,
         delta: I64Vec2,
+        heeded: u16,
         mut visit: impl FnMut(&QuadCrossing<'g>),
     ) -> Result<CellRef<'g>, CellRef<'g>> {
         if delta == I64Vec2::ZERO {
@@ -150,6 +160,7 @@ impl Graph {
             origin: (from.offset * sign).as_i64vec2(),
             span: delta.abs(),
             per_span: delta.abs().as_vec2().recip(),
+            entered: None,
             directions,
         };
         for (axis, direction) in directions[..BOTH_AXES].iter().enumerate() {
@@ -162,11 +173,34 @@ impl Graph {
         let lines = (at.origin + at.span - 1).max(I64Vec2::ZERO) / one;
         let mut left = lines.element_sum();
         let mut lead = (one - at.origin.x) * at.span.y - (one - at.origin.y) * at.span.x;
+        let (strides, mut was_heeded) = (sign * IVec2::new(1, TILE_SIDE), true);
+        let (lead_x, lead_z) = (at.span.y * one, at.span.x * one);
         loop {
-            if at.corner.word() & minded != needed {
+            if !was_heeded {
+                // Plain quads within the tile need only their words read.
+                let (words, local) = (&*at.corner.tile.words, local_of(at.corner.node));
+                let room = IVec2::select(sign.cmpgt(IVec2::ZERO), TILE_SIDE - 1 - local, local);
+                let (mut node, mut ahead) = (at.corner.node, room);
+                while (left > 0) & (ahead.min_element() > 0)
+                    && words[node as usize] & (minded | heeded | flag::SHIFTS_LAYER) == needed
+                {
+                    let across = IVec2::new(i32::from(lead <= 0), i32::from(lead >= 0));
+                    lead += select_unpredictable(lead <= 0, lead_x, 0)
+                        - select_unpredictable(lead >= 0, lead_z, 0);
+                    node = node.wrapping_add_signed(across.dot(strides));
+                    (ahead, left) = (ahead - across, left - i64::from(across.element_sum()));
+                    at.entered = Some((1 - across.x) as usize);
+                }
+                at.corner.node = node;
+                at.origin -= (room - ahead).as_i64vec2() * one;
+            }
+            let word = at.corner.word();
+            if word & minded != needed {
                 return Err(at.corner);
             }
-            visit(&at);
+            if std::mem::replace(&mut was_heeded, word & heeded != 0) || was_heeded {
+                visit(&at);
+            }
             if left <= 0 {
                 break;
             }
@@ -175,7 +209,8 @@ impl Graph {
             let axes = (across_x + 2 * across_z - 1) as usize;
             at.corner = self.step(at.corner, directions[axes]);
             at.origin -= I64Vec2::new(across_x, across_z) * one;
-            lead += (across_x * at.span.y - across_z * at.span.x) * one;
+            at.entered = Some(1 - across_x as usize);
+            lead += across_x * lead_x - across_z * lead_z;
             left -= across_x + across_z;
         }
 
@@ -204,19 +239,14 @@ impl Graph {
         }
         // The mean multiplier, as if the latest corner's cost held to the end of the line.
         let (mut mean, mut current) = (from.cell.cost(), from.cell.cost());
-        let mut was_mixed = true;
-        let by_quads = self.trace_quads(from, delta, |quad| {
-            let mixed = quad.corner.word() & flag::MIXED_COST != 0;
-            if mixed || was_mixed {
-                let (cost, entered) =
-                    (quad.corner.cost(), quad.reaches(NEAR_SIDE).max_element().max(0.0));
-                mean += (cost - current) * (1.0 - entered);
-                current = cost;
-                if mixed {
-                    mean += quad.excess_over(self, cost);
-                }
+        let by_quads = self.trace_quads(from, delta, flag::MIXED_COST, |quad| {
+            let (cost, entered) =
+                (quad.corner.cost(), quad.reaches(NEAR_SIDE).max_element().max(0.0));
+            mean += (cost - current) * (1.0 - entered);
+            current = cost;
+            if quad.corner.word() & flag::MIXED_COST != 0 {
+                mean += quad.excess_over(self, cost);
             }
-            was_mixed = mixed;
         });
         let end = by_quads.map_or_else(
             |stop| {

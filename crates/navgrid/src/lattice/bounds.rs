@@ -18,6 +18,7 @@ impl Bounds {
     pub const EVERYWHERE: Self = Self::new(Vec3::MIN, Vec3::MAX);
 
     /// The box from `min` to `max`.
+    #[inline]
     pub const fn new(min: Vec3, max: Vec3) -> Self {
         Self { min, max }
     }
@@ -33,26 +34,31 @@ impl Bounds {
     }
 
     /// The smallest box that holds both.
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self::new(self.min.min(other.min), self.max.max(other.max))
     }
 
     /// This box with `margin` added on every side.
+    #[inline]
     pub fn grown(self, margin: f32) -> Self {
         Self::new(self.min - margin, self.max + margin)
     }
 
     /// The middle of the box.
+    #[inline]
     pub fn center(self) -> Vec3 {
         self.min * 0.5 + self.max * 0.5
     }
 
     /// The full extent along each axis.
+    #[inline]
     pub fn size(self) -> Vec3 {
         self.max - self.min
     }
 
     /// Whether the point lies in the box or on it.
+    #[inline]
     pub fn contains(self, point: Vec3) -> bool {
         self.intersects(Self::new(point, point))
     }
@@ -75,6 +81,7 @@ impl Bounds {
     }
 
     /// The point of the box that is nearest to `point`.
+    #[inline]
     pub fn nearest(self, point: Vec3) -> Vec3 {
         point.max(self.min).min(self.max)
     }

@@ -12,6 +12,13 @@ use crate::{
 /// Drops each corner that can be cut, and draws in those that are left. A route that `is_taut`
 /// within its polygons keeps the corners at which it touches a wall.
 pub fn smooth(graph: &Graph, route: &mut Vec<Waypoint>, is_taut: bool) {
+    if is_taut
+        && route
+            .array_windows()
+            .all(|[before, corner, after]| hugs_wall(graph, [before, corner, after]))
+    {
+        return;
+    }
     if graph.has_passages() {
         straighten_passages(graph, route);
     }

@@ -93,7 +93,7 @@ impl SpanFilter<'_> {
         let mut posts = vec![None; if body.squat { ground.spans.len() } else { 0 }];
         for index in 0..ground.spans.len() {
             let span = &ground.spans[index];
-            if span.refusal.is_some() || !columns.contains(span.column) {
+            if span.refusal.is_some() || span.fits.is_some() || !columns.contains(span.column) {
                 continue;
             }
             let probe = body.standing.across(&[self.feet(span)]);
@@ -143,8 +143,13 @@ impl SpanFilter<'_> {
     }
 
     /// Whether the body fits all the way between spans on which it can stand.
-    #[inline]
+    #[inline(always)]
     pub fn fits_between(&self, body: &Body, spans: &[&Span]) -> bool {
+        spans[0].is_in_the_open && spans.iter().all(|span| span.nudge.is_none())
+            || self.test_between(body, spans)
+    }
+
+    fn test_between(&self, body: &Body, spans: &[&Span]) -> bool {
         if spans.iter().any(|span| span.nudge.is_some()) {
             return matches!(spans, [from, to] if self.fits_along_passage(body, from, to));
         }

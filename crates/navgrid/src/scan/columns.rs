@@ -28,28 +28,29 @@ pub struct Columns {
     levels: Vec<ColumnHit>,
 }
 
-/// Drops what is not finite, and turns back faces over if they count.
-pub fn tidy(surface: Surface, settings: &GridSettings) -> Option<Surface> {
-    let flipped = settings.two_sided && surface.normal.y < 0.0;
-    let normal = if flipped { -surface.normal } else { surface.normal };
-    (surface.height.is_finite() && normal.is_finite()).then_some(Surface { normal, ..surface })
-}
-
-/// A level floor keeps its very height. A slope's is rounded, so that hills pack well.
+/// Turns a back face over if those count, and says whether the surface is finite. A level floor
+/// keeps its very height, and a slope's is rounded, so that hills pack well.
 #[inline]
-fn as_kept(surface: Surface) -> Surface {
-    let is_level = surface.normal.x.abs() + surface.normal.z.abs() < 1e-5;
-    Surface {
-        height: if is_level { surface.height } else { rounded_height(surface.height) },
-        ..surface
+pub fn tidy(surface: &mut Surface, settings: &GridSettings) -> bool {
+    if settings.two_sided && surface.normal.y < 0.0 {
+        surface.normal = -surface.normal;
     }
+    if surface.normal.x.abs() + surface.normal.z.abs() > 1e-5 {
+        surface.height = rounded_height(surface.height);
+    }
+    surface.height.is_finite() & surface.normal.element_sum().is_finite()
 }
 
-/// Orders coincident surfaces by how well they serve as the floor.
-pub fn floor_rank(surface: &Surface) -> impl Ord + use<> {
+/// Of coincident surfaces, the one that serves best as the floor.
+#[inline]
+pub fn best_floor<'s>(surfaces: impl Iterator<Item = &'s Surface>) -> Option<&'s Surface> {
+    surfaces.reduce(|best, other| if floor_rank(other) < floor_rank(best) { best } else { other })
+}
+
+fn floor_rank(surface: &Surface) -> impl Ord + use<> {
     let bits = |value: f32| value.to_bits();
     let upward = surface.normal.y > 0.0;
-    let normal = surface.normal.to_array().map(bits);
+    let normal = (bits(surface.normal.x), bits(surface.normal.y), bits(surface.normal.z));
     let is_named = surface.area != Area::PLAIN;
     // Among plain surfaces the size would only pick another normal.
     let smallness = if is_named { !bits(surface.patch_size.max(0.0)) } else { 0 };
@@ -63,61 +64,66 @@ pub fn floor_rank(surface: &Surface) -> impl Ord + use<> {
     )
 }
 
+/// Adds the levels of one column, whose surfaces are given by their numbers.
+#[inline]
+fn add_levels<'s>(
+    hits: &mut [u32],
+    surface_of: impl Fn(u32) -> &'s Surface,
+    levels: &mut Vec<ColumnHit>,
+) {
+    let height = |hit: &u32| surface_of(*hit).height;
+    let (mut ceiling, mut ceiling_collider) = (f32::INFINITY, ColliderId::default());
+    if let [only] = *hits {
+        return levels.push(ColumnHit { surface: *surface_of(only), ceiling, ceiling_collider });
+    }
+    hits.sort_unstable_by(|a, b| height(b).total_cmp(&height(a)));
+    for group in hits.chunk_by(|above, below| height(above) - height(below) <= COINCIDENT) {
+        let surfaces = group.iter().map(|hit| surface_of(*hit));
+        levels.extend(best_floor(surfaces.clone()).map(|&surface| ColumnHit {
+            surface,
+            ceiling,
+            ceiling_collider,
+        }));
+        for surface in surfaces {
+            let underside = surface.underside.min(surface.height);
+            if underside < ceiling {
+                (ceiling, ceiling_collider) = (underside, surface.collider);
+            }
+        }
+    }
+}
+
 impl Columns {
     pub fn cast(geometry: &dyn Geometry, cells: CellRect, settings: &GridSettings) -> Self {
         let count = cells.area() as usize;
         let mut hits = Vec::with_capacity(2 * count);
         geometry.cast_lattice(&RayLattice { cells, cell_size: settings.cell_size }, &mut hits);
 
-        // Each column's hits, as a chain through `earlier`.
-        let (mut latest, mut earlier) = (vec![u32::MAX; count], Vec::with_capacity(hits.len()));
+        hits.retain_mut(|(column, surface)| (*column as usize) < count && tidy(surface, settings));
+        // Sorts the hits' indices by column.
+        let (mut starts, mut order, mut total) = (vec![0; count + 1], vec![0; hits.len()], 0);
+        hits.iter().for_each(|(column, _)| starts[*column as usize] += 1);
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
         for (hit, (column, _)) in (0..).zip(&hits) {
-            earlier.push(
-                latest
-                    .get_mut(*column as usize)
-                    .map_or(u32::MAX, |last| std::mem::replace(last, hit)),
-            );
+            starts[*column as usize] -= 1;
+            order[starts[*column as usize] as usize] = hit;
         }
-        let mut columns = Self {
-            cells,
-            starts: Vec::with_capacity(count + 1),
-            levels: Vec::with_capacity(hits.len()),
-        };
-        columns.starts.push(0);
-        let mut surfaces = Vec::new();
-        for mut hit in latest {
-            surfaces.clear();
-            while let Some((_, surface)) = hits.get(hit as usize) {
-                surfaces.extend(tidy(*surface, settings));
-                hit = earlier[hit as usize];
-            }
-            columns.push_column(&mut surfaces);
+        let mut levels = Vec::with_capacity(hits.len());
+        for column in 0..count {
+            let own = starts[column] as usize..starts[column + 1] as usize;
+            starts[column] = levels.len() as u32;
+            add_levels(&mut order[own], |hit| &hits[hit as usize].1, &mut levels);
         }
-        columns
+        starts[count] = levels.len() as u32;
+        Self { cells, starts, levels }
     }
 
-    fn push_column(&mut self, surfaces: &mut [Surface]) {
-        surfaces.sort_unstable_by(|a, b| b.height.total_cmp(&a.height));
-        let (mut ceiling, mut ceiling_collider) = (f32::INFINITY, ColliderId::default());
-        for group in surfaces.chunk_by(|above, below| above.height - below.height <= COINCIDENT) {
-            let best = if group.len() == 1 {
-                group.first()
-            } else {
-                group.iter().max_by_key(|surface| floor_rank(surface))
-            };
-            self.levels.extend(best.map(|&surface| ColumnHit {
-                surface: as_kept(surface),
-                ceiling,
-                ceiling_collider,
-            }));
-            for surface in group {
-                let underside = surface.underside.min(surface.height);
-                if underside < ceiling {
-                    (ceiling, ceiling_collider) = (underside, surface.collider);
-                }
-            }
-        }
-        self.starts.push(self.levels.len() as u32);
+    /// The levels of each column in turn.
+    pub fn iter(&self) -> impl Iterator<Item = &[ColumnHit]> {
+        self.starts.array_windows().map(|[start, end]| &self.levels[*start as usize..*end as usize])
     }
 
     /// The levels of a column, highest first.
@@ -182,7 +188,8 @@ mod tests {
     fn back_faces_turn_over_only_if_two_sided_and_nan_is_dropped() {
         let normal = |height: f32, two_sided: bool| {
             let settings = GridSettings::default().with_two_sided(two_sided);
-            tidy(Surface::new(height, Vec3::NEG_Y), &settings).map(|surface| surface.normal)
+            let mut surface = Surface::new(height, Vec3::NEG_Y);
+            tidy(&mut surface, &settings).then_some(surface.normal)
         };
         assert_eq!(normal(0.0, false), Some(Vec3::NEG_Y));
         assert_eq!(normal(0.0, true), Some(Vec3::Y));

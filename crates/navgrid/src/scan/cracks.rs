@@ -82,28 +82,38 @@ impl SpanFilter<'_> {
     /// Each span with a direction in which the next column may lack its floor.
     fn open_sides<'g>(&self, ground: &'g SpanField) -> Vec<(&'g Span, Direction)> {
         let (step, mut sides) = (self.profile.step + SLACK, Vec::new());
-        let spans_of = |column: IVec2| &ground.spans[ground.column(column)];
         let is_even = |(near, far): (&Span, &Span)| (near.height - far.height).abs() <= step;
-        for column in ground.cells.cells() {
-            let here = spans_of(column);
-            for (axis, offset) in STEPS[..2].iter().enumerate() {
-                let next = spans_of(column + offset);
-                if here.len() == next.len() && here.iter().zip(next).all(is_even) {
-                    continue;
+        SpanField::for_each_pair(
+            ground.cells,
+            &ground.starts,
+            #[inline(always)]
+            |here, next, axis| {
+                let (here, next) = (&ground.spans[here], &ground.spans[next]);
+                if here.len() != next.len() || !here.iter().zip(next).all(is_even) {
+                    self.add_open_sides([here, next], axis, &mut sides);
                 }
-                for (spans, direction) in [(here, axis), (next, opposite(axis))] {
-                    for near in spans {
-                        let ahead = self.height_ahead(near, direction);
-                        if ground.nearest(near.column + STEPS[direction], ahead, step).is_none() {
-                            // Where two cracks cross, only the diagonal neighbours may be ground.
-                            sides.extend([(near, direction), (near, diagonal_after(direction))]);
-                        }
-                    }
+            },
+        );
+        sides.retain(|(near, direction)| ground.cells.contains(near.column + STEPS[*direction]));
+        sides
+    }
+
+    fn add_open_sides<'g>(
+        &self,
+        [here, next]: [&'g [Span]; 2],
+        axis: usize,
+        sides: &mut Vec<(&'g Span, Direction)>,
+    ) {
+        for (spans, others, direction) in [(here, next, axis), (next, here, opposite(axis))] {
+            for near in spans {
+                let (ahead, step) = (self.height_ahead(near, direction), self.profile.step + SLACK);
+                let above = others.partition_point(|other| other.height - ahead < -step);
+                if others.get(above).is_none_or(|other| other.height - ahead > step) {
+                    // Where two cracks cross, only the diagonal neighbours may be ground.
+                    sides.extend([(near, direction), (near, diagonal_after(direction))]);
                 }
             }
         }
-        sides.retain(|(near, direction)| ground.cells.contains(near.column + STEPS[*direction]));
-        sides
     }
 
     fn bridge_from(&self, ground: &SpanField, near: &Span, direction: Direction) -> Option<Span> {
@@ -130,12 +140,26 @@ impl SpanFilter<'_> {
         if far.is_none() && !has_far_rim() {
             return None;
         }
-        let (mut is_open, mut crossing) = ([false; 2 * LINES], None);
+        let along = |nth: usize| {
+            Vec2::from_angle((nth % LINES) as f32 * PI / LINES as f32)
+                * if nth < LINES { 1.0 } else { -1.0 }
+        };
+        let (mut has_rim, mut crossing) = ([None; 2 * LINES], None);
         for line in 0..LINES {
-            let along = Vec2::from_angle(line as f32 * PI / LINES as f32);
-            let rims = [along, -along].map(|along| self.first_rim(near, column, along));
-            [is_open[line], is_open[line + LINES]] = rims.map(|rim| rim.is_none());
-            let [Some(one), Some(other)] = rims else { continue };
+            // The way back to `near` mostly has a rim, so the other is tried first.
+            let (out, back) = if along(line).dot(offset.as_vec2()) >= 0.0 {
+                (line, line + LINES)
+            } else {
+                (line + LINES, line)
+            };
+            let mut rim_towards = |nth: usize| {
+                let rim = self.first_rim(near, column, along(nth));
+                has_rim[nth] = Some(rim.is_some());
+                rim
+            };
+            let Some(outer) = rim_towards(out) else { continue };
+            let Some(inner) = rim_towards(back) else { continue };
+            let (one, other) = if out == line { (outer, inner) } else { (inner, outer) };
             let fill = if one.strides <= other.strides { one.fill } else { other.fill };
             if (one.fill.height - other.fill.height).abs() <= step && has_room(fill.height) {
                 match one.strides + other.strides {
@@ -146,9 +170,14 @@ impl SpanFilter<'_> {
             }
         }
         // Where narrow cracks cross the gap is longer, but only narrow ways lead out of it.
-        let is_wide = (0..is_open.len())
-            .any(|first| (first..first + WIDE_OPENING).all(|nth| is_open[nth % is_open.len()]));
-        crossing.filter(|_| !is_wide).or_else(wide)
+        let mut is_open = |nth: usize| {
+            !*has_rim[nth].get_or_insert_with(|| self.first_rim(near, column, along(nth)).is_some())
+        };
+        let mut is_wide = || {
+            (0..2 * LINES)
+                .any(|first| (first..first + WIDE_OPENING).all(|nth| is_open(nth % (2 * LINES))))
+        };
+        crossing.filter(|_| !is_wide()).or_else(wide)
     }
 
     /// The ground so many cells from a centre and within a step of `near`'s slope, as a span there.

@@ -1,5 +1,7 @@
 //! The rules by which one profile takes or refuses each floor of a window.
 
+use std::cell::RefCell;
+
 use glam::IVec2;
 
 use super::{
@@ -23,6 +25,8 @@ pub struct SpanFilter<'a> {
     /// Floors above or below this box are left out.
     pub clip: Bounds,
     pub least_normal_y: f32,
+    /// Room for the hits of one ray.
+    pub surfaces: RefCell<Vec<Surface>>,
 }
 
 impl<'a> SpanFilter<'a> {
@@ -34,14 +38,23 @@ impl<'a> SpanFilter<'a> {
     ) -> Self {
         // A ramp built at exactly the limit must not fail by rounding.
         let least_normal_y = (profile.slope + 0.1).to_radians().cos();
-        Self { geometry, columns, settings, profile, clip: Bounds::EVERYWHERE, least_normal_y }
+        Self {
+            geometry,
+            columns,
+            settings,
+            profile,
+            clip: Bounds::EVERYWHERE,
+            least_normal_y,
+            surfaces: RefCell::default(),
+        }
     }
 
     /// The ground around `window`, with the passes of the spans inside it.
     pub fn ground(&self, window: CellRect) -> SpanField {
         let cell_size = self.settings.cell_size;
+        let mut levels = self.columns.iter();
         let ground = SpanField::new(self.columns.cells, |column, spans| {
-            for level in self.columns.at(column).iter().rev() {
+            for level in levels.next().unwrap_or_default().iter().rev() {
                 if self.refusal_at(level).is_none() {
                     let surface = &level.surface;
                     spans.push(Span::new(
@@ -60,6 +73,7 @@ impl<'a> SpanFilter<'a> {
         // An edge needs both its ends, so one more ring is tested than is kept.
         let (body, tested) = (Body::of(self.profile), window.grown(1));
         self.erode_ledges(&mut ground, tested);
+        self.find_open_ground(&body, &mut ground, window);
         self.stand(&body, &mut ground, tested);
         self.thread_passages(&body, &mut ground, tested);
         // Before the passes, since one to a floor that is not kept would be paired with another.

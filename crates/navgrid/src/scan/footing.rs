@@ -3,7 +3,7 @@
 use glam::{Vec2, Vec3Swizzles};
 
 use super::{
-    columns::{floor_rank, tidy},
+    columns::{best_floor, tidy},
     filter::SpanFilter,
     geometry::{DownRay, Surface},
     spans::Span,
@@ -43,18 +43,17 @@ pub fn gradient_of(surface: &Surface) -> Vec2 {
 impl SpanFilter<'_> {
     /// The top surface between two heights, if it can be stood on.
     pub fn ground_at(&self, position: Vec2, bottom: f32, top: f32) -> Option<Surface> {
-        let mut surfaces = Vec::new();
-        self.geometry.cast_down(&DownRay { position, top, bottom }, &mut surfaces);
+        let surfaces = &mut *self.surfaces.borrow_mut();
+        surfaces.clear();
+        self.geometry.cast_down(&DownRay { position, top, bottom }, surfaces);
         surfaces.retain_mut(|surface| {
-            tidy(*surface, self.settings).inspect(|tidied| *surface = *tidied).is_some()
+            tidy(surface, self.settings)
                 && surface.height >= bottom
                 && surface.underside.min(surface.height) <= top
         });
-        let highest = surfaces.iter().map(|surface| surface.height).fold(f32::MIN, f32::max);
-        let best = surfaces
-            .into_iter()
-            .filter(|surface| surface.height >= highest - 2.0 * SLACK)
-            .max_by_key(floor_rank)?;
+        let highest = surfaces.iter().map(|surface| surface.height).reduce(f32::max)?;
+        let best =
+            *best_floor(surfaces.iter().filter(|surface| surface.height >= highest - 2.0 * SLACK))?;
         (best.height <= top && self.refusal_of(&best).is_none()).then_some(best)
     }
 

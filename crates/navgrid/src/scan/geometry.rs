@@ -29,6 +29,13 @@ pub trait Geometry: Send + Sync {
         self.obstruction(probe).filter(|collider| !ignored.contains(collider))
     }
 
+    /// True only if no collider overlaps the probe, which may be several cells wide and reach past
+    /// a [`Neighborhood`]'s `reach`. A quick answer of false is always right. The scan asks this of
+    /// whole patches of ground, to spare itself an [`obstruction`](Self::obstruction) for each cell.
+    fn is_surely_clear(&self, _probe: &BodyProbe) -> bool {
+        false
+    }
+
     /// Boxes that together hold all the ground, for a caller that picks the area to scan.
     fn extents(&self) -> Vec<Bounds> {
         Vec::new()
@@ -187,6 +194,24 @@ impl BodyProbe {
         let lift = if direction.y > 0.0 { self.top } else { self.bottom };
         let outward = if self.flat_ended { direction.with_y(0.0) } else { direction };
         furthest + Vec3::Y * lift + outward.normalize_or_zero() * self.radius
+    }
+
+    /// How far the probe reaches against and along a unit vector, from the first of its feet.
+    #[inline]
+    pub fn extent_along(&self, normal: Vec3) -> [f32; 2] {
+        let (mut least, mut most) = (0.0_f32, 0.0_f32);
+        for foot in &self.feet()[1..] {
+            let along = (*foot - self.feet[0]).dot(normal);
+            (least, most) = (
+                if along < least { along } else { least },
+                if along > most { along } else { most },
+            );
+        }
+        let (low, high) =
+            if normal.y > 0.0 { (self.bottom, self.top) } else { (self.top, self.bottom) };
+        let out =
+            if self.flat_ended { self.radius * normal.with_y(0.0).length() } else { self.radius };
+        [least + low * normal.y - out, most + high * normal.y + out]
     }
 
     /// The smallest box that holds the probe.

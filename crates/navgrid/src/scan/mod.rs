@@ -10,6 +10,7 @@ pub mod filter;
 pub mod footing;
 pub mod geometry;
 pub mod midline;
+pub mod open_ground;
 pub mod passages;
 pub mod refusal;
 pub mod spans;

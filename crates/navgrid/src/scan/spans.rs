@@ -8,7 +8,7 @@ use super::{footing::Footing, geometry::ColliderId, refusal::Refusal};
 use crate::{
     floors::{layers::pass, nudge::Nudge},
     lattice::{
-        direction::{Direction, STEPS, opposite, turned},
+        direction::{Direction, opposite, turned},
         rect::CellRect,
     },
     settings::area::Area,
@@ -39,6 +39,8 @@ pub struct Span {
     pub pass: u8,
     /// Whether the body's own probe fits at the centre, if that has been tried.
     pub fits: Option<bool>,
+    /// Whether the body is known to fit all over the quad towards +x and +z.
+    pub is_in_the_open: bool,
     pub is_near_drop: bool,
     pub nudge: Option<Nudge>,
 }
@@ -59,6 +61,7 @@ impl Span {
             lift: 0.0,
             pass: 0,
             fits: None,
+            is_in_the_open: false,
             is_near_drop: false,
             nudge: None,
         }
@@ -73,20 +76,50 @@ impl Span {
 
 pub struct SpanField {
     pub cells: CellRect,
-    starts: Vec<u32>,
+    pub starts: Vec<u32>,
     /// Column by column, lowest first.
     pub spans: Vec<Span>,
+}
+
+/// Of one column's `spans`, the nearest to `height` within `reach`, from a guess at its layer.
+/// Columns side by side mostly have like storeys.
+#[inline]
+fn nearest_from(
+    all: &[Span],
+    spans: Range<usize>,
+    layer: usize,
+    height: f32,
+    reach: f32,
+) -> Option<usize> {
+    let mut above = spans.end.min(spans.start + layer);
+    while above > spans.start && all[above - 1].height >= height {
+        above -= 1;
+    }
+    while above < spans.end && all[above].height < height {
+        above += 1;
+    }
+    let (mut best, mut least) = (None, reach);
+    for index in above.saturating_sub(1).max(spans.start)..spans.end.min(above + 1) {
+        let gap = (all[index].height - height).abs();
+        if gap <= least {
+            (best, least) = (Some(index), gap);
+        }
+    }
+    best
 }
 
 impl SpanField {
     /// `fill` adds a column's spans, lowest first.
     pub fn new(cells: CellRect, mut fill: impl FnMut(IVec2, &mut Vec<Span>)) -> Self {
         let count = cells.area() as usize;
-        let (mut starts, mut spans) = (Vec::with_capacity(count + 1), Vec::with_capacity(count));
+        let (mut starts, mut spans) =
+            (Vec::with_capacity(count + 1), Vec::with_capacity(2 * count));
         starts.push(0);
-        for column in cells.cells() {
-            fill(column, &mut spans);
-            starts.push(spans.len() as u32);
+        for z in cells.min.y..cells.max.y + 1 {
+            for x in cells.min.x..cells.max.x + 1 {
+                fill(IVec2::new(x, z), &mut spans);
+                starts.push(spans.len() as u32);
+            }
         }
         Self { cells, starts, spans }
     }
@@ -100,40 +133,34 @@ impl SpanField {
         self.starts[index] as usize..self.starts[index + 1] as usize
     }
 
+    /// Visits each column that has a next one along an axis, with the spans of both.
+    #[inline(always)]
+    pub fn for_each_pair(
+        cells: CellRect,
+        starts: &[u32],
+        mut visit: impl FnMut(Range<usize>, Range<usize>, usize),
+    ) {
+        let (width, count) = ((cells.max.x - cells.min.x + 1) as usize, starts.len() - 1);
+        let spans = |index: usize| starts[index] as usize..starts[index + 1] as usize;
+        for row in (0..count).step_by(width.max(1)) {
+            for index in row..row + width {
+                if index + 1 < row + width {
+                    visit(spans(index), spans(index + 1), 0);
+                }
+                if index + width < count {
+                    visit(spans(index), spans(index + width), 1);
+                }
+            }
+        }
+    }
+
     /// The span of a column that is nearest to `height`, if it is within `reach`.
     #[inline]
     pub fn nearest(&self, column: IVec2, height: f32, reach: f32) -> Option<usize> {
         let spans = self.column(column);
         let layer = self.spans[spans.clone()].partition_point(|span| span.height < height);
-        self.nearest_from(spans, layer, height, reach)
+        nearest_from(&self.spans, spans, layer, height, reach)
     }
-
-    /// The same, starting from a guess at its layer. Columns side by side mostly have like storeys.
-    #[inline]
-    fn nearest_from(
-        &self,
-        spans: Range<usize>,
-        layer: usize,
-        height: f32,
-        reach: f32,
-    ) -> Option<usize> {
-        let mut above = spans.end.min(spans.start + layer);
-        while above > spans.start && self.spans[above - 1].height >= height {
-            above -= 1;
-        }
-        while above < spans.end && self.spans[above].height < height {
-            above += 1;
-        }
-        let (mut best, mut least) = (None, reach);
-        for index in above.saturating_sub(1).max(spans.start)..spans.end.min(above + 1) {
-            let gap = (self.spans[index].height - height).abs();
-            if gap <= least {
-                (best, least) = (Some(index), gap);
-            }
-        }
-        best
-    }
-
     /// Joins each span to its neighbours towards +x and +z, where there is footing between.
     pub fn join(
         &mut self,
@@ -141,33 +168,37 @@ impl SpanField {
         max_rise: f32,
         footing: impl Fn(&Span, &Span, usize) -> Footing,
     ) {
-        for from in 0..self.spans.len() {
-            let own = self.column(self.spans[from].column);
-            let layer = from - own.start;
-            for (axis, step) in STEPS[..2].iter().enumerate() {
-                let near = &self.spans[from];
-                // Follow the slope, or a low body would take the floor beneath a ramp for the ramp.
-                let ahead = near.height + near.gradient[axis] * cell_size;
-                let Some(to) =
-                    self.nearest_from(self.column(near.column + step), layer, ahead, f32::INFINITY)
-                else {
-                    continue;
-                };
-                let far = &self.spans[to];
-                let behind = far.height - far.gradient[axis] * cell_size;
-                let mutual =
-                    self.nearest_from(own.clone(), layer, behind, f32::INFINITY) == Some(from);
-                if !mutual || (far.height - near.height).abs() > max_rise {
-                    continue;
+        let spans = &mut self.spans[..];
+        Self::for_each_pair(
+            self.cells,
+            &self.starts,
+            #[inline(always)]
+            |own, next, axis| {
+                for from in own.clone() {
+                    let (near, layer) = (&spans[from], from - own.start);
+                    let nearest = |column: &Range<usize>, height: f32| match column.len() {
+                        1 => Some(column.start),
+                        _ => nearest_from(spans, column.clone(), layer, height, f32::INFINITY),
+                    };
+                    // Follow the slope, or a low body would take the floor beneath a ramp for the ramp.
+                    let Some(to) = nearest(&next, near.height + near.gradient[axis] * cell_size)
+                    else {
+                        return;
+                    };
+                    let far = &spans[to];
+                    if (far.height - near.height).abs() > max_rise
+                        || nearest(&own, far.height - far.gradient[axis] * cell_size) != Some(from)
+                    {
+                        continue;
+                    }
+                    let footing = footing(near, far, axis);
+                    if footing != Footing::Broken {
+                        (spans[from].next[axis], spans[from].footing[axis]) = (to as u32, footing);
+                        spans[to].next[opposite(axis)] = from as u32;
+                    }
                 }
-                let footing = footing(near, far, axis);
-                if footing != Footing::Broken {
-                    (self.spans[from].next[axis], self.spans[from].footing[axis]) =
-                        (to as u32, footing);
-                    self.spans[to].next[opposite(axis)] = from as u32;
-                }
-            }
-        }
+            },
+        );
     }
 
     /// Visits the spans up to `reach` columns away along each axis that are joined to `from` by
@@ -220,7 +251,8 @@ impl SpanField {
                 (from.footing[axis] >= Footing::Seam && to.refusal.is_none()).then_some(to)
             };
             let beside = [open(span, 0), open(span, 1)];
-            let edges = beside.map(|to| to.is_some_and(|to| fits(&[span, to])));
+            let is_open = |axis: usize| beside[axis].is_some_and(|to| fits(&[span, to]));
+            let edges = [is_open(0), is_open(1)];
             let quad = match beside {
                 [Some(east), Some(south)]
                     if edges == [true; 2] && east.next[1] == south.next[0] =>
@@ -235,9 +267,11 @@ impl SpanField {
             };
             let (next, nudged) = (span.next, if span.nudge.is_some() { pass::NUDGED } else { 0 });
             self.spans[index].pass |= pass::WALKABLE | nudged | if quad { pass::QUAD } else { 0 };
-            for axis in (0..2).filter(|axis| edges[*axis]) {
-                self.spans[index].pass |= 1 << axis;
-                self.spans[next[axis] as usize].pass |= 1 << opposite(axis);
+            for axis in 0..2 {
+                if edges[axis] {
+                    self.spans[index].pass |= 1 << axis;
+                    self.spans[next[axis] as usize].pass |= 1 << opposite(axis);
+                }
             }
         }
     }
