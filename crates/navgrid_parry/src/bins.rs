@@ -7,7 +7,7 @@ use navgrid::{Bounds, Neighborhood};
 
 use crate::piece::Piece;
 
-const MOST_BINS_A_SIDE: f32 = 16.0;
+const MOST_BINS_A_SIDE: f32 = 12.0;
 /// A tall stack of pieces is also cut into bands of at least this many metres.
 const BAND_HEIGHT: f32 = 8.0;
 const MOST_BANDS: usize = 64;
@@ -15,9 +15,7 @@ const MOST_BANDS: usize = 64;
 /// A box is rounded outwards to six numbers of nine bits, each with a spare bit above it. One
 /// subtraction then compares all six: a spare bit is borrowed wherever two boxes lie apart.
 const STEPS: u32 = (1 << 9) - 1;
-/// A seventh number, of one bit, that is set for a piece which no vertical line meets.
-const WALL: u64 = 1 << 60;
-const SPARE_BITS: u64 = pack([UVec3::splat(STEPS + 1); 2]) | WALL << 1;
+const SPARE_BITS: u64 = pack([UVec3::splat(STEPS + 1); 2]);
 
 const fn pack([low, high]: [UVec3; 2]) -> u64 {
     (low.x | low.y << 10 | low.z << 20) as u64
@@ -39,7 +37,13 @@ pub struct Bins {
 }
 
 impl Bins {
-    pub fn new(pieces: &[Piece], neighborhood: &Neighborhood) -> Self {
+    /// Lists the pieces that are `wanted`, for questions that reach so far from their middles.
+    pub fn new(
+        pieces: &[Piece],
+        wanted: impl Fn(&Piece) -> bool,
+        neighborhood: &Neighborhood,
+        reach: f32,
+    ) -> Self {
         let size = neighborhood.bounds.size().xz().max_element();
         let side = (size / neighborhood.reach)
             .min((pieces.len() as f32).sqrt() * 2.0)
@@ -63,13 +67,15 @@ impl Bins {
             entries: Vec::new(),
         };
         let span = |piece: &Piece| {
-            let bounds = piece.bounds.grown(neighborhood.reach + 0.01);
+            let bounds = piece.bounds.grown(reach + 0.01);
             let corner = |flat: Vec3, own: Vec3| {
                 bins.bin_at(flat.xz()).extend((bins.steps_to(own).y >> bins.band_bits) as i32)
             };
             (corner(bounds.min, piece.bounds.min), corner(bounds.max, piece.bounds.max))
         };
-        let spans: Vec<(IVec3, IVec3)> = pieces.iter().map(span).collect();
+        let listed = (0..).zip(pieces).filter(|(_, piece)| wanted(piece));
+        let spans: Vec<(u32, (IVec3, IVec3))> =
+            listed.map(|(index, piece)| (index, span(piece))).collect();
         let for_each_row = |(min, max): (IVec3, IVec3), visit: &mut dyn FnMut(Range<usize>)| {
             for band in min.z..max.z + 1 {
                 for z in min.y..max.y + 1 {
@@ -78,7 +84,7 @@ impl Bins {
                 }
             }
         };
-        for span in &spans {
+        for (_, span) in &spans {
             for_each_row(*span, &mut |row| {
                 bins.starts[row].iter_mut().for_each(|count| *count += 1)
             });
@@ -89,10 +95,10 @@ impl Bins {
             *start = total;
         }
         bins.entries = vec![(0, 0); total as usize];
-        for ((index, piece), span) in (0..).zip(pieces).zip(&spans) {
+        for &(index, ref span) in &spans {
+            let piece = &pieces[index as usize];
             let rounded =
-                pack([bins.steps_to(piece.bounds.min), STEPS - bins.steps_to(piece.bounds.max)])
-                    | if piece.is_wall() { WALL } else { 0 };
+                pack([bins.steps_to(piece.bounds.min), STEPS - bins.steps_to(piece.bounds.max)]);
             for_each_row(*span, &mut |row| {
                 for start in &mut bins.starts[row] {
                     *start -= 1;
@@ -122,13 +128,8 @@ impl Bins {
     /// Gives `take` the index of each piece that overlaps or nearly overlaps `bounds`, until it takes
     /// one. `bounds` must lie within reach of its middle.
     #[inline(always)]
-    pub fn find(
-        &self,
-        bounds: Bounds,
-        with_walls: bool,
-        take: impl FnMut(usize) -> bool,
-    ) -> Option<usize> {
-        self.find_in(self.bin_at(bounds.center().xz()), self.limits_of(bounds, with_walls), take)
+    pub fn find(&self, bounds: Bounds, take: impl FnMut(usize) -> bool) -> Option<usize> {
+        self.find_in(self.bin_at(bounds.center().xz()), self.limits_of(bounds), take)
     }
 
     /// Whether `take` takes any of the pieces near a box of any size. It may be given one twice.
@@ -139,7 +140,7 @@ impl Bins {
         reach: f32,
         mut take: impl FnMut(usize) -> bool,
     ) -> bool {
-        let (limits, middle) = (self.limits_of(bounds, true), bounds.center().xz());
+        let (limits, middle) = (self.limits_of(bounds), bounds.center().xz());
         let (min, max) = (
             self.bin_at((bounds.min.xz() + reach).min(middle)),
             self.bin_at((bounds.max.xz() - reach).max(middle)),
@@ -151,11 +152,11 @@ impl Bins {
 
     /// What a piece's rounded box is taken from, and the first and last band.
     #[inline(always)]
-    fn limits_of(&self, bounds: Bounds, with_walls: bool) -> (u64, [u32; 2]) {
+    fn limits_of(&self, bounds: Bounds) -> (u64, [u32; 2]) {
         let (low, high) = (self.steps_to(bounds.min), self.steps_to(bounds.max));
-        let walls = if with_walls { WALL } else { 0 };
+
         (
-            pack([high, STEPS - low]) | walls | SPARE_BITS,
+            pack([high, STEPS - low]) | SPARE_BITS,
             [low.y >> self.band_bits, high.y >> self.band_bits],
         )
     }

@@ -1,6 +1,6 @@
 //! The pieces around one tile, gathered once for its many questions.
 
-use std::mem::replace;
+use std::{mem::replace, sync::OnceLock};
 
 use glam::Vec3Swizzles;
 use navgrid::{
@@ -15,12 +15,20 @@ pub struct Narrowed<'a> {
     pieces: Vec<Piece<'a>>,
 
     bins: Bins,
+    /// Only what a ray can meet, and only where. Open ground needs no single rays.
+    ray_bins: OnceLock<Bins>,
 }
 
 impl<'a> Narrowed<'a> {
     pub fn new(whole: &'a ParryGeometry, neighborhood: Neighborhood) -> Self {
         let pieces = whole.pieces(neighborhood.bounds.grown(neighborhood.reach));
-        Self { bins: Bins::new(&pieces, &neighborhood), whole, neighborhood, pieces }
+        Self {
+            bins: Bins::new(&pieces, |_| true, &neighborhood, neighborhood.reach),
+            ray_bins: OnceLock::new(),
+            whole,
+            neighborhood,
+            pieces,
+        }
     }
 
     /// Whether one bin has all the pieces that overlap `bounds`.
@@ -37,7 +45,10 @@ impl Geometry for Narrowed<'_> {
         if !self.covers(bounds) {
             return self.whole.cast_down(ray, surfaces);
         }
-        self.bins.find(bounds, false, |index| {
+        let bins = self.ray_bins.get_or_init(|| {
+            Bins::new(&self.pieces, |piece| !piece.is_wall(), &self.neighborhood, 0.0)
+        });
+        bins.find(bounds, |index| {
             let piece = &self.pieces[index];
             if piece.bounds.intersects(bounds) {
                 piece.cast(std::iter::once(((), ray.position)), |(), surface| {
@@ -55,7 +66,7 @@ impl Geometry for Narrowed<'_> {
         }
         let overlaps = |piece: &Piece| piece.bounds.intersects(bounds) && piece.overlaps(probe);
         self.bins
-            .find(bounds, true, |index| overlaps(&self.pieces[index]))
+            .find(bounds, |index| overlaps(&self.pieces[index]))
             .map(|index| self.pieces[index].owner.id)
     }
 

@@ -15,32 +15,34 @@ use crate::lattice::{
     rect::CellRect,
 };
 
-/// The quads along each side of a patch.
-const QUADS: usize = 4;
 /// Metres by which a patch's probe is larger than it need be, to outweigh rounding.
 const MARGIN: f32 = 2e-3;
 
 /// The spans of a patch, by rows.
-type Patch = [[u32; QUADS + 1]; QUADS + 1];
+type Patch<const SIDE: usize> = [[u32; SIDE]; SIDE];
 
 impl SpanFilter<'_> {
     pub fn find_open_ground(&self, body: &Body, ground: &mut SpanField, window: CellRect) {
-        for z in (window.min.y..=window.max.y).step_by(QUADS) {
-            for x in (window.min.x..=window.max.x).step_by(QUADS) {
+        self.try_patches::<5>(body, ground, window);
+        self.try_patches::<3>(body, ground, window);
+    }
+
+    fn try_patches<const SIDE: usize>(
+        &self,
+        body: &Body,
+        ground: &mut SpanField,
+        window: CellRect,
+    ) {
+        for z in (window.min.y..window.max.y + 1).step_by(SIDE - 1) {
+            for x in (window.min.x..window.max.x + 1).step_by(SIDE - 1) {
                 for corner in ground.column((x, z).into()) {
-                    let Some(patch) = patch_from(ground, corner as u32) else { continue };
-                    if !self
-                        .probe_over(body, ground, &patch)
-                        .is_some_and(|probe| self.geometry.is_surely_clear(&probe))
+                    if !ground.spans[corner].is_in_the_open
+                        && let Some(patch) = patch_from::<SIDE>(ground, corner as u32)
+                        && self
+                            .probe_over(body, ground, &patch)
+                            .is_some_and(|probe| self.geometry.is_surely_clear(&probe))
                     {
-                        continue;
-                    }
-                    for (z, row) in patch.iter().enumerate() {
-                        for (x, index) in row.iter().enumerate() {
-                            let span = &mut ground.spans[*index as usize];
-                            span.fits = Some(true);
-                            span.is_in_the_open |= x < QUADS && z < QUADS;
-                        }
+                        mark(ground, &patch);
                     }
                 }
             }
@@ -48,11 +50,16 @@ impl SpanFilter<'_> {
     }
 
     /// A probe that holds the body wherever it stands or moves on a patch, if that is nearly flat.
-    fn probe_over(&self, body: &Body, ground: &SpanField, patch: &Patch) -> Option<BodyProbe> {
+    fn probe_over<const SIDE: usize>(
+        &self,
+        body: &Body,
+        ground: &SpanField,
+        patch: &Patch<SIDE>,
+    ) -> Option<BodyProbe> {
         let feet = |x: usize, z: usize| self.feet(&ground.spans[patch[z][x] as usize]);
-        let (first, east, south) = (feet(0, 0), feet(QUADS, 0), feet(0, QUADS));
+        let (first, east, south) = (feet(0, 0), feet(SIDE - 1, 0), feet(0, SIDE - 1));
         let (rise_x, rise_z) =
-            ((east.y - first.y) / QUADS as f32, (south.y - first.y) / QUADS as f32);
+            ((east.y - first.y) / (SIDE - 1) as f32, (south.y - first.y) / (SIDE - 1) as f32);
         let (mut below, mut above) = (0.0_f32, 0.0_f32);
         for (z, row) in patch.iter().enumerate() {
             for (x, index) in row.iter().enumerate() {
@@ -78,12 +85,12 @@ impl SpanFilter<'_> {
 }
 
 /// The patch with this first corner, if all its spans are joined and none is refused.
-fn patch_from(ground: &SpanField, corner: u32) -> Option<Patch> {
+fn patch_from<const SIDE: usize>(ground: &SpanField, corner: u32) -> Option<Patch<SIDE>> {
     let mut patch = [[NO_SPAN; _]; _];
     let mut first = corner;
-    for z in 0..=QUADS {
+    for z in 0..SIDE {
         let mut index = first;
-        for x in 0..=QUADS {
+        for x in 0..SIDE {
             let span = ground.spans.get(index as usize).filter(|span| span.refusal.is_none())?;
             if z > 0 && ground.spans[patch[z - 1][x] as usize].next[SOUTH] != index {
                 return None;
@@ -93,4 +100,14 @@ fn patch_from(ground: &SpanField, corner: u32) -> Option<Patch> {
         first = ground.spans[first as usize].next[SOUTH];
     }
     Some(patch)
+}
+
+fn mark<const SIDE: usize>(ground: &mut SpanField, patch: &Patch<SIDE>) {
+    for (z, row) in patch.iter().enumerate() {
+        for (x, index) in row.iter().enumerate() {
+            let span = &mut ground.spans[*index as usize];
+            span.fits = Some(true);
+            span.is_in_the_open |= x.max(z) < SIDE - 1;
+        }
+    }
 }
