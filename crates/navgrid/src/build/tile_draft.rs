@@ -8,10 +8,7 @@ use smallvec::SmallVec;
 use super::{edit::GridEdit, grid::Grid};
 use crate::{
     error::InputError,
-    floors::{
-        floor::Floor,
-        layers::{FloorRecord, FloorsDraft},
-    },
+    floors::{floor::Floor, layers::FloorsDraft},
     graph::snapshot::Snapshot,
     lattice::{
         coords::{MAX_COLUMN, TILE_AREA, tile_of},
@@ -24,7 +21,7 @@ use crate::{
 /// has taken the memory of whole tiles.
 const MOST_LISTED: usize = 64;
 
-type Column = SmallVec<[FloorRecord; 1]>;
+type Column = SmallVec<[Floor; 1]>;
 
 pub(super) struct TileDraft {
     listed: Vec<(IVec2, Column)>,
@@ -39,23 +36,29 @@ impl Default for TileDraft {
 }
 
 impl TileDraft {
-    fn write(&mut self, column: IVec2, records: Column, grid: &Snapshot) {
-        self.listed.push((column, records));
-        if self.floors.is_some() || self.listed.len() > MOST_LISTED {
-            self.flush(grid, tile_of(column));
+    #[inline]
+    fn write(&mut self, column: IVec2, floors: &[Floor], grid: &Snapshot) {
+        match &mut self.floors {
+            Some(draft) => {
+                if draft.set_ground(column, floors) {
+                    self.changed = self.changed.union(CellRect::single(column));
+                }
+            }
+            None => {
+                self.listed.push((column, SmallVec::from_slice(floors)));
+                if self.listed.len() > MOST_LISTED {
+                    self.flush(grid, tile_of(column));
+                }
+            }
         }
     }
 
     fn flush(&mut self, grid: &Snapshot, tile: IVec2) {
-        let draft = self.floors.get_or_insert_with(|| {
+        self.floors.get_or_insert_with(|| {
             FloorsDraft::of(grid.floors.get(tile).map(|floors| &**floors), grid.graphs.len())
         });
-        let ground = |record: &FloorRecord| (record.height, record.area);
-        for (column, records) in self.listed.drain(..) {
-            if draft.column(column).ne(records.iter().map(ground)) {
-                draft.set_column(column, &records);
-                self.changed = self.changed.union(CellRect::single(column));
-            }
+        for (column, floors) in std::mem::take(&mut self.listed) {
+            self.write(column, &floors, grid);
         }
     }
 }
@@ -73,10 +76,10 @@ impl GridEdit {
             for column in CellRect::of_tile(tile).cells() {
                 let records = source.into_iter().flat_map(|floors| {
                     floors.column(column).map(|node| {
-                        FloorRecord::new(floors.heights.get(node), floors.areas.get(node))
+                        Floor::at(floors.heights.get(node)).with_area(floors.areas.get(node))
                     })
                 });
-                draft.write(column, records.collect(), &self.next);
+                draft.write(column, &records.collect::<Column>(), &self.next);
             }
         }
     }
@@ -93,11 +96,17 @@ impl GridEdit {
     /// Gives a column of a tile map any number of floors, as under and on a bridge.
     pub fn set_column(&mut self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
         self.check_column(column, floors)?;
-        let mut records: Column =
-            floors.iter().map(|floor| FloorRecord::new(floor.height, floor.area)).collect();
-        records.sort_by(|a, b| a.height.total_cmp(&b.height));
+        if !floors.is_sorted_by(|below, above| below.height <= above.height) {
+            let mut floors = floors.to_vec();
+            floors.sort_by(|a, b| a.height.total_cmp(&b.height));
+            return self.set_column(column, &floors);
+        }
         let tile = tile_of(column);
-        if self.next.floors.get(tile).is_none() && !self.drafts.contains_key(&tile) {
+        if let Some(draft) = self.drafts.get_mut(&tile) {
+            draft.write(column, floors, &self.next);
+            return Ok(());
+        }
+        if self.next.floors.get(tile).is_none() {
             if floors.is_empty() {
                 return Ok(());
             }
@@ -110,7 +119,7 @@ impl GridEdit {
             }
             self.new_tiles += 1;
         }
-        self.drafts.entry(tile).or_default().write(column, records, &self.next);
+        self.drafts.entry(tile).or_default().write(column, floors, &self.next);
         Ok(())
     }
 

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::{edit::GridEdit, grid::Grid};
 use crate::{
     error::InputError,
-    floors::layers::{Floors, FloorsDraft},
+    floors::layers::{FloorRecord, Floors, FloorsDraft},
     graph::{
         attach::{attach_links, links_near},
         derive::derive_tile,
@@ -23,6 +23,7 @@ use crate::{
     },
     lattice::{bounds::Bounds, rect::CellRect},
     scan::{
+        flat_map::flat_passes,
         tile_map::filter_tile_map,
         window::{ScanCounts, scan_window},
     },
@@ -176,11 +177,24 @@ impl GridWork {
     fn find_floors(&self, tile: IVec2) -> NewFloors {
         let grid = &self.edit.next;
         let old = grid.floors.get(tile).map(|floors| &**floors);
+        if let (None, Some(old)) = (&grid.geometry, old)
+            && let Some(passes) = flat_passes(&grid.settings, &grid.floors, tile)
+        {
+            let ((floors, local), corner) = (old.with_passes(passes), CellRect::of_tile(tile).min);
+            let changed = if local.is_empty() {
+                local
+            } else {
+                CellRect { min: local.min + corner, max: local.max + corner }
+            };
+            return NewFloors { floors: Some(floors), changed, counts: ScanCounts::default() };
+        }
         let mut draft = FloorsDraft::of(old, grid.graphs.len());
         let (mut changed, mut counts) = (CellRect::EMPTY, ScanCounts::default());
         for &window in &self.edit.windows.0[&tile] {
-            let mut write = |column, floors: &[_], nudges: &[_]| {
-                if draft.set_column(column, floors) | draft.set_nudges(column, nudges) {
+            let mut write = |column, floors: &[FloorRecord], nudges: &[_]| {
+                if draft.set_column(column, floors.iter().copied())
+                    | draft.set_nudges(column, nudges)
+                {
                     changed = changed.union(CellRect::single(column));
                 }
             };

@@ -14,7 +14,7 @@ pub fn rounded_height(height: f32) -> f32 {
     if height.abs() < COARSE { (height.abs() + COARSE - COARSE).copysign(height) } else { height }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Heights {
     Runs(Packed<f32>),
     /// Parts of a metre above the lowest.

@@ -4,11 +4,12 @@ use std::{collections::BTreeMap, mem::replace};
 
 use glam::IVec2;
 
-use super::{heights::Heights, nudge::Nudge, packed::Packed};
+use super::{floor::Floor, heights::Heights, nudge::Nudge, packed::Packed};
 use crate::{
     lattice::{
         bits::row_bits,
         coords::{ROW, TILE_AREA, node_of},
+        rect::CellRect,
     },
     settings::{area::Area, grid::MAX_PROFILES},
 };
@@ -97,6 +98,38 @@ impl Floors {
             .take_while(|node| self.passes[0].get(*node) & pass::PRESENT != 0)
     }
 
+    /// These floors, which have one layer, with other passes, and the columns of the tile in which
+    /// those differ.
+    pub fn with_passes(&self, mut passes: Vec<[u8; TILE_AREA]>) -> (Self, CellRect) {
+        let mut changed = CellRect::EMPTY;
+        passes[0].iter_mut().filter(|bits| **bits != 0).for_each(|bits| *bits |= pass::PRESENT);
+        for (profile, new) in passes.iter().enumerate() {
+            for (z, new) in new.as_chunks::<ROW>().0.iter().enumerate() {
+                let old = self.passes.get(profile).map_or([0; ROW], |old| old.row(z));
+                let differing = row_bits(|x| old[x] != new[x]);
+                if let Some(last) = differing.checked_ilog2() {
+                    let column = |x: u32| IVec2::new(x as i32, z as i32);
+                    changed = changed.union(CellRect {
+                        min: column(differing.trailing_zeros()),
+                        max: column(last),
+                    });
+                }
+            }
+        }
+        let passes =
+            passes.iter().map(|passes| Packed::new(passes, std::iter::repeat(u32::MAX))).collect();
+        (
+            Self {
+                passes,
+                heights: self.heights.clone(),
+                areas: self.areas.clone(),
+                nudges: Box::default(),
+                ..*self
+            },
+            changed,
+        )
+    }
+
     pub fn heap_bytes(&self) -> usize {
         size_of::<Self>()
             + self.heights.heap_bytes()
@@ -144,12 +177,24 @@ impl FloorsDraft {
         }
     }
 
-    /// The height and area of each floor of a column.
-    pub fn column(&self, column: IVec2) -> impl Iterator<Item = (f32, Area)> {
-        (node_of(column, 0) as usize..self.heights.len())
-            .step_by(TILE_AREA)
-            .take_while(|node| self.passes[0][*node] & pass::PRESENT != 0)
-            .map(|node| (self.heights[node], self.areas[node]))
+    /// Gives a column these floors, with no passes yet, unless it has them. Says whether it had not.
+    #[inline]
+    pub fn set_ground(&mut self, column: IVec2, floors: &[Floor]) -> bool {
+        let node = |layer: usize| node_of(column, layer as u32) as usize;
+        let has_floor =
+            |layer: usize| self.passes[0].get(node(layer)).is_some_and(|bits| *bits != 0);
+        let has = |(layer, floor): (usize, &Floor)| {
+            has_floor(layer)
+                && self.heights[node(layer)] == floor.height
+                && self.areas[node(layer)] == floor.area
+        };
+        if floors.iter().enumerate().all(has) && !has_floor(floors.len()) {
+            return false;
+        }
+        self.set_column(
+            column,
+            floors.iter().map(|floor| FloorRecord::new(floor.height, floor.area)),
+        )
     }
 
     #[cold]
@@ -161,7 +206,11 @@ impl FloorsDraft {
 
     /// Replaces a column's floors, lowest first, and says whether that changed anything.
     #[inline]
-    pub fn set_column(&mut self, column: IVec2, floors: &[FloorRecord]) -> bool {
+    pub fn set_column(
+        &mut self,
+        column: IVec2,
+        floors: impl ExactSizeIterator<Item = FloorRecord>,
+    ) -> bool {
         if self.heights.len() < floors.len() * TILE_AREA {
             self.add_layers(floors.len());
         }
@@ -229,30 +278,30 @@ mod tests {
     fn a_draft_survives_being_frozen() {
         let (mut draft, mut records) = (FloorsDraft::of(None, 2), floors(&[1.0, 4.0]));
         (records[1].area, records[1].passes[1]) = (Area::named("road"), pass::WALKABLE);
-        draft.set_column(IVec2::X, &records);
-        draft.set_column(IVec2::Y, &floors(&[2.0]));
+        draft.set_column(IVec2::X, records.iter().copied());
+        draft.set_column(IVec2::Y, floors(&[2.0]).iter().copied());
         let frozen = draft.freeze().unwrap();
         assert_eq!((frozen.layers, frozen.lowest, frozen.highest), (2, 1.0, 4.0));
         assert!(frozen.column(IVec2::X).eq([1, 1025]) && frozen.column(IVec2::Y).eq([32]));
         assert_eq!(frozen.passes(1).get(1025), pass::WALKABLE);
-        assert!(!FloorsDraft::of(Some(&frozen), 2).set_column(IVec2::X, &records));
+        assert!(!FloorsDraft::of(Some(&frozen), 2).set_column(IVec2::X, records.iter().copied()));
     }
 
     #[test]
     fn only_a_difference_counts_as_a_change() {
         let mut draft = FloorsDraft::of(None, 2);
-        assert!(draft.set_column(IVec2::X, &floors(&[0.0, 3.0])));
-        assert!(!draft.set_column(IVec2::X, &floors(&[0.0, 3.0])));
-        assert!(draft.set_column(IVec2::X, &floors(&[0.0])));
+        assert!(draft.set_column(IVec2::X, floors(&[0.0, 3.0]).iter().copied()));
+        assert!(!draft.set_column(IVec2::X, floors(&[0.0, 3.0]).iter().copied()));
+        assert!(draft.set_column(IVec2::X, floors(&[0.0]).iter().copied()));
     }
 
     #[test]
     fn emptied_layers_are_dropped() {
         let mut draft = FloorsDraft::of(None, 2);
-        draft.set_column(IVec2::X, &floors(&[0.0, 3.0]));
-        draft.set_column(IVec2::X, &floors(&[0.0]));
+        draft.set_column(IVec2::X, floors(&[0.0, 3.0]).iter().copied());
+        draft.set_column(IVec2::X, floors(&[0.0]).iter().copied());
         assert_eq!(draft.freeze().unwrap().layers, 1);
-        draft.set_column(IVec2::X, &[]);
+        draft.set_column(IVec2::X, [].into_iter());
         assert!(draft.freeze().is_none());
     }
 }

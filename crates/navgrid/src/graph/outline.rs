@@ -3,7 +3,7 @@
 use crate::lattice::coords::ROW;
 
 /// The search takes a polygon to be convex, so its notches may be only this many cells deep.
-const DEEPEST_NOTCH: i32 = 4;
+const DEEPEST_NOTCH: i32 = 3;
 
 /// How far out each row reaches.
 #[derive(Clone, Copy)]

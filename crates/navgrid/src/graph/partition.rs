@@ -23,8 +23,8 @@ use crate::{
     },
 };
 
-/// Where the cost changes, a portal is at most this long, so that a route can choose where to cross.
-const COST_PORTAL_CELLS: i32 = 8;
+/// The most cells in an edge of the tile that may be a change of cost.
+const MIXED_BORDER_CELLS: usize = 5;
 const NONE: u32 = u32::MAX;
 /// The sign of x towards each side of a polygon.
 const OUTWARD: [i32; 2] = [-1, 1];
@@ -90,6 +90,16 @@ pub fn partition(tile: &Tile, open: &[u32]) -> Mesh {
         partition.add_border(side);
     }
     partition.finish(open)
+}
+
+/// A route crosses a change of cost at one place of one portal. So there is a portal every so many
+/// cells along it: the fewer, the more a poor place would cost.
+fn portal_spacing(near: f32, far: f32) -> i32 {
+    if near == far {
+        TILE_SIDE
+    } else {
+        ((10.0 * near.min(far) / (near - far).abs()) as i32).clamp(3, 8)
+    }
 }
 
 fn x_of(node: u32) -> i32 {
@@ -179,27 +189,31 @@ impl<'t> Partition<'t> {
         const PLAIN: u16 = 1 << NORTH_WEST;
         const MINDED: u16 = PLAIN | flag::MIXED_COST | flag::PASSAGE | flag::SHIFTS_LAYER;
         self.contacts.clear();
-        for node in self.run.iter().filter(|_| z > 0).flat_map(Range::clone) {
-            let cell = self.cell(node);
-            if !cell.can_move(NORTH) {
-                continue;
-            }
-            let above = if cell.word() & MINDED == PLAIN {
-                node - ROW as u32
-            } else {
-                self.tile.beside(node, NORTH)
-            };
-            let polygon = self.polygon_of[above as usize];
-            match self.contacts.last_mut() {
-                Some(contact)
-                    if contact.polygon == polygon
-                        && cell.word() & PLAIN != 0
-                        && (x_of(node) - x_of(contact.ends[0]) < COST_PORTAL_CELLS
-                            || self.drafts[polygon as usize].cost == cost) =>
-                {
-                    contact.ends[1] = node;
+        for mut nodes in self.run.iter().filter(|_| z > 0).cloned() {
+            while let Some(node) = nodes.next() {
+                let cell = self.cell(node);
+                if !cell.can_move(NORTH) {
+                    continue;
                 }
-                _ => self.contacts.push(Contact { ends: [node; 2], polygon }),
+                let polygon = self.polygon_of[self.tile.beside(node, NORTH) as usize];
+                match self.contacts.last_mut() {
+                    Some(contact)
+                        if contact.polygon == polygon
+                            && cell.word() & PLAIN != 0
+                            && x_of(node) - x_of(contact.ends[0])
+                                < portal_spacing(cost, self.drafts[polygon as usize].cost) =>
+                    {
+                        contact.ends[1] = node;
+                    }
+                    _ => self.contacts.push(Contact { ends: [node; 2], polygon }),
+                }
+                // The floors beyond a plain node have its cost and join each other, so they are one run.
+                let is_plain = |word: &&u16| **word & MINDED == PLAIN;
+                let rest = &self.tile.words[nodes.start as usize..nodes.end as usize];
+                nodes.start += rest.iter().take_while(is_plain).count() as u32;
+                if let Some(contact) = self.contacts.last_mut() {
+                    contact.ends[1] = nodes.start - 1;
+                }
             }
         }
     }
@@ -261,7 +275,8 @@ impl<'t> Partition<'t> {
             cell.can_move(NORTH_EAST)
                 && portal.far == far
                 && local_of(portal.node(1)) == local - IVec2::Y
-                && local.y - local_of(portal.node(0)).y < COST_PORTAL_CELLS
+                && local.y - local_of(portal.node(0)).y
+                    < portal_spacing(self.drafts[polygon].cost, self.drafts[far as usize].cost)
         };
         if let Some((_, portal)) = self.portals.get(latest).filter(|(_, portal)| goes_on(portal)) {
             let longer = self.portals_at([portal.node(0), node], EAST);
@@ -295,7 +310,7 @@ impl<'t> Partition<'t> {
             for at in start..ROW {
                 left[layer_of(cell.node) as usize] &= !(1 << at);
                 let is_long =
-                    cell.word() & flag::MIXED_COST != 0 && (at - first) as i32 >= COST_PORTAL_CELLS;
+                    cell.word() & flag::MIXED_COST != 0 && at - first >= MIXED_BORDER_CELLS;
                 if is_long || self.polygon_of[cell.node as usize] != edge.polygon {
                     self.borders.push((side as u32, edge));
                     (edge, first) = (edge_at(cell.node), at);
@@ -308,6 +323,32 @@ impl<'t> Partition<'t> {
             }
             self.borders.push((side as u32, edge));
         }
+    }
+
+    /// The portals, less those at changes of cost that have another to the same polygon beside them.
+    fn thinned_portals(&self) -> Vec<(u32, Portal)> {
+        let (mut kept, mut middles) = (Vec::with_capacity(self.portals.len()), Vec::new());
+        for pair @ [(near, portal), (far, _)] in self.portals.as_chunks().0 {
+            if portal.changes_cost {
+                let (polygons, middle) = (
+                    (near.min(far), near.max(far)),
+                    (portal.ends[0].as_ivec2() + portal.ends[1].as_ivec2()) / 4,
+                );
+                let spacing = portal_spacing(
+                    self.drafts[*near as usize].cost,
+                    self.drafts[*far as usize].cost,
+                );
+                let is_beside = |other: &(_, IVec2)| {
+                    other.0 == polygons && (other.1 - middle).abs().max_element() < spacing
+                };
+                if middles.iter().rev().take(4 * ROW).any(is_beside) {
+                    continue;
+                }
+                middles.push((polygons, middle));
+            }
+            kept.extend(pair);
+        }
+        kept
     }
 
     fn finish(self, open: &[u32]) -> Mesh {
@@ -323,7 +364,7 @@ impl<'t> Partition<'t> {
                 .iter()
                 .map(|draft| Polygon { cost: draft.cost, piece: 0 })
                 .collect(),
-            portals: Grouped::new(count, &self.portals),
+            portals: Grouped::new(count, &self.thinned_portals()),
             notches: Grouped::new(count, &self.notches),
             borders: Grouped::new(FIRST_DIAGONAL, &self.borders),
             piece_count: 0,

@@ -62,7 +62,7 @@ impl PathBuilder {
         let (mut anchor, mut last) = ((0.0, start.y), (0.0, start.y));
         // The slopes from the anchor that pass near enough to every height since.
         let (mut least, mut most) = (f32::MIN, f32::MAX);
-        let mut add = |(share, height): (f32, f32)| {
+        let mut add = |share: f32, height: f32| {
             if share <= last.0 {
                 return;
             }
@@ -74,15 +74,13 @@ impl PathBuilder {
                 (span, rise) = (share - anchor.0, height - anchor.1);
             }
             let per_share = span.recip();
-            (least, most) = (
-                least.max((rise - tolerance) * per_share),
-                most.min((rise + tolerance) * per_share),
-            );
+            let (low, high) = ((rise - tolerance) * per_share, (rise + tolerance) * per_share);
+            (least, most) =
+                (if low > least { low } else { least }, if high < most { high } else { most });
             last = (share, height);
         };
-        view.graph
-            .trace_heights(from, to.fixed() - from.fixed(), |share, height| add((share, height)));
-        add((1.0, end.y));
+        view.graph.trace_heights(from, to.fixed() - from.fixed(), &mut add);
+        add(1.0, end.y);
     }
 }
 

@@ -28,6 +28,7 @@ use crate::{
         heuristic::Heuristic,
         mesh_search::{MeshMemory, MeshSearch},
         query::PathQuery,
+        refine::refine,
         steps::lay_steps,
     },
     settings::search::SearchMode,
@@ -35,6 +36,9 @@ use crate::{
 
 /// Within this many cells along each axis, the fast mode searches exactly.
 const SHORT_RANGE: i32 = TILE_SIDE + TILE_SIDE / 4;
+
+/// Up to this factor between two costs, smoothing finds a good enough place to cross from one to the other.
+const SMOOTHED_CONTRAST: f32 = 3.5;
 
 /// A search's result, and the work that it took.
 #[derive(Clone, Debug, PartialEq)]
@@ -231,7 +235,7 @@ impl<'g> GraphView<'g> {
         workspace: &mut Workspace,
     ) -> Option<Outcome> {
         let (graph, defaults) = (self.graph, &self.grid.settings.search);
-        let Workspace { mesh, goals, corners, trace, .. } = workspace;
+        let Workspace { mesh, goals, corners, trace, frontier, .. } = workspace;
         let exact_within = match query.mode.unwrap_or(defaults.mode) {
             _ if graph.metric.zigzags() => return None,
             SearchMode::Exact => return None,
@@ -262,11 +266,23 @@ impl<'g> GraphView<'g> {
                 return None;
             }
         }
+        trace.iter_mut().for_each(|trace| trace.extend(search.closed_floors()));
+        workspace.expanded = search.expanded();
+        drop(search);
+        if !graph.has_one_cost() {
+            let contrast = if is_free { SMOOTHED_CONTRAST } else { 1.0 };
+            workspace.expanded += refine(
+                graph,
+                corners,
+                contrast,
+                self.limit_of(query) - workspace.expanded,
+                frontier,
+                goals,
+            );
+        }
         if !is_free {
             lay_steps(graph, corners);
         }
-        trace.iter_mut().for_each(|trace| trace.extend(search.closed_floors()));
-        workspace.expanded = search.expanded();
         Some(outcome)
     }
 

@@ -7,6 +7,7 @@ pub mod clearance;
 pub mod columns;
 pub mod cracks;
 pub mod filter;
+pub mod flat_map;
 pub mod footing;
 pub mod geometry;
 pub mod midline;

@@ -45,6 +45,11 @@ pub(crate) fn filter_tile_map(
     }
 }
 
+/// A body's radius in cells, if it is too wide to stand beside a wall.
+pub fn erosion_of(profile: &Profile, cell_size: f32) -> Option<f32> {
+    Some(profile.radius / cell_size * SNUG).filter(|radius| *radius > 0.5)
+}
+
 pub fn tile_map_spans(
     settings: &GridSettings,
     tiles: &TileTable<Arc<Floors>>,
@@ -52,8 +57,8 @@ pub fn tile_map_spans(
     window: CellRect,
 ) -> SpanField {
     let cell_size = settings.cell_size;
-    let radius = profile.radius / cell_size * SNUG;
-    let reach = if radius > 0.5 { radius as i32 } else { -1 };
+    let (radius, reach) =
+        erosion_of(profile, cell_size).map_or((0.0, -1), |radius| (radius, radius as i32));
     let mut last: (IVec2, Option<&Floors>) = (IVec2::MAX, None);
     let mut ground = SpanField::new(window.grown(reach + 2), |column, spans| {
         if last.0 != tile_of(column) {

@@ -104,6 +104,21 @@ impl Heuristic {
         self.relaxed(column).max(self.by_any_shortcut)
     }
 
+    /// Where the shortcut is entered that the estimate from `column` counts on, if it does.
+    #[inline]
+    pub fn shortcut_from(&self, column: impl FnOnce() -> IVec2) -> Option<IVec2> {
+        let column = (!self.entries.is_empty()).then(column)?;
+        let mut best = (self.moving(self.goal.gap_to(column)), None);
+        for &(entry, cost) in &self.entries {
+            if cost >= best.0 {
+                break;
+            }
+            let total = self.moving((entry - column).abs()) + cost;
+            best = if total < best.0 { (total, Some(entry)) } else { best };
+        }
+        best.1
+    }
+
     /// An estimate that knows of no shortcut, lowered if one may help at `column`.
     #[inline]
     pub fn with_shortcuts(&self, direct: f32, column: impl FnOnce() -> IVec2) -> f32 {

@@ -296,6 +296,7 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
 
         let Page { tile, seams, first_slot, corner, has_errands } = self.pages[page as usize];
         let cost_of = self.pricing(tile.mesh.polygons[polygon as usize].cost);
+        let dearness = tile.mesh.polygons[polygon as usize].cost / self.least_cost;
         let goal = self.target[0].midpoint(self.target[1]);
         let from = cone.bend_before(goal).point;
         for (portals, before) in [(&tile.mesh.portals, 0), (seams, tile.mesh.portals.items.len())] {
@@ -313,7 +314,11 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
                     corner + portal.ends[0].as_vec2() / 2.0,
                     corner + portal.ends[1].as_vec2() / 2.0,
                 );
-                let entry = cone.reach(crossing([first, last], from, goal), cost_of);
+                let shortcut = self
+                    .heuristic
+                    .shortcut_from(|| first.midpoint(last).as_ivec2() + self.start.column());
+                let aim = shortcut.map_or(goal, |column| (column - self.start.column()).as_vec2());
+                let entry = cone.reach(crossing([first, last], from, aim, dearness), cost_of);
                 self.offer(entry, own, (page, first_slot), slot, NONE);
             }
         }
@@ -417,11 +422,12 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
     }
 }
 
-/// The point of a portal at which the way between two points is shortest.
+/// The point of a portal at which the way between two points is about cheapest, if the ground
+/// before it is `dearness` times as costly as that beyond.
 #[inline(always)]
-fn crossing([first, last]: [Vec2; 2], from: Vec2, to: Vec2) -> Vec2 {
+fn crossing([first, last]: [Vec2; 2], from: Vec2, to: Vec2, dearness: f32) -> Vec2 {
     // Along each axis, as if the portal lay along it. The clamp keeps the answer that counts.
-    let (before, after) = ((from - first).abs().yx(), (to - first).abs().yx());
+    let (before, after) = ((from - first).abs().yx(), (to - first).abs().yx() * dearness);
     (from + (to - from) * before / (before + after + 1e-3)).max(first).min(last)
 }
 

@@ -12,5 +12,6 @@ pub mod heuristic;
 pub mod jps;
 pub mod mesh_search;
 pub mod query;
+pub mod refine;
 pub mod steps;
 pub mod taut_route;

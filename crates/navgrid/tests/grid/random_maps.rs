@@ -138,12 +138,72 @@ fn exact_search_is_optimal_and_all_modes_agree_on_what_can_be_reached() {
     }
     assert!(found > 1000 && unreachable > 100 && linked > 100, "{found}, {unreachable}, {linked}");
 
-    // Over 200 seeds, the mean is 1.033 and the 99th percentile 1.19.
+    // Over 200 seeds, the mean is 1.012 and the 99th percentile 1.13.
     fast_ratios.sort_by(f32::total_cmp);
     let count = fast_ratios.len();
     let (mean, high) =
         (fast_ratios.iter().sum::<f32>() / count as f32, fast_ratios[count * 99 / 100]);
-    assert!(count > 1000 && mean < 1.036 && high < 1.21, "{count}, {mean}, {high}");
+    assert!(count > 1000 && mean < 1.02 && high < 1.16, "{count}, {mean}, {high}");
+}
+
+#[test]
+fn a_smoothed_fast_path_is_open_and_nearly_as_cheap_as_the_best() {
+    let mut ratios = Vec::new();
+    for seed in seeds(24) {
+        let random = &mut Rng::with_seed(seed);
+        let (model, grid) = edited(random);
+        let nodes = model.nodes();
+        for _ in 0..100 {
+            let [start, goal] = [(); 2].map(|()| nodes[random.usize(..nodes.len())]);
+            let Ok(best) = grid.find_path(&query(start, goal, SearchMode::Exact, false)) else {
+                continue;
+            };
+            let fast = grid.find_path(&query(start, goal, SearchMode::Fast, true)).unwrap();
+            assert!(grid.default_view().is_path_open(&fast), "seed {seed}, {start:?} to {goal:?}");
+            ratios.extend((best.cost() > 0.0).then(|| fast.cost() / best.cost()));
+        }
+    }
+    ratios.sort_by(f32::total_cmp);
+    let (mean, high) =
+        (ratios.iter().sum::<f32>() / ratios.len() as f32, ratios[ratios.len() * 99 / 100]);
+    assert!(ratios.len() > 1000 && mean < 0.99 && high < 1.12, "{mean}, {high}");
+}
+
+/// Round and slanting walls give the polygons notches, at which no cell is read to check a line.
+#[test]
+fn fast_paths_among_round_and_slanting_walls_are_open() {
+    for seed in seeds(12) {
+        let random = &mut Rng::with_seed(seed);
+        let mut place = || IVec2::new(random.i32(0..100), random.i32(0..100)).as_vec2();
+        let walls: Vec<_> = (0..24)
+            .map(|nth| (place(), (place() - 50.0) * 0.1 * (nth % 5) as f32, (nth % 7) as f32 + 0.6))
+            .collect();
+        let model = Model::flat(IVec2::splat(100), |x, z| {
+            walls.iter().all(|&(start, along, radius)| {
+                let point = IVec2::new(x, z).as_vec2() - start;
+                point.distance(
+                    along * (point.dot(along) / (along.length_squared() + 1e-6)).clamp(0.0, 1.0),
+                ) > radius
+            })
+        });
+        let (grid, nodes) = (model.grid(), model.nodes());
+        for nth in 0..300 {
+            let [start, goal] = [(); 2].map(|()| nodes[random.usize(..nodes.len())]);
+            let Ok(best) = grid.find_path(&query(start, goal, SearchMode::Exact, false)) else {
+                continue;
+            };
+            let fast = grid.find_path(&query(start, goal, SearchMode::Fast, nth % 3 > 0)).unwrap();
+            let case = format!(
+                "seed {seed}, {start:?} to {goal:?}: {} against {}",
+                fast.cost(),
+                best.cost()
+            );
+            assert!(
+                grid.default_view().is_path_open(&fast) && fast.cost() <= 1.12 * best.cost(),
+                "{case}"
+            );
+        }
+    }
 }
 
 #[test]

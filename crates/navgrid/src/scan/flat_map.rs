@@ -1,0 +1,110 @@
+//! The rules of [`tile_map`](super::tile_map), a row at a time, for the commonest kind of map:
+//! one floor to a column, and bodies that fit in a cell.
+
+use std::sync::Arc;
+
+use glam::IVec2;
+
+use super::tile_map::erosion_of;
+use crate::{
+    floors::layers::{Floors, pass},
+    lattice::{
+        coords::{ROW, TILE_AREA, node_of},
+        direction::{EAST, NORTH, SOUTH, WEST},
+        rect::CellRect,
+        tile_table::TileTable,
+    },
+    settings::grid::GridSettings,
+};
+
+const SIDE: usize = ROW + 2;
+
+/// The heights of a tile and the ring of columns around it. NaN where there is no floor.
+type Heights = [[f32; SIDE]; SIDE];
+
+/// Each profile's passes for a whole tile, unless the map there is not of that kind.
+pub fn flat_passes(
+    settings: &GridSettings,
+    tiles: &TileTable<Arc<Floors>>,
+    coord: IVec2,
+) -> Option<Vec<[u8; TILE_AREA]>> {
+    if settings.profiles.iter().any(|profile| erosion_of(profile, settings.cell_size).is_some()) {
+        return None;
+    }
+    let heights = gather(tiles, coord)?;
+    Some(settings.profiles.iter().map(|profile| passes_of(&heights, profile.step + 1e-3)).collect())
+}
+
+fn gather(tiles: &TileTable<Arc<Floors>>, coord: IVec2) -> Option<Heights> {
+    let (columns, mut heights) = (CellRect::of_tile(coord).grown(1), [[f32::NAN; SIDE]; SIDE]);
+    let height = |bits: u8, height: f32| if bits & pass::PRESENT == 0 { f32::NAN } else { height };
+    for (coord, floors) in tiles.within(columns.tiles()) {
+        if floors.layers > 1 {
+            return None;
+        }
+        let part = columns.intersection(CellRect::of_tile(coord));
+        for z in part.min.y..part.max.y + 1 {
+            let (node, at) =
+                (node_of(part.min.with_y(z), 0), (part.min.with_y(z) - columns.min).as_usizevec2());
+            if part.min.x == part.max.x {
+                heights[at.y][at.x] = height(floors.passes(0).get(node), floors.heights.get(node));
+            } else {
+                let (passes, row) = (
+                    floors.passes(0).row(node as usize / ROW),
+                    floors.heights.row(node as usize / ROW),
+                );
+                (0..ROW).for_each(|x| heights[at.y][x + 1] = height(passes[x], row[x]));
+            }
+        }
+    }
+    Some(heights)
+}
+
+fn passes_of(heights: &Heights, max_rise: f32) -> [u8; TILE_AREA] {
+    let mut passes = [0; TILE_AREA];
+    let joins = |from: f32, to: f32| u8::from((from - to).abs() <= max_rise);
+    for (row, [north, own, south]) in
+        passes.as_chunks_mut::<ROW>().0.iter_mut().zip(heights.array_windows())
+    {
+        for x in 1..SIDE - 1 {
+            let (to_east, to_south) = (joins(own[x], own[x + 1]), joins(own[x], south[x]));
+            let quad = to_east
+                & to_south
+                & joins(own[x + 1], south[x + 1])
+                & joins(south[x], south[x + 1]);
+            let edges = to_east << EAST
+                | to_south << SOUTH
+                | joins(own[x], own[x - 1]) << WEST
+                | joins(own[x], north[x]) << NORTH;
+            row[x - 1] =
+                edges | (quad * pass::QUAD) | (u8::from(!own[x].is_nan()) * pass::WALKABLE);
+        }
+    }
+    passes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{fixtures::*, scan::tile_map::tile_map_spans};
+
+    #[test]
+    fn the_passes_are_those_of_the_general_rules() {
+        let grid = field(70, 70, |x, z| {
+            fastrand::Rng::with_seed((x * 70 + z) as u64).choice(*b"....1112#").unwrap().into()
+        });
+        let (settings, window) = (grid.settings(), CellRect::of_tile(IVec2::ONE));
+        let passes = flat_passes(settings, &grid.0.floors, IVec2::ONE).unwrap();
+        let ground = tile_map_spans(settings, &grid.0.floors, &settings.profiles[0], window);
+        for column in window.cells() {
+            let general = ground.spans[ground.column(column)].first().map_or(0, |span| span.pass);
+            assert_eq!(passes[0][node_of(column, 0) as usize], general, "{column}");
+        }
+    }
+
+    #[test]
+    fn a_bridge_in_the_next_tile_needs_the_general_rules() {
+        let grid = with_floors(&field(40, 4, |_, _| '.'), 32, 0, &[0.0, 3.0]);
+        assert!(flat_passes(grid.settings(), &grid.0.floors, IVec2::ZERO).is_none());
+    }
+}
