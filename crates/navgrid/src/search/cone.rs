@@ -31,13 +31,26 @@ impl Cone {
         Self { bends: [Bend { point, cost }; 3] }
     }
 
-    /// The last bend on the way to a point. Which it is cannot be predicted, so there is no branch.
+    /// Which bend is the last on the way to a point.
     #[inline(always)]
-    pub fn bend_before(&self, point: Vec2) -> Bend {
+    fn side_of(&self, point: Vec2) -> usize {
         let root = self.bends[ROOT].point;
         let turn = |side: usize| (self.bends[side].point - root).perp_dot(point - root);
-        self.bends
-            [(usize::from(turn(LEFT) < 0.0) * LEFT).max(usize::from(turn(RIGHT) > 0.0) * RIGHT)]
+        // The side cannot be predicted, so it is picked without a branch.
+        let side = usize::from(turn(LEFT) < 0.0) * LEFT + usize::from(turn(RIGHT) > 0.0) * RIGHT;
+        if side <= RIGHT {
+            return side;
+        }
+        // What lies behind the root is reached by turning back round the nearer side.
+        let way = |side: usize| {
+            self.bends[side].point.distance(root) + self.bends[side].point.distance(point)
+        };
+        if way(LEFT) <= way(RIGHT) { LEFT } else { RIGHT }
+    }
+
+    #[inline(always)]
+    pub fn bend_before(&self, point: Vec2) -> Bend {
+        self.bends[self.side_of(point)]
     }
 
     #[inline(always)]
@@ -46,25 +59,26 @@ impl Cone {
         Bend { point, cost: bend.cost + cost_of(point - bend.point) }
     }
 
-    /// The route once it has gone through one more portal, whose ends are given left first.
+    /// The route once it has gone through one more portal, whose ends it has reached, left first.
     #[inline(always)]
-    pub fn through(&self, [left, right]: [Vec2; 2], cost_of: impl Fn(Vec2) -> f32 + Copy) -> Self {
-        let root = self.bends[ROOT].point;
-        let is_left = |point: Vec2| (self.bends[LEFT].point - root).perp_dot(point - root) < 0.0;
-        let is_right = |point: Vec2| (self.bends[RIGHT].point - root).perp_dot(point - root) > 0.0;
-        let ends = [self.reach(left, cost_of), self.reach(right, cost_of)];
-        let bends = if is_left(right) {
-            [self.bends[LEFT], ends[0], ends[1]]
-        } else if is_right(left) {
-            [self.bends[RIGHT], ends[0], ends[1]]
-        } else {
-            let left = select_unpredictable(is_left(left), self.bends[LEFT], ends[0]);
-            [
+    pub fn through(&self, ends: [Bend; 2]) -> Self {
+        let (left, right) = (ends[0].point, ends[1].point);
+        let bends = match (self.side_of(left), self.side_of(right)) {
+            (LEFT, LEFT) => [self.bends[LEFT], ends[0], ends[1]],
+            (RIGHT, RIGHT) => [self.bends[RIGHT], ends[0], ends[1]],
+            (first, second) => [
                 self.bends[ROOT],
-                left,
-                select_unpredictable(is_right(right), self.bends[RIGHT], ends[1]),
-            ]
+                select_unpredictable(first == LEFT, self.bends[LEFT], ends[0]),
+                select_unpredictable(second == RIGHT, self.bends[RIGHT], ends[1]),
+            ],
         };
+        // Seen from behind, a portal is reached round its nearer end.
+        let root = bends[ROOT].point;
+        if (left - root).perp_dot(right - root) < 0.0 {
+            return Self {
+                bends: [ends[usize::from(ends[1].cost < ends[0].cost)], ends[0], ends[1]],
+            };
+        }
         Self { bends }
     }
 }
@@ -77,7 +91,7 @@ mod tests {
     /// The cost to a point from the origin, going east through portals given as x and a range of z.
     fn cost(portals: &[(f32, f32, f32)], to: (f32, f32)) -> f32 {
         let through = |cone: Cone, &(x, left, right): &(f32, f32, f32)| {
-            cone.through([Vec2::new(x, left), Vec2::new(x, right)], Vec2::length)
+            cone.through([left, right].map(|z| cone.reach(Vec2::new(x, z), Vec2::length)))
         };
         portals.iter().fold(Cone::at(Vec2::ZERO, 0.0), through).reach(to.into(), Vec2::length).cost
     }
@@ -96,5 +110,11 @@ mod tests {
     fn a_slalom_bends_at_each_portal() {
         let portals = [(4.0, 3.0, 9.0), (8.0, -9.0, 0.0), (12.0, 3.0, 9.0)];
         assert_near(cost(&portals, (16.0, 0.0)), 20.0);
+    }
+
+    #[test]
+    fn a_route_turns_back_round_the_nearer_end_of_a_portal() {
+        assert_near(cost(&[(0.001, -3.0, 20.0)], (-4.0, 0.0)), 8.0);
+        assert_near(cost(&[(0.001, -20.0, 3.0)], (-4.0, 0.0)), 8.0);
     }
 }

@@ -27,6 +27,8 @@ use crate::{
 
 /// Overstating the distance left keeps the search from widening around every obstacle.
 const HEURISTIC_WEIGHT: f32 = 1.1;
+/// The weight grows to that over so many cells to the goal. On a short way one wrong door shows.
+const FULL_WEIGHT_FROM: f32 = 160.0;
 /// The total of a slot that has been expanded, which no offer beats.
 const CLOSED: f32 = -1.0;
 
@@ -96,6 +98,7 @@ pub struct MeshSearch<'a, 'g> {
     /// The corners of the box round the goals.
     target: [Vec2; 2],
     least_cost: f32,
+    weight: f32,
     /// The cheapest way to a goal so far: its cost, its last visit and its floor.
     best: Option<(f32, u32, CellKey)>,
 }
@@ -116,7 +119,11 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         let target = [goals.columns.min, goals.columns.max]
             .map(|corner| (corner - start.column()).as_vec2());
         let (pages, least_cost) = (SmallVec::new(), graph.least_cost());
+        let far =
+            (goals.columns.gap_to(start.column()).as_vec2().length() / FULL_WEIGHT_FROM).min(1.0);
+        let weight = 1.0 + (HEURISTIC_WEIGHT - 1.0) * far;
         Self {
+            weight,
             graph,
             start,
             goals,
@@ -256,7 +263,7 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         let (total, known) = (entry.cost + left, &mut totals[first_slot as usize + slot]);
         if total < *known {
             *known = total;
-            queue.push(entry.cost + left * HEURISTIC_WEIGHT, offers.len() as u32);
+            queue.push(entry.cost + left * self.weight, offers.len() as u32);
             offers.push(Offer { entry, total, parent, page, slot: slot as u32, hop });
         }
     }
@@ -279,9 +286,11 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
                     (self.memory.visits[offer.parent as usize], self.pages[offer.page as usize]);
                 let (left, step) = (portal.left_end(), STEPS[portal.direction()]);
                 if !portal.changes_cost {
-                    let end = |end: usize| corner + portal.ends[end].as_vec2() / 2.0;
                     let cost_of = self.pricing(tile.mesh.polygons[parent.polygon as usize].cost);
-                    visit.cone = parent.cone.through([end(left), end(1 - left)], cost_of);
+                    let end = |end: usize| {
+                        parent.cone.reach(corner + portal.ends[end].as_vec2() / 2.0, cost_of)
+                    };
+                    visit.cone = parent.cone.through([end(left), end(1 - left)]);
                 }
                 back = (parent.polygon, opposite(portal.direction()), portal.ends[0]);
                 if leaves_tile {

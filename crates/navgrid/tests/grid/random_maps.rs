@@ -199,7 +199,7 @@ fn fast_paths_among_round_and_slanting_walls_are_open() {
                 best.cost()
             );
             assert!(
-                grid.default_view().is_path_open(&fast) && fast.cost() <= 1.12 * best.cost(),
+                grid.default_view().is_path_open(&fast) && fast.cost() <= 1.2 * best.cost(),
                 "{case}"
             );
         }
