@@ -16,9 +16,10 @@ use crate::{
     graph::{
         cell_point::CellPoint,
         cell_ref::{CellKey, CellRef},
+        profile_graph::Graph,
         view::GraphView,
     },
-    lattice::coords::TILE_SIDE,
+    lattice::{coords::TILE_SIDE, direction::ALL_MOVES},
     search::{
         astar::find_cheapest,
         frontier::{Corner, Frontier, NONE, Outcome},
@@ -36,9 +37,6 @@ use crate::{
 
 /// Within this many cells along each axis, the fast mode searches exactly.
 const SHORT_RANGE: i32 = TILE_SIDE + TILE_SIDE / 4;
-
-/// Up to this factor between two costs, smoothing finds a good enough place to cross from one to the other.
-const SMOOTHED_CONTRAST: f32 = 3.5;
 
 /// A search's result, and the work that it took.
 #[derive(Clone, Debug, PartialEq)]
@@ -72,6 +70,17 @@ fn with_workspace<T>(work: impl FnOnce(&mut Workspace) -> T) -> T {
         Ok(mut workspace) => work(&mut workspace),
         Err(_) => work(&mut Workspace::default()),
     })
+}
+
+/// The cost of a route over ground of one cost. Infinite if it takes a link.
+fn cost_of_lines(graph: &Graph, corners: &[Corner]) -> f32 {
+    let cells = |[to, from]: &[Corner; 2]| match to.hop {
+        NONE => (to.key.column - from.key.column).as_vec2().length(),
+        _ => f32::INFINITY,
+    };
+    corners.array_windows().map(cells).sum::<f32>()
+        * graph.least_cost()
+        * graph.metric.straight as f32
 }
 
 /// The ends of a query that has an answer. The floors to make for are in the workspace.
@@ -202,7 +211,7 @@ impl<'g> GraphView<'g> {
                 let near_is_enough = line_is_best && goal.is_some();
                 let taut =
                     self.search_mesh(query, start.cell, &heuristic, near_is_enough, workspace);
-                is_taut = taut.is_some() && line_is_best;
+                is_taut = taut.is_some() && line_is_best && graph.metric.allowed == ALL_MOVES;
                 taut.unwrap_or_else(|| self.search_cells(query, start.cell, &heuristic, workspace))
             };
             workspace.expanded += spread;
@@ -247,40 +256,23 @@ impl<'g> GraphView<'g> {
         if !is_far && !try_near {
             return None;
         }
-        let is_free = query.smooth.unwrap_or(defaults.smooth) && graph.metric.euclidean;
+        // The same route is found whether or not it is to be smoothed, so smoothing never costs more.
+        let is_free = graph.metric.euclidean && graph.metric.allowed == ALL_MOVES;
         let mut search = MeshSearch::new(graph, start, (goals, heuristic), is_free, mesh);
-        let outcome = search.run(self.limit_of(query), corners);
-        if !is_far {
-            let legs = corners
-                .windows(2)
-                .map(|leg| (leg[0].key.column - leg[1].key.column).as_vec2().length());
-            let cells: f32 = legs.sum();
-            let is_long = cells > (exact_within / self.cell_size).max(SHORT_RANGE as f32);
-            let cost = f64::from(cells * graph.least_cost()) * graph.metric.straight;
-            let is_walked = corners.iter().all(|corner| corner.hop == NONE);
-            if outcome != Outcome::Found
-                || !is_walked
-                || !is_long && cost > heuristic.estimate(start.column())
-            {
-                corners.clear();
-                return None;
-            }
+        let most = if is_far { f32::MAX } else { heuristic.estimate(start.column()) as f32 };
+        let outcome = search.run(self.limit_of(query), most, corners);
+        if !is_far && (outcome != Outcome::Found || cost_of_lines(graph, corners) > most) {
+            corners.clear();
+            return None;
         }
         trace.iter_mut().for_each(|trace| trace.extend(search.closed_floors()));
         workspace.expanded = search.expanded();
         drop(search);
         if !graph.has_one_cost() {
-            let contrast = if is_free { SMOOTHED_CONTRAST } else { 1.0 };
-            workspace.expanded += refine(
-                graph,
-                corners,
-                contrast,
-                self.limit_of(query) - workspace.expanded,
-                frontier,
-                goals,
-            );
+            workspace.expanded +=
+                refine(graph, corners, self.limit_of(query) - workspace.expanded, frontier, goals);
         }
-        if !is_free {
+        if !is_free || !query.smooth.unwrap_or(defaults.smooth) {
             lay_steps(graph, corners);
         }
         Some(outcome)

@@ -93,7 +93,7 @@ pub struct MeshSearch<'a, 'g> {
     heuristic: &'a Heuristic,
     memory: &'a mut MeshMemory,
     pages: SmallVec<[Page<'g>; 32]>,
-    /// Whether the route may run at any angle.
+    /// Whether a way is as long as its straight line, or else as its steps.
     is_free: bool,
     /// The corners of the box round the goals.
     target: [Vec2; 2],
@@ -137,8 +137,9 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         }
     }
 
-    /// Fills `corners` from the end back, with lines at any angle between them.
-    pub fn run(&mut self, limit: u32, corners: &mut Vec<Corner>) -> Outcome {
+    /// Fills `corners` from the end back, with lines at any angle between them. Routes that seem
+    /// to cost more than `most_cost` are left out.
+    pub fn run(&mut self, limit: u32, most_cost: f32, corners: &mut Vec<Corner>) -> Outcome {
         let (page, entry) =
             (self.page(self.start.tile.coord), Bend { point: Vec2::ZERO, cost: 0.0 });
         self.memory.offers.push(Offer {
@@ -151,7 +152,9 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         });
         self.expand(0);
         while let Some((priority, index)) = self.memory.queue.pop() {
-            if self.best.is_some_and(|best| best.0 <= priority) {
+            if priority > most_cost * self.weight
+                || self.best.is_some_and(|best| best.0 <= priority)
+            {
                 break;
             }
             let Offer { page, slot, total, .. } = self.memory.offers[index as usize];
@@ -489,5 +492,16 @@ mod tests {
                 .expanded
         });
         assert!(fast > 0 && 2 * fast < exact, "{fast} against {exact}");
+    }
+
+    #[test]
+    fn a_route_that_turns_back_behind_a_wide_portal_goes_round_the_wall() {
+        let grid = field(32, 70, |x, z| if (10..13).contains(&x) && z > 1 { '#' } else { '.' });
+        for (from, to) in [(at(15, 2), at(5, 69)), (at(5, 69), at(15, 2))] {
+            let path =
+                grid.find_path(&PathQuery::new(from, to).with_mode(SearchMode::Fast)).unwrap();
+            assert!(grid.default_view().is_path_open(&path), "{path:?}");
+            assert_near(path.cost(), 5_f64.sqrt() + 4.0 + 4640_f64.sqrt());
+        }
     }
 }

@@ -18,12 +18,11 @@ const LONGEST_STRETCH: i32 = 96;
 /// A stretch that takes more nodes than this stays as it was.
 const MOST_EXPANDED: u32 = 4096;
 
-/// `corners` run from the end back. Only costs that differ by more than a factor of `contrast` count
-/// as a change. Expands at most `limit` nodes, and returns how many.
+/// `corners` run from the end back.  Expands at most `limit` nodes, and returns how many.
 pub fn refine(
     graph: &Graph,
     corners: &mut Vec<Corner>,
-    contrast: f32,
+
     limit: u32,
     frontier: &mut Frontier,
     goals: &mut GoalSet,
@@ -37,8 +36,7 @@ pub fn refine(
             && cells < if is_at_change(corners[first]) { LONGEST_STRETCH } else { SHORTEST_STRETCH }
         {
             let (to, from) = (corners[first].key, corners[first + 1].key);
-            let (near, far) = (graph.cell(from).cost(), graph.cell(to).cost());
-            crosses |= near.max(far) > contrast * near.min(far);
+            crosses |= graph.cell(from).cost() != graph.cell(to).cost();
             (first, cells) = (first + 1, cells + (to.column - from.column).abs().max_element());
         }
         let (kept, next) = (corners.len(), first.max(last + 1));
@@ -82,7 +80,6 @@ mod tests {
         let expanded = refine(
             graph(&grid),
             &mut corners,
-            1.0,
             limit,
             &mut Frontier::default(),
             &mut GoalSet::default(),

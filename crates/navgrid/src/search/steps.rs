@@ -51,13 +51,11 @@ fn add_bends(graph: &Graph, cells: &[CellRef], takes_diagonals: bool, corners: &
         return;
     }
     // A single diagonal has an open quad, so its bend is always taken.
-    let dearest = if cells.len() == 2 { f32::MAX } else { from.cost().max(to.cost()) };
+    let is_alike =
+        |next: &CellRef| cells.len() == 2 || next.cost() == from.cost() && !next.is_nudged();
     let run = |start, delta: IVec2| {
-        (0..delta.abs().max_element()).try_fold(start, |at, _| {
-            graph
-                .try_step(at, direction_of(delta))
-                .filter(|next| next.cost() <= dearest && !next.is_nudged())
-        })
+        (0..delta.abs().max_element())
+            .try_fold(start, |at, _| graph.try_step(at, direction_of(delta)).filter(is_alike))
     };
     let bend = |first: IVec2| run(from, first).filter(|bend| run(*bend, delta - first) == Some(to));
     match bend(part).or_else(|| bend(delta - part)) {

@@ -16,8 +16,9 @@ use crate::{
 #[derive(Default)]
 pub struct TautRoute {
     funnel: Funnel,
-    /// The columns through which it came into the polygon at hand.
-    entry: [IVec2; 2],
+    /// The first and last floor by which it came into the polygon at hand, and the way that it came.
+    entry: [CellKey; 2],
+    ahead: IVec2,
     /// Each with its place along the way, and its side.
     notches: Vec<(i32, usize, CellKey)>,
 }
@@ -26,7 +27,7 @@ impl TautRoute {
     /// Goes on from a floor that it did not walk to.
     pub fn start_at(&mut self, corner: Corner) {
         self.funnel.start_at(corner);
-        self.entry = [corner.key.column; 2];
+        (self.entry, self.ahead) = ([corner.key; 2], IVec2::ZERO);
     }
 
     pub fn walk_to(&mut self, tile: &Tile, polygon: u32, floor: CellKey) {
@@ -64,7 +65,7 @@ impl TautRoute {
             self.funnel.add(0, left);
             self.funnel.add(1, right);
         }
-        self.entry = [ends[0][1].column, ends[1][1].column];
+        (self.entry, self.ahead) = ([ends[0][1], ends[1][1]], STEPS[direction]);
     }
 
     /// Moves the corners to `corners`, from the end back.
@@ -74,7 +75,15 @@ impl TautRoute {
 
     /// Only a notch that reaches into the box round the entry and the exit can be in the way.
     fn pass_notches(&mut self, tile: &Tile, polygon: u32, exit: CellRect) {
-        let entry = CellRect { min: self.entry[0], max: self.entry[1] };
+        // The funnel cannot tell left from right behind its last portal. A way that turns back
+        // goes round that portal's end, so it starts afresh there.
+        let depths = [exit.min, exit.max].map(|end| (end - self.entry[0].column).dot(self.ahead));
+        if depths[0].max(depths[1]) <= 0 && depths[0].min(depths[1]) < 0 {
+            let is_past_last = (exit.min - self.entry[0].column).dot(self.ahead.perp().abs()) > 0;
+            self.entry = [self.entry[usize::from(is_past_last)]; 2];
+            self.funnel.pin(self.entry[0]);
+        }
+        let entry = CellRect { min: self.entry[0].column, max: self.entry[1].column };
         let between = entry.union(exit);
         // The two lie apart along some axis, and the notches are met in order along that.
         let heading = match () {
