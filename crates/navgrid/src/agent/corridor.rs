@@ -251,7 +251,13 @@ impl Corridor {
             self.cut_corner(view, here, (corner, cost), keep_outs);
             return true;
         }
-        let Some(point) = self.furthest_in_sight(view, here) else { return false };
+        // In a narrow passage, every way out of a cell starts at the cell's own point.
+        let own = CellPoint::center(here.cell);
+        let by_own_point =
+            || view.walk_straight(own, self.corner()).is_ok().then(|| view.position(own));
+        let Some(point) = self.furthest_in_sight(view, here).or_else(by_own_point) else {
+            return false;
+        };
         let left = self.remaining(point);
         self.corners.push_front(Corner { point, link: None, left });
         self.copy_front();

@@ -91,9 +91,10 @@ impl Navigator {
         }
         let end = view.round_jamb(end, delta);
         // Feet that are beside tested space walk back into it, and do not jump.
-        let least = 2.0 * view.cell_size / ONE as f32;
-        let flat =
-            feet.move_towards(view.position(end).xz(), velocity.length() * now.seconds + least);
+        // That is across their way, so it is at a pace of its own.
+        let (least, speed) =
+            (2.0 * view.cell_size / ONE as f32, velocity.length().max(now.gait.speed / 2.0));
+        let flat = feet.move_towards(view.position(end).xz(), speed * now.seconds + least);
         Some((Foothold::at(view, end), flat))
     }
 

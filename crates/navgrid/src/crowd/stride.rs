@@ -52,6 +52,8 @@ impl Conduct {
                 false => walker.slide(now, velocity),
             };
         let Some(mut end) = end else { return walker.stand(aim, seconds) };
+        // A wall has taken much of the step.
+        walker.has_strayed |= end.1.distance_squared(walker.feet.xz()) < 0.5 * metres * metres;
         if let Some(near) = near {
             // A wall may have turned the move towards someone.
             let shift = end.1 - walker.feet.xz();

@@ -46,16 +46,32 @@ impl<'g> GraphView<'g> {
             .into_iter()
             .filter(|hop| *hop != IVec2::ZERO)
             .find_map(|hop| Some((self.graph.try_step(from.cell, direction_of(hop))?, hop)));
-        let (cell, hop) = entered.unwrap_or((from.cell, IVec2::ZERO));
-        let end = CellPoint::nearest(cell, wanted - hop * ONE);
+        let (cell, made) = entered.unwrap_or((from.cell, IVec2::ZERO));
         if (from.cell.word() | cell.word()) & flag::PASSAGE == 0 {
-            return end;
+            return CellPoint::nearest(cell, wanted - made * ONE);
         }
-        // A passage may cross the next cell far from where the move enters that.
-        let stay = CellPoint::nearest(from.cell, wanted);
-        let is_nearer =
-            end.offset.distance_squared(wanted - hop * ONE) <= stay.offset.distance_squared(wanted);
-        if is_nearer { end } else { stay }
+        self.stride_in_passage(from, wanted, hop)
+    }
+
+    /// A passage has no diagonals, and may cross the next cell far from where a move enters that. So
+    /// each cell on the way round the corner is tried.
+    #[cold]
+    fn stride_in_passage(&self, from: CellPoint<'g>, wanted: IVec2, hop: IVec2) -> CellPoint<'g> {
+        let gap = |point: &CellPoint| {
+            (point.offset + (point.cell.column() - from.cell.column()) * ONE)
+                .distance_squared(wanted)
+        };
+        let mut best = CellPoint::nearest(from.cell, wanted);
+        for way in [[hop.with_y(0), hop.with_x(0)], [hop.with_x(0), hop.with_y(0)]] {
+            let mut cell = from.cell;
+            for step in way.into_iter().filter(|step| *step != IVec2::ZERO) {
+                let Some(next) = self.graph.try_step(cell, direction_of(step)) else { break };
+                let point =
+                    CellPoint::nearest(next, wanted - (next.column() - from.cell.column()) * ONE);
+                (cell, best) = (next, if gap(&point) <= gap(&best) { point } else { best });
+            }
+        }
+        best
     }
 
     /// Moves by `delta`, sliding along whatever is in the way.

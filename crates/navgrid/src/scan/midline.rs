@@ -5,7 +5,7 @@
 use glam::Vec2;
 
 /// The widest band of fitting places that counts as a narrow passage.
-const WIDEST: f32 = 2.0;
+const WIDEST: f32 = 2.4;
 /// How far along an axis the body is tried.
 const REACH: f32 = 2.5;
 /// Between the two chords that give the direction. The narrowest band is still met at 45°.

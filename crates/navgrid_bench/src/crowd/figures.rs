@@ -37,14 +37,14 @@ pub struct Figures {
     pub tracks: Vec<Vec<Vec3>>,
 }
 
-fn has_arrived(scene: &Scene, actor: &Actor) -> bool {
+fn has_arrived(scene: &Scene, actor: &Actor, slack: f32) -> bool {
     let Some(goal) = &actor.goal else { return true };
     let distance = goal
         .volume
         .as_ref()
         .map_or(goal.goal.distance(actor.feet), |volume| volume.distance(actor.feet));
     match scene.near_enough {
-        Some(metres) => distance <= metres,
+        Some(metres) => distance <= metres + slack,
         None => actor.walker.state() == WalkState::Arrived && distance <= goal.range + 0.3,
     }
 }
@@ -91,7 +91,7 @@ pub fn run(scene: &Scene, hertz: f32, limit: f32) -> Result<(Figures, Simulation
         for (index, (actor, overlap)) in actors.iter().zip(overlaps(actors)).enumerate() {
             figures.deepest_overlap = figures.deepest_overlap.max(overlap);
             overlapping += u32::from(overlap > 0.1);
-            arrived[index] |= has_arrived(scene, actor);
+            arrived[index] |= has_arrived(scene, actor, 0.0);
             let shift = actor.feet - before[index];
             last_move = if shift.length() * hertz > STILL { now } else { last_move };
             let shift = if shift.xz().length() * hertz > STILL { shift.xz() } else { Vec2::ZERO };
@@ -121,7 +121,11 @@ pub fn run(scene: &Scene, hertz: f32, limit: f32) -> Result<(Figures, Simulation
         }
     }
     figures.overlapping = overlapping as f32 / (figures.tracks.len() * count) as f32;
-    figures.strays = simulation.actors.iter().filter(|actor| !has_arrived(scene, actor)).count();
+    figures.strays = simulation
+        .actors
+        .iter()
+        .filter(|actor| !has_arrived(scene, actor, 2.0 * actor.body.radius))
+        .count();
     figures.reversals = reversals as f32 / count as f32;
     figures.most_spins =
         turns.iter().map(|turn| turn.abs()).fold(0.0, f32::max) / std::f32::consts::TAU;

@@ -188,3 +188,23 @@ fn the_order_of_the_bodies_changes_no_bit() {
     other.reverse();
     assert_eq!(one, other);
 }
+
+#[test]
+fn a_lone_walker_gets_along_a_narrow_corridor_at_any_angle() {
+    let mut slowed = 0;
+    for seed in 0..480 {
+        let half = 0.45 + 0.025 * (seed % 16) as f32;
+        let scene = Scene::on_floor("narrow", Vec2::new(20.0, 4.0))
+            .wall([0.0, 10.0], [-2.0, -half])
+            .wall([0.0, 10.0], [half, 2.0])
+            .with([Body::going(at(9.0, 0.0), at(-3.0, 1.0))]);
+        let hertz = [20.0, 60.0, 144.0][seed as usize % 3];
+        let (figures, _) = figures::run(&scene.clone().turned(seed), hertz, 20.0).unwrap();
+        let (seconds, straight) =
+            (figures.last_arrival.unwrap_or(f32::MAX), 12.0 / scene.bodies[0].gait.speed);
+        assert!(seconds < 3.0 * straight, "seed {seed}, {} m wide: {seconds}", 2.0 * half);
+        // Just too wide to be walked down its middle, an askew corridor is walked in zigzags.
+        slowed += u32::from(seconds > 1.15 * straight + 0.5);
+    }
+    assert!(slowed <= 24, "{slowed}");
+}
