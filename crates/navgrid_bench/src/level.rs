@@ -6,7 +6,10 @@ use anyhow::{Context, Result};
 use glam::Vec3;
 use navgrid::ColliderId;
 use navgrid_parry::{ParryGeometry, Solid};
-use parry3d::{math::Pose, shape::SharedShape};
+use parry3d::{
+    math::Pose,
+    shape::{Cuboid, SharedShape},
+};
 
 use crate::{
     map::read_text,
@@ -43,6 +46,16 @@ impl Mesh {
             }
         }
         Ok(mesh)
+    }
+
+    /// A box whose x axis is lifted by `rise` for each metre.
+    pub fn add_box(&mut self, center: Vec3, size: Vec3, rise: f32) {
+        let ((vertices, triangles), first) =
+            (Cuboid::new(size / 2.0).to_trimesh(), self.vertices.len() as u32);
+        self.vertices
+            .extend(vertices.into_iter().map(|vertex| center + vertex + Vec3::Y * vertex.x * rise));
+        self.triangles
+            .extend(triangles.into_iter().map(|triangle| triangle.map(|index| first + index)));
     }
 
     pub fn geometry(&self) -> Result<Arc<ParryGeometry>> {

@@ -3,6 +3,7 @@
 mod answers;
 mod baseline;
 mod crowd;
+mod detour;
 #[cfg(feature = "engine")]
 mod engine;
 mod level;

@@ -33,14 +33,14 @@ pub fn point_of(cell: IVec2) -> Vec3 {
     Vec3::new(cell.x as f32 + 0.5, 0.0, cell.y as f32 + 0.5)
 }
 
-/// A grid with cells of 1 and a body of radius 0, and its whole hierarchy.
+/// A grid with cells of 1 and a body of radius 0.
 pub fn grid_of(map: &Map) -> Result<Grid> {
     let settings = GridSettings::default()
         .with_cell_size(1.0)
         .with_profiles([Profile::default().with_radius(0.0)]);
     let mut edit = Grid::new(settings)?.edit();
     paste(&mut edit, map, IVec2::ZERO)?;
-    Ok(edit.into_work().finish().grid)
+    Ok(edit.commit().grid)
 }
 
 fn paste(edit: &mut GridEdit, patch: &Map, at: IVec2) -> Result<()> {
@@ -85,14 +85,12 @@ impl Solver {
         Ok(())
     }
 
-    /// Applies the pastes since the last query, and repairs what this mode reads.
+    /// Applies the pastes since the last query.
     pub fn commit(&mut self) {
-        if let Self::Ours { grid, pending, mode, .. } = self
+        if let Self::Ours { grid, pending, .. } = self
             && let Some(edit) = pending.take()
         {
-            *grid =
-                if *mode == SearchMode::Exact { edit.commit() } else { edit.into_work().finish() }
-                    .grid;
+            *grid = edit.commit().grid;
         }
     }
 

@@ -123,7 +123,7 @@ fn exact_search_is_optimal_and_all_modes_agree_on_what_can_be_reached() {
                 );
                 assert!(smooth.cost() < best + 1e-2 && fast.cost() > best - 1e-2, "{case}");
                 let is_far = (start.0 - goal.0).abs().max((start.1 - goal.1).abs()) > SHORT_RANGE;
-                // The way to a portal can add a tile's width, however cheap the best path is.
+                // A poorly chosen portal can add a tile's width, however cheap the best path is.
                 let worst =
                     if is_far { 1.2 * best + 32.0 * model.profile.straight_cost } else { best };
                 assert!(fast.cost() < worst + 1e-2, "{case}: {} against {best}", fast.cost());

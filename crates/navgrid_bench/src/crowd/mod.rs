@@ -14,7 +14,11 @@ use clap::Args;
 use serde_json::json;
 
 use self::{figures::Figures, scene::Scene, simulation::Simulation};
-use crate::measure::{allocations, timed};
+use crate::{
+    detour::Driver,
+    level::Mesh,
+    measure::{allocations, timed},
+};
 
 #[derive(Args)]
 pub struct Options {
@@ -43,6 +47,9 @@ pub struct Options {
     #[cfg(feature = "engine")]
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
     threads: u8,
+    /// Times DetourCrowd too. That needs `c++` and the package `librecast-dev`.
+    #[arg(long)]
+    detour: bool,
     /// A folder that gets the boxes and tracks of each scene's slowest run, as JSON.
     #[arg(long)]
     tracks: Option<PathBuf>,
@@ -72,6 +79,9 @@ pub fn run(options: &Options) -> Result<()> {
         for &count in &options.agents {
             let town = scenes::open_town(count as usize);
             time_core(&town)?;
+            if options.detour {
+                time_detour(&town)?;
+            }
             #[cfg(feature = "engine")]
             crate::engine::time_town(&town, options.threads.into());
             if let Some(folder) = &options.tracks {
@@ -157,6 +167,21 @@ fn time_core(town: &Scene) -> Result<()> {
         seconds * 1e6 / count as f64 / f64::from(TIMED),
         simulation.queries,
         allocated as f32 / TIMED as f32,
+    );
+    Ok(())
+}
+
+fn time_detour(town: &Scene) -> Result<()> {
+    let mut mesh = Mesh::default();
+    town.boxes.iter().for_each(|bounds| mesh.add_box(bounds.center(), bounds.size(), 0.0));
+    let routes: Vec<_> =
+        town.bodies.iter().map(|body| [body.start, body.goal.unwrap_or(body.start)]).collect();
+    let cost = Driver::compile()?.time_crowd(&mesh, &routes, [WARM_UP, TIMED])?;
+    println!(
+        "{} agents of DetourCrowd: {:.2} µs an agent-frame at {:.2} m/s",
+        routes.len(),
+        cost.seconds * 1e6,
+        cost.speed
     );
     Ok(())
 }

@@ -4,7 +4,6 @@ use anyhow::Result;
 use fastrand::Rng;
 use glam::{IVec2, Vec2, Vec3};
 use navgrid::{Bounds, Grid, GridSettings};
-use parry3d::shape::Cuboid;
 
 use super::data::{Data, LevelCase, MapCase, QUERIES_A_MAP};
 use crate::{
@@ -45,18 +44,6 @@ fn joined_pairs(map: &Map, random: &mut Rng) -> Result<Vec<Query>> {
             && grid.default_view().is_reachable(point_of(*from), point_of(*to))
     };
     Ok(pairs.filter(is_joined).take(QUERIES_A_MAP).collect())
-}
-
-impl Mesh {
-    /// A box whose x axis is lifted by `rise` for each metre.
-    fn add_box(&mut self, center: Vec3, size: Vec3, rise: f32) {
-        let ((vertices, triangles), first) =
-            (Cuboid::new(size / 2.0).to_trimesh(), self.vertices.len() as u32);
-        self.vertices
-            .extend(vertices.into_iter().map(|vertex| center + vertex + Vec3::Y * vertex.x * rise));
-        self.triangles
-            .extend(triangles.into_iter().map(|triangle| triangle.map(|index| first + index)));
-    }
 }
 
 /// Three storeys with ramps between them, and crates on each.

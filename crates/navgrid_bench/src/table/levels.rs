@@ -10,7 +10,10 @@ use navgrid::{
 use pathfinding::prelude::astar;
 
 use super::{Report, data::Data};
-use crate::measure::{best_times, time_each};
+use crate::{
+    detour::Driver,
+    measure::{best_times, geomean, time_each, weighed},
+};
 
 /// The `pathfinding` crate's A* over the grid's public read API, with costs in micrometres.
 fn read_api_astar(view: &GridView, [from, to]: [Vec3; 2]) -> Option<Vec<Cell>> {
@@ -26,7 +29,7 @@ fn read_api_astar(view: &GridView, [from, to]: [Vec3; 2]) -> Option<Vec<Cell>> {
     astar(&start, steps, octile, |cell| *cell == goal).map(|(cells, _)| cells)
 }
 
-/// A scan with its regions and hierarchy, shared between threads as the plugin shares it.
+/// A scan with its regions and polygons, shared between threads as the plugin shares it.
 fn scan(geometry: Arc<dyn Geometry>, threads: usize) -> Result<Grid> {
     let grid = Grid::new(GridSettings::default())?;
     let (mut survey, mut edit) = (Survey::new(&grid), grid.edit());
@@ -47,13 +50,17 @@ fn scan(geometry: Arc<dyn Geometry>, threads: usize) -> Result<Grid> {
     }
 }
 
-pub fn run(data: &Data, report: &mut Report) -> Result<()> {
+pub fn run(data: &Data, detour: Option<&Driver>, report: &mut Report) -> Result<()> {
+    let (mut bytes, mut beside_detour, mut detour_rows) =
+        (Vec::new(), [Vec::new(), Vec::new()], Vec::new());
     let (mut rows, mut searches, mut builds, mut sharing) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for case in &data.levels {
         let geometry = case.mesh.geometry()?;
-        let grid = scan(geometry.clone(), 1)?;
+        let (grid, held) = weighed(|| scan(geometry.clone(), 1));
+        let grid = grid?;
         let view = grid.default_view();
+        bytes.push(held / view.walkable_cells() as f64);
         for query in &case.queries {
             grid.find_path(&PathQuery::new(query[0], query[1]))
                 .with_context(|| format!("on {}", case.name))?;
@@ -84,6 +91,19 @@ pub fn run(data: &Data, report: &mut Report) -> Result<()> {
                 .chain(micros)
                 .collect(),
         );
+        if let Some(detour) = detour {
+            let cost = detour.time_level(&case.mesh, &case.queries)?;
+            beside_detour[0].push(cost.query_seconds / ours);
+            beside_detour[1].push(cost.build_seconds / one);
+            detour_rows.push(vec![
+                case.name.clone(),
+                in_ms(cost.build_seconds),
+                format!("{:.1}", cost.query_seconds * 1e6),
+                format!("{} of {}", cost.found, case.queries.len()),
+                format!("{:.0}", cost.bytes / 1e3),
+                format!("{:.0}", held / 1e3),
+            ]);
+        }
         searches.push(theirs / ours);
         builds.extend(recast.map(|recast| recast / one));
         sharing.push(one / two);
@@ -95,13 +115,28 @@ pub fn run(data: &Data, report: &mut Report) -> Result<()> {
         "default query on each 3D level",
         format!("{} as fast as A* over the read API", list(&searches, 0)),
     );
+    if detour.is_some() {
+        let [queries, builds] = beside_detour
+            .map(|ratios| format!("{} (geomean {:.2}×)", list(&ratios, 2), geomean(&ratios)));
+        report.figure("the same beside Detour", format!("{queries} as fast"));
+        report.figure("whole build of each level beside Recast", format!("{builds} as fast"));
+        report.detail(
+            &["Recast and Detour", "build, ms", "query, µs", "routes found", "kB", "our kB"],
+            &detour_rows,
+        );
+    }
+    let each: Vec<String> = bytes.iter().map(|bytes| format!("{bytes:.1}")).collect();
+    report.figure(
+        "memory on each level",
+        format!("{} bytes a walkable cell (geomean {:.1})", each.join(", "), geomean(&bytes)),
+    );
     if !builds.is_empty() {
         report.figure(
             "whole build of each level",
             format!("{} as fast as `rerecast`", list(&builds, 2)),
         );
     }
-    report.figure("the same on two threads", format!("{} as fast as on one", list(&sharing, 2)));
+    report.figure("whole build on two threads", format!("{} as fast as on one", list(&sharing, 2)));
     report.detail(
         &[
             "Level",

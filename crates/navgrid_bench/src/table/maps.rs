@@ -76,7 +76,7 @@ pub fn plain(data: &Data, chart_file: Option<&Path>, report: &mut Report) -> Res
     speed_row(report, "`fast`, smoothed", &series[0].1);
     speed_row(report, "`exact`", &series[1].1);
     report.figure(
-        "memory, one profile, with the hierarchy",
+        "memory on the maps, one profile",
         format!("{:.1} bytes a map cell (geomean)", geomean(&bytes)),
     );
     report.figure("allocations of a warm query", format!("at most {most_allocations}"));
@@ -104,7 +104,7 @@ pub fn plain(data: &Data, chart_file: Option<&Path>, report: &mut Report) -> Res
             "floors",
             "moves and jumps",
             "regions",
-            "hierarchy",
+            "polygons",
             "tables",
             "heap held",
         ],

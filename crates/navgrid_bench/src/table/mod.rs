@@ -18,6 +18,7 @@ use clap::{Args, ValueEnum};
 use self::data::Data;
 #[cfg(feature = "engine")]
 pub use self::scaling::growth_row;
+use crate::detour::Driver;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
@@ -43,6 +44,9 @@ pub struct Options {
     /// Measures only these parts.
     #[arg(long, value_delimiter = ',')]
     only: Vec<Part>,
+    /// Runs Recast and Detour on the levels too. That needs `c++` and the package `librecast-dev`.
+    #[arg(long)]
+    detour: bool,
     /// Draws the speed-ups on the maps into this SVG file.
     #[arg(long)]
     chart: Option<PathBuf>,
@@ -77,13 +81,14 @@ pub fn run(options: &Options) -> Result<()> {
         }
         None => Data::default(),
     };
-    let report = &mut Report::default();
+    let (report, detour) =
+        (&mut Report::default(), options.detour.then(Driver::compile).transpose()?);
     println!("| Work | Measured |\n| --- | --- |");
     for part in Part::value_variants().iter().filter(|part| is_wanted(part)) {
         match part {
             Part::Maps => maps::plain(&data, options.chart.as_deref(), report)?,
             Part::Weighted => maps::weighted(&data, report)?,
-            Part::Levels => levels::run(&data, report)?,
+            Part::Levels => levels::run(&data, detour.as_ref(), report)?,
             Part::Replay => maps::replay(&data, report)?,
             Part::Scaling => scaling::run(report)?,
             Part::Links => growth::links(report)?,
