@@ -277,8 +277,8 @@ impl Halo {
 
     #[inline(always)]
     fn flags_between(costs: [f32; 2], heights: [f32; 2]) -> u16 {
-        u16::from(costs[0] != costs[1]) * flag::MIXED_COST
-            | u16::from(heights[0] != heights[1]) * flag::UNEVEN
+        (u16::from(costs[0] != costs[1]) * flag::MIXED_COST)
+            | (u16::from(heights[0] != heights[1]) * flag::UNEVEN)
     }
 
     /// Allows the move from each index from `first` on that is joined to the one `stride` further.

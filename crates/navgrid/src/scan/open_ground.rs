@@ -86,16 +86,17 @@ impl SpanFilter<'_> {
 
 /// The patch with this first corner, if all its spans are joined and none is refused.
 fn patch_from<const SIDE: usize>(ground: &SpanField, corner: u32) -> Option<Patch<SIDE>> {
-    let mut patch = [[NO_SPAN; _]; _];
-    let mut first = corner;
-    for z in 0..SIDE {
+    let (mut patch, mut first) = ([[NO_SPAN; SIDE]; SIDE], corner);
+    // The spans that the row before leads to.
+    let mut expected = [None; SIDE];
+    for row in &mut patch {
         let mut index = first;
-        for x in 0..SIDE {
+        for (slot, expected) in row.iter_mut().zip(&mut expected) {
             let span = ground.spans.get(index as usize).filter(|span| span.refusal.is_none())?;
-            if z > 0 && ground.spans[patch[z - 1][x] as usize].next[SOUTH] != index {
+            if expected.replace(span.next[SOUTH]).is_some_and(|expected| expected != index) {
                 return None;
             }
-            (patch[z][x], index) = (index, span.next[EAST]);
+            (*slot, index) = (index, span.next[EAST]);
         }
         first = ground.spans[first as usize].next[SOUTH];
     }

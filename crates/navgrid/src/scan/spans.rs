@@ -99,8 +99,9 @@ fn nearest_from(
         above += 1;
     }
     let (mut best, mut least) = (None, reach);
-    for index in above.saturating_sub(1).max(spans.start)..spans.end.min(above + 1) {
-        let gap = (all[index].height - height).abs();
+    let first = above.saturating_sub(1).max(spans.start);
+    for (index, span) in (first..).zip(&all[first..spans.end.min(above + 1)]) {
+        let gap = (span.height - height).abs();
         if gap <= least {
             (best, least) = (Some(index), gap);
         }

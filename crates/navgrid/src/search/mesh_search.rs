@@ -1,23 +1,19 @@
 //! The fast search: A* from portal to portal over the tiles' polygons.
 
 use glam::{IVec2, Vec2, Vec2Swizzles};
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
 
 use super::{
     cone::{Bend, Cone},
-    frontier::{Corner, NONE, Outcome, Queue},
+    frontier::{Corner, NONE, Outcome},
     goal_set::GoalSet,
     heuristic::Heuristic,
-    taut_route::TautRoute,
+    mesh_memory::{MeshMemory, Offer, Page, Visit, Way, recycled},
 };
 use crate::{
     graph::{
         cell_ref::{CellKey, CellRef},
-        grouped::Grouped,
         mesh::Portal,
         profile_graph::Graph,
-        tile::Tile,
     },
     lattice::{
         coords::{TILE_BITS, TILE_SIDE},
@@ -32,59 +28,6 @@ const FULL_WEIGHT_FROM: f32 = 160.0;
 /// The total of a slot that has been expanded, which no offer beats.
 const CLOSED: f32 = -1.0;
 
-/// A way into a polygon that is waiting its turn.
-#[derive(Clone, Copy)]
-struct Offer {
-    /// Where it is entered, and at what cost.
-    entry: Bend,
-    /// The estimated cost of a whole route by it.
-    total: f32,
-    parent: u32,
-    /// The page of the portal or the link's end that it goes through, and its slot there.
-    page: u32,
-    slot: u32,
-    hop: u32,
-}
-
-/// A polygon that has been expanded.
-#[derive(Clone, Copy)]
-struct Visit {
-    cone: Cone,
-    offer: u32,
-    page: u32,
-    polygon: u32,
-}
-
-/// A tile that the search has entered. It has a slot for each portal within it, then for each to
-/// another tile, and then for each link's end.
-#[derive(Clone, Copy)]
-struct Page<'g> {
-    tile: &'g Tile,
-    seams: &'g Grouped<Portal>,
-    first_slot: u32,
-    /// Its first centre.
-    corner: Vec2,
-    /// Whether a route may have to go into its dead ends.
-    has_errands: bool,
-}
-
-enum Way<'g> {
-    Portal { portal: &'g Portal, leaves_tile: bool },
-    Floor(CellRef<'g>),
-}
-
-/// The memory of a search, which is kept for the next.
-#[derive(Default)]
-pub struct MeshMemory {
-    page_of: FxHashMap<IVec2, u32>,
-    /// The least total that has been offered for each slot.
-    totals: Vec<f32>,
-    offers: Vec<Offer>,
-    visits: Vec<Visit>,
-    queue: Queue,
-    route: TautRoute,
-}
-
 /// Points are in cells from the start.
 pub struct MeshSearch<'a, 'g> {
     graph: &'g Graph,
@@ -92,7 +35,7 @@ pub struct MeshSearch<'a, 'g> {
     goals: &'a GoalSet,
     heuristic: &'a Heuristic,
     memory: &'a mut MeshMemory,
-    pages: SmallVec<[Page<'g>; 32]>,
+    pages: Vec<Page<'g>>,
     /// Whether a way is as long as its straight line, or else as its steps.
     is_free: bool,
     /// The corners of the box round the goals.
@@ -111,14 +54,10 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         is_free: bool,
         memory: &'a mut MeshMemory,
     ) -> Self {
-        memory.page_of.clear();
-        memory.totals.clear();
-        memory.offers.clear();
-        memory.visits.clear();
-        memory.queue.clear();
+        memory.reset();
         let target = [goals.columns.min, goals.columns.max]
             .map(|corner| (corner - start.column()).as_vec2());
-        let (pages, least_cost) = (SmallVec::new(), graph.least_cost());
+        let (pages, least_cost) = (recycled(std::mem::take(&mut memory.pages)), graph.least_cost());
         let far =
             (goals.columns.gap_to(start.column()).as_vec2().length() / FULL_WEIGHT_FROM).min(1.0);
         let weight = 1.0 + (HEURISTIC_WEIGHT - 1.0) * far;
@@ -397,14 +336,16 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
 
     /// Pulls the way to a floor of a visit's polygon taut.
     fn unwind(&mut self, last: u32, end: CellKey, corners: &mut Vec<Corner>) {
-        let mut route = std::mem::take(&mut self.memory.route);
+        let (mut route, mut way) =
+            (std::mem::take(&mut self.memory.route), std::mem::take(&mut self.memory.way));
         let MeshMemory { visits, offers, .. } = &*self.memory;
-        let way_back = std::iter::successors(visits.get(last as usize), |visit| {
-            visits.get(offers[visit.offer as usize].parent as usize)
-        });
-        let way: SmallVec<[&Visit; 128]> = way_back.collect();
+        let parent = |index: &u32| {
+            Some(offers[visits[*index as usize].offer as usize].parent)
+                .filter(|parent| *parent != NONE)
+        };
+        way.extend(std::iter::successors(Some(last), parent));
         let (mut tile, mut polygon) = (self.start.tile, 0);
-        for visit in way.into_iter().rev() {
+        for visit in way.drain(..).rev().map(|index| &visits[index as usize]) {
             let offer = &offers[visit.offer as usize];
             match self.way_of(offer) {
                 Way::Floor(floor) => {
@@ -430,7 +371,13 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         }
         route.walk_to(tile, polygon, end);
         route.finish(corners);
-        self.memory.route = route;
+        (self.memory.route, self.memory.way) = (route, way);
+    }
+}
+
+impl Drop for MeshSearch<'_, '_> {
+    fn drop(&mut self) {
+        self.memory.pages = recycled(std::mem::take(&mut self.pages));
     }
 }
 
@@ -448,7 +395,7 @@ mod tests {
     use crate::{Link, PathQuery, SearchMode, fixtures::*};
 
     #[test]
-    fn a_route_is_refined_through_the_only_doors() {
+    fn a_route_leads_through_the_only_doors() {
         let grid = field(130, 30, |x, z| match (x, z) {
             (45, 1..) | (80, ..29) => '#',
             _ => '.',

@@ -10,6 +10,7 @@ pub mod goal_range;
 pub mod goal_set;
 pub mod heuristic;
 pub mod jps;
+pub mod mesh_memory;
 pub mod mesh_search;
 pub mod query;
 pub mod refine;

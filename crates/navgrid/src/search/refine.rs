@@ -1,4 +1,4 @@
-//! Searches a route over polygons again, cell by cell, where it meets changes of cost.
+//! Searches a route over polygons again, cell by cell, where it meets sharp changes of cost.
 //!
 //! The polygons settle which side of each swamp to pass. Where to enter one and where to leave it
 //! depends on the costs at both ends, which only the exact search weighs.
@@ -11,6 +11,8 @@ use super::{
 };
 use crate::graph::{profile_graph::Graph, tile::flag};
 
+/// Up to this factor between two costs, a poor place to cross from one to the other costs little.
+const MILD_CONTRAST: f32 = 3.5;
 /// A stretch that is searched again ends at a plain corner once it has this many cells.
 const SHORTEST_STRETCH: i32 = 24;
 /// And at any corner once it has this many.
@@ -36,7 +38,8 @@ pub fn refine(
             && cells < if is_at_change(corners[first]) { LONGEST_STRETCH } else { SHORTEST_STRETCH }
         {
             let (to, from) = (corners[first].key, corners[first + 1].key);
-            crosses |= graph.cell(from).cost() != graph.cell(to).cost();
+            let (near, far) = (graph.cell(from).cost(), graph.cell(to).cost());
+            crosses |= near.max(far) > MILD_CONTRAST * near.min(far);
             (first, cells) = (first + 1, cells + (to.column - from.column).abs().max_element());
         }
         let (kept, next) = (corners.len(), first.max(last + 1));
@@ -74,7 +77,7 @@ mod tests {
     /// A route across a swamp that is narrow only in row 0.
     fn refined(limit: u32) -> (Vec<(i32, i32)>, u32) {
         let grid =
-            field(12, 3, |x, z| if x == 5 || z > 0 && (2..10).contains(&x) { '~' } else { '.' });
+            field(12, 3, |x, z| if x == 5 || z > 0 && (2..10).contains(&x) { '~' } else { '=' });
         let mut corners =
             [11, 10, 9, 2, 1, 0].map(|x| Corner::walked(cell(&grid, x, 1).key())).to_vec();
         let expanded = refine(

@@ -138,12 +138,12 @@ fn exact_search_is_optimal_and_all_modes_agree_on_what_can_be_reached() {
     }
     assert!(found > 1000 && unreachable > 100 && linked > 100, "{found}, {unreachable}, {linked}");
 
-    // Over 200 seeds, the mean is 1.012 and the 99th percentile 1.13.
+    // Over 200 seeds, the mean is 1.028 and the 99th percentile 1.18.
     fast_ratios.sort_by(f32::total_cmp);
     let count = fast_ratios.len();
     let (mean, high) =
         (fast_ratios.iter().sum::<f32>() / count as f32, fast_ratios[count * 99 / 100]);
-    assert!(count > 1000 && mean < 1.02 && high < 1.16, "{count}, {mean}, {high}");
+    assert!(count > 1000 && mean < 1.036 && high < 1.21, "{count}, {mean}, {high}");
 }
 
 #[test]
