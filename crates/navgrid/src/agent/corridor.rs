@@ -253,8 +253,10 @@ impl Corridor {
         }
         // In a narrow passage, every way out of a cell starts at the cell's own point.
         let own = CellPoint::center(here.cell);
-        let by_own_point =
-            || view.walk_straight(own, self.corner()).is_ok().then(|| view.position(own));
+        let by_own_point = || {
+            (here.cell.passage().is_some() && view.walk_straight(own, self.corner()).is_ok())
+                .then(|| view.position(own))
+        };
         let Some(point) = self.furthest_in_sight(view, here).or_else(by_own_point) else {
             return false;
         };

@@ -91,9 +91,9 @@ impl Navigator {
         }
         let end = view.round_jamb(end, delta);
         // Feet that are beside tested space walk back into it, and do not jump.
-        // That is across their way, so it is at a pace of its own.
-        let (least, speed) =
-            (2.0 * view.cell_size / ONE as f32, velocity.length().max(now.gait.speed / 2.0));
+        // In a narrow passage that is across their way, so it is at a pace of its own.
+        let own_pace = if end.cell.passage().is_some() { now.gait.speed / 2.0 } else { 0.0 };
+        let (least, speed) = (2.0 * view.cell_size / ONE as f32, velocity.length().max(own_pace));
         let flat = feet.move_towards(view.position(end).xz(), speed * now.seconds + least);
         Some((Foothold::at(view, end), flat))
     }

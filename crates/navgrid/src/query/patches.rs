@@ -64,8 +64,8 @@ impl<'g> GridView<'g> {
         self.patches().map(|patch| patch.bounds).reduce(Bounds::union)
     }
 
-    /// The edges of the coarse graph within a patch, as straight lines: across each polygon, between
-    /// the middles of its portals.
+    /// The edges of the coarse graph within a patch, as straight lines: from the middle of each
+    /// polygon's portals to each of them.
     pub fn coarse_edges(&self, patch: &Patch) -> Vec<[Vec3; 2]> {
         let Some(Slot { tile, seams, .. }) = self.inner.graph.slots.get(patch.slot.tile.coord)
         else {
@@ -87,8 +87,8 @@ impl<'g> GridView<'g> {
                     .chain(seams.of(polygon))
                     .map(middle)
                     .collect();
-                let pairs = (0..middles.len()).flat_map(|to| (0..to).map(move |from| (from, to)));
-                pairs.map(move |(from, to)| [middles[from], middles[to]])
+                let hub = middles.iter().sum::<Vec3>() / middles.len() as f32;
+                middles.into_iter().map(move |middle| [hub, middle])
             })
             .collect()
     }
