@@ -159,7 +159,8 @@ mod tests {
     #[test]
     fn a_lone_wall_a_wide_passage_and_a_line_beside_the_cell_give_none() {
         assert!(sound(|point| point.x > 0.2).is_none());
-        assert!(sound(|point| point.x.abs() < 1.2).is_none());
+        assert!(sound(|point| point.x.abs() < 1.15).is_some());
+        assert!(sound(|point| point.x.abs() < 1.25).is_none());
         assert!(sound(|point| (point.x - 0.8).abs() < 0.5).is_none());
     }
 }
