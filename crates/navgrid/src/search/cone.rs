@@ -4,7 +4,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::Vec2;
+use glam::{Vec2, Vec2Swizzles};
 
 /// A point at which a route may bend, and the cost as far as that.
 #[derive(Clone, Copy, Debug)]
@@ -81,6 +81,15 @@ impl Cone {
         }
         Self { bends }
     }
+}
+
+/// The point of a portal at which the way between two points is about cheapest, if the ground
+/// before it is `dearness` times as costly as that beyond.
+#[inline(always)]
+pub fn crossing([first, last]: [Vec2; 2], from: Vec2, to: Vec2, dearness: f32) -> Vec2 {
+    // Along each axis, as if the portal lay along it. The clamp keeps the answer that counts.
+    let (before, after) = ((from - first).abs().yx(), (to - first).abs().yx() * dearness);
+    (from + (to - from) * before / (before + after + 1e-3)).max(first).min(last)
 }
 
 #[cfg(test)]

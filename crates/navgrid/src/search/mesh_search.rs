@@ -1,9 +1,9 @@
 //! The fast search: A* from portal to portal over the tiles' polygons.
 
-use glam::{IVec2, Vec2, Vec2Swizzles};
+use glam::{IVec2, Vec2};
 
 use super::{
-    cone::{Bend, Cone},
+    cone::{Bend, Cone, crossing},
     frontier::{Corner, NONE, Outcome},
     goal_set::GoalSet,
     heuristic::Heuristic,
@@ -379,15 +379,6 @@ impl Drop for MeshSearch<'_, '_> {
     fn drop(&mut self) {
         self.memory.pages = recycled(std::mem::take(&mut self.pages));
     }
-}
-
-/// The point of a portal at which the way between two points is about cheapest, if the ground
-/// before it is `dearness` times as costly as that beyond.
-#[inline(always)]
-fn crossing([first, last]: [Vec2; 2], from: Vec2, to: Vec2, dearness: f32) -> Vec2 {
-    // Along each axis, as if the portal lay along it. The clamp keeps the answer that counts.
-    let (before, after) = ((from - first).abs().yx(), (to - first).abs().yx() * dearness);
-    (from + (to - from) * before / (before + after + 1e-3)).max(first).min(last)
 }
 
 #[cfg(test)]
