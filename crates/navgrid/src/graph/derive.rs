@@ -7,7 +7,8 @@ use super::{
     mesh::Mesh,
     partition::partition,
     snapshot::Snapshot,
-    tile::{Tile, find_plain, find_stops, open_rows, share_words},
+    stops::find_stops,
+    tile::{Tile, find_plain, open_rows, share_words},
 };
 use crate::floors::packed::Packed;
 

@@ -25,6 +25,7 @@ pub mod shortcuts;
 pub mod slide;
 pub mod snap;
 pub mod snapshot;
+pub mod stops;
 pub mod tile;
 pub mod trace;
 pub mod view;

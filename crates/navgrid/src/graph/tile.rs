@@ -7,16 +7,14 @@ use glam::IVec2;
 use super::{
     mesh::{Mesh, Portal},
     passage::Passage,
+    stops::{Stops, find_stops},
 };
 use crate::{
     floors::{layers::Floors, packed::Packed},
     lattice::{
-        bits::{BitRows, bits_of, row_bits, transposed},
+        bits::{BitRows, bits_of, row_bits},
         coords::{ROW, TILE_AREA, TILE_BITS, layer_of, local_of, node_of},
-        direction::{
-            ALL_MOVES, Direction, EAST, NORTH, SOUTH, STEPS, WEST, diagonal_after, direction_of,
-            move_bit, turned,
-        },
+        direction::{ALL_MOVES, Direction, STEPS, diagonal_after, direction_of, move_bit, turned},
     },
 };
 
@@ -51,7 +49,7 @@ pub struct Tile {
     pub least_cost: f32,
     pub greatest_cost: f32,
     /// For each layer and straight direction, the nodes that a jump has to look at.
-    pub stops: Cow<'static, [[BitRows; 4]]>,
+    pub stops: Cow<'static, [[Stops; 4]]>,
     /// For each layer, by rows, the nodes that are level with all eight neighbours and join them.
     pub plain: Cow<'static, [BitRows]>,
     pub mesh: Mesh,
@@ -77,12 +75,9 @@ pub const fn forced_moves(moves: u8, arrival: Direction) -> u8 {
 const OPEN_WORD: u16 = flag::OPEN | ALL_MOVES as u16;
 /// The words of a tile that is one open floor: level, and sloping.
 static OPEN_FLOORS: [[u16; TILE_AREA]; 2] = [[OPEN_WORD; _], [OPEN_WORD | flag::UNEVEN; _]];
-/// Every jump pauses at the tile's border.
-static BORDER_STOPS: [[BitRows; 4]; 1] =
-    [[[1 << (ROW - 1); _], [1 << (ROW - 1); _], [1; _], [1; _]]];
 static PLAIN_FLOORS: [[BitRows; 1]; 2] = [[[u32::MAX; _]], [[0; _]]];
 
-fn open_floor_of(words: &[u16]) -> Option<usize> {
+pub fn open_floor_of(words: &[u16]) -> Option<usize> {
     OPEN_FLOORS.iter().position(|open| open == words)
 }
 
@@ -92,40 +87,9 @@ pub fn share_words(words: Vec<u16>) -> Cow<'static, [u16]> {
 }
 
 #[inline(always)]
-fn layer_bits(layer: &[u16], test: impl Fn(u16) -> bool) -> BitRows {
+pub fn layer_bits(layer: &[u16], test: impl Fn(u16) -> bool) -> BitRows {
     let rows = layer.as_chunks::<ROW>().0;
     std::array::from_fn(|z| row_bits(|x| test(rows[z][x])))
-}
-
-/// The open nodes at which a jump in direction `D` ends or turns, by rows.
-fn stops_towards<const D: Direction>(layer: &[u16]) -> BitRows {
-    layer_bits(layer, |word| {
-        let has = |direction: Direction| word & 1 << direction != 0;
-        let (left, right) = (turned(D, 1), turned(D, 3));
-        // A diagonal needs both its straight moves, so these are all the forced moves.
-        let turns = has(left) & !has(diagonal_after(left))
-            | has(right) & !has(diagonal_after(turned(D, 2)));
-        (word & flag::OPEN != 0)
-            & (turns | !has(D) | (word & (flag::NO_JUMP | flag::SHIFTS_LAYER) != 0))
-    })
-}
-
-pub fn find_stops(words: &[u16]) -> Cow<'static, [[BitRows; 4]]> {
-    if open_floor_of(words).is_some() {
-        return Cow::Borrowed(&BORDER_STOPS);
-    }
-    let layer_stops = |layer: &[u16]| {
-        let mut stops = [
-            stops_towards::<EAST>(layer),
-            transposed(stops_towards::<SOUTH>(layer)),
-            stops_towards::<WEST>(layer),
-            transposed(stops_towards::<NORTH>(layer)),
-        ];
-        let borders = BORDER_STOPS[0].as_flattened();
-        stops.as_flattened_mut().iter_mut().zip(borders).for_each(|(row, border)| *row |= border);
-        stops
-    };
-    words.chunks(TILE_AREA).map(layer_stops).collect()
 }
 
 pub fn find_plain(words: &[u16]) -> Cow<'static, [BitRows]> {

@@ -4,7 +4,7 @@ use super::{
     frontier::{Corner, Frontier, Outcome},
     goal_set::GoalSet,
     heuristic::Heuristic,
-    jps::JumpSearch,
+    jps::{JumpSearch, reach_between},
 };
 use crate::graph::{
     cell_ref::{CellKey, CellRef},
@@ -22,8 +22,13 @@ pub fn find_cheapest(
     corners: &mut Vec<Corner>,
 ) -> Outcome {
     frontier.reset();
-    let mut jps =
-        JumpSearch { graph, frontier, goals, estimate: |column| heuristic.estimate(column) };
+    let mut jps = JumpSearch {
+        graph,
+        frontier,
+        goals,
+        reach: reach_between(start.column(), goals),
+        estimate: |column| heuristic.estimate(column),
+    };
     jps.add_source(start);
     let (end, outcome) = loop {
         let Some(index) = jps.frontier.pop() else { return Outcome::Exhausted };

@@ -12,8 +12,14 @@ use crate::{
 };
 
 /// The goals of one layer of one tile: by rows, then by columns.
-pub type LayerBits = [BitRows; 2];
-static BLANK: LayerBits = [[0; _]; 2];
+#[derive(Clone, Copy, PartialEq)]
+pub struct LayerBits {
+    pub lanes: [BitRows; 2],
+    /// The rows, then the columns, that have any.
+    pub marked: [u32; 2],
+}
+
+static BLANK: LayerBits = LayerBits { lanes: [[0; _]; 2], marked: [0; 2] };
 
 #[derive(Clone, PartialEq)]
 pub struct GoalSet {
@@ -52,7 +58,9 @@ impl GoalSet {
                 self.layers.insert(at, (key_of(cell), BLANK));
                 at
             });
-        let (local, [rows, columns]) = (local_of(cell.node), &mut self.layers[at].1);
+        let (local, LayerBits { lanes: [rows, columns], marked }) =
+            (local_of(cell.node), &mut self.layers[at].1);
+        *marked = [marked[0] | 1 << local.y, marked[1] | 1 << local.x];
         rows[local.y as usize] |= 1 << local.x;
         columns[local.x as usize] |= 1 << local.y;
         self.columns = self.columns.union(CellRect::single(cell.column()));
@@ -82,9 +90,10 @@ impl GoalSet {
     /// The marked nodes of a tile.
     pub fn nodes_in(&self, tile: IVec2) -> impl Iterator<Item = u32> {
         let layers = self.layers.iter().filter(move |((z, x, _), _)| IVec2::new(*x, *z) == tile);
-        layers.flat_map(|((_, _, layer), [rows, _])| {
-            (0..).zip(rows).filter(|(_, row)| **row != 0).flat_map(move |(z, row)| {
-                bits_of(*row).map(move |x| node_of(IVec2::new(x as i32, z), *layer))
+        layers.flat_map(|((_, _, layer), bits)| {
+            bits_of(bits.marked[0]).flat_map(move |z| {
+                bits_of(bits.lanes[0][z])
+                    .map(move |x| node_of(IVec2::new(x as i32, z as i32), *layer))
             })
         })
     }
@@ -93,7 +102,7 @@ impl GoalSet {
 #[inline]
 pub fn has_goal(layer_bits: &LayerBits, node: u32) -> bool {
     let local = local_of(node);
-    layer_bits[0][local.y as usize] >> local.x & 1 != 0
+    layer_bits.lanes[0][local.y as usize] >> local.x & 1 != 0
 }
 
 #[cfg(test)]
@@ -117,7 +126,7 @@ mod tests {
     fn a_goal_is_marked_by_row_and_by_column_until_cleared() {
         let grid = field(4, 4, |_, _| '.');
         let mut goals = goals(&grid, &[(3, 1)]);
-        let [rows, columns] = goals.layer_bits(cell(&grid, 0, 0));
+        let [rows, columns] = goals.layer_bits(cell(&grid, 0, 0)).lanes;
         assert_eq!((rows[1], columns[3]), (1 << 3, 1 << 1));
         goals.clear();
         assert!(goals.is_empty() && !goals.contains(cell(&grid, 3, 1)));
