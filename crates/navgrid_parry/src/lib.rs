@@ -23,6 +23,7 @@ mod narrowed;
 mod overlap;
 mod piece;
 mod ray;
+mod slat;
 mod solid;
 mod squared;
 

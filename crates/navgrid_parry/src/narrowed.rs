@@ -2,7 +2,7 @@
 
 use std::{mem::replace, sync::OnceLock};
 
-use glam::Vec3Swizzles;
+use glam::{Vec3, Vec3Swizzles};
 use navgrid::{
     BodyProbe, Bounds, ColliderId, DownRay, Geometry, Neighborhood, RayLattice, Surface,
 };
@@ -81,6 +81,10 @@ impl Geometry for Narrowed<'_> {
         };
         [bounds.min, bounds.max].iter().all(|corner| inner.grown(reach).contains(*corner))
             && !self.bins.any_across(bounds, reach, may_overlap)
+    }
+
+    fn slats(&self, width: f32, lines: &mut Vec<[Vec3; 2]>) {
+        lines.extend(self.pieces.iter().filter_map(|piece| piece.slat(width)));
     }
 
     fn cast_lattice(&self, lattice: &RayLattice, hits: &mut Vec<(u32, Surface)>) {

@@ -40,6 +40,24 @@ fn height_towards(span: &Span, offset: Vec2) -> f32 {
     span.height + span.gradient.dot(offset)
 }
 
+impl SpanField {
+    /// Adds spans, which are in the order of their columns.
+    pub(super) fn with(self, more: Vec<Span>) -> Self {
+        if more.is_empty() {
+            return self;
+        }
+        let mut more = more.into_iter().peekable();
+        Self::new(self.cells, |column, spans| {
+            let first = spans.len();
+            spans.extend_from_slice(&self.spans[self.column(column)]);
+            while let Some(span) = more.next_if(|span| span.column == column) {
+                let at = spans[first..].partition_point(|other| other.height < span.height);
+                spans.insert(first + at, span);
+            }
+        })
+    }
+}
+
 impl SpanFilter<'_> {
     /// Adds a floor over each crack that is beside a span. It depends on no column further off
     /// than the next, which is all that the settings' influence allows for.
@@ -60,18 +78,7 @@ impl SpanFilter<'_> {
                 bridges.extend(bridge.filter(|bridge| !is_taken(bridge.height)));
             }
         }
-        if bridges.is_empty() {
-            return ground;
-        }
-        let mut bridges = bridges.into_iter().peekable();
-        SpanField::new(ground.cells, |column, spans| {
-            let first = spans.len();
-            spans.extend_from_slice(&ground.spans[ground.column(column)]);
-            while let Some(bridge) = bridges.next_if(|bridge| bridge.column == column) {
-                let at = spans[first..].partition_point(|other| other.height < bridge.height);
-                spans.insert(first + at, bridge);
-            }
-        })
+        ground.with(bridges)
     }
 
     #[inline]
@@ -119,19 +126,15 @@ impl SpanFilter<'_> {
     fn bridge_from(&self, ground: &SpanField, near: &Span, direction: Direction) -> Option<Span> {
         let (step, offset) = (self.profile.step + SLACK, STEPS[direction]);
         let column = near.column + offset;
-        let has_room = |height: f32| {
-            self.columns.occupant(column, height + step, height + self.profile.height).is_none()
-        };
+
         let far = ground.nearest(column + offset, near.height, 2.0 * step);
         let far = far.map(|far| &ground.spans[far]);
         let is_straight = offset.x == 0 || offset.y == 0;
         let wide = || {
             self.wide_bridge(near, far.filter(|_| is_straight)?, direction)
-                .filter(|bridge| has_room(bridge.height))
+                .filter(|bridge| self.has_room(column, bridge.height))
         };
-        let ahead = self.height_ahead(near, direction);
-        if self.columns.occupant(column, ahead + 2.0 * SLACK, ahead + self.profile.height).is_some()
-        {
+        if self.is_covered(column, self.height_ahead(near, direction)) {
             return wide();
         }
         // Among planks the next ray may have fallen into a crack too. A drop costs this one ray.
@@ -140,6 +143,21 @@ impl SpanFilter<'_> {
         if far.is_none() && !has_far_rim() {
             return None;
         }
+        self.narrow_bridge(near, column).or_else(wide)
+    }
+
+    pub(super) fn is_covered(&self, column: IVec2, height: f32) -> bool {
+        self.columns.occupant(column, height + 2.0 * SLACK, height + self.profile.height).is_some()
+    }
+
+    fn has_room(&self, column: IVec2, height: f32) -> bool {
+        let step = self.profile.step + SLACK;
+        self.columns.occupant(column, height + step, height + self.profile.height).is_none()
+    }
+
+    /// A floor over a narrow crack under the centre of `column`, whose rims carry on from `near`.
+    pub(super) fn narrow_bridge(&self, near: &Span, column: IVec2) -> Option<Span> {
+        let (step, offset) = (self.profile.step + SLACK, column - near.column);
         let along = |nth: usize| {
             Vec2::from_angle((nth % LINES) as f32 * PI / LINES as f32)
                 * if nth < LINES { 1.0 } else { -1.0 }
@@ -161,7 +179,9 @@ impl SpanFilter<'_> {
             let Some(inner) = rim_towards(back) else { continue };
             let (one, other) = if out == line { (outer, inner) } else { (inner, outer) };
             let fill = if one.strides <= other.strides { one.fill } else { other.fill };
-            if (one.fill.height - other.fill.height).abs() <= step && has_room(fill.height) {
+            if (one.fill.height - other.fill.height).abs() <= step
+                && self.has_room(column, fill.height)
+            {
                 match one.strides + other.strides {
                     gap if gap <= NARROW => return Some(fill),
                     gap if gap <= CROSSING => crossing = crossing.or(Some(fill)),
@@ -177,7 +197,7 @@ impl SpanFilter<'_> {
             (0..2 * LINES)
                 .any(|first| (first..first + WIDE_OPENING).all(|nth| is_open(nth % (2 * LINES))))
         };
-        crossing.filter(|_| !is_wide()).or_else(wide)
+        crossing.filter(|_| !is_wide())
     }
 
     /// The ground so many cells from a centre and within a step of `near`'s slope, as a span there.

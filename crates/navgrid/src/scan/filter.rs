@@ -66,7 +66,7 @@ impl<'a> SpanFilter<'a> {
                 }
             }
         });
-        let mut ground = self.bridge_cracks(ground);
+        let mut ground = self.bridge_slats(self.bridge_cracks(ground));
         let max_rise = self.profile.step + cell_size * self.profile.gradient() + 0.01;
         ground.join(cell_size, max_rise, |near, far, axis| self.footing(near, far, axis));
 

@@ -14,6 +14,7 @@ pub mod midline;
 pub mod open_ground;
 pub mod passages;
 pub mod refusal;
+pub mod slats;
 pub mod spans;
 pub mod tile_map;
 pub mod window;

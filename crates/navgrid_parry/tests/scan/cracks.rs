@@ -6,7 +6,10 @@ use navgrid::{
 };
 use navgrid_parry::{
     Solid,
-    parry3d::{math::Pose, shape::SharedShape},
+    parry3d::{
+        math::Pose,
+        shape::{Cuboid, SharedShape},
+    },
 };
 
 use crate::{level::*, oracle::*};
@@ -73,6 +76,40 @@ fn a_bridge_of_planks_is_crossed_straight() {
                 .map(|x| block(frame, [x, -0.05, -1.25], [x + 0.2, 0.0, 1.25]))
                 .collect();
             assert_straight(&GridSettings::default(), frame, &planks, &format!("seed {seed}"));
+        }
+    }
+}
+
+#[test]
+fn a_deck_whose_cracks_keep_step_with_the_rays_is_crossed_straight() {
+    let settings = GridSettings::default();
+    let diagonal = 0.25 * std::f32::consts::FRAC_1_SQRT_2;
+    let decks = [
+        (0.25, 0.0),
+        (0.245, 0.0),
+        (0.26, 0.0),
+        (0.125, 0.0),
+        (0.25, 0.5),
+        (0.25, 90.0),
+        (diagonal, 45.0),
+    ];
+    for (pitch, degrees) in decks {
+        let plank = Cuboid::new(Vec3::new((pitch - 0.03) / 2.0, 0.025, 1.25));
+        let (corners, triangles) = plank.to_trimesh();
+        let shapes = [
+            SharedShape::new(plank),
+            SharedShape::convex_hull(&corners).unwrap(),
+            SharedShape::trimesh(corners, triangles).unwrap(),
+        ];
+        for (shift, shape) in (0..24).zip(shapes.iter().cycle()) {
+            let turn = Quat::from_rotation_y(f32::to_radians(degrees));
+            let frame = Pose::from_parts(turn * Vec3::X * (shift / 3) as f32 * pitch / 8.0, turn);
+            let count = (4.5 / pitch) as i32;
+            let planks: Vec<_> = (-count..count)
+                .map(|nth| Pose::translation(nth as f32 * pitch, -0.025, 0.0))
+                .map(|pose| Solid::new(shape.clone(), frame * pose))
+                .collect();
+            assert_straight(&settings, frame, &planks, &format!("{pitch} m, {degrees}°, {shift}"));
         }
     }
 }
