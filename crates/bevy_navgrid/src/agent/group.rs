@@ -12,8 +12,9 @@ use crate::{grid::nav_grid::NavGrid, placement::Placements};
 
 /// A command that gives each agent of a group a [`NavTarget`] at its own place in a formation.
 ///
-/// The group takes one way, at the pace of its slowest member. Entities that are gone or are no
-/// agents are passed over. If the grid is not ready, the order waits for it.
+/// The group takes one way round whatever is wider than itself, at the pace of its slowest member.
+/// Entities that are gone or are no agents are passed over. Until some member can reach the goal,
+/// and no [`NavHold`](crate::NavHold) covers it, each has the goal itself as its target.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -54,16 +55,24 @@ impl Command for OrderGroup {
         }
         if let Some(mut orders) = world.get_resource_mut::<GroupOrders>() {
             // Only the latest order of a unit counts.
-            orders.0.iter_mut().for_each(|older| older.units.retain(|unit| !seen.contains(unit)));
-            orders.0.retain(|older| !older.units.is_empty());
-            orders.0.push(self);
+            for older in &mut orders.0 {
+                older.order.units.retain(|unit| !seen.contains(unit));
+            }
+            orders.0.retain(|older| !older.order.units.is_empty());
+            orders.0.push(WaitingOrder { order: self, tried_at: None });
         }
     }
 }
 
 /// The orders whose places are yet to be given out.
 #[derive(Resource, Default)]
-pub struct GroupOrders(Vec<OrderGroup>);
+pub struct GroupOrders(Vec<WaitingOrder>);
+
+struct WaitingOrder {
+    order: OrderGroup,
+    /// The revision of the grid in which no member could reach the goal.
+    tried_at: Option<u64>,
+}
 
 /// How a member keeps with its group, for as long as its target is its place.
 #[derive(Component, Reflect, Clone, Copy, Debug)]
@@ -100,16 +109,27 @@ pub fn give_places(
     placements: Placements,
     grid: Res<NavGrid>,
 ) {
-    for OrderGroup { units, goal, formation } in orders.0.drain(..) {
-        let member = |unit: Entity| {
-            let (agent, _) =
-                agents.get(unit).ok().filter(|(_, target)| **target == NavTarget::point(goal))?;
+    orders.0.retain_mut(|WaitingOrder { order, tried_at }| {
+        let OrderGroup { goal, formation, .. } = *order;
+        order.units.retain(|unit| {
+            agents.get(*unit).is_ok_and(|(_, target)| *target == NavTarget::point(goal))
+        });
+        if grid.holds.meet(&[goal; 2]) || tried_at.replace(grid.revision()) == Some(grid.revision())
+        {
+            return !order.units.is_empty();
+        }
+        let member = |&unit: &Entity| {
+            let (agent, _) = agents.get(unit).ok()?;
             let view = grid.snapshot().view_or_default(agent.profile.as_deref()).ok()?;
             let feet = placements.of(unit)?.translation() - Vec3::Y * agent.origin_height;
             (agent.gait().is_ok() && feet.is_finite())
                 .then_some(((unit, agent.speed), (feet, view)))
         };
-        let (units, members): (Vec<_>, Vec<_>) = units.into_iter().filter_map(member).unzip();
+        let (units, members): (Vec<_>, Vec<_>) = order.units.iter().filter_map(member).unzip();
+        // The ground there may be yet to come, or a door to open.
+        if !members.iter().any(|(feet, view)| view.is_reachable(*feet, goal)) {
+            return true;
+        }
         let speeds = units.iter().map(|(_, speed)| *speed).filter(|speed| *speed > 0.0);
         let (speed, waypoints) = (speeds.fold(f32::MAX, f32::min), waypoints(&members, goal));
         for (((unit, _), place), waypoint) in
@@ -120,7 +140,8 @@ pub fn give_places(
                 commands.entity(*unit).try_insert(March { place, speed, waypoint });
             }
         }
-    }
+        false
+    });
 }
 
 /// For each member that is with the group: the corner at which the group's way bends out furthest.

@@ -64,8 +64,12 @@ impl NavGrid {
         if !self.ready || self.holds.meet(&[query.start, query.goal]) {
             return Err(PathError::NotReady);
         }
-        let path = self.grid.find_path(query)?;
-        if self.holds.meet(path.points()) { Err(PathError::NotReady) } else { Ok(path) }
+        let answer = self.grid.find_path(query);
+        if self.holds.put_in_doubt(&self.grid, query, &answer) {
+            Err(PathError::NotReady)
+        } else {
+            answer
+        }
     }
 
     /// The grid as the named profile walks it, for all other questions.

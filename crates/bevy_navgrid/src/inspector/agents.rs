@@ -18,6 +18,26 @@ use crate::requests::queue::RequestQueue;
 
 const MOST_LISTED: usize = 100;
 
+/// In the order in which they are listed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Trouble {
+    Stuck,
+    AwaitsGround,
+    HeldBack,
+}
+
+impl Trouble {
+    fn of(world: &World, agent: Entity, motion: &NavMotion) -> Self {
+        if world.resource::<RequestQueue>().awaits_ground(agent) {
+            Self::AwaitsGround
+        } else if motion.held_by().is_some() && motion.failure().is_none() {
+            Self::HeldBack
+        } else {
+            Self::Stuck
+        }
+    }
+}
+
 pub fn show(world: &mut World, ui: &mut egui::Ui) {
     let mut query = world.query::<(Entity, &NavAgent, &NavAgentState, &NavMotion)>();
     let mut troubled: Vec<_> = query
@@ -28,14 +48,20 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
                 || world.resource::<RequestQueue>().awaits_ground(*entity)
         })
         .collect();
-    let is_held = |motion: &NavMotion| motion.held_by().is_some() && motion.failure().is_none();
-    troubled.sort_unstable_by_key(|(entity, .., motion)| (is_held(motion), entity.index()));
-    let held = troubled.iter().filter(|(.., motion)| is_held(motion)).count();
-    ui.label(format!(
-        "{} of {} agents are stuck or have no route.",
-        troubled.len() - held,
-        query.iter(world).len()
-    ));
+    troubled.sort_unstable_by_key(|(entity, .., motion)| {
+        (Trouble::of(world, *entity, motion), entity.index())
+    });
+    let [stuck, waiting, held] =
+        [Trouble::Stuck, Trouble::AwaitsGround, Trouble::HeldBack].map(|kind| {
+            troubled
+                .iter()
+                .filter(|(entity, .., motion)| Trouble::of(world, *entity, motion) == kind)
+                .count()
+        });
+    ui.label(format!("{stuck} of {} agents are stuck or have no route.", query.iter(world).len()));
+    if waiting > 0 {
+        ui.label(format!("Ground that is not ready keeps {waiting} waiting."));
+    }
     if held > 0 {
         ui.label(format!("Others are in the way of {held}."));
     }

@@ -123,7 +123,7 @@ impl Dispatcher<'_, '_> {
         if !self.grid.is_ready() {
             return self.requests.hold(ticket, self.clock.frame);
         }
-        if result.as_ref().is_ok_and(|path| self.grid.holds.meet(path.points())) {
+        if self.grid.holds.put_in_doubt(self.grid.snapshot(), &open.query, &result) {
             return self.requests.park(ticket);
         }
         let is_outdated =

@@ -1,5 +1,7 @@
 //! Agents among agents.
 
+use bevy::tasks::{ComputeTaskPool, TaskPoolBuilder};
+
 use crate::support::*;
 
 fn least_distance(game: &Game, agents: &[Entity]) -> f32 {
@@ -63,6 +65,54 @@ fn two_agents_get_past_each_other_in_a_corridor_too_narrow_for_both() {
     game.spawn(slab(Vec3::ZERO, Vec2::new(18.0, 1.3)));
     let agents = [game.agent(A, B), game.agent(B, A)];
     walk_all(&mut game, &agents, 15.0);
+}
+
+#[test]
+fn solid_agents_with_nowhere_to_back_out_to_are_held_back_and_never_touch() {
+    let mut game = Game::empty(settings());
+    game.spawn(slab(Vec3::ZERO, Vec2::new(18.0, 1.3)));
+    let solid = NavAgent::default().with_solid(true);
+    let agents = [A, B].map(|start| {
+        game.spawn((solid.clone(), Transform::from_translation(start), NavTarget::point(-start)))
+    });
+    for _ in 0..900 {
+        game.step();
+        assert!(least_distance(&game, &agents) >= 0.8);
+    }
+    for (agent, other) in [(agents[0], agents[1]), (agents[1], agents[0])] {
+        assert_eq!(game.state(agent), NavAgentState::HeldBack);
+        assert!(game.events(agent).contains(&Seen::HeldBack(other)));
+    }
+}
+
+#[test]
+fn a_crowd_moves_on_several_threads_with_the_same_bits_as_on_one() {
+    // A process has one pool.
+    if !is_alone() {
+        return;
+    }
+    ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(4).build());
+    // Those who stand on the other storey only make the agents enough to be worth threads.
+    let [on_one, on_four] = [0, 400].map(|bystanders| {
+        let mut game = Game::empty(settings());
+        let upstairs = Vec3::Y * 10.0;
+        for storey in [Vec3::ZERO, upstairs] {
+            game.spawn(slab(storey, Vec2::splat(40.0)));
+        }
+        game.divide(&[(0.0, 3.0)]);
+        let place = |nth: u32| at(2.0 + (nth / 25) as f32, (nth % 25) as f32 - 12.0);
+        let agents: Vec<_> = (0..100)
+            .flat_map(|nth| [place(nth), -place(nth)])
+            .map(|start| game.agent(start, -start))
+            .collect();
+        for nth in 0..bystanders {
+            game.spawn((NavAgent::default(), Transform::from_translation(place(nth) + upstairs)));
+        }
+        game.run(300);
+        assert!(game.position(agents[0]).distance(place(0)) > 2.0);
+        agents.iter().map(|agent| game.position(*agent)).collect::<Vec<_>>()
+    });
+    assert_eq!(on_one, on_four);
 }
 
 #[test]

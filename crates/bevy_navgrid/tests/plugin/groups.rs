@@ -76,6 +76,55 @@ fn places_that_are_blocked_or_behind_a_wall_are_left_out() {
 }
 
 #[test]
+fn a_group_forms_up_on_ground_that_comes_after_its_order() {
+    let line = |game: &mut Game, goal: Vec3| {
+        let units = squad(game, at(-8.0, -1.8), 4);
+        order(game.settle(), OrderGroup::new(units.clone(), goal).with_formation(Formation::Line));
+        game.run(10);
+        units
+    };
+    let assert_in_line = |game: &mut Game, units: &[Entity]| {
+        assert!(size(&all_arrive(game, units, |_| {})).distance(at(0.0, 3.1)) < 0.4);
+    };
+
+    let mut vast = Game::empty(settings());
+    vast.spawn((Collider::halfspace(Vec3::Y).unwrap(), Transform::default()));
+    vast.settings().scan.padding = 4.0;
+    let units = line(&mut vast, at(50.0, 0.0));
+    assert_in_line(&mut vast, &units);
+
+    let mut held = Game::new();
+    let hold =
+        held.settle().spawn(NavHold::within(Bounds::around(at(15.0, 0.0), Vec3::splat(5.0))));
+    held.spawn(slab(at(15.0, 0.0), Vec2::new(10.0, 1.5)));
+    let units = line(&mut held, at(15.0, 0.0));
+    held.spawn(slab(at(15.0, 0.0), Vec2::splat(10.0)));
+    held.entity(hold).despawn();
+    assert_in_line(&mut held, &units);
+
+    let mut shut = Game::new();
+    let door = shut.spawn(obstacle(wall(0.0, -10.0, 10.0)));
+    let units = line(&mut shut, B);
+    assert!(units.iter().all(|unit| shut.state(*unit) == NavAgentState::Unreachable));
+    shut.entity(door).despawn();
+    assert_in_line(&mut shut, &units);
+}
+
+#[test]
+fn a_member_too_wide_for_the_goal_does_not_cost_the_others_their_places() {
+    let mut ogre = Profile::default().with_radius(1.5);
+    ogre.name = "ogre".into();
+    let mut game = Game::with(settings_with(0.25, [Profile::default(), ogre]));
+    game.spawn(slab(at(15.0, 0.0), Vec2::new(10.0, 2.5)));
+    let units = squad(&mut game, at(-8.0, -1.8), 4);
+    let ogre =
+        game.spawn((NavAgent::default().with_profile("ogre"), Transform::from_xyz(-6.0, 0.0, 7.0)));
+    order(&mut game, OrderGroup::new([&units[..], &[ogre]].concat(), at(17.0, 0.0)));
+    all_arrive(&mut game, &units, |_| {});
+    assert_eq!(game.state(ogre), NavAgentState::Unreachable);
+}
+
+#[test]
 fn the_tracks_of_a_group_do_not_cross() {
     let mut game = Game::new();
     let units = squad(&mut game, at(-8.0, -6.0), 16);

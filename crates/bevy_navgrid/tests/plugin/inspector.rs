@@ -193,6 +193,25 @@ fn an_agent_with_no_route_is_listed_and_the_tester_says_why() {
 }
 
 #[test]
+fn agents_that_wait_for_a_body_or_for_a_hold_are_listed_with_the_cause() {
+    let mut desk = desk(default(), |game| {
+        game.divide(&[(0.0, 1.4)]);
+        game.spawn((Name::new("Player"), NavAvoid::default()));
+        game.agent(at(-3.0, 0.0), at(3.0, 0.0));
+        game.run(300);
+    });
+    let game = desk.state_mut();
+    game.spawn(NavHold::within(Bounds::around(at(-8.0, 8.0), Vec3::ONE)));
+    game.agent(A, at(-8.0, 8.0));
+    click(&mut desk, "Agents");
+    desk.get_by_label("0 of 2 agents are stuck or have no route.");
+    desk.get_by_label("Ground that is not ready keeps 1 waiting.");
+    desk.get_by_label("Others are in the way of 1.");
+    desk.get_by_label_contains("held back by Player");
+    desk.get_by_label_contains("leads into a `NavHold`");
+}
+
+#[test]
 fn a_click_on_the_inspector_does_not_reach_the_game() {
     use bevy::{
         input::{ButtonState, mouse::MouseButtonInput},

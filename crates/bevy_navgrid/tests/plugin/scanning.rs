@@ -228,7 +228,7 @@ fn the_rat_goes_under_the_table_and_rays_are_cast_once() {
 }
 
 #[test]
-fn a_passage_of_the_promised_width_is_open_at_any_angle() {
+fn a_passage_with_a_cell_and_a_half_to_spare_is_open_to_any_body_at_any_angle() {
     let mut random = fastrand::Rng::with_seed(2);
     for round in 0..60 {
         let (cell_size, radius) = ([0.125, 0.25, 0.5][round % 3], [0.1, 0.4, 0.65, 0.3][round % 4]);

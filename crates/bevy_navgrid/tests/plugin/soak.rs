@@ -1,7 +1,8 @@
 //! Everything at once, at random, for as long as `NAVGRID_SOAK_FRAMES` says.
 
-use std::{alloc::System, collections::HashMap, process::Command};
+use std::{alloc::System, collections::HashMap};
 
+use bevy::ecs::schedule::ScheduleLabel;
 use fastrand::Rng;
 use stats_alloc::{INSTRUMENTED_SYSTEM, StatsAlloc};
 
@@ -14,6 +15,8 @@ use crate::{
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 
 const CHECK_EVERY: u32 = 500;
+/// Bytes by which the heap differs with what happens to be in the game.
+const HEAP_NOISE: usize = 256 << 10;
 
 fn spawn_something(game: &mut Game, random: &mut Rng) -> Entity {
     let (here, there) = (place(random), place(random));
@@ -75,34 +78,40 @@ fn heap_bytes() -> usize {
     stats.bytes_allocated - stats.bytes_deallocated
 }
 
-/// Whether this process runs no other test, whose memory would be counted too. If it does, the test
-/// is run and checked in a process of its own.
-fn is_alone() -> bool {
-    const ALONE: &str = "NAVGRID_SOAK_ALONE";
-    if std::env::var_os(ALONE).is_some() {
-        return true;
-    }
-    let child = Command::new(std::env::current_exe().unwrap())
-        .args(["soak::", "--nocapture"])
-        .env(ALONE, "1")
-        .output()
-        .unwrap();
-    let printed = String::from_utf8_lossy(&child.stdout);
-    println!("{printed}{}", String::from_utf8_lossy(&child.stderr));
-    assert!(child.status.success() && printed.contains("1 passed"));
-    false
+fn median(bytes: &[usize]) -> usize {
+    let mut sorted = bytes.to_vec();
+    sorted.sort_unstable();
+    sorted[sorted.len() / 2]
 }
 
 #[test]
 fn a_game_that_changes_everything_keeps_the_promises() {
-    if !is_alone() {
-        return;
+    // Another test's memory would be counted too.
+    if is_alone() {
+        soak(PostUpdate, 8);
     }
+}
+
+#[test]
+fn so_does_one_that_navigates_on_a_fixed_schedule() {
+    if is_alone() {
+        soak(FixedUpdate, 9);
+    }
+}
+
+fn soak(schedule: impl ScheduleLabel + Clone, seed: u64) {
     let frames: u32 =
         std::env::var("NAVGRID_SOAK_FRAMES").map_or(3000, |count| count.parse().unwrap());
-    let mut game = Game::with(NavGridSettings::default());
+    let plugin = NavGridPlugin::default().with_sync_schedule(schedule.clone());
+    let mut game = Game::with_plugins((
+        RapierPhysicsPlugin::<NoUserData>::default(),
+        plugin.with_agent_schedule(schedule),
+    ));
+    game.spawn(floor(20.0));
+    // The fixed area cuts through it.
+    game.spawn(ramp(at(2.0, -8.0), Vec3::new(8.0, 1.5, -8.0), 3.0));
     game.divide(&[(-5.0, 2.0), (5.0, 3.0)]);
-    let (mut random, mut things, mut asked) = (Rng::with_seed(8), Vec::new(), HashMap::new());
+    let (mut random, mut things, mut asked) = (Rng::with_seed(seed), Vec::new(), HashMap::new());
     let (mut swept, mut grid_bytes, mut heap) = (0, Vec::new(), Vec::new());
     for frame in 1..=frames {
         let (index, seen) = (random.usize(..things.len().max(1)), game.log().events.len());
@@ -160,11 +169,10 @@ fn a_game_that_changes_everything_keeps_the_promises() {
         game.stats()
     );
     assert!(swept > 0 && grid_bytes.iter().all(|bytes| *bytes < 1 << 20));
-    // The first half brings every buffer to its size.
-    let (early, late) = heap.split_at(heap.len() / 2);
-    let (most_early, least_late) = (early.iter().max().unwrap(), late.iter().min().unwrap());
-    assert!(
-        *least_late < most_early + most_early / 20
-            && late.iter().all(|bytes| *bytes < most_early + most_early / 4)
-    );
+    // The first quarter brings every buffer to its size. Over a million frames, a byte a frame shows.
+    let quarter = heap.len() / 4;
+    let (early, late) = (median(&heap[quarter..2 * quarter]), median(&heap[3 * quarter..]));
+    assert!(late < early + HEAP_NOISE, "the heap grew from {early} to {late}");
+    let most_early = heap[..2 * quarter].iter().max().unwrap();
+    assert!(heap[2 * quarter..].iter().all(|bytes| *bytes < most_early + most_early / 4));
 }

@@ -57,6 +57,39 @@ fn a_hold_with_bounds_stops_only_the_paths_that_run_into_it() {
 }
 
 #[test]
+fn a_request_waits_for_a_held_chunk_that_may_bring_its_only_route() {
+    let mut game = Game::empty(settings());
+    let island = at(0.0, -30.0);
+    for middle in [A, B, island] {
+        game.spawn(slab(middle, Vec2::new(8.0, 20.0)));
+    }
+    let bridge = at(0.0, 7.0);
+    let hold =
+        game.settle().spawn(NavHold::within(Bounds::around(bridge, Vec3::new(4.0, 2.0, 2.0))));
+    let queries = [
+        PathQuery::new(A, B),
+        PathQuery::new(A, B).with_partial(true),
+        PathQuery::to_volume(A, std::sync::Arc::new(Bounds::around(B, Vec3::ONE)), 1.0),
+    ];
+    let across = queries.map(|query| {
+        let mut request = PathRequest::new(A, B);
+        request.query = query;
+        game.spawn(request)
+    });
+    let hopeless =
+        [(A, island), (island, B)].map(|(from, to)| game.spawn(PathRequest::new(from, to)));
+    game.run(20);
+    assert!(across.iter().all(|asker| game.events(*asker).is_empty()));
+    assert!(hopeless.iter().all(|asker| game.events(*asker) == [Seen::Failed(PathError::NoPath)]));
+    assert_eq!(game.path(A, B), Err(PathError::NotReady));
+
+    game.spawn(slab(bridge, Vec2::new(8.0, 4.0)));
+    game.entity(hold).despawn();
+    game.settle();
+    assert!(across.iter().all(|asker| !game.get::<NavPath>(*asker).is_partial()));
+}
+
+#[test]
 fn a_request_in_a_hold_that_never_lifts_ends_as_not_ready() {
     let mut game =
         Game::with(settings().with_requests(RequestSettings::default().with_timeout(0.5)));

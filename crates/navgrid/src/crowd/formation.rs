@@ -14,7 +14,7 @@ use crate::{
     query::view::GridView,
 };
 
-/// The distance between places, in radii of the group's widest body.
+/// The distance between places, in radii of the widest body that fits at the goal.
 const CLOSE: f32 = 2.6;
 const LOOSE: f32 = 5.0;
 /// The most cells that are searched for each place that is missing.
@@ -46,14 +46,11 @@ impl Formation {
     /// Places that are blocked, or that a wall parts from the goal, are left out for the nearest
     /// free ones. A member for which there is none, or that cannot reach its own, gets `goal`.
     pub fn places(self, members: &[(Vec3, GridView)], goal: Vec3) -> Vec<Vec3> {
-        let by_radius = |a: &&(Vec3, GridView), b: &&(Vec3, GridView)| {
-            a.1.profile().radius.total_cmp(&b.1.profile().radius)
-        };
-        let widest = members.iter().max_by(by_radius).map(|member| member.1.inner);
+        let mut views: Vec<GraphView> = members.iter().map(|member| member.1.inner).collect();
+        views.sort_by(|a, b| b.profile().radius.total_cmp(&a.profile().radius));
+        let widest_that_fits = views.into_iter().find_map(|view| Some((view, view.snap(goal)?)));
         let is_sound = members.iter().all(|member| member.0.is_finite());
-        let Some((view, middle)) =
-            widest.filter(|_| is_sound).and_then(|view| Some((view, view.snap(goal)?)))
-        else {
+        let Some((view, middle)) = widest_that_fits.filter(|_| is_sound) else {
             return vec![goal; members.len()];
         };
         let starts: Vec<Vec2> = members.iter().map(|member| member.0.xz()).collect();

@@ -8,7 +8,7 @@ pub mod level;
 #[cfg(feature = "rapier")]
 pub mod oracle;
 
-use std::{collections::HashSet, time::Duration};
+use std::{collections::HashSet, process::Command, time::Duration};
 
 pub use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
@@ -269,4 +269,21 @@ pub fn crossing(points: &[Vec3]) -> f32 {
         .find(|pair| pair[0].x * pair[1].x <= 0.0 && pair[0].x != pair[1].x)
         .unwrap();
     pair[0].lerp(pair[1], pair[0].x / (pair[0].x - pair[1].x)).z
+}
+
+/// Whether this process runs no other test. If it does, this test is run and checked in one of its own.
+pub fn is_alone() -> bool {
+    const ALONE: &str = "NAVGRID_TEST_ALONE";
+    if std::env::var_os(ALONE).is_some() {
+        return true;
+    }
+    let child = Command::new(std::env::current_exe().unwrap())
+        .args([std::thread::current().name().unwrap(), "--exact", "--nocapture"])
+        .env(ALONE, "1")
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&child.stdout);
+    println!("{printed}{}", String::from_utf8_lossy(&child.stderr));
+    assert!(child.status.success() && printed.contains(" 1 passed"));
+    false
 }
