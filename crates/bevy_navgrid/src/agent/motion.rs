@@ -60,7 +60,7 @@ pub struct NavMotion {
     pub(super) routine: KeptRoutine,
     pub(crate) walker: Walker,
     #[serde(skip, default = "Orders::loaded")]
-    pub(super) orders: Orders,
+    pub(crate) orders: Orders,
     /// What the step needs of this frame's thinking. `None` if the agent sits the frame out.
     #[serde(skip)]
     pub(super) frame: Option<Frame>,

@@ -10,11 +10,15 @@ use super::{
     state::{InspectorTab, NavGridInspector},
     view::edit_options,
 };
-use crate::agent::{
-    components::NavAgent,
-    motion::{NavAgentState, NavMotion},
+use crate::{
+    agent::{
+        components::NavAgent,
+        motion::{NavAgentState, NavMotion},
+        target::TargetBodies,
+    },
+    grid::nav_grid::NavGrid,
+    requests::queue::RequestQueue,
 };
-use crate::requests::queue::RequestQueue;
 
 const MOST_LISTED: usize = 100;
 
@@ -70,10 +74,10 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         ui.separator();
         ui.horizontal(|ui| {
             ui.strong(name_of(world, entity));
-            if let Some([feet, goal]) = motion.journey
+            if let Some(query) = route_of(world, agent, motion)
                 && ui.button("Why?").on_hover_text("Try its route on the Path page").clicked()
             {
-                asked = Some((PathQuery::new(feet, goal), agent.profile.clone()));
+                asked = Some((query, agent.profile.clone()));
             }
         });
         show_error(ui, reason(world, entity, motion));
@@ -84,6 +88,19 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         });
         world.resource_mut::<NavGridInspector>().tab = InspectorTab::Path;
     }
+}
+
+/// What the agent asks for, with its target's range, size and sight.
+fn route_of(world: &World, agent: &NavAgent, motion: &NavMotion) -> Option<PathQuery> {
+    let [feet, goal] = motion.journey?;
+    let grid = world.resource::<NavGrid>().snapshot();
+    let view = grid.view_or_default(agent.profile.as_deref()).ok();
+    let ordered = motion.orders.latest.zip(view).and_then(|(order, view)| {
+        world.resource::<TargetBodies>().query_for(&order.target, agent, &view, world.resource())
+    });
+    let mut query = ordered.unwrap_or(PathQuery::new(feet, goal));
+    query.start = feet;
+    Some(query)
 }
 
 fn reason(world: &World, agent: Entity, motion: &NavMotion) -> String {

@@ -193,6 +193,21 @@ fn an_agent_with_no_route_is_listed_and_the_tester_says_why() {
 }
 
 #[test]
+fn the_tester_tries_an_agents_route_with_its_range() {
+    let mut desk = desk(default(), |game| {
+        narrow_door(game);
+        let archer = game.agent(A, B);
+        game.entity(archer).insert(NavTarget::point(B).within(1.5));
+        game.run(10);
+    });
+    click(&mut desk, "Agents");
+    click(&mut desk, "Why?");
+    let tried = desk.state().world().resource::<NavGridDebug>().selected.clone().unwrap();
+    assert_eq!((tried.goal, tried.range), (B, 1.5));
+    assert!(tried.start.x < 0.0);
+}
+
+#[test]
 fn agents_that_wait_for_a_body_or_for_a_hold_are_listed_with_the_cause() {
     let mut desk = desk(default(), |game| {
         game.divide(&[(0.0, 1.4)]);
