@@ -9,6 +9,7 @@ pub mod collider_set;
 pub mod components;
 pub mod controller;
 pub mod doubts;
+pub mod edited;
 pub mod hierarchy;
 pub mod loading;
 pub mod pace;

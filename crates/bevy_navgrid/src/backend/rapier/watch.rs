@@ -8,6 +8,7 @@ use bevy_rapier3d::prelude::*;
 
 use super::{
     components::{DynamicObstacle, NavArea, NavContext, NavIgnore},
+    edited::Edited,
     role::Contexts,
     tracker::ColliderTracker,
 };
@@ -111,24 +112,25 @@ pub fn is_sweep_due(
 /// Finds components that were edited in place, which no observer sees.
 pub fn sweep(
     mut tracker: ResMut<ColliderTracker>,
-    moved: Query<
-        Entity,
-        (With<Collider>, Or<(Changed<GlobalTransform>, Changed<Collider>, Changed<ColliderScale>)>),
-    >,
-    edited: Query<
-        Entity,
-        Or<(
-            Changed<CollisionGroups>,
-            Changed<RigidBody>,
-            Changed<NavArea>,
-            Changed<RapierContextEntityLink>,
-        )>,
-    >,
+    transforms: Edited<GlobalTransform, With<Collider>>,
+    colliders: Edited<Collider>,
+    scales: Edited<ColliderScale, With<Collider>>,
+    groups: Edited<CollisionGroups>,
+    bodies: Edited<RigidBody>,
+    areas: Edited<NavArea>,
+    contexts: Edited<RapierContextEntityLink>,
 ) {
-    for entity in &moved {
+    let mut moved = |entity| {
         if tracker.is_swept(entity) {
             tracker.dirty.insert(entity);
         }
-    }
-    tracker.dirty.extend(&edited);
+    };
+    transforms.for_each(&mut moved);
+    colliders.for_each(&mut moved);
+    scales.for_each(&mut moved);
+    let mut ruled_anew = |entity| _ = tracker.dirty.insert(entity);
+    groups.for_each(&mut ruled_anew);
+    bodies.for_each(&mut ruled_anew);
+    areas.for_each(&mut ruled_anew);
+    contexts.for_each(&mut ruled_anew);
 }
