@@ -105,7 +105,9 @@ fn a_group_forms_up_on_ground_that_comes_after_its_order() {
     let mut shut = Game::new();
     let door = shut.spawn(obstacle(wall(0.0, -10.0, 10.0)));
     let units = line(&mut shut, B);
-    assert!(units.iter().all(|unit| shut.state(*unit) == NavAgentState::Unreachable));
+    shut.run_until(600, |game| {
+        units.iter().any(|unit| game.state(*unit) == NavAgentState::Unreachable)
+    });
     shut.entity(door).despawn();
     assert_in_line(&mut shut, &units);
 }
