@@ -12,6 +12,9 @@ use crate::{
     settings::area::Area,
 };
 
+/// In cells. Planks are often exactly a cell wide, and rounding must not decide for them.
+const WIDEST: f32 = 1.01;
+
 /// A slat that passes a column which has no floor at its height.
 struct Passing {
     column: IVec2,
@@ -64,7 +67,7 @@ impl SpanFilter<'_> {
     fn passings(&self, ground: &SpanField) -> Vec<Passing> {
         let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
         let (mut slats, mut passings) = (Vec::new(), Vec::new());
-        self.geometry.slats(cell_size, &mut slats);
+        self.geometry.slats(WIDEST * cell_size, &mut slats);
         for slat @ [from, to] in slats {
             let around = Bounds::new(from.min(to), from.max(to)).grown(cell_size);
             for column in

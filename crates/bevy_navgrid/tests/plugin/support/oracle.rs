@@ -89,15 +89,15 @@ impl Game {
         let world = self.world_mut();
         let mut colliders = world.query_filtered::<(
             &Collider,
-            (&GlobalTransform, &Transform, Has<ChildOf>),
+            Entity,
             Option<&DynamicObstacle>,
             Option<&NavArea>,
         ), (Without<Sensor>, Without<NavAgent>, Without<ColliderDisabled>)>(
         );
-        for (collider, (global, local, is_child), obstacle, area) in colliders.iter(world) {
-            // Taking a matrix apart rounds, so it is done only where it has to be.
-            let transform = if is_child { global.compute_transform() } else { *local };
-            let mut copy = fresh.world_mut().spawn((collider.clone(), transform));
+        for (collider, entity, obstacle, area) in colliders.iter(world) {
+            let copy = fresh.place_like(world, entity);
+            let mut copy = fresh.entity(copy);
+            copy.insert(collider.clone());
             if let Some(obstacle) = obstacle {
                 copy.insert(*obstacle);
             }
@@ -115,6 +115,16 @@ impl Game {
         }
         fresh.settle();
         fresh
+    }
+
+    /// Copies the parents too, since taking a global transform apart would round it.
+    fn place_like(&mut self, world: &World, entity: Entity) -> Entity {
+        let copy = self.spawn(world.get::<Transform>(entity).copied().unwrap_or_default());
+        if let Some(child) = world.get::<ChildOf>(entity) {
+            let parent = self.place_like(world, child.parent());
+            self.entity(copy).insert(ChildOf(parent));
+        }
+        copy
     }
 
     #[track_caller]
