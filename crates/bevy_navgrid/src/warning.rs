@@ -1,6 +1,6 @@
 //! Says each problem once.
 
-use bevy::{platform::collections::HashSet, prelude::*};
+use bevy::{ecs::entity::Entities, platform::collections::HashSet, prelude::*};
 use navgrid::InputError;
 
 /// Something that the plugin cannot use. It is also logged, and the rest of the level works.
@@ -17,6 +17,8 @@ pub struct NavWarning {
 pub(crate) struct Warnings {
     said: HashSet<(Option<Entity>, String)>,
     unsent: Vec<NavWarning>,
+    /// How many were left in `said` when it was last swept.
+    kept: usize,
 }
 
 impl Warnings {
@@ -38,6 +40,7 @@ impl Warnings {
     pub fn once(&mut self, entity: Option<Entity>, topic: &str, text: impl FnOnce() -> String) {
         if self.said.len() >= Self::REMEMBERED {
             self.said.clear();
+            self.kept = 0;
         }
         if self.said.insert((entity, topic.to_owned())) {
             self.unsent.push(NavWarning { entity, text: text() });
@@ -47,6 +50,14 @@ impl Warnings {
     /// `outcome` says what became of the entity, such as "the collider is not scanned".
     pub fn refuse(&mut self, entity: impl Into<Option<Entity>>, outcome: &str, error: &InputError) {
         self.once(entity.into(), &error.field, || format!("{outcome}: {error}"));
+    }
+
+    /// Sweeps only once the record has doubled, so each warning pays for a constant share.
+    fn forget_despawned(&mut self, entities: &Entities) {
+        if self.said.len() > 2 * self.kept {
+            self.said.retain(|(entity, _)| entity.is_none_or(|entity| entities.contains(entity)));
+            self.kept = self.said.len();
+        }
     }
 }
 
@@ -60,12 +71,36 @@ pub(crate) fn send_warnings(
     mut warnings: ResMut<Warnings>,
     mut messages: MessageWriter<NavWarning>,
     names: Query<&Name>,
+    entities: &Entities,
 ) {
+    warnings.forget_despawned(entities);
     for mut warning in warnings.unsent.drain(..) {
         if let Some(entity) = warning.entity {
             warning.text = format!("{}: {}", label(entity, &names), warning.text);
         }
         warn!("{}", warning.text);
         messages.write(warning);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_despawned_are_forgotten() {
+        let mut world = World::new();
+        let mut warnings = Warnings::default();
+        let staying = world.spawn_empty().id();
+        for _ in 0..1000 {
+            let passing = world.spawn_empty().id();
+            for entity in [None, Some(staying), Some(passing)] {
+                warnings.once(entity, "radius", String::new);
+            }
+            world.despawn(passing);
+            warnings.forget_despawned(world.entities());
+        }
+        assert_eq!(warnings.unsent.len(), 1002);
+        assert!(warnings.said.len() <= 4, "{} are remembered", warnings.said.len());
     }
 }
