@@ -8,8 +8,8 @@ use navgrid::{Bounds, Neighborhood};
 use crate::piece::Piece;
 
 const MOST_BINS_A_SIDE: f32 = 12.0;
-/// A tall stack of pieces is also cut into bands of at least this many metres.
-const BAND_HEIGHT: f32 = 8.0;
+/// A tall stack of pieces is also cut into bands of at least this many metres, about a storey.
+const BAND_HEIGHT: f32 = 3.0;
 const MOST_BANDS: usize = 64;
 
 /// A box is rounded outwards to six numbers of nine bits, each with a spare bit above it. One
@@ -52,7 +52,7 @@ impl Bins {
         let (lowest, highest) =
             tops.fold((f32::MAX, f32::MIN), |(low, high), top| (low.min(top), high.max(top)));
         let bands = (((highest - lowest) / BAND_HEIGHT) as usize)
-            .min(pieces.len() / 8)
+            .min(pieces.len() / 64)
             .clamp(1, MOST_BANDS)
             .ilog2();
         let mut bins = Self {
@@ -66,16 +66,16 @@ impl Bins {
             starts: vec![0; (((side * side) as usize) << bands) + 1],
             entries: Vec::new(),
         };
-        let span = |piece: &Piece| {
-            let bounds = piece.bounds.grown(reach + 0.01);
-            let corner = |flat: Vec3, own: Vec3| {
-                bins.bin_at(flat.xz()).extend((bins.steps_to(own).y >> bins.band_bits) as i32)
+        let mut spans = Vec::with_capacity(pieces.len());
+        for (index, piece) in (0..).zip(pieces).filter(|(_, piece)| wanted(piece)) {
+            let (low, high) = (bins.steps_to(piece.bounds.min), bins.steps_to(piece.bounds.max));
+            let around = piece.bounds.grown(reach + 0.01);
+            let corner = |flat: Vec3, steps: UVec3| {
+                bins.bin_at(flat.xz()).extend((steps.y >> bins.band_bits) as i32)
             };
-            (corner(bounds.min, piece.bounds.min), corner(bounds.max, piece.bounds.max))
-        };
-        let listed = (0..).zip(pieces).filter(|(_, piece)| wanted(piece));
-        let spans: Vec<(u32, (IVec3, IVec3))> =
-            listed.map(|(index, piece)| (index, span(piece))).collect();
+            let span = (corner(around.min, low), corner(around.max, high));
+            spans.push(((pack([low, STEPS - high]), index), span));
+        }
         let for_each_row = |(min, max): (IVec3, IVec3), visit: &mut dyn FnMut(Range<usize>)| {
             for band in min.z..max.z + 1 {
                 for z in min.y..max.y + 1 {
@@ -95,14 +95,11 @@ impl Bins {
             *start = total;
         }
         bins.entries = vec![(0, 0); total as usize];
-        for &(index, ref span) in &spans {
-            let piece = &pieces[index as usize];
-            let rounded =
-                pack([bins.steps_to(piece.bounds.min), STEPS - bins.steps_to(piece.bounds.max)]);
+        for (entry, span) in &spans {
             for_each_row(*span, &mut |row| {
                 for start in &mut bins.starts[row] {
                     *start -= 1;
-                    bins.entries[*start as usize] = (rounded, index);
+                    bins.entries[*start as usize] = *entry;
                 }
             });
         }

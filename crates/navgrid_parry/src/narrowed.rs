@@ -83,12 +83,12 @@ impl Geometry for Narrowed<'_> {
             && !self.bins.any_across(bounds, reach, may_overlap)
     }
 
-    fn slats(&self, width: f32, lines: &mut Vec<[Vec3; 2]>) {
-        lines.extend(self.pieces.iter().filter_map(|piece| piece.slat(width)));
+    fn slats(&self, width: f32, is_ground: &dyn Fn(Vec3) -> bool, lines: &mut Vec<[Vec3; 2]>) {
+        lines.extend(self.pieces.iter().filter_map(|piece| piece.slat(width, is_ground)));
     }
 
     fn cast_lattice(&self, lattice: &RayLattice, hits: &mut Vec<(u32, Surface)>) {
-        for piece in &self.pieces {
+        for piece in self.pieces.iter().filter(|piece| !piece.is_wall()) {
             piece.cast(lattice.rays_over(piece.bounds), |index, surface| {
                 hits.push((index, surface))
             });

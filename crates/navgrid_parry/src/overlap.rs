@@ -1,6 +1,6 @@
 //! Whether a body touches a piece. All in a frame at the body's feet, where `f32` is exact enough.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 use navgrid::{BodyProbe, Bounds};
 use parry3d::{
     math::Pose,
@@ -141,25 +141,27 @@ fn capsule_meets_triangle(probe: &BodyProbe, corners: [Vec3; 3], normal: Vec3) -
     let BodyProbe { bottom, top, radius, .. } = *probe;
     let offset = normal.dot(corners[0]);
     let (low, high) = (normal.y * bottom - offset, normal.y * top - offset);
-    let edge = |at: usize| (corners[at], corners[(at + 1) % 3] - corners[at]);
-    let edges = [edge(0), edge(1), edge(2)];
+    // Each edge has a lane: where it starts, and how far it runs along each axis.
+    let [x, y, z] = [0, 1, 2].map(|axis| Vec3A::from_array(corners.map(|corner| corner[axis])));
+    let [dx, dy, dz] = [x, y, z].map(|start| start.yzx() - start);
     // The axis' nearest point to the plane. If that is not over the face, an edge is nearer.
     let share = if low == high { 0.5 } else { (low / (low - high)).clamp(0.0, 1.0) };
-    let nearest = Vec3::Y * (bottom + (top - bottom) * share);
-    if normal != Vec3::ZERO
-        && edges.iter().all(|(start, along)| along.cross(nearest - *start).dot(normal) >= 0.0)
-    {
+    let up = bottom + (top - bottom) * share - y;
+    let inside = (-dy * z - up * dz) * normal.x
+        + (z * dx - dz * x) * normal.y
+        + (dx * up + x * dy) * normal.z;
+    if normal != Vec3::ZERO && inside.cmpge(Vec3A::ZERO).all() {
         return true;
     }
-    edges.into_iter().any(|(start, along)| {
-        let project = |dot: f32, length_squared: f32| {
-            if length_squared > 0.0 { (dot / length_squared).clamp(0.0, 1.0) } else { 0.0 }
-        };
-        let on_axis = |share: f32| Vec3::Y * (start.y + along.y * share).max(bottom).min(top);
-        let guess = on_axis(project(-start.xz().dot(along.xz()), along.xz().length_squared()));
-        let share = project((guess - start).dot(along), along.length_squared());
-        (start + along * share).distance_squared(on_axis(share)) <= radius * radius
-    })
+    let project = |dot: Vec3A, length_squared: Vec3A| {
+        let share = (dot / length_squared).clamp(Vec3A::ZERO, Vec3A::ONE);
+        Vec3A::select(length_squared.cmpgt(Vec3A::ZERO), share, Vec3A::ZERO)
+    };
+    let on_axis = |share: Vec3A| (y + dy * share).max(Vec3A::splat(bottom)).min(Vec3A::splat(top));
+    let guess = on_axis(project(-(x * dx + z * dz), dx * dx + dz * dz));
+    let share = project((guess - y) * dy - x * dx - z * dz, dx * dx + dy * dy + dz * dz);
+    let (x, y, z) = (x + dx * share, y + dy * share - on_axis(share), z + dz * share);
+    (x * x + y * y + z * z).cmple(Vec3A::splat(radius * radius)).any()
 }
 
 #[cfg(test)]
@@ -203,6 +205,17 @@ mod tests {
     #[test]
     fn a_cylinder_meets_the_triangles_that_gjk_says_it_does() {
         agrees_with_gjk(|points| Box::new(Triangle::from(points)), cylinder_meets_triangle, true);
+    }
+
+    #[test]
+    fn a_capsule_meets_the_triangles_that_gjk_says_it_does() {
+        let meets = |probe: &BodyProbe, [a, b, c]: [Vec3; 3]| {
+            let normal = (b - a).cross(c - a).normalize();
+            let [least, most] = probe.extent_along(normal);
+            (least..=most).contains(&normal.dot(a))
+                && capsule_meets_triangle(probe, [a, b, c], normal)
+        };
+        agrees_with_gjk(|points| Box::new(Triangle::from(points)), meets, false);
     }
 
     #[test]

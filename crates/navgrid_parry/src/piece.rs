@@ -83,9 +83,12 @@ impl<'a> Gatherer<'a, '_> {
                 let Some(mesh) = shape.as_trimesh() else { return };
                 let indices: SmallVec<[u32; 16]> =
                     mesh.bvh().intersect_aabb(&aabb_of(local)).collect();
-                self.pieces.reserve(indices.len());
-                for index in indices {
-                    self.triangle(&pose, *mesh.triangle(index).vertices(), |_| *flipped);
+                // Fetched in a loop of their own, so that the cache misses overlap.
+                let triangles: SmallVec<[[Vec3; 3]; 16]> =
+                    indices.iter().map(|index| *mesh.triangle(*index).vertices()).collect();
+                self.pieces.reserve(triangles.len());
+                for corners in triangles {
+                    self.triangle(&pose, corners, |_| *flipped);
                 }
                 return;
             }

@@ -9,10 +9,10 @@ use crate::piece::{Convex, Piece};
 impl Piece<'_> {
     /// A line along its top, if it is ground and narrower than `width` as seen from above.
     #[inline]
-    pub fn slat(&self, width: f32) -> Option<[Vec3; 2]> {
+    pub fn slat(&self, width: f32, is_ground: &dyn Fn(Vec3) -> bool) -> Option<[Vec3; 2]> {
         match self.convex {
             _ if !self.owner.solid.walkable => None,
-            Convex::Triangle { normal, .. } if normal.y.abs() < 0.1 => None,
+            Convex::Triangle { normal, .. } if !is_ground(normal) => None,
             Convex::Triangle { corners, .. } => along_triangle(corners, width),
             Convex::Cuboid { pose, local } => along_box(&pose, local, width),
             Convex::Hull { pose, shape, .. } | Convex::Curved { pose, shape } => {

@@ -3,42 +3,18 @@
 //! Most narrow cracks lie between rays and are never seen. One that a ray does find is filled, so
 //! that it makes no difference where the lattice lies. A wider one may only be crossed square on.
 
-use std::f32::consts::PI;
-
 use glam::{IVec2, Vec2};
 
 use super::{
     filter::SpanFilter,
-    footing::{SLACK, gradient_of},
+    footing::SLACK,
+    gaps::Gaps,
     spans::{Span, SpanField},
 };
 use crate::lattice::{
     coords::center_of,
     direction::{Direction, STEPS, diagonal_after, opposite},
 };
-
-/// A gap is measured along so many lines through a centre, evenly turned.
-const LINES: usize = 8;
-/// Rays to a cell along such a line. Gaps are counted in the strides between them.
-const STRIDES: u32 = 8;
-/// The most that a crack of half a cell measures on its best line, with a stride over at each rim.
-const NARROW: u32 = 6;
-/// The most that the crossing of two such cracks measures. It is under a cell and a half.
-const CROSSING: u32 = 11;
-/// So many neighbouring directions without a rim span 45°. A narrow crack opens by 30° at most.
-const WIDE_OPENING: usize = 3;
-/// Ground that was found so many strides from a centre.
-#[derive(Clone, Copy)]
-struct Rim {
-    strides: u32,
-    /// That ground, carried on at its own slope to the centre.
-    fill: Span,
-}
-
-/// The height that a span's slope would reach, so many metres from its centre.
-fn height_towards(span: &Span, offset: Vec2) -> f32 {
-    span.height + span.gradient.dot(offset)
-}
 
 impl SpanField {
     /// Adds spans, which are in the order of their columns.
@@ -64,7 +40,7 @@ impl SpanFilter<'_> {
     pub fn bridge_cracks(&self, ground: SpanField) -> SpanField {
         let mut sides = self.open_sides(&ground);
         sides.sort_by_key(|(near, direction)| ground.cells.index(near.column + STEPS[*direction]));
-        let mut bridges: Vec<Span> = Vec::new();
+        let (mut bridges, mut gaps) = (Vec::<Span>::new(), Gaps::new(self));
         for (near, direction) in sides {
             let column = near.column + STEPS[direction];
             let ahead = self.height_ahead(near, direction);
@@ -74,7 +50,7 @@ impl SpanFilter<'_> {
                     .any(|other| (other.height - height).abs() <= self.profile.step + SLACK)
             };
             if !is_taken(ahead) {
-                let bridge = self.bridge_from(&ground, near, direction);
+                let bridge = self.bridge_from(&ground, near, direction, &mut gaps);
                 bridges.extend(bridge.filter(|bridge| !is_taken(bridge.height)));
             }
         }
@@ -83,10 +59,10 @@ impl SpanFilter<'_> {
 
     #[inline]
     fn height_ahead(&self, span: &Span, direction: Direction) -> f32 {
-        height_towards(span, STEPS[direction].as_vec2() * self.settings.cell_size)
+        span.height + span.gradient.dot(STEPS[direction].as_vec2() * self.settings.cell_size)
     }
 
-    /// Each span with a direction in which the next column may lack its floor.
+    /// Each span with a direction in which the next column may have a crack.
     fn open_sides<'g>(&self, ground: &'g SpanField) -> Vec<(&'g Span, Direction)> {
         let (step, mut sides) = (self.profile.step + SLACK, Vec::new());
         let is_even = |(near, far): (&Span, &Span)| (near.height - far.height).abs() <= step;
@@ -101,7 +77,14 @@ impl SpanFilter<'_> {
                 }
             },
         );
-        sides.retain(|(near, direction)| ground.cells.contains(near.column + STEPS[*direction]));
+        // Most sides have no ground beyond. Of those, only an open one can be the edge of a plank.
+        sides.retain(|&(near, direction)| {
+            let (offset, column) = (STEPS[direction], near.column + STEPS[direction]);
+            let is_straight = offset.x == 0 || offset.y == 0;
+            ground.cells.contains(column)
+                && (ground.nearest(column + offset, near.height, 2.0 * step).is_some()
+                    || is_straight && !self.is_covered(column, self.height_ahead(near, direction)))
+        });
         sides
     }
 
@@ -123,10 +106,16 @@ impl SpanFilter<'_> {
         }
     }
 
-    fn bridge_from(&self, ground: &SpanField, near: &Span, direction: Direction) -> Option<Span> {
+    fn bridge_from(
+        &self,
+        ground: &SpanField,
+        near: &Span,
+        direction: Direction,
+        gaps: &mut Gaps,
+    ) -> Option<Span> {
         let (step, offset) = (self.profile.step + SLACK, STEPS[direction]);
         let column = near.column + offset;
-
+        let ahead = Span::new(column, self.height_ahead(near, direction), near.gradient, near.area);
         let far = ground.nearest(column + offset, near.height, 2.0 * step);
         let far = far.map(|far| &ground.spans[far]);
         let is_straight = offset.x == 0 || offset.y == 0;
@@ -134,92 +123,24 @@ impl SpanFilter<'_> {
             self.wide_bridge(near, far.filter(|_| is_straight)?, direction)
                 .filter(|bridge| self.has_room(column, bridge.height))
         };
-        if self.is_covered(column, self.height_ahead(near, direction)) {
+        if self.is_covered(column, ahead.height) {
             return wide();
         }
         // Among planks the next ray may have fallen into a crack too. A drop costs this one ray.
-        let has_far_rim =
-            || is_straight && self.rim_at(near, column, offset.as_vec2() / 2.0).is_some();
+        let has_far_rim = || is_straight && gaps.rim_at(&ahead, offset.as_vec2() / 2.0).is_some();
         if far.is_none() && !has_far_rim() {
             return None;
         }
-        self.narrow_bridge(near, column).or_else(wide)
+        gaps.fill(&ahead, offset.as_vec2()).or_else(wide)
     }
 
     pub(super) fn is_covered(&self, column: IVec2, height: f32) -> bool {
         self.columns.occupant(column, height + 2.0 * SLACK, height + self.profile.height).is_some()
     }
 
-    fn has_room(&self, column: IVec2, height: f32) -> bool {
+    pub(super) fn has_room(&self, column: IVec2, height: f32) -> bool {
         let step = self.profile.step + SLACK;
         self.columns.occupant(column, height + step, height + self.profile.height).is_none()
-    }
-
-    /// A floor over a narrow crack under the centre of `column`, whose rims carry on from `near`.
-    pub(super) fn narrow_bridge(&self, near: &Span, column: IVec2) -> Option<Span> {
-        let (step, offset) = (self.profile.step + SLACK, column - near.column);
-        let along = |nth: usize| {
-            Vec2::from_angle((nth % LINES) as f32 * PI / LINES as f32)
-                * if nth < LINES { 1.0 } else { -1.0 }
-        };
-        let (mut has_rim, mut crossing) = ([None; 2 * LINES], None);
-        for line in 0..LINES {
-            // The way back to `near` mostly has a rim, so the other is tried first.
-            let (out, back) = if along(line).dot(offset.as_vec2()) >= 0.0 {
-                (line, line + LINES)
-            } else {
-                (line + LINES, line)
-            };
-            let mut rim_towards = |nth: usize| {
-                let rim = self.first_rim(near, column, along(nth));
-                has_rim[nth] = Some(rim.is_some());
-                rim
-            };
-            let Some(outer) = rim_towards(out) else { continue };
-            let Some(inner) = rim_towards(back) else { continue };
-            let (one, other) = if out == line { (outer, inner) } else { (inner, outer) };
-            let fill = if one.strides <= other.strides { one.fill } else { other.fill };
-            if (one.fill.height - other.fill.height).abs() <= step
-                && self.has_room(column, fill.height)
-            {
-                match one.strides + other.strides {
-                    gap if gap <= NARROW => return Some(fill),
-                    gap if gap <= CROSSING => crossing = crossing.or(Some(fill)),
-                    _ => {}
-                }
-            }
-        }
-        // Where narrow cracks cross the gap is longer, but only narrow ways lead out of it.
-        let mut is_open = |nth: usize| {
-            !*has_rim[nth].get_or_insert_with(|| self.first_rim(near, column, along(nth)).is_some())
-        };
-        let mut is_wide = || {
-            (0..2 * LINES)
-                .any(|first| (first..first + WIDE_OPENING).all(|nth| is_open(nth % (2 * LINES))))
-        };
-        crossing.filter(|_| !is_wide())
-    }
-
-    /// The ground so many cells from a centre and within a step of `near`'s slope, as a span there.
-    fn rim_at(&self, near: &Span, column: IVec2, cells: Vec2) -> Option<Span> {
-        let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
-        let offset = cells * cell_size;
-        let expected = height_towards(near, (column - near.column).as_vec2() * cell_size + offset);
-        let position = center_of(column, cell_size) + offset;
-        let surface = self.ground_at(position, expected - step, expected + step)?;
-        let gradient = gradient_of(&surface);
-        Some(Span {
-            is_fill: true,
-            ..Span::new(column, surface.height - gradient.dot(offset), gradient, surface.area)
-        })
-    }
-
-    /// The nearest ground one way from a centre, if there is any within a cell.
-    fn first_rim(&self, near: &Span, column: IVec2, along: Vec2) -> Option<Rim> {
-        (1..=STRIDES).find_map(|strides| {
-            let fill = self.rim_at(near, column, along * (strides as f32 / STRIDES as f32))?;
-            Some(Rim { strides, fill })
-        })
     }
 
     /// A floor between two spans, over a crack that lies within the cell between them.

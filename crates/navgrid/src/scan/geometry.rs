@@ -39,7 +39,8 @@ pub trait Geometry: Send + Sync {
     /// Adds a line along the top of each piece of ground that is narrower than `width`, such as a
     /// plank. The scan asks this of a [`narrowed`](Self::narrowed) geometry, if there is one.
     /// Without it, a deck is missed where three or more rays in a row fall into its cracks.
-    fn slats(&self, _width: f32, _lines: &mut Vec<[Vec3; 2]>) {}
+    /// A triangle may be left out if `is_ground` refuses its normal.
+    fn slats(&self, _width: f32, _is_ground: &dyn Fn(Vec3) -> bool, _lines: &mut Vec<[Vec3; 2]>) {}
 
     /// Boxes that together hold all the ground, for a caller that picks the area to scan.
     fn extents(&self) -> Vec<Bounds> {

@@ -9,6 +9,7 @@ pub mod cracks;
 pub mod filter;
 pub mod flat_map;
 pub mod footing;
+pub mod gaps;
 pub mod geometry;
 pub mod midline;
 pub mod open_ground;

@@ -5,6 +5,7 @@ use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use super::{
     filter::SpanFilter,
     footing::SLACK,
+    gaps::Gaps,
     spans::{Span, SpanField},
 };
 use crate::{
@@ -39,7 +40,7 @@ impl SpanFilter<'_> {
             let index = |passing: &Passing| ground.cells.index(passing.column);
             index(a).cmp(&index(b)).then(a.height.total_cmp(&b.height))
         });
-        let mut bridges: Vec<Span> = Vec::new();
+        let (mut bridges, mut gaps) = (Vec::<Span>::new(), Gaps::new(self));
         for over_column in passings.chunk_by(|a, b| a.column == b.column) {
             for (nth, &Passing { column, height, offset }) in over_column.iter().enumerate() {
                 let is_taken = |height: f32| {
@@ -56,7 +57,7 @@ impl SpanFilter<'_> {
                 {
                     let slat = Span::new(column, height, Vec2::ZERO, Area::PLAIN);
                     let bridge =
-                        self.narrow_bridge(&slat, column).filter(|bridge| !is_taken(bridge.height));
+                        gaps.fill(&slat, Vec2::ZERO).filter(|bridge| !is_taken(bridge.height));
                     bridges.extend(bridge);
                 }
             }
@@ -67,7 +68,10 @@ impl SpanFilter<'_> {
     fn passings(&self, ground: &SpanField) -> Vec<Passing> {
         let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
         let (mut slats, mut passings) = (Vec::new(), Vec::new());
-        self.geometry.slats(WIDEST * cell_size, &mut slats);
+        let is_ground = |normal: Vec3| {
+            (if self.settings.two_sided { normal.y.abs() } else { normal.y }) >= self.least_normal_y
+        };
+        self.geometry.slats(WIDEST * cell_size, &is_ground, &mut slats);
         for slat @ [from, to] in slats {
             let around = Bounds::new(from.min(to), from.max(to)).grown(cell_size);
             for column in

@@ -179,6 +179,10 @@ impl SpanField {
                     let (near, layer) = (&spans[from], from - own.start);
                     let nearest = |column: &Range<usize>, height: f32| match column.len() {
                         1 => Some(column.start),
+                        // On level ground the same layer has the very same height.
+                        count if layer < count && spans[column.start + layer].height == height => {
+                            Some(column.start + layer)
+                        }
                         _ => nearest_from(spans, column.clone(), layer, height, f32::INFINITY),
                     };
                     // Follow the slope, or a low body would take the floor beneath a ramp for the ramp.
