@@ -85,7 +85,23 @@ impl<'g> GraphView<'g> {
             cell_point.cell,
             self.offset_from(cell_point.cell.column(), position.xz()),
         );
-        Some(CellPoint { offset: again.offset.min(IVec2::splat(ONE / 2 - 1)), ..again })
+        let again = CellPoint { offset: again.offset.min(IVec2::splat(ONE / 2 - 1)), ..again };
+        Some(if again.cell.passage().is_some() { self.drawn_in(again) } else { again })
+    }
+
+    /// A passage's tested space may end at a cell's rim, so rounding could push a point out of it.
+    /// This moves the point towards the cell's own, as little as it takes to be located again.
+    fn drawn_in(&self, point: CellPoint<'g>) -> CellPoint<'g> {
+        let center = CellPoint::center(point.cell);
+        let moved = |units: i32| {
+            let offset = point.offset.as_vec2().move_towards(center.offset.as_vec2(), units as f32);
+            CellPoint { offset: offset.round().as_ivec2(), ..point }
+        };
+        let is_located = |point: &CellPoint<'g>| {
+            self.locate(self.position(*point)).is_some_and(|found| found.cell == point.cell)
+        };
+        let distances = [0].into_iter().chain((1..ONE.ilog2()).map(|bits| 1 << bits));
+        distances.map(moved).find(is_located).unwrap_or(center)
     }
 
     /// Whether nothing stands between a point and the knees of a body on `floor`.

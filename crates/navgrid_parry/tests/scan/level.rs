@@ -141,9 +141,11 @@ pub fn cells(grid: &Grid) -> Vec<CellInfo> {
 /// Each seed with its generator and its settings. `NAVGRID_SEEDS` runs more than CI does.
 pub fn cases(default: u64) -> impl Iterator<Item = (u64, Rng, GridSettings)> {
     let count = std::env::var("NAVGRID_SEEDS").map_or(default, |count| count.parse().unwrap());
-    (0..count.max(default)).map(|seed| {
-        let mut random = Rng::with_seed(seed);
-        let settings = settings(&mut random);
-        (seed, random, settings)
-    })
+    (0..count.max(default)).map(case)
+}
+
+pub fn case(seed: u64) -> (u64, Rng, GridSettings) {
+    let mut random = Rng::with_seed(seed);
+    let settings = settings(&mut random);
+    (seed, random, settings)
 }
