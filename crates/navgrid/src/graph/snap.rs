@@ -38,7 +38,7 @@ impl<'g> GraphView<'g> {
         };
         let cell_point =
             CellPoint::nearest(self.graph.column(column).filter(within).last()?, offset);
-        (cell_point.offset == offset && point.is_finite()).then_some(cell_point)
+        (cell_point.offset == offset && point.is_finite()).then(|| self.drawn_in(cell_point))
     }
 
     pub(crate) fn snap_within(
@@ -85,13 +85,16 @@ impl<'g> GraphView<'g> {
             cell_point.cell,
             self.offset_from(cell_point.cell.column(), position.xz()),
         );
-        let again = CellPoint { offset: again.offset.min(IVec2::splat(ONE / 2 - 1)), ..again };
-        Some(if again.cell.passage().is_some() { self.drawn_in(again) } else { again })
+        let offset = again.offset.min(IVec2::splat(ONE / 2 - 1));
+        Some(self.drawn_in(CellPoint { offset, ..again }))
     }
 
     /// A passage's tested space may end at a cell's rim, so rounding could push a point out of it.
     /// This moves the point towards the cell's own, as little as it takes to be located again.
     fn drawn_in(&self, point: CellPoint<'g>) -> CellPoint<'g> {
+        if point.cell.passage().is_none() {
+            return point;
+        }
         let center = CellPoint::center(point.cell);
         let moved = |units: i32| {
             let offset = point.offset.as_vec2().move_towards(center.offset.as_vec2(), units as f32);

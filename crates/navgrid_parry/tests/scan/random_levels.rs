@@ -24,7 +24,7 @@ fn pick(random: &mut Rng, cells: &[CellInfo]) -> CellInfo {
 fn paths_are_walkable_and_smoothing_never_costs_more() {
     let (mut found, mut climbing, mut shortened) = (0, 0, 0);
     // In each of these, an end snaps to a cell's very rim in a narrow passage.
-    let on_a_rim = [109, 237, 1119, 1269, 1429].map(case);
+    let on_a_rim = [109, 237, 1119, 1269, 1429, 4454].map(case);
     for (seed, mut random, settings) in cases(40).chain(on_a_rim) {
         let solids = cluttered(&mut random);
         let (grid, oracle) = (scan(&settings, &solids), Walkable::new(&settings, &solids));
