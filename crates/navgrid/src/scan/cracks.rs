@@ -173,17 +173,20 @@ mod tests {
     fn a_narrow_crack_under_a_centre_is_firm_ground() {
         let ground = ground(&[slab(-4.0..2.075, -1.0..0.0), slab(2.175..8.0, -1.0..0.0)]);
         let fill = span(&ground, 8).unwrap();
+        assert!(fill.is_fill);
         assert_eq!((fill.bridges, fill.height, fill.footing), (None, 0.0, [Footing::Firm; 2]));
         assert_eq!(walkable(&ground), "................");
     }
 
     #[test]
     fn a_wide_crack_under_a_centre_is_bridged_across_but_not_along() {
-        let ground = ground(&[slab(-4.0..2.025, -1.0..0.0), slab(2.225..8.0, -1.0..0.0)]);
-        let bridge = span(&ground, 8).unwrap();
-        assert_eq!((bridge.bridges, bridge.height), (Some(0), 0.0));
-        assert_eq!(bridge.footing, [Footing::Seam, Footing::Crack]);
-        assert_eq!(walkable(&ground), "................");
+        for (from, to) in [(2.025, 2.225), (2.015, 2.235)] {
+            let ground = ground(&[slab(-4.0..from, -1.0..0.0), slab(to..8.0, -1.0..0.0)]);
+            let bridge = span(&ground, 8).unwrap();
+            assert_eq!((bridge.bridges, bridge.height), (Some(0), 0.0));
+            assert_eq!(bridge.footing, [Footing::Seam, Footing::Crack]);
+            assert_eq!(walkable(&ground), "................");
+        }
     }
 
     #[test]

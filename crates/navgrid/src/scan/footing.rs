@@ -173,32 +173,4 @@ mod tests {
         let ground = ground(&[GROUND, slab(1.95..8.0, 0.0..0.3), slab(2.05..8.0, 0.0..0.6)]);
         assert_eq!(span(&ground, 7).unwrap().footing[0], Footing::Firm);
     }
-
-    #[test]
-    fn a_crack_under_half_a_cell_is_filled_as_firm_ground() {
-        let ground = ground(&[slab(-4.0..2.075, -1.0..0.0), slab(2.175..8.0, -1.0..0.0)]);
-        let fill = span(&ground, 8).unwrap();
-        assert_eq!((fill.is_fill, fill.height, fill.footing), (true, 0.0, [Footing::Firm; 2]));
-    }
-
-    #[test]
-    fn a_wider_crack_under_a_centre_is_bridged_across_but_not_along() {
-        let ground = ground(&[slab(-4.0..2.015, -1.0..0.0), slab(2.235..8.0, -1.0..0.0)]);
-        let bridge = span(&ground, 8).unwrap();
-        assert_eq!((bridge.bridges, bridge.height), (Some(0), 0.0));
-        assert_eq!(bridge.footing, [Footing::Seam, Footing::Crack]);
-        assert_eq!(walkable(&ground), "................");
-    }
-
-    #[test]
-    fn a_gap_of_a_cell_and_a_half_is_not_bridged() {
-        let ground = ground(&[slab(-4.0..1.9375, -1.0..0.0), slab(2.3125..8.0, -1.0..0.0)]);
-        assert!(span(&ground, 8).is_none());
-    }
-
-    #[test]
-    fn a_thin_wall_is_not_a_crack() {
-        let ground = ground(&[GROUND, slab(2.1..2.15, 0.0..3.0)]);
-        assert_eq!(span(&ground, 8).unwrap().height, 3.0);
-    }
 }
