@@ -31,6 +31,8 @@
 //! | block the way | `DynamicObstacle`, or a [`CostZone`] |
 //! | price the ground | `NavArea` and [`CostZone`] |
 //! | add a ladder, a jump or a teleporter | [`NavLink`] |
+//! | add doors, keys and factions | [`NavGate`], [`GateReached`] and [`NavFilter`] |
+//! | ask by walking distance | [`NavTarget::nearest_of`], [`NavTarget::away_from`], [`FieldRequest`] and [`SpotRequest`] |
 //! | load and stream levels | [`NavHold`], [`nav_ready`], [`NavGridStatus`], [`NavAnchor`] |
 //! | tune sizes and limits | [`NavGridSettings`] and [`Profile`] |
 //! | do without Rapier | [`NavGridPlugin::tile_map`] or [`NavGridPlugin::with_geometry`] |
@@ -60,10 +62,10 @@ mod warning;
 
 pub use navgrid::{
     self, Area, Avoidance, Barrier, BodyProbe, Bounds, Cell, CellInfo, ColliderId, Cost,
-    Directions, DownRay, Floor, FloorReport, Footprint, Formation, Geometry, GoalVolume,
-    GridSettings, GridView, InputError, LinkId, LinkState, Path, PathError, PathLink, PathQuery,
-    Profile, Refusal, RegionId, SearchMode, SearchReport, SearchSettings, Separation, Surface,
-    WhenUnreachable, Zone,
+    Directions, DistanceField, DownRay, Floor, FloorReport, Footprint, Formation, GateId, Geometry,
+    GoalVolume, GridSettings, GridView, InputError, Key, LinkId, LinkState, Lock, Lockable,
+    NavFilter, Path, PathError, PathGate, PathLink, PathQuery, Profile, Refusal, RegionId,
+    SearchMode, SearchReport, SearchSettings, Separation, Spot, Surface, WhenUnreachable, Zone,
 };
 
 #[cfg(feature = "asset")]
@@ -93,10 +95,11 @@ pub use self::{
     agent::{
         components::{Movement, NavAgent, NavAvoid},
         events::{
-            AgentHeldBack, AgentStuck, Arrived, GoalUnreachable, LinkCrossed, LinkReached,
-            PatrolPointReached, TargetLost,
+            AgentHeldBack, AgentStuck, Arrived, GateAbandoned, GatePassed, GateReached,
+            GoalUnreachable, LinkCrossed, LinkReached, PatrolPointReached, TargetLost,
         },
         goal::{Goal, NavTarget},
+        goal_sets::{NavGoalOf, NavGoals},
         group::OrderGroup,
         motion::{NavAgentState, NavMotion},
         patrol::{NavPatrol, PatrolMode},
@@ -113,11 +116,16 @@ pub use self::{
         tile_edit::TileEdit,
     },
     overlay::{
+        gate::{NavGate, NavGateStatus},
         link::{NavLink, NavLinkStatus},
         zone::{ClearCostZones, CostZone},
     },
     plugin::NavGridPlugin,
-    requests::components::{NavPath, PathBlocked, PathFailed, PathFound, PathRequest, Priority},
+    requests::{
+        components::{NavPath, PathBlocked, PathFailed, PathFound, PathRequest, Priority},
+        fields::{FieldFailed, FieldFound, FieldRequest, FieldStale, NavField},
+        spots::{SpotFailed, SpotFound, SpotRequest},
+    },
     schedule::NavGridSystems,
     settings::{Execution, NavGridSettings, RequestSettings, ScanArea, ScanSettings},
     warning::NavWarning,
@@ -129,13 +137,15 @@ pub mod prelude {
     pub use crate::NavGridSettingsPlugin;
     pub use crate::{
         AgentHeldBack, AgentStuck, Area, Arrived, Avoidance, Bounds, ClearCostZones, Cost,
-        CostZone, Execution, Floor, Formation, GoalUnreachable, GridSettings, LinkCrossed,
-        LinkReached, Movement, NavAgent, NavAgentState, NavAnchor, NavAvoid, NavGrid,
-        NavGridChanged, NavGridPlugin, NavGridSettings, NavGridStats, NavGridStatus,
-        NavGridSystems, NavHold, NavId, NavLink, NavMotion, NavPath, NavPatrol, NavTarget,
-        NavWarning, OrderGroup, PathBlocked, PathError, PathFailed, PathFound, PathQuery,
-        PathRequest, PatrolPointReached, Priority, Profile, ScanArea, ScanSettings, SearchMode,
-        WhenUnreachable, nav_ready,
+        CostZone, Execution, FieldFailed, FieldFound, FieldRequest, FieldStale, Floor, Formation,
+        GateAbandoned, GatePassed, GateReached, GoalUnreachable, GridSettings, LinkCrossed,
+        LinkReached, Movement, NavAgent, NavAgentState, NavAnchor, NavAvoid, NavField, NavFilter,
+        NavGate, NavGateStatus, NavGoalOf, NavGoals, NavGrid, NavGridChanged, NavGridPlugin,
+        NavGridSettings, NavGridStats, NavGridStatus, NavGridSystems, NavHold, NavId, NavLink,
+        NavMotion, NavPath, NavPatrol, NavTarget, NavWarning, OrderGroup, PathBlocked, PathError,
+        PathFailed, PathFound, PathQuery, PathRequest, PatrolPointReached, Priority, Profile,
+        ScanArea, ScanSettings, SearchMode, SpotFailed, SpotFound, SpotRequest, WhenUnreachable,
+        nav_ready,
     };
     #[cfg(feature = "rapier")]
     pub use crate::{DynamicObstacle, NavArea, NavIgnore, controller_for};

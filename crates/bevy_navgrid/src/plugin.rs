@@ -9,6 +9,7 @@ use crate::{
     agent::{
         components::{NavAgent, NavAvoid},
         goal::NavTarget,
+        goal_sets::{NavGoalOf, NavGoals},
         group::March,
         motion::{NavAgentState, NavMotion},
         patrol::NavPatrol,
@@ -20,13 +21,16 @@ use crate::{
     },
     grid::{nav_grid::NavGrid, stats::NavGridStats, status::NavGridStatus},
     overlay::{
+        gate::{NavGate, NavGateStatus},
         link::{NavLink, NavLinkStatus},
         zone::CostZone,
     },
     placement::propagate_transforms,
-    requests::components::{NavPath, PathRequest},
-    schedule::NavSchedules,
-    schedule::SyncStep,
+    requests::{
+        components::{NavPath, PathRequest},
+        fields::FieldRequest,
+    },
+    schedule::{NavSchedules, SyncStep},
     settings::NavGridSettings,
 };
 
@@ -125,5 +129,6 @@ impl Plugin for NavGridPlugin {
 fn register_types(app: &mut App) {
     app.register_type::<(NavGridSettings, NavGridStatus, NavGridStats, NavGrid, NavAnchor, NavHold)>()
         .register_type::<(PathRequest, NavPath, CostZone, NavLink, NavLinkStatus, NavHoldBounds)>()
-        .register_type::<(NavAgent, NavTarget, NavAgentState, NavMotion, NavAvoid, NavPatrol, March)>();
+        .register_type::<(NavAgent, NavTarget, NavAgentState, NavMotion, NavAvoid, NavPatrol, March)>()
+.register_type::<(NavGate, NavGateStatus, NavGoalOf, NavGoals, FieldRequest)>();
 }

@@ -23,9 +23,13 @@ pub enum NavGridSystems {
 pub(crate) enum SyncStep {
     Transforms,
     Begin,
+    Leaves,
+    Gates,
     Level,
     Area,
     Overlay,
+    /// Runs now and then. Whoever holds a filter says so in this, and the rest are then dropped.
+    KeepFilters,
 }
 
 /// The steps of [`NavGridSystems::Agents`]. The physics backend has every other one.
@@ -55,9 +59,12 @@ impl NavSchedules {
         let steps = (
             SyncStep::Transforms,
             SyncStep::Begin,
+            SyncStep::Leaves,
+            SyncStep::Gates,
             SyncStep::Level,
             SyncStep::Area,
             SyncStep::Overlay,
+            SyncStep::KeepFilters,
         );
         app.configure_sets(self.sync, steps.chain().in_set(Sync));
         let steps = (

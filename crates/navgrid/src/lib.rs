@@ -19,7 +19,7 @@
 //! | To | Use |
 //! |---|---|
 //! | scan a level | [`Geometry`], with [`Grid::scan`] once or a [`Survey`] to stay current |
-//! | set cells, zones and links | [`Grid::edit`] |
+//! | set cells, zones, links and gates | [`Grid::edit`] |
 //! | ask questions | [`Grid::find_path`], and [`GridView`] for the rest |
 //! | move bodies | [`Walker`] and [`Crowd`] |
 
@@ -62,20 +62,24 @@ pub use self::{
     explain::{barrier::Barrier, floor::FloorReport, separation::Separation},
     floors::floor::Floor,
     graph::{
+        gate::{Gate, GateId},
         links::{Link, LinkId, LinkState},
+        lock::{Lock, Lockable},
         zone::{Footprint, Zone, ZoneId},
     },
-    lattice::bounds::Bounds,
+    lattice::{bounds::Bounds, panel::Panel},
     path::{
         find::SearchReport,
-        result::{Path, PathLink},
+        result::{Path, PathGate, PathLink},
         shared::SharedRoutes,
     },
     query::{
         cells::{Cell, CellInfo, RegionId},
+        field::{DistanceField, Spot},
         memory::MemoryUse,
         patches::Patch,
         view::GridView,
+        walking::FieldSearch,
     },
     scan::{
         geometry::{BodyProbe, ColliderId, DownRay, Geometry, Neighborhood, RayLattice, Surface},
@@ -84,7 +88,9 @@ pub use self::{
     search::query::{GoalVolume, PathQuery},
     settings::{
         area::{Area, Cost},
+        filter::NavFilter,
         grid::GridSettings,
+        key::Key,
         profile::{Directions, Profile},
         search::{SearchMode, SearchSettings},
     },

@@ -1,7 +1,7 @@
 //! What a game says about its agents.
 
 use bevy::prelude::*;
-use navgrid::{Avoidance, Gait, InputError, WhenUnreachable, setters};
+use navgrid::{Avoidance, Gait, Grid, GridView, InputError, NavFilter, WhenUnreachable, setters};
 
 use super::motion::{NavAgentState, NavMotion};
 use crate::{backend::contract::Character, requests::components::Priority};
@@ -72,6 +72,9 @@ pub struct NavAgent {
     /// The lighter gives way to the heavier. From 0.001 to 1,000,000.
     #[reflect(default = "usual_mass")]
     pub mass: f32,
+    /// Its keys, and its own costs for areas. A change takes effect within a few frames.
+    #[reflect(default)]
+    pub filter: NavFilter,
 }
 
 fn usual_mass() -> f32 {
@@ -97,6 +100,7 @@ impl Default for NavAgent {
             priority: Priority::Normal,
             solid: gait.solid,
             mass: gait.mass,
+            filter: NavFilter::default(),
         }
     }
 }
@@ -117,12 +121,20 @@ impl NavAgent {
         with_priority(priority: Priority),
         with_solid(solid: bool),
         with_mass(mass: f32),
+        with_filter(filter: NavFilter),
     }
 
     /// Sets [`profile`](field@Self::profile).
     #[must_use]
     pub fn with_profile(self, name: impl Into<String>) -> Self {
         Self { profile: Some(name.into()), ..self }
+    }
+
+    /// The view that it walks by. Until its filter's graph is made, that is the one of the `last` filter.
+    #[inline]
+    pub(super) fn view<'g>(&self, grid: &'g Grid, last: &NavFilter) -> Option<GridView<'g>> {
+        let view = grid.view_or_default(self.profile.as_deref()).ok()?;
+        view.with_prepared_filter(&self.filter).or_else(|| view.with_prepared_filter(last))
     }
 
     pub(super) fn gait(&self) -> Result<Gait, InputError> {

@@ -35,7 +35,7 @@ pub fn gather(
         }
         reporter.report(entity, agent, motion);
         if let Some(frame) = &motion.frame
-            && let Ok(view) = grid.snapshot().view_or_default(agent.profile.as_deref())
+            && let Some(view) = agent.view(grid.snapshot(), motion.walker.filter())
         {
             motion.walker.set_id(BodyId(entity.to_bits()));
             motion

@@ -88,3 +88,41 @@ pub struct LinkCrossed {
     /// The entity with the [`NavLink`](crate::NavLink).
     pub link: Entity,
 }
+
+/// The agent is about a second from having to stop for a [`NavGate`](crate::NavGate) that it may open.
+///
+/// It fires for an open gate too, and again if the gate shuts before the agent is through. One
+/// [`GatePassed`] or one [`GateAbandoned`] follows.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct GateReached {
+    /// The agent.
+    pub entity: Entity,
+    /// The entity with the gate.
+    pub gate: Entity,
+}
+
+/// The agent is through a gate that it reached, and is out of its swing or has stopped.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct GatePassed {
+    /// The agent.
+    pub entity: Entity,
+    /// The entity with the gate.
+    pub gate: Entity,
+    /// Whether no other agent needs the gate now, so that it may be shut.
+    pub is_last: bool,
+}
+
+/// The agent no longer needs a gate that it reached: its way has changed, it has lost the key, it
+/// has been despawned, or the gate did not open.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct GateAbandoned {
+    /// The agent.
+    pub entity: Entity,
+    /// The entity with the gate.
+    pub gate: Entity,
+    /// Whether no other agent needs the gate now, so that it may be shut.
+    pub is_last: bool,
+}

@@ -11,6 +11,16 @@ pub enum Goal {
     Point(Vec3),
     /// An entity, wherever it goes.
     Entity(#[entities] Entity),
+    /// Whichever member of this set is the shortest walk.
+    NearestOf(#[entities] Entity),
+    /// Any place that this entity must walk the target's range to get to.
+    AwayFrom(#[entities] Entity),
+}
+
+impl Goal {
+    pub(super) fn needs_choice(self) -> bool {
+        matches!(self, Self::NearestOf(_) | Self::AwayFrom(_))
+    }
 }
 
 /// Where a [`NavAgent`](crate::NavAgent) goes. It stays after the arrival; removing it stops the
@@ -46,6 +56,32 @@ impl NavTarget {
     /// Chases an entity.
     pub fn entity(entity: Entity) -> Self {
         Self::of(Goal::Entity(entity))
+    }
+
+    /// Goes to the nearest on foot of the entities that have a [`NavGoalOf(set)`](crate::NavGoalOf).
+    /// [`NavMotion::chosen_goal`](crate::NavMotion::chosen_goal) says which.
+    ///
+    /// Until it arrives it looks again, once a second, if the set or the grid has changed.
+    pub fn nearest_of(set: Entity) -> Self {
+        Self::of(Goal::NearestOf(set))
+    }
+
+    /// Keeps `distance` metres on foot from an entity. It does not pass that, and avoids dead ends.
+    ///
+    /// It has arrived while it is that far, and flees again when the threat comes nearer. Cornered,
+    /// it goes as far as it can and is then `Unreachable`.
+    pub fn away_from(threat: Entity, distance: f32) -> Self {
+        Self::of(Goal::AwayFrom(threat)).within(distance)
+    }
+
+    /// Equality under which a range that is NaN equals itself.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.range.to_bits() == other.range.to_bits() && self.within(0.0) == other.within(0.0)
+    }
+
+    /// Not `max`, which would hide a range that is NaN or negative.
+    pub(super) fn range_of_at_least(&self, least: f32) -> f32 {
+        if (0.0..least).contains(&self.range) { least } else { self.range }
     }
 
     fn of(goal: Goal) -> Self {

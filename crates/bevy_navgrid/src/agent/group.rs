@@ -120,7 +120,12 @@ pub fn give_places(
         }
         let member = |&unit: &Entity| {
             let (agent, _) = agents.get(unit).ok()?;
-            let view = grid.snapshot().view_or_default(agent.profile.as_deref()).ok()?;
+            let view = grid
+                .snapshot()
+                .view_or_default(agent.profile.as_deref())
+                .ok()?
+                .with_filter(&agent.filter)
+                .ok()?;
             let feet = placements.of(unit)?.translation() - Vec3::Y * agent.origin_height;
             (agent.gait().is_ok() && feet.is_finite())
                 .then_some(((unit, agent.speed), (feet, view)))

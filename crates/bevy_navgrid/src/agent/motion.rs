@@ -7,7 +7,7 @@ use bevy::{
 use navgrid::{Gait, LinkId, PathError, WalkState, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::{order::Orders, routine::KeptRoutine};
+use super::{choice::Choice, order::Orders, routine::KeptRoutine};
 use crate::{grid::id::NavId, requests::workers::Ticket};
 
 /// What an agent is doing. It changes only when the state does.
@@ -32,6 +32,8 @@ pub enum NavAgentState {
     Unreachable,
     /// It gets nowhere, though it keeps trying.
     Stuck,
+    /// It waits for a gate to open.
+    AtGate,
 }
 
 impl NavAgentState {
@@ -44,6 +46,7 @@ impl NavAgentState {
             WalkState::HeldBack => Self::HeldBack,
             WalkState::Unreachable => Self::Unreachable,
             WalkState::Stuck => Self::Stuck,
+            WalkState::AtGate => Self::AtGate,
             _ => Self::Idle,
         }
     }
@@ -81,6 +84,9 @@ pub struct NavMotion {
     /// Its feet and its goal, between which there must be scanned ground.
     #[serde(skip)]
     pub(crate) journey: Option<[Vec3; 2]>,
+    /// What it has picked, for a target that is not one place.
+    #[serde(skip)]
+    pub(super) choice: Option<Box<Choice>>,
 }
 
 impl MapEntities for NavMotion {
@@ -131,7 +137,20 @@ impl NavMotion {
 
     /// Why it cannot get to its target, if it cannot.
     pub fn failure(&self) -> Option<&PathError> {
-        self.refusal.as_deref().or(self.walker.failure())
+        self.refusal
+            .as_deref()
+            .or(self.walker.failure())
+            .or_else(|| self.choice.as_ref()?.failure())
+    }
+
+    /// The member that it makes for, if its target is the [nearest of](crate::NavTarget::nearest_of) a set.
+    pub fn chosen_goal(&self) -> Option<Entity> {
+        self.choice.as_ref()?.member()
+    }
+
+    /// The gate that it waits for, while it is [at one](NavAgentState::AtGate).
+    pub fn awaited_gate(&self) -> Option<Entity> {
+        self.walker.awaited_gate()?.entity()
     }
 
     /// The entity of the link that it is on.

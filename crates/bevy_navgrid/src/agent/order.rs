@@ -18,6 +18,8 @@ pub enum Source {
     Patrol(u32),
     /// The point that a group passes on its way.
     Waypoint,
+    /// The furthest place from a threat, which is not far enough.
+    Cornered,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

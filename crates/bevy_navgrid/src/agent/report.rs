@@ -6,7 +6,8 @@ use navgrid::{PathError, WalkEvent};
 use super::{
     components::NavAgent,
     events::{
-        AgentHeldBack, AgentStuck, Arrived, GoalUnreachable, LinkCrossed, LinkReached, TargetLost,
+        AgentHeldBack, AgentStuck, Arrived, GateAbandoned, GatePassed, GateReached,
+        GoalUnreachable, LinkCrossed, LinkReached, TargetLost,
     },
     group::March,
     motion::{NavAgentState, NavMotion},
@@ -15,7 +16,7 @@ use super::{
 use crate::{
     backend::contract::Character,
     grid::id::NavId,
-    overlay::link::NavLink,
+    overlay::{gate::NavGateStatus, link::NavLink},
     requests::queue::{Client, RequestQueue},
     warning::Warnings,
 };
@@ -27,6 +28,7 @@ pub fn forget_removed(
     mut agents: Query<(&mut NavMotion, &mut NavAgentState)>,
 ) {
     requests.cancel(Client::Agent(removed.entity));
+    requests.cancel(Client::Chooser(removed.entity));
     commands.entity(removed.entity).try_remove::<(Character, March)>();
     if let Ok((mut motion, mut state)) = agents.get_mut(removed.entity) {
         (*motion, *state) = default();
@@ -37,6 +39,7 @@ pub fn forget_removed(
 pub struct Reporter<'w, 's> {
     commands: Commands<'w, 's>,
     links: Query<'w, 's, &'static NavLink>,
+    gates: Query<'w, 's, &'static mut NavGateStatus>,
     marches: Query<'w, 's, &'static mut March>,
     states: Query<'w, 's, &'static NavAgentState>,
     requests: ResMut<'w, RequestQueue>,
@@ -83,10 +86,16 @@ impl Reporter<'_, '_> {
         let (mut hands_over, source) = (false, motion.orders.latest.map(|order| order.source));
         for event in motion.walker.take_events() {
             // A group's waypoint is given up at the first trouble, for the member's own way.
-            let is_at_link = matches!(event, WalkEvent::LinkEntered(_) | WalkEvent::LinkLeft(_));
+            let is_routine = matches!(
+                event,
+                WalkEvent::LinkEntered(_)
+                    | WalkEvent::LinkLeft(_)
+                    | WalkEvent::GateReached(_)
+                    | WalkEvent::GatePassed(_)
+            );
             let is_waypoint = source == Some(Source::Waypoint);
             if is_waypoint
-                && !is_at_link
+                && !is_routine
                 && let Ok(mut march) = self.marches.get_mut(entity)
             {
                 march.waypoint = None;
@@ -97,6 +106,8 @@ impl Reporter<'_, '_> {
                     motion.orders.note_arrival();
                     if source == Some(Source::Target) {
                         self.commands.trigger(Arrived { entity });
+                    } else if source == Some(Source::Cornered) {
+                        self.commands.trigger(GoalUnreachable { entity, error: PathError::NoPath });
                     }
                     if self.marches.contains(entity) {
                         self.commands.entity(entity).try_remove::<March>();
@@ -127,6 +138,26 @@ impl Reporter<'_, '_> {
                 WalkEvent::LinkLeft(crossing) if let Some(link) = crossing.link.entity() => {
                     self.commands.trigger(LinkCrossed { entity, link });
                 }
+                WalkEvent::GateReached(id) if let Some(gate) = id.entity() => {
+                    if let Ok(mut status) = self.gates.get_mut(gate)
+                        && !status.users.contains(&entity)
+                    {
+                        status.users.push(entity);
+                    }
+                    self.commands.trigger(GateReached { entity, gate });
+                }
+                WalkEvent::GatePassed(id) if let Some(gate) = id.entity() => {
+                    self.commands.queue(move |world: &mut World| {
+                        let is_last = leave_gate(world, entity, gate);
+                        world.trigger(GatePassed { entity, gate, is_last });
+                    });
+                }
+                WalkEvent::GateAbandoned(id) if let Some(gate) = id.entity() => {
+                    self.commands.queue(move |world: &mut World| {
+                        let is_last = leave_gate(world, entity, gate);
+                        world.trigger(GateAbandoned { entity, gate, is_last });
+                    });
+                }
                 _ => {}
             }
         }
@@ -134,4 +165,12 @@ impl Reporter<'_, '_> {
             motion.walker.hand_over_link();
         }
     }
+}
+
+/// Says whether it was the last. It runs after all who reach the gate in this frame are counted.
+fn leave_gate(world: &mut World, agent: Entity, gate: Entity) -> bool {
+    world.get_mut::<NavGateStatus>(gate).is_none_or(|mut status| {
+        status.users.retain(|user| *user != agent);
+        status.users.is_empty()
+    })
 }

@@ -65,7 +65,7 @@ fn walk(
     let NavMotion { walker, frame: Some(frame), orders, journey, routine, .. } = motion else {
         return;
     };
-    let Ok(view) = grid.view_or_default(agent.profile.as_deref()) else { return };
+    let Some(view) = agent.view(grid, walker.filter()) else { return };
     // A controller would hold the body at a link's ledge, or inside what has landed on it.
     let passes_over_controller = walker.crossing().is_some() || walker.is_covered();
     let feet = walker.step(&Situation::new(view, changes, frame.gait, frame.seconds), crowd);

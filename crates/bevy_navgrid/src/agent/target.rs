@@ -6,6 +6,8 @@ use navgrid::{GridView, PathQuery};
 use super::{
     components::{NavAgent, NavAvoid},
     goal::{Goal, NavTarget},
+    goal_sets::GoalSets,
+    motion::NavMotion,
 };
 use crate::{backend::contract::TargetShapes, grid::nav_grid::NavGrid, placement::Placements};
 
@@ -13,7 +15,16 @@ use crate::{backend::contract::TargetShapes, grid::nav_grid::NavGrid, placement:
 #[derive(Resource, Default)]
 pub struct TargetBodies(EntityHashMap<(Vec3, Option<f32>)>);
 
+/// The least range to a shape at which an agent's body still fits beside it.
+pub fn range_to_touch(agent: &NavAgent, view: &GridView) -> f32 {
+    view.profile().radius + agent.arrival_distance.max(1.5 * view.cell_size())
+}
+
 impl TargetBodies {
+    pub fn feet_of(&self, entity: Entity) -> Option<Vec3> {
+        self.0.get(&entity).map(|body| body.0)
+    }
+
     /// `None` if the entity to chase is gone.
     #[inline]
     pub fn query_for(
@@ -25,14 +36,11 @@ impl TargetBodies {
     ) -> Option<PathQuery> {
         let query = match target.goal {
             Goal::Point(point) => PathQuery::new(Vec3::ZERO, point).with_range(target.range),
+            Goal::NearestOf(_) | Goal::AwayFrom(_) => return None,
             Goal::Entity(entity) => {
                 let (feet, radius) = *self.0.get(&entity)?;
-                let touching =
-                    view.profile().radius + agent.arrival_distance.max(1.5 * view.cell_size());
-                // Not `max`, which would hide a range that is NaN or negative.
-                let at_least = |least: f32| {
-                    if (0.0..least).contains(&target.range) { least } else { target.range }
-                };
+                let (touching, at_least) =
+                    (range_to_touch(agent, view), |least| target.range_of_at_least(least));
                 match shapes.get(&entity).cloned().flatten() {
                     Some(volume) => PathQuery::to_volume(Vec3::ZERO, volume, at_least(touching)),
                     None => PathQuery::new(Vec3::ZERO, feet)
@@ -47,17 +55,22 @@ impl TargetBodies {
 pub fn list_targets(
     mut found: ResMut<TargetBodies>,
     mut shapes: ResMut<TargetShapes>,
-    targets: Query<&NavTarget, With<NavAgent>>,
+    targets: Query<(&NavTarget, &NavMotion), With<NavAgent>>,
+    sets: Res<GoalSets>,
     bodies: Query<AnyOf<(&NavAgent, &NavAvoid)>>,
     placements: Placements,
     grid: Res<NavGrid>,
 ) {
     shapes.clear();
-    for target in &targets {
-        if let Goal::Entity(entity) = target.goal {
-            shapes.insert(entity, None);
-        }
+    for (target, motion) in &targets {
+        let chased = match target.goal {
+            Goal::Entity(entity) => Some(entity),
+            Goal::NearestOf(_) => motion.chosen_goal(),
+            Goal::Point(_) | Goal::AwayFrom(_) => None,
+        };
+        shapes.extend(chased.map(|entity| (entity, None)));
     }
+    shapes.extend(sets.members_to_list().map(|member| (member, None)));
     let look_at = |entity: &Entity| {
         let origin = placements.of(*entity)?.translation();
         let (origin_height, radius) = match bodies.get(*entity) {

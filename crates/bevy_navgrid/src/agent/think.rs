@@ -1,12 +1,15 @@
 //! Shows each walker its world. Agents think side by side, and change nothing but themselves.
 
+use std::sync::atomic::Ordering;
+
 use bevy::{
     ecs::{query::QueryData, system::SystemParam},
     prelude::*,
 };
-use navgrid::{InputError, PathError, Situation};
+use navgrid::{GridView, InputError, PathError, Situation};
 
 use super::{
+    choice::Choice,
     components::{Movement, NavAgent},
     goal::{Goal, NavTarget},
     group::March,
@@ -22,7 +25,7 @@ use crate::{
     grid::{nav_grid::NavGrid, state::GridState},
     overlay::link::NavLink,
     placement::Placements,
-    requests::queue::RequestQueue,
+    requests::queue::{Client, RequestQueue},
 };
 
 #[derive(QueryData)]
@@ -71,6 +74,13 @@ pub fn deliver_paths(mut requests: ResMut<RequestQueue>, mut agents: Query<&mut 
     }
 }
 
+/// One that sleeps, or whose game is paused, would not otherwise count as using its filter.
+pub fn keep_filters(agents: Query<&NavAgent>, grid: Res<NavGrid>) {
+    for agent in agents.iter().filter(|agent| !agent.filter.is_empty()) {
+        _ = agent.view(grid.snapshot(), &agent.filter);
+    }
+}
+
 pub fn think(mut agents: Query<Thinker>, around: Surroundings) {
     let (is_ready, seconds) = (around.grid.is_ready(), around.time.delta_secs());
     let (grid, changes) = (around.grid.snapshot(), &around.grid_state.history);
@@ -113,7 +123,14 @@ impl ThinkerItem<'_, '_> {
     fn think(&mut self, around: &Surroundings) -> Result<NavAgentState, InputError> {
         let (grid, order) = (&around.grid, self.order()?);
         let frame = self.frame(order.as_ref(), around)?;
-        let view = grid.snapshot().view_or_default(self.agent.profile.as_deref())?;
+        let Some(view) = self.view(around)? else {
+            return Ok(sit_out(
+                &mut self.motion,
+                self.target.is_some() || self.patrol.is_some(),
+                None,
+            ));
+        };
+        let choice = self.choice().map(|choice| (choice.is_lost, choice.failure().is_some()));
         let query = order.and_then(|order| {
             around.targets.query_for(&order.target, &self.agent, &view, &around.shapes)
         });
@@ -125,7 +142,8 @@ impl ThinkerItem<'_, '_> {
         if motion.is_diverted && motion.link().is_some_and(|link| !around.links.contains(link)) {
             motion.cancel_link();
         }
-        let is_lost = order.is_some() && query.is_none();
+        let is_lost =
+            order.is_some() && query.is_none() || choice.is_some_and(|(is_lost, _)| is_lost);
         motion.has_lost_target |=
             motion.orders.take(order, is_lost, &mut motion.walker, frame.seconds);
         motion.journey = Some([frame.feet, query.as_ref().map_or(frame.feet, |query| query.goal)]);
@@ -136,7 +154,10 @@ impl ThinkerItem<'_, '_> {
             return Ok(sit_out(motion, query.is_some(), None));
         }
         // A clone, or an agent that was put back to an earlier state, waits for another's answer.
-        if motion.ticket.take_if(|ticket| !around.requests.is_open(self.entity, *ticket)).is_some()
+        if motion
+            .ticket
+            .take_if(|ticket| !around.requests.is_open(Client::Agent(self.entity), *ticket))
+            .is_some()
         {
             motion.walker.ask_again();
         }
@@ -149,8 +170,33 @@ impl ThinkerItem<'_, '_> {
             {
                 NavAgentState::Moving
             }
+            NavAgentState::Arrived | NavAgentState::Idle if let Some((false, true)) = choice => {
+                NavAgentState::Unreachable
+            }
+            NavAgentState::Idle if let Some((false, _)) = choice => NavAgentState::Waiting,
             state => state,
         })
+    }
+
+    /// `None` while the graph of its first filter is being made.
+    #[inline]
+    fn view<'g>(&self, around: &'g Surroundings) -> Result<Option<GridView<'g>>, InputError> {
+        let (grid, profile) = (around.grid.snapshot(), self.agent.profile.as_deref());
+        if let Some(view) = grid.view_or_default(profile)?.with_prepared_filter(&self.agent.filter)
+        {
+            return Ok(Some(view));
+        }
+        grid.keep_filter(profile, &self.agent.filter)?;
+        around.grid_state.has_new_filters.store(true, Ordering::Relaxed);
+        Ok(self
+            .agent
+            .view(grid, self.motion.walker.filter())
+            .filter(|_| self.motion.frame.is_some()))
+    }
+
+    #[inline]
+    fn choice(&self) -> Option<&Choice> {
+        self.motion.choice.as_deref()
     }
 
     #[inline]
@@ -162,6 +208,9 @@ impl ThinkerItem<'_, '_> {
 
     #[inline]
     fn order(&self) -> Result<Option<Order>, InputError> {
+        if self.target.as_ref().is_some_and(|target| target.goal.needs_choice()) {
+            return Ok(self.choice().and_then(Choice::order));
+        }
         let own =
             self.target.as_deref().map(|target| Order { target: *target, source: Source::Target });
         match self.march().and_then(March::order).or(own) {
@@ -190,6 +239,7 @@ impl ThinkerItem<'_, '_> {
         let seconds = character.seconds.filter(|_| agent.movement != Movement::Velocity);
         let is_plain = parent.is_none()
             && seconds.is_none()
+            && self.choice().is_none()
             && order.is_none_or(|order| matches!(order.target.goal, Goal::Point(_)));
         let (seconds, plain_orders) =
             (seconds.unwrap_or(around.time.delta_secs()), is_plain.then(|| self.orders()));

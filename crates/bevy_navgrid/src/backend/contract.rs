@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use navgrid::{Bounds, Claim, ColliderId, Geometry, GoalVolume, InputError};
+use navgrid::{Bounds, Claim, ColliderId, Geometry, GoalVolume, InputError, Panel};
 
 use crate::{grid::pending::ColliderShape, schedule::NavSchedules};
 
@@ -12,7 +12,7 @@ pub trait Backend: Sync {
     /// back while some are loading. It returns the empty set that those reports are applied to.
     fn scan_colliders(&self, app: &mut App, schedules: NavSchedules) -> Box<dyn ColliderSet>;
 
-    /// Adds the systems that serve each [`Character`] and the [`TargetShapes`].
+    /// Adds the systems that serve each [`Character`], each [`Leaves`] and the [`TargetShapes`].
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules);
 
     /// The box of each obstacle's collider, and whether it blocks the grid now.
@@ -84,6 +84,15 @@ pub struct ControllerOrder {
     pub body: Option<BodySize>,
     /// The metres by which its feet are over the grid's floor, if they are near one.
     pub clearance: Option<f32>,
+}
+
+/// A gate as the backend sees it. The colliders on and under it are obstacles while they are scanned.
+#[derive(Component, Default)]
+pub struct Leaves {
+    /// From the backend: each of those colliders, and its box.
+    pub parts: Vec<(Entity, Panel)>,
+    /// To the backend.
+    pub are_scanned: bool,
 }
 
 /// The entities that agents chase. The backend adds the shapes of those that have colliders.

@@ -14,8 +14,8 @@ use bevy::{
     tasks::futures_lite::future::yield_now,
 };
 use navgrid::{
-    Claim, ClaimId, ColliderId, Geometry, Grid, GridEdit, GridSettings, GridWork, InputError,
-    LinkId, Stage, Survey, Update, ZoneId,
+    Claim, ClaimId, ColliderId, GateId, Geometry, Grid, GridEdit, GridSettings, GridWork,
+    InputError, LinkId, Stage, Survey, Update, ZoneId,
 };
 
 use crate::{
@@ -208,7 +208,15 @@ impl GridBuilder {
         for (id, link) in self.grid.links() {
             changes.links.entry(Entity::from_bits(id.0)).or_insert_with(|| Some(link.clone()));
         }
-        self.grid = Grid::new(new.grid.clone()).unwrap_or_default();
+        for (id, gate) in self.grid.gates() {
+            changes.gates.entry(Entity::from_bits(id.0)).or_insert_with(|| Some(gate.clone()));
+        }
+        let fresh = Grid::new(new.grid.clone()).unwrap_or_default();
+        for (profile, filter) in self.grid.live_filters() {
+            // One that the new settings cannot serve is refused to whoever uses it next.
+            _ = fresh.keep_filter(Some(profile), &filter);
+        }
+        self.grid = fresh;
         self.grid.edit()
     }
 
@@ -320,6 +328,12 @@ fn apply_overlay(edit: &mut GridEdit, changes: Changes, problems: &mut Vec<Probl
         let id = ZoneId(entity.to_bits());
         if zone.is_none_or(|zone| edit.set_zone(id, zone).is_err()) {
             edit.remove_zone(id);
+        }
+    }
+    for (entity, gate) in in_order(changes.gates) {
+        let id = GateId(entity.to_bits());
+        if gate.is_none_or(|gate| edit.set_gate(id, gate).is_err()) {
+            edit.remove_gate(id);
         }
     }
     for (entity, link) in in_order(changes.links) {

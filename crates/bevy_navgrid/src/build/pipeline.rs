@@ -204,6 +204,7 @@ pub fn update_grid(mut pipelines: ResMut<Pipelines>, mut out: Publisher, clock: 
     let (pipelines, mut changes) = (&mut *pipelines, std::mem::take(&mut out.state.inbox.changes));
     let direct = out.grid.bypass_change_detection();
     changes.touched.append(&mut direct.rescans);
+    changes.has_new_filters = std::mem::take(out.state.has_new_filters.get_mut());
     if let Some((next, _)) = &mut pipelines.next {
         next.pending.absorb(changes.clone());
     }

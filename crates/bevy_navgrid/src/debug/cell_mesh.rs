@@ -8,7 +8,7 @@ use bevy::{
     platform::hash::FixedHasher,
     prelude::*,
 };
-use navgrid::{Bounds, CellInfo, GridView, Patch, RegionId};
+use navgrid::{Bounds, Cell, CellInfo, GridView, Patch, RegionId};
 
 use super::{options::HeightSlice, palette};
 
@@ -60,7 +60,7 @@ struct Strip {
     color: Color,
 }
 
-fn lift(view: &GridView) -> Vec3 {
+pub fn lift(view: &GridView) -> Vec3 {
     Vec3::Y * (0.12 * view.cell_size()).min(0.05)
 }
 
@@ -94,7 +94,20 @@ pub fn floor_mesh(
         strip.cells += f32::from(joins);
         joins
     });
-    let offset = lift(view) - patch.bounds().center();
+    strips_mesh(view, &cells, patch.bounds().center())
+}
+
+/// Some cells, each in a colour of its own, in the world's own frame.
+pub fn spots_mesh(view: &GridView, cells: impl Iterator<Item = (Cell, Color)>) -> Option<Mesh> {
+    let strip = |(cell, color)| {
+        let cell = view.cell_info(cell)?;
+        Some(Strip { first: cell.position, cells: 1.0, gradient: gradient_at(view, &cell), color })
+    };
+    strips_mesh(view, &cells.filter_map(strip).collect::<Vec<_>>(), Vec3::ZERO)
+}
+
+fn strips_mesh(view: &GridView, cells: &[Strip], origin: Vec3) -> Option<Mesh> {
+    let (size, offset) = (view.cell_size(), lift(view) - origin);
     let vertices = cells.iter().flat_map(|strip| {
         [Vec2::ZERO, Vec2::Y, Vec2::new(strip.cells, 1.0), Vec2::new(strip.cells, 0.0)].map(
             |corner| {
@@ -125,7 +138,7 @@ pub fn coarse_mesh(view: &GridView, patch: &Patch, slice: Option<HeightSlice>) -
     )
 }
 
-fn mesh_of(
+pub fn mesh_of(
     topology: PrimitiveTopology,
     vertices: impl Iterator<Item = (Vec3, Vec2, Color)>,
 ) -> Option<Mesh> {

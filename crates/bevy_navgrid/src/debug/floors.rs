@@ -7,12 +7,13 @@ use bevy::{
     prelude::*,
     tasks::futures_lite::future::yield_now,
 };
-use navgrid::{GridView, Patch};
+use navgrid::{GridView, NavFilter, Patch};
 
 use super::{
     cell_mesh::{Paint, coarse_mesh, floor_mesh},
+    field::DrawnField,
     material::Materials,
-    options::{FloorColors, HeightSlice, NavGridDebug},
+    options::{FloorColors, HeightSlice, NavGridDebug, view_of},
     path_test::PathTest,
 };
 use crate::{grid::nav_grid::NavGrid, job::Job, settings::ActiveSettings};
@@ -23,6 +24,7 @@ const BATCH: usize = 48;
 #[derive(Clone, PartialEq)]
 struct Style {
     profile: String,
+    filter: NavFilter,
     paint: Option<Paint>,
     coarse_graph: bool,
     slice: Option<HeightSlice>,
@@ -83,7 +85,7 @@ impl Drawn {
         let batch = self.due.split_off(self.due.len().saturating_sub(BATCH));
         self.job = Some(Job::start(inline, async move {
             let (view, mut built) =
-                (grid.view(&style.profile).unwrap_or(grid.default_view()), Built::new());
+                (view_of(&grid, Some(&style.profile), &style.filter), Built::new());
             for patch in batch {
                 let floors =
                     style.paint.and_then(|paint| floor_mesh(&view, &patch, paint, style.slice));
@@ -103,7 +105,12 @@ impl Shown {
     }
 }
 
-fn style_of(options: &NavGridDebug, view: &GridView, path_test: &PathTest) -> Option<Style> {
+fn style_of(
+    options: &NavGridDebug,
+    view: &GridView,
+    path_test: &PathTest,
+    shows_field: bool,
+) -> Option<Style> {
     let paint = || match options.colors {
         _ if let Some(sides) = path_test.sides() => Paint::Sides(sides),
         FloorColors::Walkability => Paint::Walkability,
@@ -119,7 +126,8 @@ fn style_of(options: &NavGridDebug, view: &GridView, path_test: &PathTest) -> Op
     };
     (options.enabled && (options.floors || options.coarse_graph)).then(|| Style {
         profile: view.profile().name.clone(),
-        paint: options.floors.then(paint),
+        filter: view.filter().clone(),
+        paint: (options.floors && !shows_field).then(paint),
         coarse_graph: options.coarse_graph,
         slice: options.slice.filter(|slice| slice.bottom.is_finite() && slice.top.is_finite()),
     })
@@ -132,6 +140,7 @@ pub(super) fn update_floors(
     materials: Option<Res<Materials>>,
     options: Res<NavGridDebug>,
     path_test: Res<PathTest>,
+    field: Res<DrawnField>,
     grid: Res<NavGrid>,
     settings: Res<ActiveSettings>,
 ) {
@@ -139,8 +148,12 @@ pub(super) fn update_floors(
         return;
     }
     let (drawn, view) = (&mut *drawn, options.view(&grid));
-    if options.is_changed() || path_test.is_changed() || drawn.revision != Some(grid.revision()) {
-        let style = style_of(&options, &view, &path_test);
+    if options.is_changed()
+        || path_test.is_changed()
+        || field.is_changed()
+        || drawn.revision != Some(grid.revision())
+    {
+        let style = style_of(&options, &view, &path_test, field.greatest_cost.is_some());
         if style != drawn.style {
             (drawn.style, drawn.revision, drawn.job, drawn.due) = (style, None, None, Vec::new());
             drawn.style_number += 1;

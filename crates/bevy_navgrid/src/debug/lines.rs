@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, f32::consts::FRAC_PI_2};
 
 use bevy::prelude::*;
-use navgrid::{Bounds, Cost, Footprint, LinkState};
+use navgrid::{Bounds, Cost, Footprint, Key, LinkState};
 
 use super::{
     options::{HeightSlice, NavGridDebug},
@@ -40,6 +40,7 @@ pub fn install(app: &mut App) {
         follow_slice.run_if(resource_changed::<NavGridDebug>),
         draw_links.run_if(when(|options| options.links)),
         draw_zones.run_if(when(|options| options.zones)),
+        draw_gates.run_if(when(|options| options.gates)),
         draw_obstacles.run_if(when(|options| options.obstacles)),
         (draw_rescans, draw_holds).run_if(when(|options| options.rescans)),
         draw_paths.run_if(when(|options| options.paths)),
@@ -94,8 +95,8 @@ fn draw_links(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: R
     for (id, link) in grid.snapshot().links() {
         let color = match view.link_state(id) {
             Some(LinkState::Connected) => palette::PURPLE,
+            Some(LinkState::Locked) | None => palette::GREY,
             Some(_) => palette::VERMILION,
-            None => palette::GREY,
         };
         let arrow = gizmos.arrow(link.start + RAISE, link.end + RAISE, color).with_tip_length(0.4);
         drop(if link.two_way { arrow.with_double_end() } else { arrow });
@@ -105,10 +106,30 @@ fn draw_links(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: R
     }
 }
 
-fn draw_zones(mut gizmos: Gizmos<NavGizmos>, grid: Res<NavGrid>) {
+fn draw_gates(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: Res<NavGrid>) {
+    let view = options.view(&grid);
+    for (id, gate) in grid.snapshot().gates() {
+        let color = match (gate.is_open(), view.may_open(id)) {
+            (true, _) => palette::GREEN,
+            (false, true) => palette::SKY,
+            (false, false) => palette::VERMILION,
+        };
+        for panel in gate.leaves.iter().chain([&gate.doorway]) {
+            let (rotation, scale) = (Quat::from_rotation_y(panel.yaw), panel.size + 0.04);
+            gizmos.cube(Transform { translation: panel.center, rotation, scale }, color);
+        }
+    }
+}
+
+fn draw_zones(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: Res<NavGrid>) {
     for (_, zone) in grid.snapshot().zones() {
-        let color =
-            if zone.cost == Cost::Impassable { palette::VERMILION } else { palette::YELLOW };
+        let color = match zone.cost {
+            _ if options.filter.keys().any(|name| Some(Key::named(name)) == zone.unless_key) => {
+                palette::GREY
+            }
+            Cost::Impassable => palette::VERMILION,
+            _ => palette::YELLOW,
+        };
         let half = Vec3::Y * zone.height / 2.0;
         match zone.footprint {
             Footprint::Circle(radius) => {
@@ -232,7 +253,9 @@ fn draw_agents(
             gizmos.line(feet + RAISE, refuge + RAISE, palette::PURPLE);
             gizmos.circle(upright(refuge + RAISE), 0.1, palette::PURPLE).resolution(8);
         }
-        if let Some(other) = motion.held_by().and_then(|other| places.get(other).ok()) {
+        if let Some(other) =
+            motion.held_by().or(motion.awaited_gate()).and_then(|other| places.get(other).ok())
+        {
             let other = other.translation().with_y(feet.y);
             gizmos.line(feet + RAISE, other + RAISE, palette::YELLOW);
         }

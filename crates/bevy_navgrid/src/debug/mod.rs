@@ -2,6 +2,7 @@
 
 pub mod cell_mesh;
 pub mod egui_setup;
+pub mod field;
 pub mod floors;
 pub mod late;
 pub mod lines;
@@ -56,7 +57,9 @@ impl Plugin for NavGridDebugPlugin {
             .after(NavGridSystems::Report);
         app.add_systems(PostUpdate, logic);
         if app.world().contains_resource::<Assets<Mesh>>() {
-            app.init_resource::<floors::Drawn>().add_systems(Update, floors::update_floors);
+            app.init_resource::<floors::Drawn>()
+                .init_resource::<field::DrawnField>()
+                .add_systems(Update, (field::update_field, floors::update_floors).chain());
         }
         if app.is_plugin_added::<PbrPlugin>() {
             material::install(app);

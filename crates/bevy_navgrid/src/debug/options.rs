@@ -1,7 +1,7 @@
 //! The switches of the view.
 
 use bevy::prelude::*;
-use navgrid::{GridView, PathQuery, setters};
+use navgrid::{GridView, NavFilter, PathQuery, setters};
 
 use super::reveal_settings::RevealSettings;
 use crate::grid::nav_grid::NavGrid;
@@ -87,10 +87,24 @@ pub struct NavGridDebug {
     /// The nodes that the `selected` query expanded.
     pub expanded: bool,
     /// A query that is kept answered and drawn. If it has no path, the floors show its two regions.
-    /// Its profile is the view's unless it names one.
+    /// Its profile and its filter are the view's unless it has its own.
     pub selected: Option<PathQuery>,
     /// The timing of reveals.
     pub reveal: RevealSettings,
+    /// The keys and costs of the body whose grid is shown. One that cannot be used is left out.
+    #[reflect(default)]
+    pub filter: NavFilter,
+    /// Each gate's doorway and leaves: green if it is open, sky blue if the filter may open it, and
+    /// else vermilion.
+    #[reflect(default = "shown")]
+    pub gates: bool,
+    /// An entity whose [`NavField`](crate::NavField) is drawn in place of the floors.
+    #[reflect(default)]
+    pub field: Option<Entity>,
+}
+
+fn shown() -> bool {
+    true
 }
 
 impl Default for NavGridDebug {
@@ -112,6 +126,9 @@ impl Default for NavGridDebug {
             expanded: true,
             selected: None,
             reveal: default(),
+            filter: default(),
+            gates: shown(),
+            field: None,
         }
     }
 }
@@ -133,6 +150,9 @@ impl NavGridDebug {
         with_expanded(expanded: bool),
         with_selected(selected: PathQuery),
         with_reveal(reveal: RevealSettings),
+        with_filter(filter: NavFilter),
+        with_gates(gates: bool),
+        with_field(field: Entity),
     }
 
     /// Sets [`profile`](field@Self::profile).
@@ -142,6 +162,16 @@ impl NavGridDebug {
     }
 
     pub(crate) fn view<'g>(&self, grid: &'g NavGrid) -> GridView<'g> {
-        grid.snapshot().view_or_default(self.profile.as_deref()).unwrap_or(grid.default_view())
+        view_of(grid, self.profile.as_deref(), &self.filter)
     }
+}
+
+/// The view that is nearest to the one asked for.
+pub(super) fn view_of<'g>(
+    grid: &'g NavGrid,
+    profile: Option<&str>,
+    filter: &NavFilter,
+) -> GridView<'g> {
+    let view = grid.snapshot().view_or_default(profile).unwrap_or(grid.default_view());
+    view.with_filter(filter).unwrap_or(view)
 }

@@ -21,20 +21,22 @@ pub const REGIONS: [Color; 7] = [SKY, ORANGE, GREEN, YELLOW, BLUE, VERMILION, PU
 
 pub const WALKABLE: Color = BLUE;
 /// The refusals that are drawn. The others lie where they cannot be seen, or were not scanned.
-pub const REFUSALS: [(Refusal, Color); 6] = [
+pub const REFUSALS: [(Refusal, Color); 7] = [
     (Refusal::NearWall, ORANGE),
     (Refusal::NearEdge, YELLOW),
     (Refusal::TooSteep, VERMILION),
     (Refusal::LowCeiling, PURPLE),
     (Refusal::OnObstacle, GREY),
     (Refusal::Impassable, BLACK),
+    (Refusal::Locked, WHITE),
 ];
 
-pub const STATES: [(NavAgentState, &str, Color); 8] = [
+pub const STATES: [(NavAgentState, &str, Color); 9] = [
     (NavAgentState::Idle, "idle", GREY),
     (NavAgentState::Waiting, "waiting", WHITE),
     (NavAgentState::Moving, "moving", SKY),
     (NavAgentState::OnLink, "on a link", PURPLE),
+    (NavAgentState::AtGate, "at a gate", ORANGE),
     (NavAgentState::Arrived, "arrived", GREEN),
     (NavAgentState::HeldBack, "held back", YELLOW),
     (NavAgentState::Unreachable, "unreachable", BLACK),

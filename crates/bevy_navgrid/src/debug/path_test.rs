@@ -7,7 +7,7 @@ use navgrid::{
     FloorReport, GridView, PathError, PathQuery, RegionId, SearchMode, SearchReport, Separation,
 };
 
-use super::options::NavGridDebug;
+use super::options::{NavGridDebug, view_of};
 use crate::{grid::nav_grid::NavGrid, job::Job, settings::ActiveSettings};
 
 #[cfg_attr(not(feature = "inspector"), expect(dead_code, reason = "the inspector reads the rest"))]
@@ -74,10 +74,10 @@ pub(super) fn run_path_test(
     if progress.job.is_none() && progress.revision != Some(grid.revision()) && grid.is_ready() {
         let profile =
             query.profile.clone().unwrap_or_else(|| options.view(&grid).profile().name.clone());
+        let filter = query.filter.clone().unwrap_or_else(|| options.view(&grid).filter().clone());
         let (query, grid) = (query.clone().with_profile(&profile), grid.clone());
         progress.revision = Some(grid.revision());
-        let work =
-            async move { examine(&grid.view(&profile).unwrap_or(grid.default_view()), query) };
+        let work = async move { examine(&view_of(&grid, Some(&profile), &filter), query) };
         progress.job = Some(Job::start(settings.execution.is_inline(), work));
     }
     if let Some(findings) = progress.job.as_mut().and_then(|job| job.poll(&mut 1)) {

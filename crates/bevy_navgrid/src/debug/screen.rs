@@ -5,6 +5,7 @@ use bevy_egui::{EguiContexts, egui};
 
 use super::{
     cell_mesh::Paint,
+    field::DrawnField,
     floors::Drawn,
     options::NavGridDebug,
     palette,
@@ -60,6 +61,7 @@ pub(super) fn show_legend(
     mut contexts: EguiContexts,
     options: Res<NavGridDebug>,
     drawn: Option<Res<Drawn>>,
+    field: Option<Res<DrawnField>>,
     agents: Query<(), With<NavAgent>>,
 ) {
     if !options.enabled || !options.legend {
@@ -68,6 +70,10 @@ pub(super) fn show_legend(
     let states =
         || ("Agents", palette::STATES.map(|(_, name, color)| (color, name.to_owned())).into());
     let floors = drawn.and_then(|drawn| drawn.paint()).map(key_to);
+    let floors = floors.or(field.and_then(|field| field.greatest_cost).map(|greatest| {
+        let entry = |share: f32| (palette::ramp(1.0 - share), format!("{:.0} m", share * greatest));
+        ("Walk to a source", [0.0, 0.25, 0.5, 0.75, 1.0].map(entry).into())
+    }));
     let keys: Vec<_> =
         floors.into_iter().chain((options.agents && !agents.is_empty()).then(states)).collect();
     let Some(context) = contexts.ctx_mut().ok().filter(|_| !keys.is_empty()) else { return };

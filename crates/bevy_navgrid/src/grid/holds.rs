@@ -37,7 +37,7 @@ impl Holds {
 
     /// Whether a query has no path, and the ground of each end borders on a box.
     fn may_join_ends(&self, grid: &Grid, query: &PathQuery) -> bool {
-        let Ok(view) = grid.view_or_default(query.profile.as_deref()) else { return false };
+        let Ok(view) = grid.view_for(query) else { return false };
         // Walkable ground stops short of an edge.
         let margin = view.profile().radius + 2.0 * view.cell_size();
         let borders = |end: Vec3| {

@@ -1,9 +1,9 @@
 //! From the grid's ids back to entities.
 
 use bevy::prelude::*;
-use navgrid::{BodyId, ColliderId, LinkId};
+use navgrid::{BodyId, ColliderId, GateId, LinkId, Lockable};
 
-/// The grid's ids for colliders, links and bodies stand for entities.
+/// The grid's ids for colliders, links, gates and bodies stand for entities.
 pub trait NavId: Copy {
     /// The entity that this id stands for. An id from a game's own geometry may stand for none.
     fn entity(self) -> Option<Entity>;
@@ -24,5 +24,22 @@ impl NavId for LinkId {
 impl NavId for BodyId {
     fn entity(self) -> Option<Entity> {
         Entity::try_from_bits(self.0)
+    }
+}
+
+impl NavId for GateId {
+    fn entity(self) -> Option<Entity> {
+        Entity::try_from_bits(self.0)
+    }
+}
+
+impl NavId for Lockable {
+    fn entity(self) -> Option<Entity> {
+        match self {
+            Self::Gate(gate) => gate.entity(),
+            Self::Zone(zone) => Entity::try_from_bits(zone.0),
+            Self::Link(link) => link.entity(),
+            _ => None,
+        }
     }
 }

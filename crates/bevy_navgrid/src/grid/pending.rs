@@ -4,7 +4,7 @@
 use std::{any::Any, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use navgrid::{Bounds, Claim, Geometry, Link, Zone};
+use navgrid::{Bounds, Claim, Gate, Geometry, Link, Zone};
 
 /// Who wants some of the world scanned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -41,6 +41,9 @@ pub struct Changes {
     pub claims: HashMap<Claimant, Option<Claim>>,
     pub zones: HashMap<Entity, Option<Zone>>,
     pub links: HashMap<Entity, Option<Link>>,
+    pub gates: HashMap<Entity, Option<Gate>>,
+    /// Whether filters have come or gone, which even an empty edit takes care of.
+    pub has_new_filters: bool,
     pub touched: Vec<Bounds>,
 }
 
@@ -50,10 +53,12 @@ impl Changes {
 
     pub fn is_empty(&self) -> bool {
         self.geometry.is_none()
+            && !self.has_new_filters
             && self.solids.len()
                 + self.claims.len()
                 + self.zones.len()
                 + self.links.len()
+                + self.gates.len()
                 + self.touched.len()
                 == 0
     }
@@ -68,6 +73,8 @@ impl Changes {
         self.claims.extend(later.claims);
         self.zones.extend(later.zones);
         self.links.extend(later.links);
+        self.gates.extend(later.gates);
+        self.has_new_filters |= later.has_new_filters;
 
         self.touched.extend(later.touched);
         if self.touched.len() > Self::MOST_BOXES {

@@ -1,5 +1,7 @@
 //! What the stages of the plugin know of one grid.
 
+use std::sync::atomic::AtomicBool;
+
 use bevy::{platform::collections::HashSet, prelude::*};
 use navgrid::{Bounds, ChangeLog, Grid, LinkId};
 
@@ -29,4 +31,6 @@ pub(crate) struct GridState {
     pub scanned: Vec<Bounds>,
     /// The revision against which every held path has been checked.
     pub paths_checked: Option<u64>,
+    /// Set by whoever waits for a filter. Agents think side by side, and so share it.
+    pub has_new_filters: AtomicBool,
 }

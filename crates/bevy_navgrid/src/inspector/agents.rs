@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui;
-use navgrid::PathQuery;
+use navgrid::{PathError, PathQuery};
 
 use super::{
     form::show_error,
@@ -13,10 +13,11 @@ use super::{
 use crate::{
     agent::{
         components::NavAgent,
+        goal::{Goal, NavTarget},
         motion::{NavAgentState, NavMotion},
         target::TargetBodies,
     },
-    grid::nav_grid::NavGrid,
+    grid::{id::NavId, nav_grid::NavGrid},
     requests::queue::RequestQueue,
 };
 
@@ -27,6 +28,7 @@ const MOST_LISTED: usize = 100;
 enum Trouble {
     Stuck,
     AwaitsGround,
+    AtGate,
     HeldBack,
 }
 
@@ -34,6 +36,8 @@ impl Trouble {
     fn of(world: &World, agent: Entity, motion: &NavMotion) -> Self {
         if world.resource::<RequestQueue>().awaits_ground(agent) {
             Self::AwaitsGround
+        } else if motion.awaited_gate().is_some() {
+            Self::AtGate
         } else if motion.held_by().is_some() && motion.failure().is_none() {
             Self::HeldBack
         } else {
@@ -47,7 +51,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     let mut troubled: Vec<_> = query
         .iter(world)
         .filter(|(entity, _, state, motion)| {
-            matches!(state, NavAgentState::Stuck | NavAgentState::HeldBack)
+            matches!(state, NavAgentState::Stuck | NavAgentState::HeldBack | NavAgentState::AtGate)
                 || motion.failure().is_some()
                 || world.resource::<RequestQueue>().awaits_ground(*entity)
         })
@@ -55,8 +59,8 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     troubled.sort_unstable_by_key(|(entity, .., motion)| {
         (Trouble::of(world, *entity, motion), entity.index())
     });
-    let [stuck, waiting, held] =
-        [Trouble::Stuck, Trouble::AwaitsGround, Trouble::HeldBack].map(|kind| {
+    let [stuck, waiting, at_gates, held] =
+        [Trouble::Stuck, Trouble::AwaitsGround, Trouble::AtGate, Trouble::HeldBack].map(|kind| {
             troubled
                 .iter()
                 .filter(|(entity, .., motion)| Trouble::of(world, *entity, motion) == kind)
@@ -65,6 +69,9 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     ui.label(format!("{stuck} of {} agents are stuck or have no route.", query.iter(world).len()));
     if waiting > 0 {
         ui.label(format!("Ground that is not ready keeps {waiting} waiting."));
+    }
+    if at_gates > 0 {
+        ui.label(format!("Shut gates keep {at_gates} waiting."));
     }
     if held > 0 {
         ui.label(format!("Others are in the way of {held}."));
@@ -77,14 +84,15 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
             if let Some(query) = route_of(world, agent, motion)
                 && ui.button("Why?").on_hover_text("Try its route on the Path page").clicked()
             {
-                asked = Some((query, agent.profile.clone()));
+                asked = Some((query, agent.profile.clone(), motion.walker.filter().clone()));
             }
         });
         show_error(ui, reason(world, entity, motion));
     }
-    if let Some((query, profile)) = asked {
+    if let Some((query, profile, filter)) = asked {
         edit_options(world, |options, _| {
-            (options.enabled, options.selected, options.profile) = (true, Some(query), profile)
+            (options.enabled, options.selected, options.profile) = (true, Some(query), profile);
+            options.filter = filter;
         });
         world.resource_mut::<NavGridInspector>().tab = InspectorTab::Path;
     }
@@ -108,6 +116,17 @@ fn reason(world: &World, agent: Entity, motion: &NavMotion) -> String {
     match (motion.failure(), motion.held_by()) {
         _ if world.resource::<RequestQueue>().awaits_ground(agent) => {
             "its way leads into a `NavHold`, or over ground that is still being scanned".into()
+        }
+        _ if let Some(gate) = motion.awaited_gate() => {
+            format!("it waits for {} to open", name_of(world, gate))
+        }
+        (Some(error), _) if let Some(gate) = walker.gates_given_up().find_map(NavId::entity) => {
+            format!("{} did not open, and {error}", name_of(world, gate))
+        }
+        (Some(PathError::NoPath), _)
+            if matches!(world.get(agent), Some(NavTarget { goal: Goal::AwayFrom(_), .. })) =>
+        {
+            "it is cornered".into()
         }
         (Some(error), _) => error.to_string(),
         (_, Some(other)) if walker.refuge().is_some() => {

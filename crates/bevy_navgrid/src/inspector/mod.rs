@@ -2,6 +2,7 @@
 
 pub mod agents;
 pub mod draft;
+pub mod filter;
 pub mod form;
 pub mod pointer;
 pub mod probe;

@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui;
-use navgrid::{ColliderId, FloorReport, GridView, Refusal};
+use navgrid::{ColliderId, FloorReport, GridView, Lock, Refusal};
 
 use super::{
     form::{edit_point, show_error},
     pointer::{NavPointer, Picking},
     state::{InspectorTab, NavGridInspector},
-    view::{edit_options, pick_profile},
+    view::{edit_options, pick_walker},
 };
 use crate::{
     debug::{
@@ -59,9 +59,19 @@ pub fn collider_name(world: &World, collider: ColliderId) -> String {
         .map_or_else(|| format!("collider {}", collider.0), |entity| name_of(world, entity))
 }
 
+/// Such as "locked: needs key red, at Vault door".
+pub fn lock_at(world: &World, lock: Lock) -> String {
+    lock.on
+        .entity()
+        .map_or(lock.to_string(), |entity| format!("{lock}, at {}", name_of(world, entity)))
+}
+
 /// The rule that refused a floor, with the figures that it compared.
 pub fn verdict(world: &World, view: &GridView, report: &FloorReport) -> String {
     let (Some(refusal), body) = (report.refusal, view.profile()) else { return "Walkable".into() };
+    if let Some(lock) = report.lock {
+        return format!("Refused: {}", lock_at(world, lock));
+    }
     let figures = match refusal {
         Refusal::TooSteep => format!(" ({:.0}°, limit {:.0}°)", report.slope, body.slope),
         Refusal::LowCeiling => format!(" ({:.2} m, needs {:.2})", report.headroom, body.height),
@@ -86,7 +96,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         .set_if_neq(is_pinned.then_some(point));
     edit_options(world, |options, world| {
         let grid: &NavGrid = world.resource();
-        pick_profile(options, grid, ui);
+        pick_walker(options, world, ui);
         ui.separator();
         let view = options.view(grid);
         let mut reports = view.explain_column(point);

@@ -2,14 +2,14 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui;
-use navgrid::{PathError, PathQuery};
+use navgrid::{Barrier, Path, PathError, PathQuery};
 
 use super::{
     form::{edit_point, show_error},
     pointer::{NavPointer, Picking},
-    probe::{collider_name, verdict},
+    probe::{collider_name, lock_at, name_of, verdict},
     state::InspectorTab,
-    view::{edit_options, pick_profile},
+    view::{edit_options, pick_walker},
 };
 use crate::{
     debug::{
@@ -18,7 +18,7 @@ use crate::{
         palette::BLUE,
         path_test::PathTest,
     },
-    grid::nav_grid::NavGrid,
+    grid::{id::NavId, nav_grid::NavGrid},
 };
 
 #[derive(Resource, Default)]
@@ -59,7 +59,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         "Click a start on the level."
     });
     edit_options(world, |options, world| {
-        pick_profile(options, world.resource(), ui);
+        pick_walker(options, world, ui);
         let Some(query) = &mut options.selected else { return };
         edit_point(ui, "Start", &mut query.start);
         edit_point(ui, "Goal", &mut query.goal);
@@ -107,7 +107,16 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
             ui.end_row();
         }
     });
-    if let Some(separation) = &findings.separation {
+    for gate in findings.traced.result.iter().flat_map(Path::gates) {
+        let (name, how) = (
+            gate.id.entity().map(|entity| name_of(world, entity)),
+            if gate.is_open { "open" } else { "shut" },
+        );
+        ui.label(format!("Through {}, which is {how}", name.unwrap_or_default()));
+    }
+    if let Some(Barrier::Locked(lock)) = findings.separation.map(|separation| separation.barrier) {
+        show_error(ui, lock_at(world, lock));
+    } else if let Some(separation) = &findings.separation {
         let Vec3 { x, y, z } = separation.near.position.midpoint(separation.far.position);
         ui.label(format!(
             "Regions {} and {} come closest at ({x:.1}, {y:.1}, {z:.1}):",

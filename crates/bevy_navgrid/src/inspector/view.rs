@@ -3,13 +3,18 @@
 use bevy::prelude::*;
 use bevy_egui::egui;
 
-use super::form::{Form, slider};
+use super::{
+    filter::edit_filter,
+    form::{Form, slider},
+    probe::name_of,
+};
 use crate::{
     debug::{
         options::{FloorColors, HeightSlice, NavGridDebug},
         reveal_settings::RevealSettings,
     },
     grid::nav_grid::NavGrid,
+    requests::fields::NavField,
 };
 
 /// Edits a copy, so that the view sees a change only when there is one.
@@ -19,7 +24,8 @@ pub fn edit_options(world: &mut World, edit: impl FnOnce(&mut NavGridDebug, &Wor
     world.resource_mut::<NavGridDebug>().set_if_neq(options);
 }
 
-pub fn pick_profile(options: &mut NavGridDebug, grid: &NavGrid, ui: &mut egui::Ui) {
+pub fn pick_walker(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui) {
+    let grid: &NavGrid = world.resource();
     let shown = &options.view(grid).profile().name;
     ui.horizontal_wrapped(|ui| {
         ui.label("Profile");
@@ -29,13 +35,30 @@ pub fn pick_profile(options: &mut NavGridDebug, grid: &NavGrid, ui: &mut egui::U
             }
         }
     });
+    edit_filter(options, world, ui);
+}
+
+fn pick_field(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui) {
+    const MOST_LISTED: usize = 16;
+    let Some(mut fields) = world.try_query::<(Entity, &NavField)>() else { return };
+    ui.horizontal_wrapped(|ui| {
+        for (entity, field) in fields.iter(world).take(MOST_LISTED) {
+            let (is_shown, stale) =
+                (options.field == Some(entity), if field.is_stale() { ", stale" } else { "" });
+            let label = ui
+                .selectable_label(is_shown, format!("Field of {}{stale}", name_of(world, entity)));
+            if label.on_hover_text("Draws it in place of the floors.").clicked() {
+                options.field = (!is_shown).then_some(entity);
+            }
+        }
+    });
 }
 
 pub fn show(world: &mut World, ui: &mut egui::Ui) {
     edit_options(world, |options, world| {
         ui.checkbox(&mut options.enabled, "Show the view");
         ui.add_enabled_ui(options.enabled, |ui| {
-            pick_profile(options, world.resource(), ui);
+            pick_walker(options, world, ui);
             edit_slice(options, world.resource(), ui);
             ui.separator();
             ui.checkbox(&mut options.floors, "Floors");
@@ -49,7 +72,8 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
                     ui.selectable_value(&mut options.colors, colors, format!("{colors:?}"));
                 }
             });
-            for (layer, name, help) in [
+            pick_field(options, world, ui);
+for (layer, name, help) in [
                 (&mut options.legend, "Legend", "A key to the colours."),
                 (
                     &mut options.coarse_graph,
@@ -59,9 +83,10 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
                 (
                     &mut options.links,
                     "Links",
-                    "Purple works, vermilion has an end with no floor, grey is for other profiles.",
+                    "Purple works, vermilion has an end with no floor, grey is for other profiles or keys.",
                 ),
-                (&mut options.zones, "Cost zones", "Vermilion ones are impassable."),
+                (&mut options.zones, "Cost zones", "Vermilion ones are impassable, and the filter has the key to grey ones."),
+(&mut options.gates, "Gates", "Green is open, sky blue may be opened, vermilion is locked."),
                 (&mut options.obstacles, "Obstacle boxes", "Grey ones do not block now."),
                 (&mut options.rescans, "Rescans", "A flash on each box that was scanned again."),
                 (

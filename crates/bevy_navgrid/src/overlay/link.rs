@@ -1,5 +1,5 @@
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
-use navgrid::{Link, LinkId, LinkState, setters};
+use navgrid::{Key, Link, LinkId, LinkState, setters};
 
 use super::steady::{Overlay, Steady};
 use crate::{
@@ -38,12 +38,23 @@ pub struct NavLink {
     pub profiles: Vec<String>,
     /// Whether agents hand over to the game here. See [`LinkReached`](crate::LinkReached).
     pub manual: bool,
+    /// Only the holders of this key may use it.
+    #[reflect(default)]
+    pub key: Option<String>,
 }
 
 impl NavLink {
     /// A link from `start` to `end` only.
     pub fn one_way(start: Vec3, end: Vec3) -> Self {
-        Self { start, end, two_way: false, cost: None, profiles: Vec::new(), manual: false }
+        Self {
+            start,
+            end,
+            two_way: false,
+            cost: None,
+            profiles: Vec::new(),
+            manual: false,
+            key: None,
+        }
     }
 
     /// A link that leads both ways.
@@ -52,6 +63,12 @@ impl NavLink {
     }
 
     setters! { with_cost(cost: f32), with_manual(manual: bool) }
+
+    /// Sets [`key`](field@Self::key).
+    #[must_use]
+    pub fn with_key(self, name: impl Into<String>) -> Self {
+        Self { key: Some(name.into()), ..self }
+    }
 
     /// Allows only the named profiles.
     #[must_use]
@@ -65,6 +82,7 @@ impl NavLink {
             transform.transform_point(self.end),
         );
         (link.two_way, link.cost) = (self.two_way, self.cost);
+        link.key = self.key.as_deref().map(Key::named);
         link.with_profiles(&self.profiles)
     }
 }
@@ -74,7 +92,7 @@ impl NavLink {
 #[reflect(Component, Default)]
 #[non_exhaustive]
 pub struct NavLinkStatus {
-    /// `Connected` if it works for any profile, or else what stops the first that may use it.
+    /// `Connected` if it works for any profile, given its key, or else what stops the first that may use it.
     /// `None` until the link is in the grid. [`GridView::link_state`](crate::GridView::link_state)
     /// answers for one profile.
     pub state: Option<LinkState>,
@@ -82,8 +100,8 @@ pub struct NavLinkStatus {
 
 impl Overlay for Link {
     fn moved_from(&self, old: &Self) -> Option<f32> {
-        let is_same =
-            (self.two_way, self.cost, &self.profiles) == (old.two_way, old.cost, &old.profiles);
+        let is_same = (self.two_way, self.cost, &self.profiles, self.key)
+            == (old.two_way, old.cost, &old.profiles, old.key);
         is_same.then(|| self.start.distance(old.start).max(self.end.distance(old.end)))
     }
 }
@@ -154,6 +172,8 @@ pub fn report_links(
     for entity in due {
         let Ok((_, mut link)) = links.get_mut(entity) else { continue };
         let states = views().filter_map(|view| view.link_state(LinkId(entity.to_bits())));
+        let states = states
+            .map(|state| if state == LinkState::Locked { LinkState::Connected } else { state });
         let state = states.min_by_key(|state| *state != LinkState::Connected);
         link.set_if_neq(NavLinkStatus { state });
         let end = match state {

@@ -1,21 +1,23 @@
-//! What lies over the floors: cost zones and links.
+//! What lies over the floors: cost zones, links and gates.
 
+pub mod gate;
+pub mod gate_watch;
 pub mod link;
 pub mod steady;
 pub mod zone;
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::{
+    ecs::{query::QueryFilter, schedule::InternedScheduleLabel},
+    prelude::*,
+};
 
-use self::{link::NavLink, zone::CostZone};
+use self::{gate::NavGate, link::NavLink, zone::CostZone};
 use crate::{
     build::readiness::update_readiness,
     schedule::{NavGridSystems, SyncStep},
 };
 
-fn was_ever_used(
-    overlays: Query<(), Or<(With<CostZone>, With<NavLink>)>>,
-    mut was: Local<bool>,
-) -> bool {
+fn was_ever_used<Kind: QueryFilter>(overlays: Query<(), Kind>, mut was: Local<bool>) -> bool {
     *was |= !overlays.is_empty();
     *was
 }
@@ -23,11 +25,16 @@ fn was_ever_used(
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     app.add_observer(zone::expect_inserted)
         .add_observer(zone::expect_removed)
+        .add_observer(gate::forget_removed)
+        .add_systems(
+            schedule,
+            gate::sync_gates.run_if(was_ever_used::<With<NavGate>>).in_set(SyncStep::Gates),
+        )
         .add_systems(
             schedule,
             (zone::expire_zones, zone::sync_zones, link::sync_links)
                 .chain()
-                .run_if(was_ever_used)
+                .run_if(was_ever_used::<Or<(With<CostZone>, With<NavLink>)>>)
                 .in_set(SyncStep::Overlay),
         )
         .add_systems(

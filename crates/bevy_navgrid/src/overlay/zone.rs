@@ -37,11 +37,21 @@ pub struct CostZone {
     pub lifetime: Option<Duration>,
     /// Whether the whole entity is despawned then.
     pub despawn_on_expiry: bool,
+    /// It does not exist for the holders of this key.
+    #[reflect(default)]
+    pub unless_key: Option<String>,
 }
 
 impl CostZone {
     fn new(footprint: Footprint, cost: Cost) -> Self {
-        Self { footprint, height: 2.0, cost, lifetime: None, despawn_on_expiry: false }
+        Self {
+            footprint,
+            height: 2.0,
+            cost,
+            lifetime: None,
+            despawn_on_expiry: false,
+            unless_key: None,
+        }
     }
 
     /// An upright cylinder.
@@ -55,6 +65,12 @@ impl CostZone {
     }
 
     setters! { with_height(height: f32) }
+
+    /// Sets [`unless_key`](field@Self::unless_key).
+    #[must_use]
+    pub fn unless_key(self, name: impl Into<String>) -> Self {
+        Self { unless_key: Some(name.into()), ..self }
+    }
 
     /// Removes this component after some game time.
     #[must_use]
@@ -72,9 +88,10 @@ impl CostZone {
     pub fn at(&self, transform: impl Into<GlobalTransform>) -> Zone {
         let transform: GlobalTransform = transform.into();
         let along = transform.affine().x_axis;
-        Zone::new(transform.translation(), self.footprint, self.cost)
+        let zone = Zone::new(transform.translation(), self.footprint, self.cost)
             .with_height(self.height)
-            .with_yaw((-along.z).atan2(along.x))
+            .with_yaw((-along.z).atan2(along.x));
+        self.unless_key.as_deref().map_or(zone, |key| zone.unless_key(key))
     }
 }
 
@@ -123,8 +140,8 @@ impl Overlay for Zone {
             Footprint::Rectangle(size) => turn * size.length() / 2.0,
             _ => 0.0,
         };
-        let is_same =
-            (self.footprint, self.height, self.cost) == (old.footprint, old.height, old.cost);
+        let is_same = (self.footprint, self.height, self.cost, self.unless_key)
+            == (old.footprint, old.height, old.cost, old.unless_key);
         is_same.then(|| self.center.distance(old.center) + swing)
     }
 }

@@ -39,7 +39,7 @@ impl Cache {
             self.oldest_first.clear();
         }
         // A game's own volume may change without becoming another.
-        if revision < self.revision || query.volume.is_some() {
+        if revision < self.revision || query.has_volumes() {
             return;
         }
         let key = key_of(&query);

@@ -1,7 +1,7 @@
 //! What a game asks, and what it gets back.
 
 use bevy::prelude::*;
-use navgrid::{Bounds, Path, PathError, PathQuery, SearchMode, setters};
+use navgrid::{Bounds, NavFilter, Path, PathError, PathQuery, SearchMode, setters};
 use serde::{Deserialize, Serialize};
 
 /// How soon a request is searched. Each level gets a share of the turns, so none starves.
@@ -79,6 +79,12 @@ impl PathRequest {
         Self { query: self.query.with_profile(name), ..self }
     }
 
+    /// Searches with these keys and costs.
+    #[must_use]
+    pub fn with_filter(self, filter: NavFilter) -> Self {
+        Self { query: self.query.with_filter(filter), ..self }
+    }
+
     /// Searches in this mode.
     #[must_use]
     pub fn with_mode(self, mode: SearchMode) -> Self {
@@ -100,6 +106,8 @@ pub struct NavPath {
     #[deref]
     path: Path,
     pub(super) profile: Option<String>,
+    #[serde(default)]
+    pub(super) filter: NavFilter,
     pub(super) bounds: Bounds,
     /// The revision for which `blocked` holds.
     #[serde(skip)]
@@ -108,8 +116,9 @@ pub struct NavPath {
 }
 
 impl NavPath {
-    pub(super) fn new(path: Path, profile: Option<String>, checked: u64) -> Self {
-        Self { bounds: bounds_of(&path), path, profile, checked, blocked: false }
+    pub(super) fn new(path: Path, query: PathQuery, checked: u64) -> Self {
+        let (profile, filter) = (query.profile, query.filter.unwrap_or_default());
+        Self { bounds: bounds_of(&path), path, profile, filter, checked, blocked: false }
     }
 
     /// Whether the world has cut it since it was found.

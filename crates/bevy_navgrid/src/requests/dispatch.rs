@@ -157,17 +157,21 @@ impl Dispatcher<'_, '_> {
         revision: u64,
     ) -> bool {
         let (grid, query) = (self.grid.snapshot(), &open.query);
-        let verdict = || grid.default_view().check(query);
+        // A flight has no verdict but a search, so one that had no way out is taken to have none still.
+        let verdict = || {
+            if query.is_flight() {
+                Err(PathError::NoPath)
+            } else {
+                grid.default_view().check(query)
+            }
+        };
         match result {
             Ok(path) => {
                 let bounds = bounds_of(path);
                 // An agent checks its path itself, and sets out on as much of it as is open.
                 let is_touched = matches!(open.client, Client::Request(_))
                     && self.state.history.since(revision).any(|changed| changed.intersects(bounds));
-                let is_open = || {
-                    grid.view_or_default(query.profile.as_deref())
-                        .is_ok_and(|view| view.is_path_open(path))
-                };
+                let is_open = || grid.view_for(query).is_ok_and(|view| view.is_path_open(path));
                 let is_limited =
                     query.max_expanded.or(grid.settings().search.max_expanded).is_some();
                 (!is_touched || is_open())
@@ -202,6 +206,9 @@ impl Dispatcher<'_, '_> {
         let revision = self.grid.revision();
         match open.client {
             Client::Agent(entity) => self.requests.for_agents.push((entity, open.ticket, result)),
+            Client::Chooser(entity) => {
+                self.requests.for_choosers.push((entity, open.ticket, result))
+            }
             Client::Request(entity) => self.commands.queue(move |world: &mut World| {
                 hand_over(world, entity, open.query, result, revision)
             }),
@@ -228,7 +235,7 @@ fn hand_over(
     let Ok(mut holder) = world.get_entity_mut(entity) else { return };
     match result {
         Ok(path) => {
-            holder.insert(NavPath::new(path, query.profile, revision));
+            holder.insert(NavPath::new(path, query, revision));
             world.trigger(PathFound { entity });
         }
         Err(error) => {

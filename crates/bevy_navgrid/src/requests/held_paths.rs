@@ -37,7 +37,10 @@ pub fn watch_paths(
             continue;
         }
         budget = budget.saturating_sub(7);
-        let view = grid.snapshot().view_or_default(path.profile.as_deref());
+        let view = grid
+            .snapshot()
+            .view_or_default(path.profile.as_deref())
+            .and_then(|view| view.with_filter(&path.filter));
         let blocked = !view.is_ok_and(|view| view.is_path_open(&path));
         if path.blocked != blocked {
             path.blocked = blocked;

@@ -2,13 +2,16 @@
 
 use bevy::prelude::*;
 
-use super::components::PathRequest;
+use super::{components::PathRequest, fields::FieldRequest, spots::SpotRequest};
 use crate::{
     build::area::Journeys,
     grid::{pending::Claimant, state::GridState},
 };
 
-pub fn flag_new_requests(mut state: ResMut<GridState>, asked: Query<(), Changed<PathRequest>>) {
+pub fn flag_new_requests(
+    mut state: ResMut<GridState>,
+    asked: Query<(), Or<(Changed<PathRequest>, Changed<FieldRequest>, Changed<SpotRequest>)>>,
+) {
     state.inbox.is_urgent = !asked.is_empty();
 }
 

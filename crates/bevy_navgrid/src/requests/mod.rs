@@ -3,27 +3,47 @@
 pub mod cache;
 pub mod components;
 pub mod dispatch;
+pub mod fields;
+pub mod filters;
 pub mod held_paths;
 pub mod intake;
 pub mod journeys;
+pub mod questions;
 pub mod queue;
+pub mod spots;
 pub mod workers;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
-use self::queue::RequestQueue;
+use self::{
+    fields::{FieldRequest, NavField},
+    queue::RequestQueue,
+    spots::SpotRequest,
+};
 use crate::{
     build::area::claim_around_anchors,
     schedule::{NavGridSystems, SyncStep},
 };
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
-    let systems = (held_paths::watch_paths, dispatch::take_requests, dispatch::serve_requests);
+    let has_fields = any_with_component::<FieldRequest>.or_else(any_with_component::<NavField>);
+    let search = (
+        held_paths::watch_paths,
+        dispatch::take_requests,
+        dispatch::serve_requests,
+        fields::watch_fields.run_if(has_fields),
+        questions::serve::<FieldRequest>.run_if(any_with_component::<FieldRequest>),
+        questions::serve::<SpotRequest>.run_if(any_with_component::<SpotRequest>),
+    );
     let claim =
         journeys::claim_request_journeys.in_set(SyncStep::Area).before(claim_around_anchors);
+    questions::install::<FieldRequest>(app);
+    questions::install::<SpotRequest>(app);
     app.init_resource::<RequestQueue>()
         .add_observer(dispatch::cancel_removed)
         .add_observer(dispatch::ask_when_enabled)
+        .configure_sets(schedule, SyncStep::KeepFilters.run_if(filters::is_sweep_due))
         .add_systems(schedule, journeys::flag_new_requests.in_set(SyncStep::Begin))
-        .add_systems(schedule, (claim, systems.chain().in_set(NavGridSystems::Search)));
+        .add_systems(schedule, filters::sweep_filters.in_set(SyncStep::KeepFilters))
+        .add_systems(schedule, (claim, search.chain().in_set(NavGridSystems::Search)));
 }

@@ -31,13 +31,15 @@ pub(super) const MOST_A_FRAME: usize = 1024;
 pub enum Client {
     Request(Entity),
     Agent(Entity),
+    /// An agent that picks one of a set, or a refuge.
+    Chooser(Entity),
 }
 
 impl Client {
     pub fn claimant(self) -> Claimant {
         match self {
             Self::Request(entity) => Claimant::Request(entity),
-            Self::Agent(entity) => Claimant::Agent(entity),
+            Self::Agent(entity) | Self::Chooser(entity) => Claimant::Agent(entity),
         }
     }
 }
@@ -74,6 +76,7 @@ pub struct RequestQueue {
     pub(super) refreshing: EntityHashMap<u64>,
     /// Answers that the agents have yet to pick up.
     pub for_agents: Vec<(Entity, Ticket, Result<Path, PathError>)>,
+    pub for_choosers: Vec<(Entity, Ticket, Result<Path, PathError>)>,
 }
 
 impl RequestQueue {
@@ -85,9 +88,8 @@ impl RequestQueue {
         self.issued
     }
 
-    /// Whether this request of an agent has yet to be answered.
-    pub fn is_open(&self, agent: Entity, ticket: Ticket) -> bool {
-        let client = Client::Agent(agent);
+    /// Whether this request has yet to be answered.
+    pub fn is_open(&self, client: Client, ticket: Ticket) -> bool {
         let asked = self.incoming.get(&client).map(|asked| &asked.0);
         asked.or_else(|| self.tickets.get(&client)) == Some(&ticket)
     }
@@ -223,7 +225,7 @@ impl RequestQueue {
                     continue;
                 }
                 // A request's path must not depend on what else was asked.
-                let may_share = matches!(open.client, Client::Agent(_));
+                let may_share = !matches!(open.client, Client::Request(_));
                 queue.push(ticket, open.priority, open.query.clone(), may_share);
             }
         }

@@ -247,3 +247,44 @@ fn a_click_on_the_inspector_does_not_reach_the_game() {
     });
     assert_eq!(reaches_game, [false, true]);
 }
+
+fn vault(game: &mut Game) -> Entity {
+    game.divide(&[(0.0, 1.4)]);
+    let gate = game.door(NavGate::locked("red"), Vec3::ZERO, 1.4, Opening::Slides);
+    game.entity(gate).insert(Name::new("Vault door"));
+    gate
+}
+
+#[test]
+fn the_path_test_names_a_lock_and_takes_its_key() {
+    let mut desk = desk(
+        NavGridInspector::default().with_tab(InspectorTab::Path).with_probe(Vec3::ZERO),
+        |game| {
+            vault(game);
+            game.world_mut().resource_mut::<NavGridDebug>().selected = Some(PathQuery::new(A, B));
+        },
+    );
+    desk.run_steps(3);
+    desk.get_by_label_contains("locked: needs key red, at Vault door");
+    click(&mut desk, "Probe");
+    desk.get_by_label_contains("Refused: locked: needs key red, at Vault door");
+    click(&mut desk, "red");
+    desk.get_by_label("Walkable");
+    click(&mut desk, "Path");
+    desk.get_by_label_contains("Through Vault door");
+}
+
+#[test]
+fn an_agent_at_a_gate_says_which_and_then_that_it_did_not_open() {
+    let mut desk = desk(NavGridInspector::default().with_tab(InspectorTab::Agents), |game| {
+        let gate = vault(game);
+        game.entity(gate).insert(NavGate::default().with_patience(0.5));
+        game.agent(at(-2.0, 0.0), B);
+    });
+    desk.run_steps(15);
+    desk.get_by_label_contains("it waits for Vault door");
+    desk.run_steps(45);
+    desk.get_by_label_contains("did not open, and no route");
+    click(&mut desk, "Why?");
+    desk.get_by_label_contains("a gate that did not open, at Vault door");
+}

@@ -22,6 +22,8 @@ mod bad_input;
 #[cfg(feature = "rapier")]
 mod buildings;
 #[cfg(feature = "rapier")]
+mod by_walking;
+#[cfg(feature = "rapier")]
 mod chasing;
 #[cfg(feature = "rapier")]
 mod colliders;
@@ -34,7 +36,11 @@ mod crowds;
 #[cfg(feature = "rapier")]
 mod disagreements;
 #[cfg(feature = "rapier")]
+mod gates;
+#[cfg(feature = "rapier")]
 mod groups;
+#[cfg(feature = "rapier")]
+mod keys;
 #[cfg(feature = "rapier")]
 mod loading;
 #[cfg(feature = "rapier")]

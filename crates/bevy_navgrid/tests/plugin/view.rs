@@ -123,3 +123,30 @@ fn a_reveal_counts_down_once_and_a_new_path_replaces_the_old() {
     );
     assert_near((cues[5].1 - cues[0].1) as f32, 250.0, 5.0);
 }
+
+#[test]
+fn the_floors_follow_the_filter_and_a_field_takes_their_place() {
+    let mut game = game();
+    let zone = CostZone::rectangle(Vec2::new(4.0, 30.0), Cost::Impassable).unless_key("red");
+    game.spawn((zone, Transform::default()));
+    options(&mut game).colors = FloorColors::Cost;
+    let plain = drawn_area(&mut game);
+    options(&mut game).filter = NavFilter::default().with_key("red");
+    let whole = drawn_area(&mut game);
+    assert_near(whole - plain, 5.0 * 19.0, 1.0);
+
+    let field = game.spawn(FieldRequest::new([at(-6.0, 0.0)], 3.0));
+    options(&mut game).field = Some(field);
+    let (entities, meshes) = (drawn(&mut game), game.world().resource::<Assets<Mesh>>());
+    let mut vertices = Vec::from_iter(
+        entities
+            .iter()
+            .map(|entity| meshes.get(&game.get::<Mesh3d>(*entity).0).unwrap().count_vertices()),
+    );
+    vertices.sort_unstable();
+    // An arrow for each square metre or so, and a quad for each cell.
+    assert!((20..30).contains(&(vertices[0] / 6)), "{vertices:?}");
+    assert_eq!(vertices[1..], [4 * game.get::<NavField>(field).cells().len()]);
+    game.entity(field).despawn();
+    assert_eq!(drawn_area(&mut game), whole);
+}

@@ -137,7 +137,9 @@ impl<'v, 'g> Terrain<'v, 'g> {
             let ground = self.ground(ahead, rise, rise);
             let (height, area) = ground.or(from.is_in_wall.then_some((ahead.y, Area::PLAIN)))?;
             let feet = ahead.with_y(height);
-            if self.obstruction(&[from.feet, feet], self.radius).is_some() {
+            if self.obstruction(&[from.feet, feet], self.radius).is_some()
+                || view.is_gate_between(start, feet)
+            {
                 return None;
             }
             let toll = if is_trespass(feet, area) { TRESPASS } else { 1.0 };
@@ -183,12 +185,13 @@ impl<'v, 'g> Terrain<'v, 'g> {
             .zones
             .meeting(near)
             .map(|(_, zone)| zone)
+            .filter(|zone| view.graph.access.heeds(zone))
             .filter(|zone| zone.cost == Cost::Impassable && zone.bounds().intersects(near))
             .map(|zone| zone.coverage(view.profile(), view.cell_size))
             .filter(|covers| !covers(start))
             .collect();
         move |feet, area| {
-            let is_impassable = view.grid.multipliers[view.index].contains(&(area, f32::INFINITY));
+            let is_impassable = view.graph.access.multipliers.contains(&(area, f32::INFINITY));
             is_impassable && Some(area) != own_area || others.iter().any(|covers| covers(feet))
         }
     }

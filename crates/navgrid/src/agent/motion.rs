@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     foothold::{Foothold, HOVER},
-    navigator::{Ground, Intent, Navigator, Step},
+    navigator::{Ground, Intent, Navigator, Step, TICK},
     situation::Situation,
     steering::{Course, SWING, Wish, wish_for},
 };
@@ -39,6 +39,12 @@ impl Navigator {
     #[inline]
     pub fn wish(&mut self, now: &Situation) -> Wish {
         let (feet, top_speed) = (self.feet.xz(), self.top_speed(now));
+        if let Some(heading) =
+            self.stop().and_then(|stop| stop.way_back).filter(|_| self.intent != Intent::Stand)
+        {
+            self.has_strayed = true;
+            return Wish { heading, speed: top_speed / 2.0, reach: top_speed * TICK };
+        }
         match (self.intent, &mut self.corridor) {
             (Intent::Follow(to_stop), Some(corridor)) => {
                 // One that is among others may be kept from the very point.

@@ -6,6 +6,7 @@ use super::{
     corridor::{Corridor, Ending},
     crossing::LinkCrossing,
     foothold::Foothold,
+    gates::Gates,
     goal::GoalWatch,
     planner::Planner,
     progress::{Progress, STUCK_AFTER},
@@ -16,9 +17,10 @@ use super::{
 };
 use crate::{
     error::PathError,
-    graph::{cell_point::CellPoint, clearing::Clearing},
+    graph::{cell_point::CellPoint, clearing::Clearing, view::Identity},
     lattice::bounds::Bounds,
     search::query::PathQuery,
+    settings::filter::NavFilter,
 };
 
 /// Seconds between ticks. Whatever need not be done in every frame is done on a tick.
@@ -110,11 +112,14 @@ pub struct Navigator {
     /// The revision at the latest tick.
     pub ticked: u64,
 
-    /// The revision and the profile that its ground is known to hold for.
-    stood_on: Option<(u64, usize)>,
+    /// The revision, the profile and the filter that its ground is known to hold for.
+    stood_on: Option<(u64, Identity)>,
+    pub filter: NavFilter,
     /// The revisions up to which changes were held against the corridor, and searched for shortcuts.
     pub reviewed: Option<u64>,
     pub scouted: Option<u64>,
+    /// What its graph's `eased` was at the latter.
+    pub scouted_ease: u64,
     pub hindrance: Option<Hindrance>,
     pub progress: Progress,
     pub approach: Approach,
@@ -123,6 +128,7 @@ pub struct Navigator {
     pub crossing: Option<Box<LinkCrossing>>,
     /// Whether it is its turn at the link before it. The crowd says so.
     pub may_enter_link: bool,
+    pub gates: Option<Box<Gates>>,
     pub events: Vec<WalkEvent>,
 }
 
@@ -134,7 +140,17 @@ impl Navigator {
         let feet = self.step.map(|step| step.feet).filter(is_told).unwrap_or(feet);
         let elapsed = self.tick(now, feet);
         let has_goal_moved = self.watch_goal(now, goal);
+        let is_new_grid = self.stood_on.is_none_or(|known| known.0 != now.view.revision());
         let has_moved = self.sense(now, feet);
+        if self.is_tick || is_new_grid || !self.is_where_told {
+            self.look_for_leaves(now);
+        }
+        if self.is_tick
+            && (self.corridor.is_none() || self.crossing.is_some())
+            && self.gates.is_some()
+        {
+            self.mind_gates(now, elapsed);
+        }
         let is_at_rest = self.intent == Intent::Stand && self.planner.is_content();
         if is_at_rest
             && !(self.is_tick || has_moved || has_goal_moved)
@@ -146,7 +162,7 @@ impl Navigator {
         if self.crossing.is_some() {
             return;
         }
-        match (goal.map(|goal| (goal, goal.validate())), &self.ground) {
+        match (goal.map(|goal| (goal, goal.validate_for_walker())), &self.ground) {
             (Some((_, Err(error))), _) => self.refuse(error.into()),
             (Some((goal, _)), Ground::On(_)) => self.pursue(now, goal, has_goal_moved, elapsed),
             (None, Ground::On(_)) => {}
@@ -309,10 +325,13 @@ impl Navigator {
     /// Says whether the grid may have changed under it.
     #[inline]
     fn notice_changes(&mut self, now: &Situation) -> bool {
-        let (revision, profile) = (now.view.revision(), now.view.index);
+        let (revision, profile) = (now.view.revision(), now.view.identity());
         let stood_on = self.stood_on.replace((revision, profile));
         if stood_on == self.stood_on {
             return false;
+        }
+        if self.filter != now.view.graph.access.filter {
+            self.change_filter(now);
         }
         self.goal.iter_mut().for_each(GoalWatch::forget_floor);
         let is_quiet = |bounds: Bounds| {

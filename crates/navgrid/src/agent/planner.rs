@@ -114,6 +114,10 @@ impl Planner {
         matches!(self.request, Request::Outgoing(_))
     }
 
+    pub fn has_new_order(&self) -> bool {
+        self.restless_for > 0.0
+    }
+
     pub fn asks_in_vain(&self) -> bool {
         self.futile_answers > MOST_FUTILE
     }
@@ -203,7 +207,9 @@ impl Planner {
             && (now.gait.when_unreachable == WhenUnreachable::Approach
                 || self.failure() == Some(&PathError::InvalidGoal));
         let keep_out = has_keep_outs.then(|| self.keep_outs.zones(&now.view));
-        let query = PathQuery { start, partial, keep_out, ..goal.clone() };
+        let filter =
+            Some(&now.view.graph.access.filter).filter(|filter| !filter.is_empty()).cloned();
+        let query = PathQuery { start, partial, keep_out, filter, ..goal.clone() };
         self.request = Request::Outgoing(Box::new(query.with_profile(&now.view.profile().name)));
         let terms = terms_of(now, goal);
         self.asked =

@@ -62,7 +62,7 @@ impl Navigator {
             && let Some(here) = self.here(now)
             && self.planner.ask(now, now.view.position(here), goal)
         {
-            self.scouted = Some(now.view.revision());
+            (self.scouted, self.scouted_ease) = (Some(now.view.revision()), now.view.graph.eased);
         }
     }
 
@@ -85,6 +85,9 @@ impl Navigator {
         self.glance(now);
         self.follow_goal(now, goal);
         self.scout(now, goal, elapsed);
+        if self.corridor.is_some() {
+            self.mind_gates(now, elapsed);
+        }
     }
 
     /// The floor that stood in for a blocked goal counts no more once the goal is free again.
@@ -143,7 +146,7 @@ impl Navigator {
         (self.progress, self.hindrance) = (Progress::default(), None);
         let is_following = self.goal.is_some_and(|watch| watch.velocity().is_some());
         if is_following && self.corridor.is_some() && !now.gait.passing {
-            self.intent = Intent::Follow(excess + self.depth(now, goal));
+            self.intent = Intent::Follow((excess + self.depth(now, goal)).min(self.to_gate()));
         } else {
             self.coast(now);
         }
@@ -204,10 +207,22 @@ impl Navigator {
         self.approach.coast_for = 0.0;
         self.feed(Input::Way);
         if !self.enter_link(now) {
-            self.intent = Intent::Follow(remaining.min(excess + self.depth(now, goal)));
-            self.judge_progress(now, elapsed);
+            self.intent =
+                Intent::Follow(remaining.min(excess + self.depth(now, goal)).min(self.to_gate()));
+            if self.stop().is_some_and(|stop| stop.is_waiting) {
+                (self.progress, self.hindrance) = (Progress::default(), None);
+                self.feed(Input::GateShut);
+            } else {
+                self.judge_progress(now, elapsed);
+            }
         }
         true
+    }
+
+    /// Metres to where it has to wait for a gate.
+    #[inline]
+    fn to_gate(&self) -> f32 {
+        self.stop().map_or(f32::INFINITY, |stop| self.remaining().unwrap_or(0.0) - stop.left)
     }
 
     /// The link that starts at the next corner, with its two ends.

@@ -10,8 +10,11 @@ use super::{
     situation::Situation,
 };
 use crate::{
-    error::PathError, graph::cell_point::CellPoint, lattice::bounds::Bounds,
+    error::PathError,
+    graph::{cell_point::CellPoint, gate::GateId, lock::Lockable},
+    lattice::bounds::Bounds,
     search::query::PathQuery,
+    settings::key::Key,
 };
 
 /// Seconds between looks for a better way.
@@ -149,6 +152,38 @@ impl Navigator {
         }
     }
 
+    /// Has the corridor checked under a new filter, and asks again if that may have opened a better way.
+    #[cold]
+    pub fn change_filter(&mut self, now: &Situation) {
+        let (view, new) = (&now.view, &now.view.graph.access.filter);
+        let old = std::mem::replace(&mut self.filter, new.clone());
+        let has_looked = self.scouted == Some(view.revision());
+        (self.reviewed, self.scouted_ease) = (None, if has_looked { view.graph.eased } else { 0 });
+        if self.planner.is_waiting() || self.planner.has_answer() {
+            return self.planner.ask_again();
+        }
+        let gained = new.keys().filter(|key| !old.has_key(key));
+        let forgiven = old.given_up().filter(|gate| new.given_up().all(|still| still != *gate));
+        let mut opened = (gained.flat_map(|key| view.grid.filter_index.locked_by(Key::named(key))))
+            .chain(forgiven.map(|gate| Lockable::Gate(GateId(gate))))
+            .flat_map(|lockable| view.grid.boxes_of(lockable));
+        let may_help = match self.corridor.as_ref().filter(|_| self.planner.failure().is_none()) {
+            Some(corridor) => {
+                let beyond = corridor.end().distance(corridor.goal) * view.graph.least_cost();
+                let bound = corridor.cost_at_most(view, self.feet) * WORTH_A_CHANGE + beyond;
+                let is_shortcut = view.shortcut_test(self.feet, corridor.goal, bound);
+                opened.any(|bounds| {
+                    is_shortcut(&bounds.grown(now.body_size()))
+                        || bounds.grown(now.body_size()).contains(corridor.goal)
+                })
+            }
+            None => opened.next().is_some(),
+        };
+        if self.goal.is_some() && (may_help || old.area_costs().ne(new.area_costs())) {
+            self.planner.want(Need::Better);
+        }
+    }
+
     /// Now and then, asks again if the grid has changed where that could lead to a better way.
     pub fn scout(&mut self, now: &Situation, goal: &PathQuery, elapsed: f32) {
         self.until_scout -= elapsed;
@@ -158,7 +193,9 @@ impl Navigator {
         self.until_scout = SCOUT_PERIOD;
         let view = &now.view;
         let since = self.scouted.replace(view.revision()).filter(|since| *since <= view.revision());
-        if since == Some(view.revision()) {
+        // Gates that were only shut or locked have opened no better way.
+        let ease = std::mem::replace(&mut self.scouted_ease, view.graph.eased);
+        if since == Some(view.revision()) || since.is_some() && ease == view.graph.eased {
             return;
         }
         let Some(feet) = self.here(now).map(|here| view.position(here)) else { return };

@@ -1,7 +1,7 @@
 //! The state machine. `docs/agents.md` draws it.
 
 use super::crossing::LinkCrossing;
-use crate::error::PathError;
+use crate::{error::PathError, graph::gate::GateId};
 
 /// What an agent is doing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -24,6 +24,8 @@ pub enum WalkState {
     Unreachable,
     /// It gets nowhere, though it keeps trying.
     Stuck,
+    /// It waits for a gate to open.
+    AtGate,
 }
 
 /// Names a body in a crowd to its owner. It is only handed back, and bears on no move.
@@ -46,6 +48,13 @@ pub enum WalkEvent {
     LinkLeft(LinkCrossing),
     /// This body has been in its way for about a second.
     HeldBack(BodyId),
+    /// It is about to need a gate that it may open, whether or not that is open. It comes again if
+    /// the gate shuts before the walker is through.
+    GateReached(GateId),
+    /// It is through a gate that it reached, and out of its swing or at rest.
+    GatePassed(GateId),
+    /// It no longer needs a gate that it reached: its way has changed, or the gate did not open.
+    GateAbandoned(GateId),
 }
 
 /// All that can change a walker's state.
@@ -69,6 +78,8 @@ pub enum Input {
     NoProgress,
     LinkEntered,
     LinkLeft,
+    /// It has come to a gate that is in its way.
+    GateShut,
 }
 
 impl WalkState {
@@ -85,10 +96,11 @@ impl WalkState {
             (Arrived, _) => Arrived,
             (_, In::NoWay) => Unreachable,
             (_, In::NoWayYet) => Waiting,
-            (Waiting | Unreachable, In::Way) | (HeldBack | Stuck, In::Progress) => Moving,
-            (Moving | Stuck, In::Hindered) => HeldBack,
-            (Waiting | Moving | HeldBack | Unreachable, In::NoProgress) => Stuck,
-            (Moving | HeldBack | Stuck, In::LinkEntered) => OnLink,
+            (Waiting | Unreachable, In::Way) | (HeldBack | Stuck | AtGate, In::Progress) => Moving,
+            (Moving | HeldBack | Stuck, In::GateShut) => AtGate,
+            (Moving | Stuck | AtGate, In::Hindered) => HeldBack,
+            (Waiting | Moving | HeldBack | Unreachable | AtGate, In::NoProgress) => Stuck,
+            (Moving | HeldBack | Stuck | AtGate, In::LinkEntered) => OnLink,
             _ => self,
         }
     }

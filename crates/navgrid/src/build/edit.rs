@@ -1,10 +1,13 @@
 //! A batch of changes to a grid.
 
-use glam::IVec2;
+use std::sync::Arc;
+
+use glam::{IVec2, Vec3};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{
+    aftermath::GateChange,
     grid::Grid,
     tile_draft::TileDraft,
     work::{GridWork, Update},
@@ -12,11 +15,13 @@ use super::{
 use crate::{
     error::InputError,
     graph::{
+        gate::{Gate, GateId},
         links::{Link, LinkId},
+        lock::Lockable,
         snapshot::Snapshot,
         zone::{Zone, ZoneId},
     },
-    lattice::{bounds::Bounds, rect::CellRect},
+    lattice::{bounds::Bounds, panel::Panel, rect::CellRect},
     scan::window::Window,
     settings::grid::GridSettings,
 };
@@ -57,6 +62,7 @@ pub struct GridEdit {
     /// The columns whose geometry has changed, whether or not their floors have.
     pub(super) touched: Vec<CellRect>,
     pub(super) edited_links: FxHashSet<LinkId>,
+    pub(super) edited_gates: Vec<GateChange>,
     /// Boxes that changed besides those of `changed`.
     pub(super) changed_boxes: Vec<Bounds>,
     /// Whether the graphs start from nothing.
@@ -75,6 +81,7 @@ impl GridEdit {
             changed: FxHashMap::default(),
             touched: Vec::new(),
             edited_links: FxHashSet::default(),
+            edited_gates: Vec::new(),
             changed_boxes: Vec::new(),
             rebuilt: false,
         }
@@ -86,6 +93,7 @@ impl GridEdit {
         if self.next.zones.get(id.0) != Some(&zone) {
             self.remove_zone(id);
             self.next.zones.insert(id.0, zone);
+            self.next.filter_index.rekey(Lockable::Zone(id), None, zone.unless_key);
             self.mark_zone(&zone);
         }
         Ok(())
@@ -95,6 +103,7 @@ impl GridEdit {
     pub fn remove_zone(&mut self, id: ZoneId) {
         if let Some(zone) = self.next.zones.get(id.0).copied() {
             self.next.zones.remove(id.0);
+            self.next.filter_index.rekey(Lockable::Zone(id), zone.unless_key, None);
             self.mark_zone(&zone);
         }
     }
@@ -105,6 +114,7 @@ impl GridEdit {
         if self.next.links.get(id.0) != Some(&link) {
             self.remove_link(id);
             self.mark_link(id, &link);
+            self.next.filter_index.rekey(Lockable::Link(id), None, link.key);
             self.next.links.insert(id.0, link);
         }
         Ok(())
@@ -114,8 +124,21 @@ impl GridEdit {
     pub fn remove_link(&mut self, id: LinkId) {
         if let Some(link) = self.next.links.get(id.0).cloned() {
             self.next.links.remove(id.0);
+            self.next.filter_index.rekey(Lockable::Link(id), link.key, None);
             self.mark_link(id, &link);
         }
+    }
+
+    /// Adds a gate, or replaces the one with this id.
+    pub fn set_gate(&mut self, id: GateId, gate: Gate) -> Result<(), InputError> {
+        gate.validate()?;
+        self.replace_gate(id, Some(gate));
+        Ok(())
+    }
+
+    /// Removes a gate, if there is one with this id.
+    pub fn remove_gate(&mut self, id: GateId) {
+        self.replace_gate(id, None);
     }
 
     /// Changes the settings, keeping the floors. No ray is cast, so a scanned grid refuses
@@ -135,7 +158,7 @@ impl GridEdit {
         let same_costs = (self.next.settings.areas == settings.areas)
             && self.next.settings.profiles == settings.profiles;
         let fresh = Snapshot::empty(settings);
-        (self.next.settings, self.next.multipliers) = (fresh.settings, fresh.multipliers);
+        self.next.settings = fresh.settings;
         self.edited_links.extend(self.next.links.iter().map(|(id, _)| LinkId(id)));
         if same_costs && !reshaped {
             return Ok(());
@@ -175,6 +198,27 @@ impl GridEdit {
 
     pub(super) fn all_tiles(&self) -> Vec<IVec2> {
         self.next.floors.iter().map(|(tile, _)| tile).collect()
+    }
+
+    fn replace_gate(&mut self, id: GateId, gate: Option<Gate>) {
+        if self.next.gates.get(id) == gate.as_ref() {
+            return;
+        }
+        let new = gate.map(Arc::new);
+        let old = self.next.gates.set(id, new.clone());
+        let [old_key, new_key] = [&old, &new].map(|gate| gate.as_ref()?.key);
+        self.next.filter_index.rekey(Lockable::Gate(id), old_key, new_key);
+        let margin = (self.next.settings.rim() + 2) as f32 * self.next.settings.cell_size;
+        let headroom =
+            self.next.settings.profiles.iter().map(|body| body.height).fold(0.0, f32::max);
+        for gate in old.iter().chain(&new) {
+            let all =
+                gate.leaves.iter().map(Panel::bounds).fold(gate.doorway.bounds(), Bounds::union);
+            let bounds = Bounds { min: all.min - Vec3::Y * headroom, ..all }.grown(margin);
+            self.changed_boxes
+                .extend((self.changed_boxes.last() != Some(&bounds)).then_some(bounds));
+        }
+        self.edited_gates.push(GateChange { id, old, new });
     }
 
     fn mark_zone(&mut self, zone: &Zone) {

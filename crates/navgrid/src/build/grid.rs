@@ -6,6 +6,7 @@ use super::edit::GridEdit;
 use crate::{
     error::InputError,
     graph::{
+        gate::{Gate, GateId},
         links::{Link, LinkId},
         snapshot::Snapshot,
         zone::{Zone, ZoneId},
@@ -76,6 +77,16 @@ impl Grid {
     /// The links with an end over or under this box.
     pub fn links_in(&self, bounds: Bounds) -> impl Iterator<Item = (LinkId, &Link)> {
         self.0.links.meeting(bounds).map(|(id, link)| (LinkId(id), link))
+    }
+
+    /// The gates, in the order of their ids.
+    pub fn gates(&self) -> impl Iterator<Item = (GateId, &Gate)> {
+        self.0.gates.iter()
+    }
+
+    /// The gate with this id.
+    pub fn gate(&self, id: GateId) -> Option<&Gate> {
+        self.0.gates.get(id)
     }
 
     /// Whether both are clones of one grid.

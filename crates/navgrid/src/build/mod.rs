@@ -1,8 +1,10 @@
 //! From edits and rescans to a new grid, and what changed.
 
+pub mod aftermath;
 pub mod change_log;
 pub mod claim;
 pub mod edit;
+pub mod filters;
 pub mod grid;
 pub mod survey;
 pub mod tile_draft;

@@ -144,7 +144,7 @@ impl GridEdit {
         for floor in floors {
             InputError::check_range("height", floor.height, -1e9, 1e9)?;
             if floor.area != Area::PLAIN
-                && !self.next.multipliers[0].iter().any(|known| known.0 == floor.area)
+                && !self.next.graphs[0].access.multipliers.iter().any(|known| known.0 == floor.area)
             {
                 return Err(InputError::new("area", "is not listed in the grid's `areas`"));
             }

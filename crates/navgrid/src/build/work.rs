@@ -1,4 +1,4 @@
-//! Turns an edit into a grid in two stages of independent jobs: floors, then graphs.
+//! Turns an edit into a grid in stages of independent jobs: floors, graphs, and filters' graphs.
 
 use std::sync::{
     Arc, OnceLock,
@@ -8,18 +8,18 @@ use std::sync::{
 use glam::IVec2;
 use smallvec::SmallVec;
 
-use super::{edit::GridEdit, grid::Grid};
+use super::{aftermath::Aftermath, edit::GridEdit, grid::Grid};
 use crate::{
     error::InputError,
     floors::layers::{FloorRecord, Floors, FloorsDraft},
     graph::{
-        attach::{attach_links, links_near},
+        access::Access,
         derive::derive_tile,
-        profile_graph::Graph,
-        regions::relabel,
-        seams::stitch,
+        links::LinkId,
         snapshot::Snapshot,
         tile::Tile,
+        variants::LiveFilter,
+        vary::{carry, in_order, vary, with_tiles},
     },
     lattice::{bounds::Bounds, rect::CellRect},
     scan::{
@@ -62,7 +62,9 @@ struct NewFloors {
 
 enum Jobs {
     Floors(Vec<(IVec2, OnceLock<NewFloors>)>),
-    Graphs(Vec<(IVec2, OnceLock<SmallVec<[Option<Box<Tile>>; 2]>>)>),
+    Graphs(Vec<(IVec2, OnceLock<SmallVec<[Option<Arc<Tile>>; 2]>>)>),
+    /// Each gives the links whose ends have moved in its graph.
+    Filters(Vec<(LiveFilter, OnceLock<Vec<LinkId>>)>),
 }
 
 /// An edit being carried out, a tile at a time. The result does not depend on who does what.
@@ -75,24 +77,26 @@ pub struct GridWork {
     taken: AtomicUsize,
     counts: ScanCounts,
     scanned: Vec<Bounds>,
+    /// Known once the floors are.
+    ground: Aftermath,
+    moved_links: Vec<LinkId>,
 }
 
-fn in_order<T>(tiles: impl Iterator<Item = IVec2>) -> Vec<(IVec2, OnceLock<T>)> {
-    let mut tiles: Vec<IVec2> = tiles.collect();
-    tiles.sort_unstable_by_key(|tile| (tile.y, tile.x));
-    tiles.dedup();
-    tiles.into_iter().map(|tile| (tile, OnceLock::new())).collect()
+fn jobs_for<K, T>(subjects: Vec<K>) -> Vec<(K, OnceLock<T>)> {
+    subjects.into_iter().map(|subject| (subject, OnceLock::new())).collect()
 }
 
 impl GridWork {
     pub(super) fn new(mut edit: GridEdit) -> Self {
         edit.apply_drafts();
         Self {
-            jobs: Jobs::Floors(in_order(edit.windows.0.keys().copied())),
+            jobs: Jobs::Floors(jobs_for(in_order(edit.windows.0.keys().copied().collect()))),
             edit,
             taken: AtomicUsize::new(0),
             counts: ScanCounts::default(),
             scanned: Vec::new(),
+            ground: Aftermath::default(),
+            moved_links: Vec::new(),
         }
     }
 
@@ -105,6 +109,9 @@ impl GridWork {
             }
             Jobs::Graphs(jobs) => {
                 jobs.get(index).map(|(tile, result)| drop(result.set(self.derive(*tile))))
+            }
+            Jobs::Filters(jobs) => {
+                jobs.get(index).map(|(live, result)| drop(result.set(self.follow(live))))
             }
         }
         .is_some()
@@ -121,40 +128,37 @@ impl GridWork {
         match self.jobs {
             Jobs::Floors(_) => 0.7 * done,
             Jobs::Graphs(_) => 0.7 + 0.3 * done,
+            Jobs::Filters(_) => 1.0,
         }
     }
 
     /// Ends this stage, first doing any jobs that are left of it.
     pub fn advance(mut self) -> Stage {
         while self.step() {}
-        match std::mem::replace(&mut self.jobs, Jobs::Floors(Vec::new())) {
+        self.taken = AtomicUsize::new(0);
+        match std::mem::replace(&mut self.jobs, Jobs::Filters(Vec::new())) {
             Jobs::Floors(jobs) => {
                 for (tile, result) in jobs {
                     result.into_inner().into_iter().for_each(|new| self.keep_floors(tile, new));
                 }
-                // A tile's border moves depend on the ring of columns around it.
-                let affected =
-                    self.edit.changed.values().flat_map(|columns| columns.grown(1).tiles().cells());
-                self.jobs = Jobs::Graphs(in_order(affected));
-                self.taken = AtomicUsize::new(0);
-                Stage::Working(Box::new(self))
+                self.ground = Aftermath::of_ground(&self.edit, self.counts.columns > 0);
+                self.jobs = Jobs::Graphs(jobs_for(self.plain_aftermath().coords));
             }
             Jobs::Graphs(jobs) => {
-                let coords: Vec<IVec2> = jobs.iter().map(|job| job.0).collect();
-                for (coord, result) in jobs {
-                    for (graph, tile) in self
-                        .edit
-                        .next
-                        .graphs
-                        .iter_mut()
-                        .zip(result.into_inner().into_iter().flatten())
-                    {
-                        graph.set_tile(coord, tile.map(|tile| *tile));
-                    }
+                self.finish_graphs(jobs.into_iter().filter_map(|job| job.1.into_inner()).collect());
+                let live = self.begin_revision();
+                if live.is_empty() {
+                    return Stage::Done(self.publish());
                 }
-                Stage::Done(self.publish(&coords))
+                self.jobs = Jobs::Filters(jobs_for(live));
+            }
+            Jobs::Filters(jobs) => {
+                self.moved_links
+                    .extend(jobs.into_iter().filter_map(|job| job.1.into_inner()).flatten());
+                return Stage::Done(self.publish());
             }
         }
+        Stage::Working(Box::new(self))
     }
 
     /// Does everything that is left, on this thread.
@@ -171,6 +175,7 @@ impl GridWork {
         match &self.jobs {
             Jobs::Floors(jobs) => jobs.len(),
             Jobs::Graphs(jobs) => jobs.len(),
+            Jobs::Filters(jobs) => jobs.len(),
         }
     }
 
@@ -234,41 +239,92 @@ impl GridWork {
         }
     }
 
-    fn derive(&self, coord: IVec2) -> SmallVec<[Option<Box<Tile>>; 2]> {
+    fn derive(&self, coord: IVec2) -> SmallVec<[Option<Arc<Tile>>; 2]> {
         let grid = &self.edit.next;
-        (0..grid.graphs.len())
-            .map(|profile| derive_tile(grid, coord, profile).map(Box::new))
+        grid.graphs
+            .iter()
+            .map(|graph| derive_tile(grid, coord, &graph.access).map(Arc::new))
             .collect()
     }
 
-    fn publish(mut self, coords: &[IVec2]) -> Update {
-        let mut changed = self.changed_boxes();
-        let edited = std::mem::take(&mut self.edit.edited_links);
-        let mut disturbed = edited.clone();
-        let columns = self.edit.changed.values().chain(&self.edit.touched);
-        disturbed.extend(columns.flat_map(|columns| links_near(&self.edit.next, *columns)));
-        let GridEdit { base, mut next, changed_boxes, rebuilt, .. } = self.edit;
-        changed.extend(changed_boxes);
+    /// The profiles' own graphs all have one filter, and so the same gates stop them.
+    fn plain_aftermath(&self) -> Aftermath {
+        let GridEdit { next, edited_gates, .. } = &self.edit;
+        self.ground.with_gates(next, edited_gates, &next.graphs[0].access)
+    }
+
+    fn finish_graphs(&mut self, mut tiles: Vec<SmallVec<[Option<Arc<Tile>>; 2]>>) {
+        let (aftermath, GridEdit { base, next, changed, .. }) =
+            (self.plain_aftermath(), &mut self.edit);
+        for &tile in changed.keys() {
+            let [old, new] = [&base.0.floors, &next.floors]
+                .map(|floors| floors.get(tile).map(|floors| &**floors));
+            next.filter_index.refloor(tile, old, new);
+        }
         for profile in 0..next.graphs.len() {
-            let blank = Graph::new(&next.settings.profiles[profile]);
-            stitch(&mut next.graphs[profile], coords);
-            let relabelled = relabel(
-                &mut next.graphs[profile],
-                if rebuilt { &blank } else { &base.0.graphs[profile] },
-                coords,
+            let (old, tiles) =
+                (&next.graphs[profile], tiles.iter_mut().map(|tiles| tiles[profile].take()));
+            let (mut graph, moved) = with_tiles(
+                next,
+                old,
+                old.access.clone(),
+                &aftermath.coords,
+                tiles,
+                &aftermath.disturbed,
             );
-            let moved = attach_links(&mut next, profile, &disturbed, coords, &relabelled);
-            let moved = moved
-                .into_iter()
-                .filter(|id| !edited.contains(id))
-                .filter_map(|id| next.links.get(id.0));
-            changed.extend(moved.flat_map(|link| link.surroundings(&next.settings)));
+            aftermath.mark(&mut graph);
+            next.graphs[profile] = graph;
+            self.moved_links.extend(moved);
         }
+    }
+
+    /// Gives the grid a new revision if it needs one, and returns the filters that it has yet to serve.
+    fn begin_revision(&mut self) -> Vec<LiveFilter> {
+        let has_boxes = !self.changed_boxes().is_empty() || !self.edit.changed_boxes.is_empty();
+        let GridEdit { base, next, .. } = &mut self.edit;
+        let mut live = base.0.variants.live(&next.settings);
         // New geometry can change where a point snaps to, even if no floor changed.
-        let rescanned = self.counts.columns > 0;
-        if rescanned || !changed.is_empty() || !Arc::ptr_eq(&next.settings, &base.0.settings) {
+        if self.counts.columns > 0
+            || has_boxes
+            || !self.moved_links.is_empty()
+            || !Arc::ptr_eq(&next.settings, &base.0.settings)
+            || base.0.variants.holds_more_than(&live)
+        {
             next.revision += 1;
+            next.variants = Arc::new(base.0.variants.successor());
         }
+        live.retain(|live| next.variants.peek(live.profile, &live.filter).is_none());
+        live
+    }
+
+    /// Gives a filter its graph in the new grid.
+    fn follow(&self, live: &LiveFilter) -> Vec<LinkId> {
+        let (GridEdit { base, next, edited_gates, rebuilt, .. }, mut moved) =
+            (&self.edit, Vec::new());
+        next.variants.provide(live, || {
+            let Some(old) = base.0.variants.peek(live.profile, &live.filter).filter(|_| !rebuilt)
+            else {
+                let access = Access::new(&next.settings, live.profile, live.filter.clone());
+                return vary(next, &next.graphs[live.profile], access);
+            };
+            let aftermath = self.ground.with_gates(next, edited_gates, &old.access);
+            let mut graph;
+            (graph, moved) = carry(next, old, &aftermath.coords, &aftermath.disturbed);
+            aftermath.mark(&mut graph);
+            graph
+        });
+        moved
+    }
+
+    fn publish(mut self) -> Update {
+        let mut changed = self.changed_boxes();
+        let GridEdit { next, changed_boxes, edited_links, .. } = self.edit;
+        changed.extend(changed_boxes);
+        self.moved_links.sort_unstable();
+        self.moved_links.dedup();
+        let moved = self.moved_links.iter().filter(|id| !edited_links.contains(id));
+        let moved = moved.filter_map(|id| next.links.get(id.0));
+        changed.extend(moved.flat_map(|link| link.surroundings(&next.settings)));
         let overfull = self.counts.overfull.map(|position| {
             let problem = format!(
                 "is {}, and the column at {position} has more; raise it",

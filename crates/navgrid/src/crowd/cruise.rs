@@ -23,7 +23,7 @@ use crate::{
         steering::accelerate,
     },
     build::change_log::ChangeLog,
-    graph::tile::flag,
+    graph::{tile::flag, view::Identity},
     lattice::bounds::Bounds,
     search::query::PathQuery,
 };
@@ -38,7 +38,7 @@ const EVEN: f32 = 3e-3;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Premises {
     gait: Gait,
-    profile: usize,
+    graph: Identity,
     /// The point, the range, whether it must be in sight, and whether it is a volume.
     goal: Option<(Vec3, f32, bool, bool)>,
 }
@@ -47,7 +47,7 @@ impl Premises {
     #[inline]
     pub fn of(now: &Situation, goal: Option<&PathQuery>) -> Self {
         let goal = goal.map(|goal| (goal.goal, goal.range, goal.in_sight, goal.volume.is_some()));
-        Self { gait: now.gait, profile: now.view.index, goal }
+        Self { gait: now.gait, graph: now.view.identity(), goal }
     }
 }
 
@@ -145,6 +145,7 @@ impl Cruise {
             && walker.intent == Intent::Stand
             && (planner.is_content() || walker.corridor.is_none() && !planner.is_waiting())
             && planner.keep_outs.is_empty()
+            && walker.gates.as_ref().is_none_or(|gates| gates.visits.is_empty())
             && conduct.blamed.is_none();
         // Naps differ in length, so that those who came to rest together do not wake together.
         let lasts =
@@ -309,6 +310,9 @@ fn plan_walk(
 ) -> Option<(Kind, f32, f32)> {
     let (view, wish, velocity) = (&now.view, &conduct.wish, conduct.push);
     let Intent::Follow(to_stop) = walker.intent else { return None };
+    if walker.gates.as_ref().is_some_and(|gates| !gates.leaves.is_empty() || gates.stop.is_some()) {
+        return None;
+    }
     let braking = wish.speed * (wish.speed / (2.0 * now.gait.acceleration) + 2.0 * now.seconds);
     let room = wish.reach.min(to_stop) - braking - now.gait.arrival_distance;
     let lasts = walker.until_tick.min(room / wish.speed);

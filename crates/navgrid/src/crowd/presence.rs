@@ -111,6 +111,7 @@ impl Conduct {
         let holds_ground = gait.avoidance == Avoidance::HoldGround;
         let is_meek = || {
             self.is_waiting
+                || walker.stop().is_some_and(|stop| stop.is_asked_for)
                 || self.standoff.has_settled_before()
                 || walker.approach.arrived_at.is_some()
                     && walker.approach.returns > MOST_RETURNS

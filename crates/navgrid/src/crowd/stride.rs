@@ -41,6 +41,9 @@ impl Conduct {
         if let Some(near) = near {
             velocity = keep_apart(near, velocity * seconds) / seconds;
         }
+        if walker.gates.is_some() {
+            velocity = walker.keep_off_gates(now, velocity);
+        }
         let is_on_line =
             is_own_way && velocity.perp_dot(aim.heading).abs() <= 1e-3 * velocity.dot(aim.heading);
         walker.has_strayed |= !is_on_line;
@@ -66,6 +69,10 @@ impl Conduct {
             if share < 1.0 && allowed_share(near, shift) < 1.0 {
                 return walker.stand(aim, seconds);
             }
+        }
+        if walker.gates.is_some() && walker.runs_into_gate(now, end.1) {
+            walker.has_strayed = true;
+            return walker.stand(aim, seconds);
         }
         // A body stops before it turns back.
         if !is_own_way && (end.1 - walker.feet.xz()).dot(before) < 0.0 {

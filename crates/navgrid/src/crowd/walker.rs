@@ -21,9 +21,10 @@ use crate::{
     },
     build::{change_log::ChangeLog, grid::Grid},
     error::PathError,
-    graph::links::LinkId,
+    graph::{gate::GateId, links::LinkId},
     path::result::Path,
     search::query::PathQuery,
+    settings::filter::NavFilter,
 };
 
 /// Walks one body to a goal, asking for paths as it needs them.
@@ -69,7 +70,8 @@ impl<'de> Deserialize<'de> for Walker {
 }
 
 impl Walker {
-    /// Decides what to do. The goal is a query whose `start`, `profile` and `partial` are ignored.
+    /// Decides what to do. The goal is a query whose `start` and `partial` are ignored.
+    /// The profile and the filter are those of the situation's view.
     pub fn think(&mut self, now: &Situation, feet: Vec3, goal: Option<&PathQuery>) {
         let (premises, cruise) = (Premises::of(now, goal), &mut self.cruise);
         if cruise.premises == premises
@@ -80,9 +82,15 @@ impl Walker {
             return;
         }
         let Mind { navigator, conduct } = &mut *self.mind;
+        let narrowed = navigator.narrowed(now);
+        let (now, was_at_gate) =
+            (narrowed.as_ref().unwrap_or(now), navigator.state == WalkState::AtGate);
         cruise.catch_up(now, navigator, conduct);
         cruise.premises = premises;
         navigator.think(now, feet, goal);
+        if was_at_gate && navigator.state != WalkState::AtGate {
+            conduct.standoff = Standoff::default();
+        }
         if navigator.is_tick && navigator.state == WalkState::Arrived {
             let volume = goal.and_then(|goal| goal.volume.as_deref());
             let radius = now.view.profile().radius;
@@ -118,6 +126,8 @@ impl Walker {
             return self.cruise.step(&mut self.mind.conduct, crowd);
         }
         let Mind { navigator, conduct } = &mut *self.mind;
+        let narrowed = navigator.narrowed(now);
+        let now = narrowed.as_ref().unwrap_or(now);
         self.cruise.catch_up(now, navigator, conduct);
         if now.seconds == 0.0 {
             return navigator.feet;
@@ -222,6 +232,30 @@ impl Walker {
     #[inline]
     pub fn crossing(&self) -> Option<&LinkCrossing> {
         self.mind.navigator.crossing.as_deref()
+    }
+
+    /// The gates that it has [reached](WalkEvent::GateReached), and neither passed nor abandoned.
+    pub fn gates_in_use(&self) -> impl Iterator<Item = GateId> {
+        self.mind.navigator.gates.iter().flat_map(|gates| &gates.visits).map(|visit| visit.id)
+    }
+
+    /// The gate that it waits for, while it is [at one](WalkState::AtGate).
+    pub fn awaited_gate(&self) -> Option<GateId> {
+        self.mind
+            .navigator
+            .stop()
+            .filter(|_| self.state() == WalkState::AtGate)
+            .map(|stop| stop.gate)
+    }
+
+    /// The gates that did not open for it, and that it plans round for now.
+    pub fn gates_given_up(&self) -> impl Iterator<Item = GateId> {
+        self.mind.navigator.filter.given_up().map(GateId)
+    }
+
+    /// The filter that it last walked by. In that, the gates that it has given up count as locked.
+    pub fn filter(&self) -> &NavFilter {
+        &self.mind.navigator.filter
     }
 
     /// Takes what has happened since the last call.

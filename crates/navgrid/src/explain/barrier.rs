@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::floor::slope_of;
 use crate::{
-    graph::view::GraphView,
+    graph::{lock::Lock, view::GraphView},
     scan::{
         geometry::{BodyProbe, ColliderId, Surface},
         refusal::Refusal,
@@ -59,6 +59,8 @@ pub enum Barrier {
     Impassable,
     /// Ground outside the scanned area.
     NotScanned,
+    /// A gate, a zone or a link that the filter has no key for.
+    Locked(Lock),
 }
 
 impl fmt::Display for Barrier {
@@ -76,6 +78,7 @@ impl fmt::Display for Barrier {
             Self::Obstacle => f.write_str("an obstacle"),
             Self::Gap => f.write_str("a gap with no floor"),
             Self::Impassable => Refusal::Impassable.fmt(f),
+            Self::Locked(lock) => lock.fmt(f),
             Self::NotScanned => write!(f, "ground {}", Refusal::NotScanned),
         }
     }
@@ -85,7 +88,7 @@ impl Barrier {
     /// How many times over its limit it is. The least is the likeliest to have been meant as a way.
     pub(super) fn severity(self) -> f32 {
         match self {
-            Self::Obstacle | Self::Impassable | Self::NotScanned => 1.0,
+            Self::Obstacle | Self::Impassable | Self::NotScanned | Self::Locked(_) => 1.0,
             Self::Step { height, limit } => height / limit.max(0.01),
             Self::Slope { degrees, limit } => degrees / limit.max(1.0),
             Self::Ceiling { headroom, needed } => needed / headroom.max(0.01),
@@ -113,6 +116,8 @@ impl GraphView<'_> {
             (feet, underfoot) = (next.with_y(ground.height), Some(ground.collider));
             let report = (nth % 8 == 4).then(|| self.explain(feet)).flatten();
             match report.and_then(|report| report.refusal) {
+                Some(Refusal::Locked) => met
+                    .extend(report.and_then(|report| Some((Barrier::Locked(report.lock?), None)))),
                 Some(Refusal::Impassable) => met.push((Barrier::Impassable, None)),
                 Some(Refusal::NotScanned) => met.push((Barrier::NotScanned, None)),
                 _ => beside = beside.or(report.and_then(|report| report.culprit)),

@@ -3,7 +3,7 @@
 use glam::{IVec2, Vec3, Vec3Swizzles};
 
 use crate::{
-    graph::view::GraphView,
+    graph::{lock::Lock, view::GraphView},
     lattice::{
         bounds::Bounds,
         coords::{center_of, column_at, tile_of},
@@ -43,6 +43,8 @@ pub struct FloorReport {
     pub refusal: Option<Refusal>,
     /// The collider that broke the rule, where one did.
     pub culprit: Option<ColliderId>,
+    /// The gate or the zone, where one is [locked](Refusal::Locked).
+    pub lock: Option<Lock>,
 }
 
 /// In degrees.
@@ -96,6 +98,7 @@ impl GraphView<'_> {
                 match filter.refusal_at(level) {
                     Some((refusal, culprit)) => FloorReport {
                         cell: None,
+                        lock: None,
                         refusal: Some(refusal),
                         culprit: Some(culprit),
                         ..report
@@ -146,15 +149,24 @@ impl GraphView<'_> {
             }),
         };
         let center = center_of(column, self.cell_size);
+        let position = Vec3::new(center.x, height, center.y);
+        let lock = (cell.is_none() && refusal == Refusal::Impassable)
+            .then(|| self.lock_at(position))
+            .flatten();
         FloorReport {
-            position: Vec3::new(center.x, height, center.y),
+            position,
+            lock,
             slope: 0.0,
             normal: Vec3::Y,
             headroom: f32::INFINITY,
             area,
             collider: None,
             cell,
-            refusal: cell.is_none().then_some(refusal),
+            refusal: cell.is_none().then_some(if lock.is_some() {
+                Refusal::Locked
+            } else {
+                refusal
+            }),
             culprit: span.and_then(|span| span.culprit),
         }
     }

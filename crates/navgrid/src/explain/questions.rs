@@ -22,6 +22,7 @@ impl GridView<'_> {
     }
 
     /// Why no path leads from one point to another. `None` if one does, or an end has no floor.
+    /// If keys would open a way, it names the first lock on that which cannot be got round.
     ///
     /// Of the places that are about as close as the closest, it takes the one that is most nearly
     /// passable: the door that is too narrow, not the wall beside it. It reads both regions whole and
@@ -30,8 +31,8 @@ impl GridView<'_> {
         self.inner.separation(from, to)
     }
 
-    /// The first point at which the line from `from` to `to` meets a scanned collider, or a floor of
-    /// a tile map. It is meant for the mouse: it takes far longer than a physics engine's ray.
+    /// The first point at which the line from `from` to `to` meets a scanned collider, a shut gate or
+    /// a floor of a tile map. It is meant for the mouse: it takes far longer than a physics engine's ray.
     pub fn raycast(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
         self.inner.raycast(from, to)
     }

@@ -36,6 +36,9 @@ impl GraphView<'_> {
     }
 
     fn is_cut(&self, from: Vec3, to: Vec3) -> bool {
+        if self.grid.gates.meets_any(from, to) {
+            return true;
+        }
         match &self.grid.geometry {
             Some(geometry) => geometry.obstruction(&BodyProbe::line(from, to)).is_some(),
             None => self

@@ -36,6 +36,9 @@ impl<'g> GraphView<'g> {
         if reach.has_region(goal_region) {
             return None;
         }
+        if let Some(locked) = self.separation_by_lock(start, goal, &reach) {
+            return Some(locked);
+        }
         let near_rim = self.rim_of(|region| reach.has_region(region));
         let far_rim = self.rim_of(|region| region == goal_region);
         let mut tried: Vec<Separation> = Vec::new();

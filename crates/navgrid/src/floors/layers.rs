@@ -98,6 +98,14 @@ impl Floors {
             .take_while(|node| self.passes[0].get(*node) & pass::PRESENT != 0)
     }
 
+    /// Whether any floor in these columns, which are some of its own, has this area.
+    pub fn has_area_in(&self, area: Area, columns: CellRect) -> bool {
+        let mut nodes = columns.cells().flat_map(|column| self.column(column));
+        self.areas.values().contains(&area)
+            && (columns.area() == TILE_AREA as u64
+                || nodes.any(|node| self.areas.get(node) == area))
+    }
+
     /// These floors, which have one layer, with other passes, and the columns of the tile in which
     /// those differ.
     pub fn with_passes(&self, mut passes: Vec<[u8; TILE_AREA]>) -> (Self, CellRect) {

@@ -21,13 +21,13 @@ pub fn links_near(grid: &Snapshot, columns: CellRect) -> impl Iterator<Item = Li
 /// Snaps the `disturbed` links again, and brings the links of tiles that were `derived` or
 /// `relabelled` up to date. Returns the links whose ends have moved.
 pub fn attach_links(
-    grid: &mut Snapshot,
-    profile: usize,
+    grid: &Snapshot,
+    graph: &mut Graph,
     disturbed: &FxHashSet<LinkId>,
     derived: &[IVec2],
     relabelled: &FxHashSet<IVec2>,
 ) -> Vec<LinkId> {
-    let view = GraphView::new(grid, profile);
+    let view = GraphView::of(grid, graph);
     let table = &view.graph.links;
     if disturbed.is_empty() && table.attachments.is_empty() {
         return Vec::new();
@@ -53,7 +53,6 @@ pub fn attach_links(
         .map(|(id, _)| *id)
         .collect();
 
-    let graph = &mut grid.graphs[profile];
     let mut tiles = match changes.is_empty() {
         true => FxHashSet::default(),
         false => Arc::make_mut(&mut graph.links).apply(&changes, &graph.metric),
@@ -89,6 +88,7 @@ impl GraphView<'_> {
             regions: regions_of(self.graph, ends),
             cost: f64::from(link.price()) / f64::from(self.cell_size),
             two_way: link.two_way,
+            is_locked: !self.graph.access.opens(link.key),
         })
     }
 }

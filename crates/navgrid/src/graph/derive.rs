@@ -3,6 +3,7 @@
 use glam::IVec2;
 
 use super::{
+    access::Access,
     halo::Halo,
     mesh::Mesh,
     partition::partition,
@@ -13,10 +14,11 @@ use super::{
 use crate::floors::packed::Packed;
 
 /// The tile at `coord`, or `None` if the profile can stand nowhere in it.
-pub fn derive_tile(grid: &Snapshot, coord: IVec2, profile: usize) -> Option<Tile> {
+pub fn derive_tile(grid: &Snapshot, coord: IVec2, access: &Access) -> Option<Tile> {
     let floors = grid.floors.get(coord)?.clone();
-    let (mut halo, cell_size) = (Halo::new(grid, coord, profile), grid.settings.cell_size);
-    let passages = halo.lay_passages(grid.settings.profiles[profile].leeway(cell_size), cell_size);
+    let (mut halo, cell_size) = (Halo::new(grid, coord, access), grid.settings.cell_size);
+    let passages =
+        halo.lay_passages(grid.settings.profiles[access.profile].leeway(cell_size), cell_size);
     let words = Halo::inside(&halo.words, floors.layers);
     let open: Vec<u32> = open_rows(&words).collect();
     let open_count = open.iter().map(|row| row.count_ones()).sum();
@@ -54,14 +56,16 @@ mod tests {
     fn floors_that_join_only_outside_the_tile_are_separate_pieces() {
         let grid = field(34, 3, |x, z| if z == 1 && x < 32 { '#' } else { '.' });
         let pieces = |coord| {
-            derive_tile(&grid.0, coord, 0).map(|tile| (tile.mesh.piece_count, tile.open_count))
+            derive_tile(&grid.0, coord, &graph(&grid).access)
+                .map(|tile| (tile.mesh.piece_count, tile.open_count))
         };
         assert_eq!([IVec2::ZERO, IVec2::X].map(pieces), [Some((2, 64)), Some((1, 6))]);
     }
 
     #[test]
     fn a_tile_with_nowhere_to_stand_is_left_out() {
-        assert!(derive_tile(&map(&["ww"]).0, IVec2::ZERO, 0).is_none());
+        let lake = map(&["ww"]);
+        assert!(derive_tile(&lake.0, IVec2::ZERO, &graph(&lake).access).is_none());
     }
 
     #[test]

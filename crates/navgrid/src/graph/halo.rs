@@ -6,6 +6,7 @@ use glam::{IVec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::{
+    access::Access,
     cell_point::ONE,
     passage::{Passage, Spoke},
     snapshot::Snapshot,
@@ -41,13 +42,13 @@ pub struct Halo {
 }
 
 impl Halo {
-    pub fn new(grid: &Snapshot, coord: IVec2, profile: usize) -> Self {
-        let mut halo = Self::gather(grid, coord, profile);
-        halo.lay_zones(grid, profile);
+    pub fn new(grid: &Snapshot, coord: IVec2, access: &Access) -> Self {
+        let mut halo = Self::gather(grid, coord, access);
+        halo.lay_zones(grid, access);
         for (word, cost) in halo.words.iter_mut().zip(&halo.costs) {
             *word = if cost.is_finite() { flag::OPEN } else { 0 };
         }
-        let body = &grid.settings.profiles[profile];
+        let body = &grid.settings.profiles[access.profile];
         halo.join_edges(body.step + grid.settings.cell_size * body.gradient() + 0.05);
         halo.join_quads();
         halo
@@ -83,8 +84,8 @@ impl Halo {
         shifts
     }
 
-    fn gather(grid: &Snapshot, coord: IVec2, profile: usize) -> Self {
-        let columns = CellRect::of_tile(coord).grown(1);
+    fn gather(grid: &Snapshot, coord: IVec2, access: &Access) -> Self {
+        let (columns, profile) = (CellRect::of_tile(coord).grown(1), access.profile);
         let tiles = grid.floors.within(columns.tiles());
         let len = AREA * tiles.iter().map(|(_, floors)| floors.layers as usize).max().unwrap_or(0);
         let mut halo = Self {
@@ -99,7 +100,7 @@ impl Halo {
         let mut last = (Area::PLAIN, 1.0);
         let mut cost_of = |area: Area| {
             if area != last.0 {
-                let listed = grid.multipliers[profile].iter().find(|entry| entry.0 == area);
+                let listed = access.multipliers.iter().find(|entry| entry.0 == area);
                 last = listed.copied().unwrap_or((area, 1.0));
             }
             last.1
@@ -156,11 +157,12 @@ impl Halo {
     }
 
     /// Multiplies each floor's cost by that of the costliest zone over it.
-    fn lay_zones(&mut self, grid: &Snapshot, profile: usize) {
-        let (cell_size, body) = (grid.settings.cell_size, &grid.settings.profiles[profile]);
+    fn lay_zones(&mut self, grid: &Snapshot, access: &Access) {
+        let (cell_size, body) = (grid.settings.cell_size, &grid.settings.profiles[access.profile]);
         let mut costliest: Vec<f32> = Vec::new();
-        let near = self.columns.grown(grid.settings.rim() + 1).bounds(cell_size, 0.0, 0.0);
-        for (_, zone) in grid.zones.meeting(near) {
+        for (zone, _) in
+            grid.zones_near(self.columns, body).filter(|(_, lock)| access.is_stopped_by(*lock))
+        {
             let columns = zone.columns(&grid.settings).intersection(self.columns);
             if columns.is_empty() {
                 continue;
@@ -378,7 +380,7 @@ mod tests {
     use crate::{Footprint, Grid, Zone, ZoneId, fixtures::*, lattice::direction::*};
 
     fn halo(grid: &Grid) -> Halo {
-        Halo::new(&grid.0, IVec2::ZERO, 0)
+        Halo::new(&grid.0, IVec2::ZERO, &graph(grid).access)
     }
 
     fn index(x: i32, z: i32) -> usize {

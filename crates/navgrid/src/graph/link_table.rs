@@ -48,11 +48,13 @@ pub struct Attachment {
     pub regions: [u64; 2],
     pub cost: f64,
     pub two_way: bool,
+    /// Whether it needs a key that the filter lacks, and so leads nowhere.
+    pub is_locked: bool,
 }
 
 impl Attachment {
     fn hops(&self, id: LinkId, metric: &Metric) -> impl Iterator<Item = Hop> + use<> {
-        let forth = self.ends[0].zip(self.ends[1]).map(|(from, to)| {
+        let forth = self.ends[0].zip(self.ends[1]).filter(|_| !self.is_locked).map(|(from, to)| {
             let walk = metric.estimate((to.column - from.column).abs());
             let rate = if walk > 0.0 { self.cost.abs() / walk } else { f64::INFINITY };
             Hop { from, to, cost: self.cost, rate, id }
@@ -182,7 +184,12 @@ impl LinkTable {
     }
 
     fn count_bridges(&mut self, link: &Attachment, change: i32) {
-        let ([Some(_), Some(_)], [start, end]) = (link.ends, link.regions) else { return };
+        let Attachment {
+            ends: [Some(_), Some(_)], regions: [start, end], is_locked: false, ..
+        } = *link
+        else {
+            return;
+        };
         for (from, to) in [(start, end)].into_iter().chain(link.two_way.then_some((end, start))) {
             self.forth.count(from, to, change);
             self.back.count(to, from, change);

@@ -7,7 +7,7 @@ use crate::{
     error::InputError,
     lattice::{bounds::Bounds, catalog::Placed},
     setters,
-    settings::grid::GridSettings,
+    settings::{grid::GridSettings, key::Key},
 };
 
 /// Names a link to its owner. Paths hand it back.
@@ -32,12 +32,15 @@ pub struct Link {
     pub cost: Option<f32>,
     /// The names of the profiles that may use it. Empty allows all.
     pub profiles: Vec<String>,
+    /// Only the holders of this key may use it.
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub key: Option<Key>,
 }
 
 impl Link {
     /// A link from `start` to `end` only.
     pub fn one_way(start: Vec3, end: Vec3) -> Self {
-        Self { start, end, two_way: false, cost: None, profiles: Vec::new() }
+        Self { start, end, two_way: false, cost: None, profiles: Vec::new(), key: None }
     }
 
     /// A link that leads both ways.
@@ -52,6 +55,12 @@ impl Link {
     pub fn with_profiles(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.profiles = names.into_iter().map(Into::into).collect();
         self
+    }
+
+    /// Sets [`key`](field@Self::key).
+    #[must_use]
+    pub fn with_key(self, name: &str) -> Self {
+        Self { key: Some(Key::named(name)), ..self }
     }
 
     /// Finds the first value that cannot be used.
@@ -85,6 +94,8 @@ pub enum LinkState {
     NoFloorAtStart,
     /// There is no walkable floor near its end.
     NoFloorAtEnd,
+    /// Both ends have a floor, but it needs a key that the view's filter lacks.
+    Locked,
 }
 
 impl Placed for Link {

@@ -1,15 +1,20 @@
 //! One profile's moves, costs, regions, portals and links, and points and lines on them.
 
+pub mod access;
 pub mod attach;
 pub mod bridges;
 pub mod cell_point;
 pub mod cell_ref;
 pub mod clearing;
 pub mod derive;
+pub mod filter_index;
+pub mod gate;
+pub mod gate_table;
 pub mod grouped;
 pub mod halo;
 pub mod link_table;
 pub mod links;
+pub mod lock;
 pub mod mesh;
 pub mod metric;
 pub mod outline;
@@ -19,6 +24,9 @@ pub mod passage_trace;
 pub mod profile_graph;
 pub mod reach;
 pub mod regions;
+pub mod splits;
+pub mod variants;
+pub mod vary;
 
 pub mod seams;
 pub mod shortcuts;

@@ -8,7 +8,10 @@ use super::{
     cell_ref::CellRef,
     profile_graph::Graph,
 };
-use crate::lattice::direction::{ALL_MOVES, STEPS, direction_of, directions_in};
+use crate::lattice::{
+    direction::{ALL_MOVES, STEPS, direction_of, directions_in},
+    stretch::{Stretch, in_box, in_disc},
+};
 
 const HALF: f32 = ONE as f32 / 2.0;
 /// Units by which tested space is widened, for rounding.
@@ -20,28 +23,6 @@ pub struct CellCrossing<'g> {
     /// The offsets at which it enters and leaves, and the shares of the whole line there.
     pub ends: [Vec2; 2],
     pub shares: [f32; 2],
-}
-
-/// Shares of a crossing. It is empty if the first is the greater.
-type Stretch = [f32; 2];
-const NO_STRETCH: Stretch = [f32::INFINITY, f32::NEG_INFINITY];
-
-fn in_box(from: Vec2, way: Vec2, min: Vec2, max: Vec2) -> Stretch {
-    (0..2).fold([f32::NEG_INFINITY, f32::INFINITY], |[enter, leave], axis| {
-        let (near, far) = (min[axis] - from[axis], max[axis] - from[axis]);
-        if way[axis] == 0.0 {
-            return if near <= 0.0 && far >= 0.0 { [enter, leave] } else { NO_STRETCH };
-        }
-        let (near, far) = (near / way[axis], far / way[axis]);
-        [enter.max(near.min(far)), leave.min(near.max(far))]
-    })
-}
-
-fn in_disc(from: Vec2, way: Vec2, center: Vec2, radius: f32) -> Stretch {
-    let middle = (center - from).dot(way) / way.length_squared();
-    let spare = radius * radius - (from + way * middle).distance_squared(center);
-    let half = (spare / way.length_squared()).sqrt();
-    if spare >= 0.0 { [middle - half, middle + half] } else { NO_STRETCH }
 }
 
 impl CellCrossing<'_> {

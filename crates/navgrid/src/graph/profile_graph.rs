@@ -1,10 +1,18 @@
 //! The whole grid as one profile walks it.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+};
 
 use glam::IVec2;
+use rpds::RedBlackTreeMapSync;
 
 use super::{
+    access::Access,
     cell_ref::{CellKey, CellRef},
     grouped::Grouped,
     link_table::LinkTable,
@@ -19,7 +27,7 @@ use crate::{
         rect::CellRect,
         tile_table::TileTable,
     },
-    settings::profile::Profile,
+    settings::{filter::NavFilter, grid::GridSettings},
 };
 
 #[derive(Clone)]
@@ -33,10 +41,15 @@ pub struct Slot {
 
 #[derive(Clone)]
 pub struct Graph {
+    pub access: Arc<Access>,
     pub slots: TileTable<Slot>,
     pub links: Arc<LinkTable>,
     pub metric: Metric,
     pub next_region: u64,
+    /// Roughly how many pieces each of the larger regions has.
+    pub region_sizes: RedBlackTreeMapSync<u64, u32>,
+    /// Changes with every edit that may have made some way better than it was.
+    pub eased: u64,
     /// How many tiles have each least and each greatest cost, by the cost's bits.
     cost_counts: BTreeMap<u32, u32>,
     /// How many tiles have a floor at a height other than zero.
@@ -47,12 +60,15 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn new(profile: &Profile) -> Self {
+    pub fn new(settings: &GridSettings, profile: usize) -> Self {
         Self {
+            access: Arc::new(Access::new(settings, profile, NavFilter::default())),
             slots: TileTable::default(),
             links: Arc::default(),
-            metric: Metric::of(profile),
+            metric: Metric::of(&settings.profiles[profile]),
             next_region: 0,
+            region_sizes: RedBlackTreeMapSync::new_sync(),
+            eased: 0,
             cost_counts: BTreeMap::new(),
             raised_tiles: 0,
             passage_tiles: 0,
@@ -66,18 +82,25 @@ impl Graph {
     }
 
     /// Replaces a tile, which is then still to be stitched and labelled.
-    pub fn set_tile(&mut self, coord: IVec2, tile: Option<Tile>) {
+    pub fn set_tile(&mut self, coord: IVec2, tile: Option<Arc<Tile>>) {
         if let Some(tile) = &tile {
             self.count(tile, 1);
         }
         let slot = tile.map(|tile| Slot {
             regions: vec![0; tile.mesh.piece_count as usize].into(),
             seams: Arc::default(),
-            tile: Arc::new(tile),
+            tile,
         });
         if let Some(old) = self.slots.set(coord, slot) {
             self.count(&old.tile, -1);
         }
+    }
+
+    /// Notes an edit that may have made some way better.
+    pub fn ease(&mut self) {
+        // No two grids may share a number, since one may take the other's place.
+        static EASINGS: AtomicU64 = AtomicU64::new(1);
+        self.eased = EASINGS.fetch_add(1, Ordering::Relaxed);
     }
 
     fn count(&mut self, tile: &Tile, change: i32) {

@@ -1,11 +1,11 @@
 //! Keeps the labels of connected regions right through edits, with local work where it can.
 
-use std::sync::Arc;
+use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::profile_graph::Graph;
+use super::{profile_graph::Graph, splits::parts_cut_off};
 use crate::lattice::direction::{STEPS, opposite};
 
 /// A connected part of one tile.
@@ -16,6 +16,7 @@ type Piece = (IVec2, u32);
 pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) -> FxHashSet<IVec2> {
     let is_changed: FxHashSet<IVec2> = changed.iter().copied().collect();
     let is_kept = |piece: &Piece| !is_changed.contains(&piece.0);
+    let rank = |label: &u64| (Reverse(old.region_sizes.get(label)), *label);
     let (clusters, mut relabelled) = (find_clusters(graph, changed), is_changed.clone());
 
     for cluster in &clusters {
@@ -23,15 +24,15 @@ pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) -> FxHashSet<I
             .iter()
             .filter(|piece| is_kept(piece))
             .map(|piece| label_of(graph, *piece))
-            .min();
+            .min_by_key(rank);
         let label = inherited.unwrap_or_else(|| fresh_label(graph));
         for piece in cluster.iter().filter(|piece| !is_kept(piece)) {
             set_label(graph, *piece, label);
         }
     }
-    // Where regions met, the oldest label spreads: it most likely covers the most already.
+    // Where regions met, the label of the largest spreads, so the fewest tiles are visited.
     for cluster in &clusters {
-        if let Some(label) = cluster.iter().map(|piece| label_of(graph, *piece)).min() {
+        if let Some(label) = cluster.iter().map(|piece| label_of(graph, *piece)).min_by_key(rank) {
             flood(graph, cluster, label, &mut relabelled);
         }
     }
@@ -39,7 +40,7 @@ pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) -> FxHashSet<I
     let cluster_of: FxHashMap<Piece, usize> = (clusters.iter().enumerate())
         .flat_map(|(index, cluster)| cluster.iter().map(move |piece| (*piece, index)))
         .collect();
-    let first_fresh = graph.next_region;
+    let mut suspects: BTreeMap<u64, Vec<Piece>> = BTreeMap::new();
     for mut before in find_clusters(old, changed) {
         before.retain(is_kept);
         if before.windows(2).all(|pair| cluster_of.get(&pair[0]) == cluster_of.get(&pair[1])) {
@@ -47,13 +48,37 @@ pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) -> FxHashSet<I
         }
         // These were joined through the changed tiles, and may now be apart.
         for piece in before {
-            if label_of(graph, piece) < first_fresh {
-                let label = fresh_label(graph);
-                flood(graph, &[piece], label, &mut relabelled);
-            }
+            suspects.entry(label_of(graph, piece)).or_default().push(piece);
         }
     }
+    for seeds in suspects.into_values() {
+        for part in parts_cut_off(&seeds, |piece, visit| for_each_beside(graph, piece, visit)) {
+            let label = fresh_label(graph);
+            part.iter().for_each(|piece| set_label(graph, *piece, label));
+            relabelled.extend(part.iter().map(|piece| piece.0));
+        }
+    }
+    count_pieces(graph, old, &relabelled);
     relabelled
+}
+
+fn count_pieces(graph: &mut Graph, old: &Graph, relabelled: &FxHashSet<IVec2>) {
+    /// Most regions are a table top or a roof, and not worth an entry.
+    const LEAST_COUNTED: u32 = 4;
+    let mut growth: FxHashMap<u64, i32> = FxHashMap::default();
+    for (of, change) in [(old, -1), (&*graph, 1)] {
+        let slots = relabelled.iter().filter_map(|coord| of.slots.get(*coord));
+        for label in slots.flat_map(|slot| slot.regions.iter()) {
+            *growth.entry(*label).or_default() += change;
+        }
+    }
+    for (label, change) in growth.into_iter().filter(|(_, change)| *change != 0) {
+        match graph.region_sizes.get(&label).unwrap_or(&0).saturating_add_signed(change) {
+            ..LEAST_COUNTED if change > 0 => {}
+            ..LEAST_COUNTED => _ = graph.region_sizes.remove_mut(&label),
+            size => graph.region_sizes.insert_mut(label, size),
+        }
+    }
 }
 
 /// Groups the pieces of `tiles`, and those next to them, by what joins within `tiles`.
@@ -106,13 +131,21 @@ fn for_each_seam(graph: &Graph, coord: IVec2, mut visit: impl FnMut(Piece, Piece
     }
 }
 
+fn for_each_beside(graph: &Graph, piece: Piece, mut visit: impl FnMut(Piece)) {
+    for_each_seam(graph, piece.0, |near, far| {
+        if near == piece {
+            visit(far);
+        }
+    });
+}
+
 fn flood(graph: &mut Graph, seeds: &[Piece], label: u64, relabelled: &mut FxHashSet<IVec2>) {
     let mut stack = seeds.to_vec();
     while let Some(piece) = stack.pop() {
         if label_of(graph, piece) != label {
             set_label(graph, piece, label);
             relabelled.insert(piece.0);
-            for_each_seam(graph, piece.0, |near, far| stack.extend((near == piece).then_some(far)));
+            for_each_beside(graph, piece, |far| stack.push(far));
         }
     }
 }
@@ -149,6 +182,16 @@ mod tests {
         assert_eq!(region(&shut, 81, 0), region(&shut, 159, 0));
         for grid in [with_floors(&shut, 80, 0, &[0.0]), open] {
             assert_eq!(region(&grid, 0, 0), region(&grid, 159, 0));
+        }
+    }
+
+    #[test]
+    fn the_larger_side_of_a_door_keeps_its_label() {
+        let open = field(640, 1, |_, _| '.');
+        for (door, far) in [(80, 639), (560, 0)] {
+            let shut = with_floors(&open, door, 0, &[]);
+            let opened = with_floors(&shut, door, 0, &[0.0]);
+            assert_eq!([&shut, &opened].map(|grid| region(grid, far, 0)), [region(&open, 0, 0); 2]);
         }
     }
 

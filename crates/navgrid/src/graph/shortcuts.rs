@@ -79,14 +79,9 @@ impl Shortcuts {
 }
 
 impl GraphView<'_> {
-    /// A test of whether a route from `from` to `to` through a box could cost less than `cost`.
-    pub(crate) fn shortcut_test(
-        &self,
-        from: Vec3,
-        to: Vec3,
-        cost: f32,
-    ) -> impl Fn(&Bounds) -> bool + use<> {
-        let [start, goal] = [from, to].map(|end| column_at(end.xz(), self.cell_size));
+    /// For a route of less than `cost`: the shortcuts, the least cost of a metre without the known
+    /// ones, and the most that those save.
+    fn best_pace(&self, start: IVec2, goal: IVec2, cost: f32) -> (Shortcuts, f32, f32) {
         let metric = &self.graph.metric;
         let per_cell = metric.straight.min(metric.diagonal / std::f64::consts::SQRT_2);
         let margin = f64::from(cost / self.cell_size / self.graph.least_cost()) / per_cell;
@@ -98,6 +93,29 @@ impl GraphView<'_> {
                 .max(0.0)
         };
         let saved = shortcuts.known.iter().map(saving).sum::<f32>() * self.cell_size;
+        (shortcuts, per_metre, saved)
+    }
+
+    /// The most metres from `start`, seen from above, at which a route of `cost` can end.
+    pub(crate) fn reach_of(&self, start: IVec2, cost: f32) -> f32 {
+        let (shortcuts, per_metre, saved) =
+            self.best_pace(start, start, 2.0 * cost + 8.0 * self.cell_size);
+        let metres = (cost + saved) / per_metre;
+        let known = shortcuts
+            .depth_of(CellRect::single(start))
+            .map_or(f32::INFINITY, |cells| cells as f32 * self.cell_size);
+        if metres <= known { metres } else { f32::INFINITY }
+    }
+
+    /// A test of whether a route from `from` to `to` through a box could cost less than `cost`.
+    pub(crate) fn shortcut_test(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        cost: f32,
+    ) -> impl Fn(&Bounds) -> bool + use<> {
+        let [start, goal] = [from, to].map(|end| column_at(end.xz(), self.cell_size));
+        let (shortcuts, per_metre, saved) = self.best_pace(start, goal, cost);
         let depth = |column| {
             shortcuts.depth_of(CellRect::single(column)).map_or(f32::MAX, |cells| cells as f32)
         };

@@ -76,10 +76,10 @@ impl<'g> GraphView<'g> {
             Some(geometry) => self.is_in_sight(geometry, point, floor),
             None => self.is_over_floors(point, floor),
         };
-        let (_, _, cell_point, position) = candidates
-            .into_iter()
-            .take(MOST_TRIES)
-            .find(|found| !mind_walls || is_clear(found.3))?;
+        let (_, _, cell_point, position) =
+            candidates.into_iter().take(MOST_TRIES).find(|found| {
+                !mind_walls || !self.is_gate_between(point, found.3) && is_clear(found.3)
+            })?;
         // A path's ends are found again from their coordinates, so they must survive the trip.
         let again = CellPoint::nearest(
             cell_point.cell,

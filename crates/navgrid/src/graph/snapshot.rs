@@ -2,43 +2,49 @@
 
 use std::sync::Arc;
 
-use super::{links::Link, profile_graph::Graph, zone::Zone};
+use super::{
+    filter_index::FilterIndex, gate_table::GateTable, links::Link, profile_graph::Graph,
+    variants::Variants, zone::Zone,
+};
 use crate::{
     floors::layers::Floors,
     lattice::{catalog::Catalog, tile_table::TileTable},
     scan::geometry::Geometry,
-    settings::{area::Area, grid::GridSettings},
+    settings::grid::GridSettings,
 };
 
 #[derive(Clone)]
 pub struct Snapshot {
     pub settings: Arc<GridSettings>,
-    /// The cost of each named area, by profile.
-    pub multipliers: Arc<[Vec<(Area, f32)>]>,
+
     pub revision: u64,
     /// What the floors were scanned from. A tile map has none.
     pub geometry: Option<Arc<dyn Geometry>>,
     pub floors: TileTable<Arc<Floors>>,
     pub zones: Catalog<Zone>,
     pub links: Catalog<Link>,
+    pub gates: GateTable,
+    pub filter_index: FilterIndex,
+    /// By profile, with no filter.
     pub graphs: Vec<Graph>,
+    pub variants: Arc<Variants>,
 }
 
 impl Snapshot {
     pub fn empty(settings: GridSettings) -> Self {
         Self {
-            multipliers: settings
-                .profiles
-                .iter()
-                .map(|profile| settings.multipliers(profile))
+            graphs: (0..settings.profiles.len())
+                .map(|profile| Graph::new(&settings, profile))
                 .collect(),
-            graphs: settings.profiles.iter().map(Graph::new).collect(),
+            variants: Arc::default(),
             settings: Arc::new(settings),
             revision: 0,
             geometry: None,
             floors: TileTable::default(),
             zones: Catalog::default(),
             links: Catalog::default(),
+            gates: GateTable::default(),
+            filter_index: FilterIndex::default(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! One profile's graph, with the snapshot that turns its cells into places in the world.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use glam::Vec3;
 
@@ -9,6 +9,9 @@ use super::{
     snapshot::Snapshot,
 };
 use crate::{lattice::coords::center_of, settings::profile::Profile};
+
+/// A profile's index, and its filter's fingerprint.
+pub type Identity = (usize, u64);
 
 #[derive(Clone, Copy)]
 pub struct GraphView<'g> {
@@ -28,6 +31,25 @@ impl fmt::Debug for GraphView<'_> {
 impl<'g> GraphView<'g> {
     pub fn new(grid: &'g Snapshot, index: usize) -> Self {
         Self { grid, graph: &grid.graphs[index], index, cell_size: grid.settings.cell_size }
+    }
+
+    /// A view of a graph that was derived from `grid`, with any filter.
+    #[inline]
+    pub fn of(grid: &'g Snapshot, graph: &'g Graph) -> Self {
+        Self { grid, graph, index: graph.access.profile, cell_size: grid.settings.cell_size }
+    }
+
+    /// Tells the profiles and the filters of one grid apart.
+    #[inline]
+    pub fn identity(&self) -> Identity {
+        (self.index, self.graph.access.filter.fingerprint())
+    }
+
+    /// A copy of the grid that has this graph as its profile's, and keeps no other filter.
+    pub fn detached(&self) -> Snapshot {
+        let mut grid = Snapshot { variants: Arc::default(), ..self.grid.clone() };
+        grid.graphs[self.index] = self.graph.clone();
+        grid
     }
 
     pub fn profile(&self) -> &'g Profile {

@@ -6,7 +6,7 @@ use crate::{
     error::InputError,
     lattice::{bounds::Bounds, catalog::Placed, rect::CellRect},
     setters,
-    settings::{area::Cost, grid::GridSettings, profile::Profile},
+    settings::{area::Cost, grid::GridSettings, key::Key, profile::Profile},
 };
 
 /// Names a zone to its owner.
@@ -44,6 +44,9 @@ pub struct Zone {
     pub height: f32,
     /// What it costs to cross.
     pub cost: Cost,
+    /// It does not exist for the holders of this key.
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub unless_key: Option<Key>,
 }
 
 impl Placed for Zone {
@@ -55,10 +58,16 @@ impl Placed for Zone {
 impl Zone {
     /// A zone 2 m high.
     pub fn new(center: Vec3, footprint: Footprint, cost: impl Into<Cost>) -> Self {
-        Self { center, footprint, yaw: 0.0, height: 2.0, cost: cost.into() }
+        Self { center, footprint, yaw: 0.0, height: 2.0, cost: cost.into(), unless_key: None }
     }
 
     setters! { with_yaw(yaw: f32), with_height(height: f32) }
+
+    /// Sets [`unless_key`](field@Self::unless_key).
+    #[must_use]
+    pub fn unless_key(self, name: &str) -> Self {
+        Self { unless_key: Some(Key::named(name)), ..self }
+    }
 
     /// Finds the first value that cannot be used.
     pub fn validate(&self) -> Result<(), InputError> {

@@ -5,6 +5,8 @@ pub mod bounds;
 pub mod catalog;
 pub mod coords;
 pub mod direction;
+pub mod panel;
 pub mod rect;
 pub mod silhouette;
+pub mod stretch;
 pub mod tile_table;

@@ -98,6 +98,22 @@ impl<T: Clone> TileTable<T> {
         found
     }
 
+    /// The bytes and the tiles of each block that `other` does not share.
+    pub fn blocks_not_in<'t>(
+        &'t self,
+        other: &'t Self,
+    ) -> impl Iterator<Item = (usize, impl Iterator<Item = (IVec2, &'t T)>)> {
+        let is_own = |(key, block): &(&IVec2, &Arc<Block<T>>)| {
+            other.blocks.get(key).is_none_or(|other| !Arc::ptr_eq(block, other))
+        };
+        self.blocks.iter().filter(is_own).map(|(key, block)| {
+            let tiles = tiles_of(*key)
+                .cells()
+                .filter_map(|tile| Some((tile, block[slot_of(tile)].as_ref()?)));
+            (size_of::<Block<T>>(), tiles)
+        })
+    }
+
     pub fn heap_bytes(&self) -> usize {
         self.blocks.len() * size_of::<Block<T>>()
     }

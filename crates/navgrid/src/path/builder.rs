@@ -41,6 +41,8 @@ impl PathBuilder {
             self.points.push(point);
         }
         Path {
+            gates: view.gates_along(&self.points, &links),
+            goal_index: None,
             points: self.points.clone(),
             between: self.between.clone(),
             links,

@@ -6,6 +6,7 @@ use glam::{Vec3, Vec3Swizzles};
 
 use super::{
     builder::PathBuilder,
+    flight::Threats,
     result::Path,
     shared::SharedRoutes,
     smooth::smooth,
@@ -53,14 +54,14 @@ pub struct SearchReport {
 
 /// All the memory of a search, kept per thread.
 #[derive(Default)]
-struct Workspace {
-    goals: GoalSet,
+pub(super) struct Workspace {
+    pub goals: GoalSet,
     frontier: Frontier,
     mesh: MeshMemory,
-    corners: Vec<Corner>,
+    pub corners: Vec<Corner>,
     route: Vec<Waypoint>,
     builder: PathBuilder,
-    expanded: u32,
+    pub expanded: u32,
     trace: Option<Vec<CellKey>>,
 }
 
@@ -85,16 +86,24 @@ fn cost_of_lines(graph: &Graph, corners: &[Corner]) -> f32 {
 }
 
 /// The ends of a query that has an answer. The floors to make for are in the workspace.
-struct Ends<'g> {
-    start: CellPoint<'g>,
+pub(super) struct Ends<'g> {
+    pub start: CellPoint<'g>,
     /// The very point to end on, if the search ends in its cell.
-    goal: Option<CellPoint<'g>>,
-    partial: bool,
+    pub goal: Option<CellPoint<'g>>,
+    pub partial: bool,
 }
 
 impl<'g> GraphView<'g> {
     pub fn check(&self, query: &PathQuery) -> Result<(), PathError> {
         let view = self.for_query(query)?;
+        if query.flees {
+            let query = PathQuery { partial: false, ..query.clone() };
+            return view.report_on(&query, None).result.map(drop);
+        } else if let Some(goals) = &query.goals {
+            return with_workspace(|workspace| {
+                view.check_any(query, &goals.0, &mut workspace.goals)
+            });
+        }
         // A goal that can itself be reached spares a look at its range.
         if query.range > 0.0
             && query.volume.is_none()
@@ -108,10 +117,14 @@ impl<'g> GraphView<'g> {
         })
     }
 
-    fn for_query(&self, query: &PathQuery) -> Result<Self, PathError> {
+    pub(crate) fn for_query(&self, query: &PathQuery) -> Result<Self, PathError> {
         query.validate()?;
         let named = query.profile.as_deref().map(|name| self.grid.settings.profile_index(name));
-        Ok(GraphView::new(self.grid, named.transpose()?.unwrap_or(self.index)))
+        let (profile, own) = (named.transpose()?.unwrap_or(self.index), &self.graph.access.filter);
+        match query.filter.as_ref().unwrap_or(own) {
+            filter if profile == self.index && filter == own => Ok(*self),
+            filter => Ok(GraphView::new(self.grid, profile).filtered(filter)?),
+        }
     }
 
     pub fn report_on(&self, query: &PathQuery, trace: Option<Vec<CellKey>>) -> SearchReport {
@@ -132,7 +145,16 @@ impl<'g> GraphView<'g> {
         };
         with_workspace(|workspace| {
             (workspace.expanded, workspace.trace) = (0, trace);
-            let result = view.answer(query, workspace, shared);
+            let result = match (&query.goals, shared) {
+                (_, Some(shared)) if query.flees => {
+                    view.answer_flight(query, workspace, &mut shared.threats)
+                }
+                (_, None) if query.flees => {
+                    view.answer_flight(query, workspace, &mut Threats::default())
+                }
+                (Some(goals), _) => view.answer_any(query, &goals.0, workspace),
+                (None, shared) => view.answer(query, workspace, shared),
+            };
             workspace.frontier.release_excess();
             let trace = workspace
                 .trace
@@ -151,6 +173,16 @@ impl<'g> GraphView<'g> {
         goals: &mut GoalSet,
     ) -> Result<Ends<'g>, PathError> {
         let start = self.snap(query.start).ok_or(PathError::InvalidStart)?;
+        self.settle_goal(start, query, wanted, goals)
+    }
+
+    pub(super) fn settle_goal(
+        &self,
+        start: CellPoint<'g>,
+        query: &PathQuery,
+        wanted: Wanted,
+        goals: &mut GoalSet,
+    ) -> Result<Ends<'g>, PathError> {
         let snapped = query.volume.is_none().then(|| self.snap(query.goal)).flatten();
         let vicinity = GoalRange::new(self, query, snapped.map(|floor| self.height_at(floor)));
         let mut error = if snapped.is_some() { PathError::NoPath } else { PathError::InvalidGoal };
@@ -184,16 +216,30 @@ impl<'g> GraphView<'g> {
         Ok(Ends { start, goal: Some(CellPoint::center(nearest)), partial: true })
     }
 
-    fn answer(
+    pub(super) fn answer(
         &self,
         query: &PathQuery,
         workspace: &mut Workspace,
         shared: Option<&mut SharedRoutes>,
     ) -> Result<Path, PathError> {
+        let ends = self.settle_ends(query, Wanted::Path, &mut workspace.goals)?;
+        let heuristic =
+            Heuristic::new(self.graph, ends.start.cell.column(), workspace.goals.columns);
+        let found = self.find_corners(query, ends, &heuristic, workspace, shared)?;
+        Ok(self.shape(query, found, workspace))
+    }
+
+    /// Fills the workspace's corners. Returns the ends that they lead between, and whether they are taut.
+    #[inline]
+    pub(super) fn find_corners(
+        &self,
+        query: &PathQuery,
+        Ends { start, mut goal, mut partial }: Ends<'g>,
+        heuristic: &Heuristic,
+        workspace: &mut Workspace,
+        shared: Option<&mut SharedRoutes>,
+    ) -> Result<(Ends<'g>, bool), PathError> {
         let (graph, defaults) = (self.graph, &self.grid.settings.search);
-        let Ends { start, mut goal, mut partial } =
-            self.settle_ends(query, Wanted::Path, &mut workspace.goals)?;
-        let heuristic = Heuristic::new(graph, start.cell.column(), workspace.goals.columns);
         let (smoothed, mut is_taut) = (query.smooth.unwrap_or(defaults.smooth), false);
 
         // Nothing beats a straight line over ground of one cost.
@@ -211,9 +257,9 @@ impl<'g> GraphView<'g> {
             } else {
                 let near_is_enough = line_is_best && goal.is_some();
                 let taut =
-                    self.search_mesh(query, start.cell, &heuristic, near_is_enough, workspace);
+                    self.search_mesh(query, start.cell, heuristic, near_is_enough, workspace);
                 is_taut = taut.is_some() && line_is_best && graph.metric.allowed == ALL_MOVES;
-                taut.unwrap_or_else(|| self.search_cells(query, start.cell, &heuristic, workspace))
+                taut.unwrap_or_else(|| self.search_cells(query, start.cell, heuristic, workspace))
             };
             workspace.expanded += spread;
             match outcome {
@@ -223,11 +269,21 @@ impl<'g> GraphView<'g> {
                 Outcome::Exhausted => return Err(PathError::NoPath),
             }
         }
-        lay_out(graph, start, &workspace.corners, goal, &mut workspace.route);
-        if smoothed {
-            smooth(graph, &mut workspace.route, is_taut);
+        Ok((Ends { start, goal, partial }, is_taut))
+    }
+
+    #[inline]
+    pub(super) fn shape(
+        &self,
+        query: &PathQuery,
+        (ends, is_taut): (Ends<'g>, bool),
+        workspace: &mut Workspace,
+    ) -> Path {
+        lay_out(self.graph, ends.start, &workspace.corners, ends.goal, &mut workspace.route);
+        if query.smooth.unwrap_or(self.grid.settings.search.smooth) {
+            smooth(self.graph, &mut workspace.route, is_taut);
         }
-        Ok(workspace.builder.path(self, &workspace.route, partial))
+        workspace.builder.path(self, &workspace.route, ends.partial)
     }
 
     fn limit_of(&self, query: &PathQuery) -> u32 {
@@ -253,7 +309,8 @@ impl<'g> GraphView<'g> {
             SearchMode::Auto => defaults.fast_beyond,
         };
         let is_far = query.start.xz().distance(query.goal.xz()) >= exact_within
-            && goals.columns.gap_to(start.column()).max_element() > SHORT_RANGE;
+            && heuristic.nearest_part(start.column()).gap_to(start.column()).max_element()
+                > SHORT_RANGE;
         if !is_far && !try_near {
             return None;
         }
@@ -267,11 +324,12 @@ impl<'g> GraphView<'g> {
             return None;
         }
         trace.iter_mut().for_each(|trace| trace.extend(search.closed_floors()));
-        workspace.expanded = search.expanded();
+        let expanded = search.expanded();
+        workspace.expanded += expanded;
         drop(search);
         if !graph.has_one_cost() {
             workspace.expanded +=
-                refine(graph, corners, self.limit_of(query) - workspace.expanded, frontier, goals);
+                refine(graph, corners, self.limit_of(query) - expanded, frontier, goals);
         }
         if !is_free || !query.smooth.unwrap_or(defaults.smooth) {
             lay_steps(graph, corners);
@@ -294,7 +352,7 @@ impl<'g> GraphView<'g> {
             .trace
             .iter_mut()
             .for_each(|trace| trace.extend(closed.clone().map(|state| state.key)));
-        workspace.expanded = workspace.frontier.expanded;
+        workspace.expanded += workspace.frontier.expanded;
         outcome
     }
 }

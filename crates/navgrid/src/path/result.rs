@@ -1,7 +1,7 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::graph::links::LinkId;
+use crate::graph::{gate::GateId, links::LinkId};
 
 /// Where a path uses a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +13,21 @@ pub struct PathLink {
     pub point: usize,
     /// Which link it is.
     pub id: LinkId,
+}
+
+/// Where a path leads through a gate.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+#[non_exhaustive]
+pub struct PathGate {
+    /// The body comes to the gate between the point with this index and the next.
+    pub point: usize,
+    /// Where its feet are then.
+    pub position: Vec3,
+    /// Which gate it is.
+    pub id: GateId,
+    /// Whether it stood open when the path was found.
+    pub is_open: bool,
 }
 
 /// A way from a start to a goal, as straight lines along the ground.
@@ -27,6 +42,12 @@ pub struct Path {
     pub(crate) cost: f32,
     pub(crate) partial: bool,
     pub(crate) revision: u64,
+    #[serde(default)]
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub(crate) gates: Vec<PathGate>,
+    #[serde(default)]
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub(crate) goal_index: Option<usize>,
 }
 
 impl Path {
@@ -48,6 +69,16 @@ impl Path {
     /// The links that the path uses, in order.
     pub fn links(&self) -> &[PathLink] {
         &self.links
+    }
+
+    /// The gates that the path leads through or brushes, open or shut, in order.
+    pub fn gates(&self) -> &[PathGate] {
+        &self.gates
+    }
+
+    /// For a query [to any](crate::PathQuery::to_any) of several goals, the one that it makes for.
+    pub fn goal_index(&self) -> Option<usize> {
+        self.goal_index
     }
 
     /// Its length in metres, links included.

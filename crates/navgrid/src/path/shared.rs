@@ -4,8 +4,12 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use super::flight::Threats;
 use crate::{
-    graph::{cell_ref::CellRef, view::GraphView},
+    graph::{
+        cell_ref::CellRef,
+        view::{GraphView, Identity},
+    },
     search::{field::GoalField, frontier::Corner, goal_set::GoalSet, query::PathQuery},
 };
 
@@ -25,8 +29,8 @@ type GoalKey = [u32; 4];
 #[derive(Default)]
 struct Slot {
     field: GoalField,
-    /// The revision and the profile that it holds for.
-    grid: (u64, usize),
+    /// The revision, the profile and the filter that it holds for.
+    grid: (u64, Identity),
 }
 
 /// Lets queries with one goal share one field, in place of a search each. Pass it to
@@ -40,6 +44,7 @@ pub struct SharedRoutes {
     current: u32,
     /// The one that was used last is first.
     slots: Vec<Slot>,
+    pub(super) threats: Threats,
 }
 
 impl std::fmt::Debug for SharedRoutes {
@@ -52,8 +57,11 @@ impl std::fmt::Debug for SharedRoutes {
 }
 
 impl SharedRoutes {
-    /// Counts a query, and says whether its goal is in demand.
+    /// Counts a query, and says whether there may be anything to share for it.
     pub(crate) fn note(&mut self, query: &PathQuery) -> bool {
+        if query.flees || query.goals.is_some() {
+            return query.flees;
+        }
         let key = query.goal.extend(query.range).to_array().map(f32::to_bits);
         self.latest.push_back(key);
         if self.latest.len() > REMEMBERED
@@ -74,7 +82,7 @@ impl SharedRoutes {
         goals: &GoalSet,
         corners: &mut Vec<Corner>,
     ) -> (bool, u32) {
-        let (grid, budget) = ((view.revision(), view.index), self.current * FLOORS_A_QUERY);
+        let (grid, budget) = ((view.revision(), view.identity()), self.current * FLOORS_A_QUERY);
         let reach = u64::from(goals.columns.gap_to(start.column()).max_element().unsigned_abs());
         if (2 * reach * reach).min(view.graph.open_count) > u64::from(budget) {
             return (false, 0);

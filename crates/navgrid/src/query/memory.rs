@@ -1,10 +1,15 @@
 //! How much memory a grid holds.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, sync::Arc};
+
+use rustc_hash::FxHashSet;
 
 use crate::{
     build::grid::Grid,
-    graph::{profile_graph::Slot, tile::Tile},
+    graph::{
+        profile_graph::{Graph, Slot},
+        tile::Tile,
+    },
 };
 
 /// Bytes of heap that a grid holds, by purpose.
@@ -21,12 +26,34 @@ pub struct MemoryUse {
     pub hierarchy: usize,
     /// The tables that find a tile.
     pub tables: usize,
+    /// All that filters hold beyond what they share with their profiles.
+    pub filters: usize,
 }
 
 impl MemoryUse {
     /// The sum of all parts.
     pub fn total(&self) -> usize {
-        self.floors + self.moves + self.regions + self.hierarchy + self.tables
+        self.floors + self.moves + self.regions + self.hierarchy + self.tables + self.filters
+    }
+
+    fn add_tile(&mut self, tile: &Tile) {
+        self.moves += size_of::<Tile>() + tile.costs.heap_bytes();
+        self.moves += owned_bytes(&tile.words)
+            + owned_bytes(&tile.stops)
+            + owned_bytes(&tile.plain)
+            + size_of_val(&*tile.shifts)
+            + size_of_val(&*tile.passages);
+        self.hierarchy += tile.mesh.heap_bytes() + size_of_val(&*tile.link_ends);
+    }
+
+    /// Adds a slot's regions and seams, unless they are also those of `shared`.
+    fn add_labels(&mut self, Slot { regions, seams, .. }: &Slot, shared: Option<&Slot>) {
+        if shared.is_none_or(|shared| !Arc::ptr_eq(regions, &shared.regions)) {
+            self.regions += size_of_val(&**regions);
+        }
+        if shared.is_none_or(|shared| !Arc::ptr_eq(seams, &shared.seams)) {
+            self.hierarchy += seams.heap_bytes();
+        }
     }
 }
 
@@ -45,17 +72,28 @@ impl Grid {
         };
         for graph in &self.0.graphs {
             bytes.tables += graph.slots.heap_bytes();
-            for (_, Slot { tile, regions, seams }) in graph.slots.iter() {
-                bytes.moves += size_of::<Tile>() + tile.costs.heap_bytes();
-                bytes.moves += owned_bytes(&tile.words)
-                    + owned_bytes(&tile.stops)
-                    + owned_bytes(&tile.plain)
-                    + size_of_val(&*tile.shifts)
-                    + size_of_val(&*tile.passages);
-                bytes.regions += size_of_val(&**regions);
-                bytes.hierarchy +=
-                    tile.mesh.heap_bytes() + seams.heap_bytes() + size_of_val(&*tile.link_ends);
+            for (_, slot) in graph.slots.iter() {
+                bytes.add_tile(&slot.tile);
+                bytes.add_labels(slot, None);
             }
+        }
+        let mut counted = FxHashSet::default();
+        for graph in self.0.variants.graphs() {
+            let (plain, mut own) =
+                (&self.0.graphs[graph.access.profile].slots, MemoryUse::default());
+            for (block, slots) in graph.slots.blocks_not_in(plain) {
+                own.tables += block;
+                for (coord, slot) in slots {
+                    let is_new = |shared: &Slot| !Arc::ptr_eq(&slot.tile, &shared.tile);
+                    if plain.get(coord).is_none_or(is_new)
+                        && counted.insert(Arc::as_ptr(&slot.tile))
+                    {
+                        own.add_tile(&slot.tile);
+                    }
+                    own.add_labels(slot, plain.get(coord));
+                }
+            }
+            bytes.filters += size_of::<Graph>() + own.total();
         }
         bytes
     }

@@ -1,8 +1,10 @@
 //! The public questions that a grid answers.
 
 pub mod cells;
+pub mod field;
 pub mod ground;
 pub mod memory;
 pub mod patches;
 pub mod paths;
 pub mod view;
+pub mod walking;

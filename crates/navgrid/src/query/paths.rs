@@ -33,9 +33,12 @@ impl GridView<'_> {
     /// Searches now, and reports the work done.
     pub fn search(&self, query: &PathQuery) -> SearchReport {
         let Some(zones) = &query.keep_out else { return self.inner.report_on(query, None) };
-        let mut report = match self.grid_with(zones) {
-            Ok(grid) => GraphView::new(&grid.0, self.inner.index).report_on(query, None),
-            Err(_) => self.inner.report_on(query, None),
+        let view = self.inner.for_query(query).ok();
+        let mut report = match view
+            .and_then(|view| Some((view.index, GridView::of(view).grid_with(zones).ok()?)))
+        {
+            Some((profile, grid)) => GraphView::new(&grid.0, profile).report_on(query, None),
+            None => self.inner.report_on(query, None),
         };
         report.result.iter_mut().for_each(|path| path.revision = self.revision());
         report
@@ -56,7 +59,8 @@ impl GridView<'_> {
         self.inner.report_on(query, Some(Vec::new()))
     }
 
-    /// Whether the query has a whole path, or why not. This reads labels and does not search.
+    /// Whether the query has a whole path, or why not. This reads labels, and searches only for a way
+    /// [away from](PathQuery::away_from) a threat.
     pub fn check(&self, query: &PathQuery) -> Result<(), PathError> {
         self.inner.check(query)
     }
@@ -85,7 +89,7 @@ impl GridView<'_> {
         starts: &[Vec3],
         goal: Vec3,
     ) -> Result<bool, InputError> {
-        let mut edit = Grid(Arc::new(self.inner.grid.clone())).edit();
+        let mut edit = Grid(Arc::new(self.inner.detached())).edit();
         for &(id, zone) in self.coming {
             match zone {
                 Some(zone) => edit.set_zone(id, zone)?,
@@ -107,7 +111,7 @@ impl GridView<'_> {
 
     /// A copy of the grid in which these zones are impassable.
     fn grid_with(&self, zones: &[Zone]) -> Result<Grid, InputError> {
-        let mut edit = Grid(Arc::new(self.inner.grid.clone())).edit();
+        let mut edit = Grid(Arc::new(self.inner.detached())).edit();
         let unused =
             (0..=u64::MAX).rev().map(ZoneId).filter(|id| self.inner.grid.zones.get(id.0).is_none());
         for (id, zone) in unused.zip(zones) {

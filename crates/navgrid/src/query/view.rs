@@ -1,16 +1,18 @@
 //! The view through which all questions are asked.
 
-use std::fmt;
+use std::{borrow::Borrow, fmt};
 
 use crate::{
     build::grid::Grid,
     error::InputError,
-    graph::zone::{Zone, ZoneId},
     graph::{
+        gate::GateId,
         links::{LinkId, LinkState},
         view::GraphView,
+        zone::{Zone, ZoneId},
     },
-    settings::profile::Profile,
+    search::query::PathQuery,
+    settings::{filter::NavFilter, profile::Profile},
 };
 
 /// A [`Grid`] as one profile walks it. All questions about floors are asked here.
@@ -37,6 +39,12 @@ impl Grid {
         GridView::of(GraphView::new(&self.0, 0))
     }
 
+    /// The view that a query is answered from: that of its profile and its filter.
+    pub fn view_for(&self, query: &PathQuery) -> Result<GridView<'_>, InputError> {
+        let view = self.view_or_default(query.profile.as_deref())?;
+        query.filter.as_ref().map_or(Ok(view), |filter| view.with_filter(filter))
+    }
+
     /// The view of the named profile, or of the first.
     pub fn view_or_default(&self, profile: Option<&str>) -> Result<GridView<'_>, InputError> {
         profile.map_or(Ok(self.default_view()), |name| self.view(name))
@@ -54,6 +62,34 @@ impl<'g> GridView<'g> {
     /// [`would_block`](Self::would_block) allows for them.
     pub fn with_coming_zones(self, coming: &'g [(ZoneId, Option<Zone>)]) -> Self {
         Self { coming, ..self }
+    }
+
+    /// The same profile's view with this filter, in place of any other. Every question obeys it.
+    ///
+    /// A filter's first use makes the tiles that it changes, on this thread. Edits then keep it
+    /// current, until it is [forgotten](Grid::forget_unused_filters).
+    pub fn with_filter(self, filter: impl Borrow<NavFilter>) -> Result<Self, InputError> {
+        Ok(Self { inner: self.inner.filtered(filter.borrow())?, ..self })
+    }
+
+    /// Like [`with_filter`](Self::with_filter), but `None` where that would take any work.
+    #[inline]
+    pub fn with_prepared_filter(self, filter: &NavFilter) -> Option<Self> {
+        Some(Self { inner: self.inner.if_prepared(filter)?, ..self })
+    }
+
+    /// The view's filter.
+    pub fn filter(&self) -> &'g NavFilter {
+        &self.inner.graph.access.filter
+    }
+
+    /// Whether the view's filter may open a gate. False if there is no such gate.
+    pub fn may_open(&self, gate: GateId) -> bool {
+        self.inner
+            .grid
+            .gates
+            .get(gate)
+            .is_some_and(|found| self.inner.graph.access.may_open(gate, found))
     }
 
     /// The body whose view this is.
@@ -78,9 +114,11 @@ impl<'g> GridView<'g> {
 
     /// Whether a link works. `None` if there is no such link, or this profile may not use it.
     pub fn link_state(&self, link: LinkId) -> Option<LinkState> {
-        Some(match self.inner.graph.links.attachments.get(&link)?.ends {
+        let attachment = self.inner.graph.links.attachments.get(&link)?;
+        Some(match attachment.ends {
             [None, _] => LinkState::NoFloorAtStart,
             [_, None] => LinkState::NoFloorAtEnd,
+            _ if attachment.is_locked => LinkState::Locked,
             _ => LinkState::Connected,
         })
     }

@@ -26,6 +26,8 @@ pub enum Refusal {
     Impassable,
     /// It would do, but lies outside the scanned area.
     NotScanned,
+    /// A gate or a zone keeps out those who lack its key.
+    Locked,
 }
 
 impl fmt::Display for Refusal {
@@ -40,6 +42,7 @@ impl fmt::Display for Refusal {
             Self::BackFace => "the back of a triangle",
             Self::Impassable => "an impassable area or zone",
             Self::NotScanned => "outside the scanned area",
+            Self::Locked => "locked",
         })
     }
 }

@@ -42,7 +42,7 @@ impl<'q> GoalRange<'q> {
         }
     }
 
-    /// Whether no scanned collider is between the eyes of a body at `feet` and those of the goal.
+    /// Whether no scanned collider or shut gate is between the eyes of a body at `feet` and those of the goal.
     /// In a tile map, whether there are floors all the way.
     pub fn is_seen_from(&self, view: &GraphView, feet: Vec3) -> bool {
         let eye_height = EYE_LEVEL * view.profile().height;
@@ -51,6 +51,9 @@ impl<'q> GoalRange<'q> {
             Some(volume) => near_side(volume, eye, eye_height),
             None => self.point + Vec3::Y * eye_height,
         };
+        if view.grid.gates.is_any_across(eye, seen) {
+            return false;
+        }
         match view.grid.geometry.as_deref() {
             Some(geometry) => geometry.obstruction(&BodyProbe::line(eye, seen)).is_none(),
             None => view.is_over_floors(eye, seen),

@@ -67,6 +67,23 @@ impl GoalSet {
         self.tiles = self.columns.tiles();
     }
 
+    /// Adds all the floors of another set.
+    pub fn add(&mut self, other: &Self) {
+        for (key, bits) in &other.layers {
+            match self.layers.binary_search_by_key(key, |own| own.0) {
+                Err(at) => self.layers.insert(at, (*key, *bits)),
+                Ok(at) => {
+                    let LayerBits { lanes, marked } = &mut self.layers[at].1;
+                    let own = lanes.as_flattened_mut().iter_mut().chain(marked);
+                    own.zip(bits.lanes.as_flattened().iter().chain(&bits.marked))
+                        .for_each(|(own, more)| *own |= more);
+                }
+            }
+        }
+        self.columns = self.columns.union(other.columns);
+        self.tiles = self.columns.tiles();
+    }
+
     #[inline]
     pub fn may_be_in(&self, tile: IVec2) -> bool {
         self.tiles.contains(tile)

@@ -13,6 +13,8 @@ pub struct Heuristic {
     metric: Metric,
     least_cost: f64,
     goal: CellRect,
+    /// If the goal is several places, the box of each.
+    parts: Vec<CellRect>,
     shortcuts: Shortcuts,
     /// Where the shortcuts that help are entered, with the cost from there, cheapest first.
     entries: Vec<(IVec2, f64)>,
@@ -34,6 +36,7 @@ impl Heuristic {
             metric: graph.metric,
             least_cost,
             goal,
+            parts: Vec::new(),
             shortcuts,
             entries: Vec::new(),
             from_outside: f64::INFINITY,
@@ -43,6 +46,33 @@ impl Heuristic {
             heuristic.price_shortcuts();
         }
         heuristic
+    }
+
+    /// The estimate for the nearest of some boxes within the goal's.
+    pub fn with_parts(mut self, parts: impl ExactSizeIterator<Item = CellRect>) -> Self {
+        /// Any more take longer to look through than they save.
+        const MOST_PARTS: usize = 64;
+        if (2..=MOST_PARTS).contains(&parts.len()) {
+            self.parts = parts.collect();
+        }
+        self
+    }
+
+    #[inline]
+    pub fn has_parts(&self) -> bool {
+        !self.parts.is_empty()
+    }
+
+    /// The part of the goal that is nearest as the crow flies, or all of it.
+    pub fn nearest_part(&self, column: IVec2) -> CellRect {
+        let gap = |part: &&CellRect| part.gap_to(column).as_i64vec2().length_squared();
+        *self.parts.iter().min_by_key(gap).unwrap_or(&self.goal)
+    }
+
+    #[inline(never)]
+    fn to_nearest_part(&self, column: IVec2) -> f64 {
+        let estimates = self.parts.iter().map(|part| self.metric.estimate(part.gap_to(column)));
+        estimates.fold(f64::MAX, |least, estimate| if estimate < least { estimate } else { least })
     }
 
     /// Dijkstra's search back from the goal, over the known shortcuts and the outside.
@@ -97,7 +127,10 @@ impl Heuristic {
     }
 
     pub fn estimate(&self, column: IVec2) -> f64 {
-        let direct = self.metric.estimate(self.goal.gap_to(column)) * self.least_cost;
+        let direct = match self.has_parts() {
+            true => self.to_nearest_part(column),
+            false => self.metric.estimate(self.goal.gap_to(column)),
+        } * self.least_cost;
         if direct <= self.by_any_shortcut {
             return direct;
         }

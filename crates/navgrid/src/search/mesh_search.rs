@@ -58,8 +58,8 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         let target = [goals.columns.min, goals.columns.max]
             .map(|corner| (corner - start.column()).as_vec2());
         let (pages, least_cost) = (recycled(std::mem::take(&mut memory.pages)), graph.least_cost());
-        let far =
-            (goals.columns.gap_to(start.column()).as_vec2().length() / FULL_WEIGHT_FROM).min(1.0);
+        let gap = heuristic.nearest_part(start.column()).gap_to(start.column());
+        let far = (gap.as_vec2().length() / FULL_WEIGHT_FROM).min(1.0);
         let weight = 1.0 + (HEURISTIC_WEIGHT - 1.0) * far;
         Self {
             weight,
@@ -180,6 +180,16 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         })
     }
 
+    /// The corners of the box to make for from a point.
+    #[inline(always)]
+    fn target_from(&self, point: Vec2) -> [Vec2; 2] {
+        if !self.heuristic.has_parts() {
+            return self.target;
+        }
+        let part = self.heuristic.nearest_part(point.as_ivec2() + self.start.column());
+        [part.min, part.max].map(|corner| (corner - self.start.column()).as_vec2())
+    }
+
     /// The cost of a line over ground of one cost.
     #[inline(always)]
     fn pricing(&self, cost: f32) -> impl Fn(Vec2) -> f32 + Copy + use<'g> {
@@ -198,7 +208,8 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         slot: usize,
         hop: u32,
     ) {
-        let gap = entry.point - entry.point.max(self.target[0]).min(self.target[1]);
+        let [min, max] = self.target_from(entry.point);
+        let gap = entry.point - entry.point.max(min).min(max);
         let column = || entry.point.as_ivec2() + self.start.column();
         let left = self.heuristic.with_shortcuts(self.pricing(self.least_cost)(gap), column);
         let MeshMemory { totals, offers, queue, .. } = &mut *self.memory;
@@ -248,7 +259,8 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         let Page { tile, seams, first_slot, corner, has_errands } = self.pages[page as usize];
         let cost_of = self.pricing(tile.mesh.polygons[polygon as usize].cost);
         let dearness = tile.mesh.polygons[polygon as usize].cost / self.least_cost;
-        let goal = self.target[0].midpoint(self.target[1]);
+        let [min, max] = self.target_from(offer.entry.point);
+        let goal = min.midpoint(max);
         let from = cone.bend_before(goal).point;
         for (portals, before) in [(&tile.mesh.portals, 0), (seams, tile.mesh.portals.items.len())] {
             for (slot, portal) in (before + portals.range(polygon).start..).zip(portals.of(polygon))

@@ -3,9 +3,11 @@
 pub mod astar;
 pub mod cone;
 pub mod field;
+pub mod flood;
 pub mod frontier;
 pub mod funnel;
 pub mod goal_floors;
+pub mod goal_list;
 pub mod goal_range;
 pub mod goal_set;
 pub mod heuristic;

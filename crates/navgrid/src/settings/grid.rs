@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     area::{Area, Cost},
+    filter::NavFilter,
     profile::Profile,
     search::SearchSettings,
 };
@@ -158,13 +159,16 @@ impl GridSettings {
         })
     }
 
-    /// The multiplier of each named area for one profile.
-    pub(crate) fn multipliers(&self, profile: &Profile) -> Vec<(Area, f32)> {
-        (self.areas.iter())
-            .map(|(name, cost)| {
-                (Area::named(name), profile.areas.get(name).unwrap_or(cost).multiplier())
-            })
-            .collect()
+    /// The multiplier of each named area for one profile and filter.
+    pub(crate) fn multipliers(&self, profile: &Profile, filter: &NavFilter) -> Vec<(Area, f32)> {
+        let multiplier = |(name, cost): (&String, &Cost)| {
+            let own = filter.area_costs().find(|own| own.0 == name).map(|own| own.1);
+            (
+                Area::named(name),
+                own.unwrap_or(*profile.areas.get(name).unwrap_or(cost)).multiplier(),
+            )
+        };
+        self.areas.iter().map(multiplier).collect()
     }
 
     pub(crate) fn speed_in(&self, area: Area) -> f32 {

@@ -25,6 +25,13 @@ pub struct Model {
     pub zones: BTreeMap<u64, (Vec3, f32, f32)>,
     /// The ends, whether it leads both ways, and its cost.
     pub links: BTreeMap<u64, (Node, Node, bool, f32)>,
+    /// The first column and the size of each gate on the ground, and whether it is shut.
+    pub gates: BTreeMap<u64, (IVec2, IVec2, bool)>,
+    /// The key of each gate, zone and link that has one.
+    pub locks: BTreeMap<Lockable, &'static str>,
+    /// Whoever walks: their keys, and their own multipliers by index in `AREAS`.
+    pub keys: Vec<&'static str>,
+    pub costs: BTreeMap<usize, f32>,
 }
 
 pub fn point((x, z, height): Node) -> Vec3 {
@@ -76,15 +83,57 @@ impl Model {
             .keys()
             .filter(|id| !self.links.contains_key(id))
             .for_each(|id| edit.remove_link(LinkId(*id)));
+        let key_of = |lockable| self.locks.get(&lockable).map(|name| Key::named(name));
         for (id, (center, radius, cost)) in &self.zones {
-            edit.set_zone(ZoneId(*id), Zone::new(*center, Footprint::Circle(*radius), *cost))
-                .unwrap();
+            let cost = if cost.is_finite() { Cost::Times(*cost) } else { Cost::Impassable };
+            let mut zone = Zone::new(*center, Footprint::Circle(*radius), cost);
+            zone.unless_key = key_of(Lockable::Zone(ZoneId(*id)));
+            edit.set_zone(ZoneId(*id), zone).unwrap();
         }
         for (id, (from, to, two_way, cost)) in &self.links {
             let link = if *two_way { Link::two_way } else { Link::one_way };
-            edit.set_link(LinkId(*id), link(point(*from), point(*to)).with_cost(*cost)).unwrap();
+            let mut link = link(point(*from), point(*to)).with_cost(*cost);
+            link.key = key_of(Lockable::Link(LinkId(*id)));
+            edit.set_link(LinkId(*id), link).unwrap();
+        }
+        old.gates
+            .keys()
+            .filter(|id| !self.gates.contains_key(id))
+            .for_each(|id| edit.remove_gate(GateId(*id)));
+        for (id, (first, size, is_shut)) in &self.gates {
+            let (middle, size) = (first.as_vec2() + size.as_vec2() / 2.0, size.as_vec2() - 0.8);
+            let mut gate =
+                Gate::new(Panel::new(middle.extend(1.125).xzy(), size.extend(2.25).xzy()));
+            gate.key = key_of(Lockable::Gate(GateId(*id)));
+            edit.set_gate(GateId(*id), if *is_shut { gate } else { gate.opened() }).unwrap();
         }
         edit
+    }
+
+    pub fn filter(&self) -> NavFilter {
+        let filter =
+            self.keys.iter().fold(NavFilter::default(), |filter, key| filter.with_key(*key));
+        self.costs.iter().fold(filter, |filter, (area, cost)| {
+            filter.with_area_cost(
+                AREAS[*area].0,
+                if cost.is_finite() { Cost::Times(*cost) } else { Cost::Impassable },
+            )
+        })
+    }
+
+    /// `None` if it has no lock.
+    fn has_key(&self, lockable: Lockable) -> Option<bool> {
+        self.locks.get(&lockable).map(|key| self.keys.contains(key))
+    }
+
+    /// The gates whose columns hold a floor that is low enough for their leaves.
+    pub fn gates_at(&self, (x, z, height): Node) -> impl Iterator<Item = (GateId, bool)> {
+        let holds = move |first: IVec2, size: IVec2| {
+            (first.x..first.x + size.x).contains(&x) && (first.y..first.y + size.y).contains(&z)
+        };
+        let found =
+            self.gates.iter().filter(move |(_, gate)| height <= 18 && holds(gate.0, gate.1));
+        found.map(|(id, gate)| (GateId(*id), gate.2))
     }
 
     pub fn nodes(&self) -> Vec<Node> {
@@ -96,17 +145,30 @@ impl Model {
     }
 
     /// `None` where nobody can stand.
-    fn multiplier(&self, node @ (x, z, height): Node) -> Option<f64> {
+    pub fn multiplier(&self, node @ (x, z, height): Node) -> Option<f64> {
         let floors = self.columns.get(&(x, z))?;
         let (_, area) = floors.iter().find(|floor| floor.0 == height)?;
         let has_headroom = floors.iter().all(|other| other.0 <= height || other.0 - height >= 18);
-        let covers = |zone: &&(Vec3, f32, f32)| {
-            zone.0.xz().distance(point(node).xz()) <= zone.1
-                && (zone.0.y - point(node).y).abs() <= 1.0
+        let covers = |&&(center, radius, cost): &&(Vec3, f32, f32)| {
+            let (apart, rise) = ((center - point(node)).xz().abs(), point(node).y - center.y);
+            match cost.is_finite() {
+                true => apart.length() <= radius && rise.abs() <= 1.0,
+                false => {
+                    (apart - 0.5).max(glam::Vec2::ZERO).length() <= radius
+                        && (-2.8..=1.0).contains(&rise)
+                }
+            }
         };
-        let zone = self.zones.values().filter(covers).map(|zone| zone.2).reduce(f32::max);
-        Some(f64::from(AREAS[*area].1 * zone.unwrap_or(1.0)))
-            .filter(|cost| cost.is_finite() && has_headroom)
+        let heeded = self
+            .zones
+            .iter()
+            .filter(|(id, _)| self.has_key(Lockable::Zone(ZoneId(**id))) != Some(true));
+        let zone = heeded.map(|(_, zone)| zone).filter(covers).map(|zone| zone.2).reduce(f32::max);
+        let is_locked = self
+            .gates_at(node)
+            .any(|(id, is_shut)| is_shut && self.has_key(Lockable::Gate(id)) == Some(false));
+        Some(f64::from(self.costs.get(area).unwrap_or(&AREAS[*area].1) * zone.unwrap_or(1.0)))
+            .filter(|cost| cost.is_finite() && has_headroom && !is_locked)
     }
 
     fn beside(&self, (x, z, height): Node, across: i32, down: i32) -> Option<Node> {
@@ -136,11 +198,22 @@ impl Model {
         let steps = straight.into_iter().chain(diagonal).filter_map(|(to, length)| {
             Some((to?, f64::from(length) * (self.multiplier(from)? + self.multiplier(to?)?) / 2.0))
         });
-        let links = self.links.values().flat_map(|&(start, end, two_way, cost)| {
+        let usable = self
+            .links
+            .iter()
+            .filter(|(id, _)| self.has_key(Lockable::Link(LinkId(**id))) != Some(false));
+        let links = usable.flat_map(|(_, &(start, end, two_way, cost))| {
             [(start == from).then_some(end), (two_way && end == from).then_some(start)]
                 .map(|to| Some((to?, f64::from(cost))))
         });
         steps.chain(links.flatten().filter(|(to, _)| self.multiplier(*to).is_some())).collect()
+    }
+
+    /// The same map with each link turned round, whose costs from a floor are this one's to it.
+    pub fn reversed(&self) -> Self {
+        let mut reversed = self.clone();
+        reversed.links.values_mut().for_each(|link| std::mem::swap(&mut link.0, &mut link.1));
+        reversed
     }
 
     /// The least cost to everything that can be reached.

@@ -7,16 +7,16 @@ use navgrid::{glam::IVec2, *};
 
 use crate::model::*;
 
-const SIDE: i32 = 72;
+pub const SIDE: i32 = 72;
 /// Within this many cells along each axis, the fast mode is exact.
 const SHORT_RANGE: i32 = 40;
 
 /// `NAVGRID_SEEDS` runs more than CI does.
-fn seeds(default: u64) -> std::ops::Range<u64> {
+pub fn seeds(default: u64) -> std::ops::Range<u64> {
     0..std::env::var("NAVGRID_SEEDS").map_or(default, |count| count.parse().unwrap())
 }
 
-fn change(model: &mut Model, random: &mut Rng) {
+pub fn change(model: &mut Model, random: &mut Rng) {
     let (x, z, id) = (random.i32(-4..SIDE), random.i32(-4..SIDE), random.u64(..6));
     let mut paint = |size: IVec2, floors: &dyn Fn(i32) -> Vec<(i32, usize)>| {
         for (across, down) in

@@ -2,6 +2,7 @@
 
 mod chart;
 mod data;
+mod filters;
 mod generated;
 mod growth;
 mod levels;
@@ -30,6 +31,8 @@ enum Part {
     Links,
     Storeys,
     Ranges,
+    Filters,
+    Questions,
     Bursts,
     Terrain,
     Crowd,
@@ -94,6 +97,8 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Links => growth::links(report)?,
             Part::Storeys => growth::storeys(report)?,
             Part::Ranges => growth::ranges(report)?,
+            Part::Filters => filters::filters(report)?,
+            Part::Questions => filters::questions(report)?,
             #[cfg(feature = "engine")]
             Part::Bursts => crate::engine::bursts(report),
             Part::Terrain => scaling::terrain(report)?,

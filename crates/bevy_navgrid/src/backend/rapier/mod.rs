@@ -11,6 +11,7 @@ pub mod controller;
 pub mod doubts;
 pub mod edited;
 pub mod hierarchy;
+pub mod leaves;
 pub mod loading;
 pub mod pace;
 pub mod role;
@@ -28,7 +29,7 @@ use self::{
     tracker::ColliderTracker,
 };
 use crate::{
-    backend::contract::{Backend, ColliderSet, TargetShapes},
+    backend::contract::{Backend, ColliderSet, Leaves, TargetShapes},
     schedule::{AgentStep, NavGridSystems, NavSchedules, SyncStep},
 };
 
@@ -70,6 +71,10 @@ impl Backend for Rapier {
             )
             .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSet::Writeback))
             .add_systems(Startup, hierarchy::turn_moves_of_child_controllers)
+            .add_systems(
+                schedules.sync,
+                leaves::find_leaves.run_if(any_with_component::<Leaves>).in_set(SyncStep::Leaves),
+            )
             .add_systems(schedules.agents, read.in_set(AgentStep::ReadPhysics))
             .add_systems(schedules.agents, drive.in_set(AgentStep::DriveControllers));
     }

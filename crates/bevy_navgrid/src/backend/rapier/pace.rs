@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bevy::prelude::Entity;
 use bevy_rapier3d::parry::math::Pose;
 use navgrid_parry::Solid;
 
@@ -15,6 +16,8 @@ const FINAL_AFTER: f64 = 0.05;
 pub struct ObstaclePace {
     pub settings: DynamicObstacle,
     pub latest: Solid,
+    /// The gate that it is a leaf of.
+    pub gate: Option<Entity>,
     /// Metres from its origin to its furthest point.
     pub reach: f32,
     scanned: Option<Solid>,
@@ -50,6 +53,7 @@ impl ObstaclePace {
             reach: reach_of(&latest),
             lingering: (latest.pose, now),
             latest,
+            gate: None,
             scanned,
             scanned_at: f64::MIN,
             moved_at: now,
@@ -77,13 +81,13 @@ impl ObstaclePace {
         }
     }
 
-    /// An obstacle that `is_lost` has fallen far below the level.
-    pub fn judge(&mut self, now: f64, is_lost: bool) -> Verdict {
+    /// An obstacle `is_left_out` if it has fallen far below the level, or is the leaf of a shut gate.
+    pub fn judge(&mut self, now: f64, is_left_out: bool) -> Verdict {
         let is_restless = self.settings.only_at_rest && now - self.lingering.1 < REST_AFTER;
         let is_due = match &self.scanned {
-            None if is_lost => return Verdict::Current,
+            None if is_left_out => return Verdict::Current,
             None => !is_restless,
-            Some(_) if is_lost || is_restless => true,
+            Some(_) if is_left_out || is_restless => true,
             Some(old) => {
                 let is_same = is_same_thing(old, &self.latest);
                 if is_same && old.pose == self.latest.pose {
@@ -101,7 +105,7 @@ impl ObstaclePace {
         }
         // Appearing is not a move, so the first move is not held up.
         self.scanned_at = if self.scanned.is_some() { now } else { f64::MIN };
-        self.scanned = (!is_lost && !is_restless).then(|| self.latest.clone());
+        self.scanned = (!is_left_out && !is_restless).then(|| self.latest.clone());
         Verdict::Scan(self.scanned.clone())
     }
 

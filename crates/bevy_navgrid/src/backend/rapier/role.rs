@@ -6,7 +6,7 @@ use navgrid::InputError;
 use navgrid_parry::Solid;
 
 use super::components::{DynamicObstacle, NavArea, NavIgnore};
-use crate::backend::contract::Character;
+use crate::backend::contract::{Character, Leaves};
 
 /// What Rapier uses unless its configuration says otherwise.
 const SUBDIVISIONS: u32 = 10;
@@ -18,6 +18,7 @@ pub struct Role<'a> {
     pub obstacle: Option<(Entity, DynamicObstacle)>,
     pub area: Option<(Entity, &'a NavArea)>,
     pub body: Option<EntityRef<'a>>,
+    pub gate: Option<Entity>,
 }
 
 /// The Rapier context to scan, and the one that colliders have unless they choose.
@@ -52,9 +53,15 @@ pub fn role_of<'a>(
     {
         return None;
     }
-    let (mut role, mut context) = (Role { obstacle: None, area: None, body: None }, None);
+    let (mut role, mut context) =
+        (Role { obstacle: None, area: None, body: None, gate: None }, None);
     for at in lineage(world, entity.id()) {
         role.obstacle = role.obstacle.or_else(|| Some((at.id(), *at.get()?)));
+        if role.gate.is_none() && at.contains::<Leaves>() {
+            // A leaf that has sunk into the floor is walked over.
+            role.obstacle.get_or_insert((at.id(), DynamicObstacle::default().with_walkable(true)));
+            role.gate = Some(at.id());
+        }
         role.area = role.area.or_else(|| Some((at.id(), at.get()?)));
         role.body = role.body.or_else(|| at.contains::<RigidBody>().then_some(at));
         context = context.or_else(|| at.get::<RapierContextEntityLink>());

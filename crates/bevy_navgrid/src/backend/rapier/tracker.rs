@@ -18,6 +18,7 @@ use super::{
     role::{Contexts, Role, is_disabled, place_on_body, role_of, solid_of},
 };
 use crate::{
+    backend::contract::Leaves,
     clock::Clock,
     grid::{nav_grid::NavGrid, pending::ColliderShape, state::GridState},
     settings::ActiveSettings,
@@ -65,7 +66,10 @@ impl ColliderTracker {
 
     /// The box of each obstacle's collider, and whether it blocks the grid now.
     pub fn obstacle_boxes(&self) -> impl Iterator<Item = (Bounds, bool)> {
-        self.obstacles.values().map(|pace| (pace.latest.bounds(), pace.is_scanned()))
+        self.obstacles
+            .values()
+            .filter(|pace| pace.gate.is_none())
+            .map(|pace| (pace.latest.bounds(), pace.is_scanned()))
     }
 
     /// The entity's collider, if it counts.
@@ -157,7 +161,7 @@ impl ColliderTracker {
             },
             |()| settings,
         );
-        let pace = match pace {
+        let mut pace = match pace {
             Some(mut pace) if pace.settings == settings => {
                 pace.observe(solid, now);
                 pace
@@ -169,6 +173,7 @@ impl ColliderTracker {
                 now,
             ),
         };
+        pace.gate = role.gate;
         self.obstacles.insert(entity, pace);
     }
 }
@@ -253,6 +258,7 @@ pub fn follow_obstacles(
     mut warnings: ResMut<Warnings>,
     settings: Res<ActiveSettings>,
     clock: Res<Clock>,
+    gates: Query<&Leaves>,
     moved: Query<
         (&Collider, &GlobalTransform, Option<&ColliderScale>),
         Or<(Changed<GlobalTransform>, Changed<Collider>, Changed<ColliderScale>)>,
@@ -276,7 +282,9 @@ pub fn follow_obstacles(
             }
         }
         let top = pace.latest.pose.translation.y + pace.reach;
-        match pace.judge(now, lowest.is_some_and(|lowest| top < lowest - LOST_BELOW)) {
+        let is_shut =
+            pace.gate.is_some_and(|gate| gates.get(gate).is_ok_and(|gate| !gate.are_scanned));
+        match pace.judge(now, is_shut || lowest.is_some_and(|lowest| top < lowest - LOST_BELOW)) {
             Verdict::Current => {}
             Verdict::Later => out.state.readiness.restless = true,
             Verdict::Scan(solid) => out.report(entity, solid),

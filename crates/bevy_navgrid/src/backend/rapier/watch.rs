@@ -13,7 +13,10 @@ use super::{
     tracker::ColliderTracker,
 };
 use crate::{
-    backend::contract::Character, clock::Clock, grid::state::GridState, settings::ActiveSettings,
+    backend::contract::{Character, Leaves},
+    clock::Clock,
+    grid::state::GridState,
+    settings::ActiveSettings,
 };
 
 /// With more colliders than this, the sweep is skipped in some frames.
@@ -30,7 +33,7 @@ type Rules = (
         RigidBody,
         RigidBodyDisabled,
     ),
-    (DynamicObstacle, NavArea, NavIgnore, Character, KinematicCharacterController),
+    (DynamicObstacle, NavArea, NavIgnore, Character, KinematicCharacterController, Leaves),
 );
 
 /// It reads the entity from the world, since a query passes over one that is disabled.

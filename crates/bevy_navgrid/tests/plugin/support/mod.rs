@@ -4,6 +4,8 @@
 #[cfg(feature = "rapier")]
 pub mod bodies;
 #[cfg(feature = "rapier")]
+pub mod doors;
+#[cfg(feature = "rapier")]
 pub mod level;
 #[cfg(feature = "rapier")]
 pub mod oracle;
@@ -14,7 +16,7 @@ pub use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 pub use bevy_navgrid::{prelude::*, *};
 #[cfg(feature = "rapier")]
-pub use {bevy_rapier3d::prelude::*, bodies::*, level::*};
+pub use {bevy_rapier3d::prelude::*, bodies::*, doors::*, level::*};
 
 pub const A: Vec3 = at(-8.0, 0.0);
 pub const B: Vec3 = at(8.0, 0.0);
@@ -36,6 +38,12 @@ pub enum Seen {
     TargetLost,
     LinkReached { manual: bool },
     LinkCrossed,
+    GateReached(Entity),
+    GatePassed(Entity, bool),
+    GateAbandoned(Entity, bool),
+    FieldFound,
+    FieldStale,
+    Spot(Option<Vec3>),
 }
 
 #[derive(Resource, Default)]
@@ -91,6 +99,14 @@ impl Game {
         note::<TargetLost>(&mut app, |_| Seen::TargetLost);
         note::<LinkReached>(&mut app, |event| Seen::LinkReached { manual: event.manual });
         note::<LinkCrossed>(&mut app, |_| Seen::LinkCrossed);
+        note::<GateReached>(&mut app, |event| Seen::GateReached(event.gate));
+        note::<GatePassed>(&mut app, |event| Seen::GatePassed(event.gate, event.is_last));
+        note::<GateAbandoned>(&mut app, |event| Seen::GateAbandoned(event.gate, event.is_last));
+        note::<FieldFound>(&mut app, |_| Seen::FieldFound);
+        note::<FieldStale>(&mut app, |_| Seen::FieldStale);
+        note::<FieldFailed>(&mut app, |event| Seen::Failed(event.error.clone()));
+        note::<SpotFound>(&mut app, |event| Seen::Spot(event.spot.map(|spot| spot.position)));
+        note::<SpotFailed>(&mut app, |event| Seen::Failed(event.error.clone()));
         #[cfg(feature = "rapier")]
         app.add_systems(
             PostUpdate,
@@ -108,6 +124,11 @@ impl Game {
 
     pub fn set_frame_time(&mut self, seconds: f32) {
         self.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(seconds)));
+    }
+
+    pub fn at_hertz(mut self, hertz: f32) -> Self {
+        self.set_frame_time(1.0 / hertz);
+        self
     }
 
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {

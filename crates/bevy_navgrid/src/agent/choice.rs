@@ -1,0 +1,339 @@
+//! Targets that are not one place: a search picks one, and the agent then walks there as to any.
+
+use std::sync::Arc;
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use navgrid::{NavFilter, Path, PathError, PathQuery, WalkState};
+
+use super::{
+    components::NavAgent,
+    events::GoalUnreachable,
+    goal::{Goal, NavTarget},
+    goal_sets::{GoalSets, NavGoalOf, NavGoals},
+    motion::NavMotion,
+    order::{Order, Source},
+    target::{TargetBodies, range_to_touch},
+};
+use crate::{
+    backend::contract::TargetShapes,
+    grid::nav_grid::NavGrid,
+    placement::Placements,
+    requests::{
+        queue::{Client, RequestQueue},
+        workers::Ticket,
+    },
+};
+
+/// Seconds between two looks for the nearest of a set, while the world changes.
+const NEAREST_PERIOD: f32 = 1.0;
+/// The same for a refuge. All who flee ask in the same frame, and so share one flood of the threat.
+const BEAT: f64 = 0.25;
+/// One who is far from the threat looks on so many beats.
+const FAR_BEATS: u64 = 4;
+/// Metres that a threat or an agent at rest must move for a choice to be made anew.
+const NOTICED: f32 = 0.3;
+
+#[derive(Clone, Debug, PartialEq)]
+enum Picked {
+    Member(Entity),
+    /// A place out of the threat's reach, or else the furthest from it, and the range to that.
+    Refuge {
+        place: Vec3,
+        range: f32,
+        is_safe: bool,
+    },
+    Nothing(PathError),
+}
+
+/// What a choice was made from.
+#[derive(Clone, Debug, Default)]
+struct Basis {
+    revision: u64,
+    version: u64,
+    filter: NavFilter,
+    feet: Vec3,
+    threat: Vec3,
+    members: Option<Arc<[Entity]>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    target: NavTarget,
+    picked: Option<Picked>,
+    /// Whether the set or the threat is gone.
+    pub is_lost: bool,
+    basis: Basis,
+    ticket: Option<Ticket>,
+    is_due: bool,
+    wait: f32,
+    last_feet: Vec3,
+}
+
+impl Choice {
+    pub fn member(&self) -> Option<Entity> {
+        if let Some(Picked::Member(member)) = self.picked { Some(member) } else { None }
+    }
+
+    pub fn failure(&self) -> Option<&PathError> {
+        match self.picked.as_ref()? {
+            Picked::Nothing(error) => Some(error),
+            Picked::Refuge { is_safe: false, .. } => Some(&PathError::NoPath),
+            _ => None,
+        }
+    }
+
+    pub fn order(&self) -> Option<Order> {
+        Some(match *self.picked.as_ref()? {
+            Picked::Member(member) => Order {
+                target: NavTarget { goal: Goal::Entity(member), ..self.target },
+                source: Source::Target,
+            },
+            Picked::Refuge { place, range, is_safe } => Order {
+                target: NavTarget::point(place).within(range),
+                source: if is_safe { Source::Target } else { Source::Cornered },
+            },
+            Picked::Nothing(_) => return None,
+        })
+    }
+
+    /// Returns an error that has yet to be reported.
+    fn take_answer(
+        &mut self,
+        answer: Result<Path, PathError>,
+        state: WalkState,
+        range: f32,
+    ) -> Option<PathError> {
+        let picked = match (answer, &self.basis.members) {
+            (Ok(path), Some(members)) => Picked::Member(*members.get(path.goal_index()?)?),
+            (Ok(path), None) => {
+                let is_safe = !path.is_partial();
+                let was_safe = matches!(self.picked, Some(Picked::Refuge { is_safe: was, .. }) if was == is_safe);
+                // It asked for more than it needs, so a place that near is no reason to move again.
+                if was_safe && state == WalkState::Arrived && path.length() <= range {
+                    return None;
+                }
+                Picked::Refuge { place: path.end(), range, is_safe }
+            }
+            // The walker itself deals with being off the grid, and the queue's troubles pass.
+            (Err(PathError::InvalidStart), _) if self.picked.is_none() => {
+                self.basis.revision = 0;
+                Picked::Nothing(PathError::InvalidStart)
+            }
+            (Err(error @ (PathError::BadInput(_) | PathError::LimitReached)), _) => {
+                Picked::Nothing(error)
+            }
+            (Err(_), _) => {
+                self.basis.revision = 0;
+                return None;
+            }
+        };
+        let was_nothing = matches!(self.picked.replace(picked), Some(Picked::Nothing(_)));
+        if let (Some(Picked::Nothing(error)), false) = (&self.picked, was_nothing) {
+            Some(error.clone())
+        } else {
+            None
+        }
+    }
+}
+
+/// Metres within which a refuge is reached, so that several can share one.
+fn refuge_range(agent: &NavAgent, grid: &NavGrid) -> f32 {
+    let view = grid.snapshot().view_or_default(agent.profile.as_deref());
+    view.map_or(0.0, |view| view.profile().radius.max(view.cell_size() / 2.0))
+}
+
+#[derive(SystemParam)]
+pub struct Options<'w, 's> {
+    sets: ResMut<'w, GoalSets>,
+    lists: Query<'w, 's, Option<Ref<'static, NavGoals>>>,
+    members: Query<'w, 's, (&'static NavGoalOf, Ref<'static, GlobalTransform>)>,
+    placements: Placements<'w, 's>,
+    grid: Res<'w, NavGrid>,
+    time: Res<'w, Time>,
+}
+
+impl Options<'_, '_> {
+    /// Decides whether a choice is to be made anew in this frame.
+    fn review(&mut self, choice: &mut Choice, feet: Vec3, state: WalkState, filter: &NavFilter) {
+        let (revision, seconds) = (self.grid.revision(), self.time.delta_secs());
+        let has_jumped =
+            std::mem::replace(&mut choice.last_feet, feet).distance(feet) > 2.0 + 100.0 * seconds;
+        let is_at_rest = matches!(state, WalkState::Idle | WalkState::Arrived);
+        let is_outdated = choice.basis.revision != revision || choice.basis.filter != *filter;
+        choice.wait -= seconds;
+        choice.basis.revision = if has_jumped { 0 } else { choice.basis.revision };
+        match choice.target.goal {
+            Goal::NearestOf(entity) => {
+                let list = self.lists.get(entity);
+                choice.is_lost = list.is_err();
+                let list = list.ok().flatten();
+                let has_moved =
+                    |member| self.members.get(member).is_ok_and(|(_, place)| place.is_changed());
+                let set = self.sets.look_at(entity, |listed| match &list {
+                    Some(list) => list.is_changed() || list.iter().any(has_moved),
+                    None => listed != Some(0),
+                });
+                let is_member =
+                    |member| self.members.get(member).is_ok_and(|(of, _)| of.0 == entity);
+                if choice.member().is_some_and(|member| !is_member(member)) {
+                    (choice.picked, choice.wait) = (None, 0.0);
+                }
+                let has_news = is_outdated || choice.basis.version != set.version;
+                choice.is_due = choice.wait <= 0.0
+                    && (choice.picked.is_none() || has_news && state != WalkState::Arrived);
+                choice.is_due &= !choice.is_lost && choice.ticket.is_none();
+                if choice.is_due {
+                    choice.basis.version = set.version;
+                    set.want_listing(revision, list.as_deref());
+                }
+            }
+            Goal::AwayFrom(entity) => {
+                let threat = self.placements.of(entity).map(|place| place.translation());
+                choice.is_lost = threat.is_none();
+                let threat = threat.unwrap_or(choice.basis.threat);
+                let period = if threat.distance(feet) > 2.0 * choice.target.range {
+                    FAR_BEATS as f64 * BEAT
+                } else {
+                    BEAT
+                };
+                let now = self.time.elapsed_secs_f64();
+                let is_beat =
+                    (now / period) as u64 != ((now - self.time.delta_secs_f64()) / period) as u64;
+                let has_news = is_outdated
+                    || !threat.abs_diff_eq(choice.basis.threat, NOTICED)
+                    || is_at_rest && feet.distance(choice.basis.feet) > NOTICED;
+                choice.is_due = (choice.picked.is_none() && choice.wait <= 0.0
+                    || is_beat && has_news)
+                    && !choice.is_lost
+                    && choice.ticket.is_none();
+                choice.basis.threat = if choice.is_due { threat } else { choice.basis.threat };
+            }
+            Goal::Point(_) | Goal::Entity(_) => {}
+        }
+        if choice.is_lost {
+            choice.picked = None;
+        }
+    }
+}
+
+/// Takes the answers that have come, and finds out who has to ask again.
+pub fn review_choices(
+    mut commands: Commands,
+    mut agents: Query<(&NavAgent, Option<&NavTarget>, &mut NavMotion)>,
+    mut choosers: ResMut<Choosers>,
+    mut requests: ResMut<RequestQueue>,
+    mut options: Options,
+) {
+    options.sets.begin_frame();
+    for (entity, ticket, answer) in std::mem::take(&mut requests.for_choosers) {
+        let Ok((agent, target, motion)) = agents.get_mut(entity) else { continue };
+        let NavMotion { choice: Some(choice), walker, .. } = motion.into_inner() else { continue };
+        if choice.ticket.take_if(|own| *own == ticket).is_some()
+            && target.is_some_and(|target| target.is_same_as(&choice.target))
+            && let Some(error) =
+                choice.take_answer(answer, walker.state(), refuge_range(agent, &options.grid))
+        {
+            commands.trigger(GoalUnreachable { entity, error });
+        }
+    }
+    choosers.0.retain(|&entity| {
+        let Ok((_, target, motion)) = agents.get_mut(entity) else { return false };
+        let NavMotion { choice, walker, journey, .. } = motion.into_inner();
+        let Some(&target) = target.filter(|target| target.goal.needs_choice()) else {
+            *choice = None;
+            requests.cancel(Client::Chooser(entity));
+            return false;
+        };
+        let feet = journey.map_or(Vec3::ZERO, |[feet, _]| feet);
+        choice.take_if(|choice| !choice.target.is_same_as(&target));
+        let choice = choice.get_or_insert_with(|| {
+            Box::new(Choice {
+                target,
+                picked: None,
+                is_lost: false,
+                basis: default(),
+                ticket: None,
+                is_due: false,
+                wait: 0.0,
+                last_feet: feet,
+            })
+        });
+        // A clone, or an agent that was put back to an earlier state, waits for another's answer.
+        choice.ticket.take_if(|ticket| !requests.is_open(Client::Chooser(entity), *ticket));
+        options.review(choice, feet, walker.state(), walker.filter());
+        true
+    });
+}
+
+/// The agents that have, or had in the last frame, a target that needs a choice.
+#[derive(Resource, Default)]
+pub struct Choosers(bevy::ecs::entity::EntityIndexSet);
+
+pub fn list_choosers(
+    mut choosers: ResMut<Choosers>,
+    changed: Query<
+        (Entity, &NavTarget),
+        (With<NavAgent>, Or<(Changed<NavTarget>, Added<NavAgent>)>),
+    >,
+) {
+    choosers.0.extend(
+        changed.iter().filter(|(_, target)| target.goal.needs_choice()).map(|(entity, _)| entity),
+    );
+}
+
+pub fn has_choosers(choosers: Res<Choosers>) -> bool {
+    !choosers.0.is_empty()
+}
+
+pub fn ask_for_choices(
+    mut agents: Query<(&NavAgent, &mut NavMotion)>,
+    mut requests: ResMut<RequestQueue>,
+    mut sets: ResMut<GoalSets>,
+    choosers: Res<Choosers>,
+    bodies: Res<TargetBodies>,
+    shapes: Res<TargetShapes>,
+    grid: Res<NavGrid>,
+) {
+    for &entity in choosers.0.iter() {
+        let Ok((agent, motion)) = agents.get_mut(entity) else { continue };
+        let NavMotion { choice: Some(choice), frame, walker, .. } = motion.into_inner() else {
+            continue;
+        };
+        let (target, is_due) = (choice.target, std::mem::take(&mut choice.is_due));
+        let listing = match target.goal {
+            Goal::NearestOf(set) if is_due => sets.listing(set, grid.revision(), &bodies, &shapes),
+            _ => None,
+        };
+        let view = grid.snapshot().view_or_default(agent.profile.as_deref());
+        let (Some(frame), Ok(view), true) = (frame, view, is_due) else { continue };
+        let mut query = match listing {
+            Some(listing) => {
+                let least =
+                    if listing.query.has_volumes() { range_to_touch(agent, &view) } else { 0.0 };
+                listing
+                    .query
+                    .clone()
+                    .with_range(target.range_of_at_least(least))
+                    .with_in_sight(target.in_sight)
+            }
+            // It stops short of its refuge by the range, and keeps still for as much again.
+            None if target.range >= 0.0 => PathQuery::away_from(
+                frame.feet,
+                choice.basis.threat,
+                target.range + 2.0 * refuge_range(agent, &grid),
+            ),
+            None => PathQuery::away_from(frame.feet, choice.basis.threat, target.range),
+        };
+        (query.start, query.profile, query.partial) = (frame.feet, agent.profile.clone(), true);
+        let (filter, members) =
+            (walker.filter().clone(), listing.map(|listing| listing.members.clone()));
+        choice.ticket = Some(requests.ask(
+            Client::Chooser(entity),
+            query.with_filter(filter.clone()),
+            agent.priority,
+        ));
+        choice.basis =
+            Basis { revision: grid.revision(), filter, feet: frame.feet, members, ..choice.basis };
+        choice.wait = NEAREST_PERIOD;
+    }
+}

@@ -1,0 +1,104 @@
+//! Sets of entities, of which an agent goes to the nearest.
+
+use std::sync::Arc;
+
+use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use navgrid::PathQuery;
+
+use super::target::TargetBodies;
+use crate::backend::contract::TargetShapes;
+
+/// Makes this entity one of the goals in a set, for [`NavTarget::nearest_of`](crate::NavTarget::nearest_of).
+/// The set is any entity. Despawning that leaves its members alone.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq, Eq)]
+#[reflect(Component)]
+#[relationship(relationship_target = NavGoals)]
+#[require(Transform)]
+pub struct NavGoalOf(#[entities] pub Entity);
+
+/// The members of a set of goals. Bevy keeps it in step with their [`NavGoalOf`].
+#[derive(Component, Reflect, Debug, Default)]
+#[reflect(Component)]
+#[relationship_target(relationship = NavGoalOf)]
+pub struct NavGoals(Vec<Entity>);
+
+/// A set as a query has it.
+pub struct Listing {
+    pub members: Arc<[Entity]>,
+    pub query: PathQuery,
+}
+
+#[derive(Default)]
+pub struct GoalSet {
+    /// Changes when a member comes, goes or moves.
+    pub version: u64,
+    /// `None` once it is out of date. Members' shapes change with the grid, so it has a revision.
+    listing: Option<(u64, Listing)>,
+    /// The members whose shapes are looked up in this frame, for a new listing.
+    to_list: Option<Vec<Entity>>,
+    is_in_use: bool,
+}
+
+/// The sets that agents choose from. All who use one share its list.
+#[derive(Resource, Default)]
+pub struct GoalSets {
+    sets: EntityHashMap<GoalSet>,
+    versions: u64,
+}
+
+impl GoalSets {
+    /// Forgets the sets that were not used in the last frame.
+    pub fn begin_frame(&mut self) {
+        self.sets.retain(|_, set| std::mem::take(&mut set.is_in_use));
+    }
+
+    /// `has_changed` is asked once a frame for each set, given how many members it was last listed with.
+    pub fn look_at(
+        &mut self,
+        entity: Entity,
+        has_changed: impl FnOnce(Option<usize>) -> bool,
+    ) -> &mut GoalSet {
+        let set = self.sets.entry(entity).or_default();
+        let count = set.listing.as_ref().map(|(_, listing)| listing.members.len());
+        if !std::mem::replace(&mut set.is_in_use, true) && (set.version == 0 || has_changed(count))
+        {
+            self.versions += 1;
+            (set.version, set.listing) = (self.versions, None);
+        }
+        set
+    }
+
+    pub fn members_to_list(&self) -> impl Iterator<Item = Entity> {
+        self.sets.values().flat_map(|set| set.to_list.iter().flatten().copied())
+    }
+
+    pub fn listing(
+        &mut self,
+        entity: Entity,
+        revision: u64,
+        bodies: &TargetBodies,
+        shapes: &TargetShapes,
+    ) -> Option<&Listing> {
+        let set = self.sets.get_mut(&entity)?;
+        if let Some(mut members) = set.to_list.take() {
+            members.retain(|member| bodies.feet_of(*member).is_some_and(Vec3::is_finite));
+            let goals = members.iter().filter_map(|member| {
+                Some((bodies.feet_of(*member)?, shapes.get(member).cloned().flatten()))
+            });
+            let query = PathQuery::to_any_sized(Vec3::ZERO, goals);
+            set.listing = Some((revision, Listing { members: members.into(), query }));
+        }
+        set.listing.as_ref().map(|(_, listing)| listing)
+    }
+}
+
+impl GoalSet {
+    /// Has a listing made in this frame, unless there is a current one.
+    pub fn want_listing(&mut self, revision: u64, members: Option<&NavGoals>) {
+        if self.to_list.is_none()
+            && self.listing.as_ref().is_none_or(|(known, _)| *known != revision)
+        {
+            self.to_list = Some(members.map(|members| members.0.clone()).unwrap_or_default());
+        }
+    }
+}

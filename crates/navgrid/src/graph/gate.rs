@@ -1,0 +1,175 @@
+//! Doors that a walker may have opened.
+
+use glam::{Vec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+use super::zone::{Footprint, Zone};
+use crate::{
+    error::InputError,
+    lattice::{bounds::Bounds, panel::Panel},
+    setters,
+    settings::{area::Cost, grid::GridSettings, key::Key, profile::Profile},
+};
+
+/// Names a gate to its owner. Paths and walkers hand it back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
+pub struct GateId(pub u64);
+
+/// A door. Paths lead through it if their filter may open it, and otherwise round its leaves.
+///
+/// The floor under it must be walkable, so leave its `leaves` out of what is scanned.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gate {
+    /// The space that it fills when it is shut.
+    pub doorway: Panel,
+    /// Where its leaves are now, 64 at most. An open gate has none.
+    pub leaves: Vec<Panel>,
+    /// Only the holders of this key may open it.
+    pub key: Option<Key>,
+    /// Metres from the doorway that a waiting body leaves free, from 0 to 256.
+    pub swing: f32,
+    /// Seconds that a walker waits for it to move before giving it up, from 0.
+    pub patience: f32,
+}
+
+impl Gate {
+    const MAX_LEAVES: usize = 64;
+
+    /// A shut gate of one leaf, which anyone may open. It swings as far as it is wide.
+    pub fn new(doorway: Panel) -> Self {
+        let swing = doorway.size.xz().max_element();
+        Self { doorway, leaves: vec![doorway], key: None, swing, patience: 4.0 }
+    }
+
+    setters! {
+        with_leaves(leaves: impl Into<Vec<Panel>>),
+        with_swing(swing: f32),
+        with_patience(patience: f32),
+    }
+
+    /// Sets [`key`](field@Self::key).
+    #[must_use]
+    pub fn with_key(self, name: &str) -> Self {
+        Self { key: Some(Key::named(name)), ..self }
+    }
+
+    /// The same gate, standing open.
+    #[must_use]
+    pub fn opened(self) -> Self {
+        self.with_leaves([])
+    }
+
+    /// Whether it stands open.
+    pub fn is_open(&self) -> bool {
+        self.leaves.is_empty()
+    }
+
+    /// Finds the first value that cannot be used.
+    pub fn validate(&self) -> Result<(), InputError> {
+        self.doorway.validate().map_err(|error| error.inside("doorway"))?;
+        InputError::check_range("leaves", self.leaves.len(), 0, Self::MAX_LEAVES)?;
+        self.leaves.iter().try_for_each(Panel::validate).map_err(|error| error.inside("leaves"))?;
+        InputError::check_range("swing", self.swing, 0.0, Panel::MAX_SIZE)?;
+        InputError::check_range("patience", self.patience, 0.0, f32::INFINITY)
+    }
+
+    /// Whether its leaves leave room for every profile that fits the doorway, so that they could be
+    /// scanned like any obstacle. A leaf that still swings or slides may leave room too.
+    pub fn leaves_room(&self, settings: &GridSettings) -> bool {
+        /// Room enough whatever the body, since a leaf's own thickness takes some of a doorway.
+        const MOST_NEEDED: f32 = 0.8;
+        let doorway = self.doorway;
+        let (along, across) = if doorway.size.x >= doorway.size.z { (0, 2) } else { (2, 0) };
+        let (half, floor) = (doorway.size / 2.0, doorway.center.y - doorway.size.y / 2.0);
+        let needs = |body: &Profile| 2.0 * body.radius + 0.4 * settings.cell_size;
+        let has_room = |body: &Profile| {
+            let (head, depth) =
+                (floor + body.height.min(doorway.size.y), half[across] + 2.0 * body.radius);
+            let mut shadows: Vec<Bounds> = (self.leaves.iter())
+                .filter(|leaf| leaf.is_between(floor + body.step, head))
+                .filter_map(|leaf| {
+                    Bounds::of_points(leaf.corners().map(|corner| doorway.local(corner)))
+                })
+                .filter(|shadow| shadow.min[across] < depth && shadow.max[across] > -depth)
+                .collect();
+            shadows.sort_by(|a, b| a.min[along].total_cmp(&b.min[along]));
+            let (mut covered, mut widest) = (-half[along], 0.0_f32);
+            for shadow in shadows {
+                widest = widest.max(shadow.min[along].min(half[along]) - covered);
+                covered = covered.max(shadow.max[along]);
+            }
+            widest.max(half[along] - covered) >= needs(body).min(MOST_NEEDED * doorway.size[along])
+        };
+        let narrowest = settings.profiles.iter().map(needs).fold(f32::MAX, f32::min);
+        let mut fitting = settings.profiles.iter();
+        fitting.all(|body| needs(body) > doorway.size[along].max(narrowest) || has_room(body))
+    }
+
+    /// Boxes that hold its leaves, and all the ground from which a walker minds it.
+    pub(crate) fn boxes(&self) -> impl Iterator<Item = Bounds> {
+        self.leaves.iter().map(Panel::bounds).chain([self.doorway.bounds().grown(self.swing)])
+    }
+
+    /// Its leaves, as they keep out a body that may not open it.
+    pub(crate) fn zones(&self, body: &Profile) -> impl Iterator<Item = Zone> {
+        // What can be stepped onto stops nobody, so neither does a leaf's top in the floor above.
+        let step = body.step + 0.01;
+        self.leaves.iter().filter(move |leaf| leaf.size.y > step).map(move |leaf| {
+            let center = leaf.center - Vec3::Y * step / 2.0;
+            Zone::new(center, Footprint::Rectangle(leaf.size.xz()), Cost::Impassable)
+                .with_yaw(leaf.yaw)
+                .with_height(leaf.size.y - step)
+        })
+    }
+}
+
+impl Panel {
+    /// Whether a body whose feet are at this height is level with it.
+    pub(crate) fn is_level_with(&self, body: &Profile, floor: f32) -> bool {
+        self.is_between(floor + body.step + 0.01, floor + body.height)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const DOORWAY: Panel =
+        Panel { center: Vec3::new(0.0, 1.25, 0.0), size: Vec3::new(2.0, 2.5, 0.1), yaw: 0.0 };
+
+    fn has_room(leaves: &[Panel], settings: &GridSettings) -> bool {
+        Gate::new(DOORWAY).with_leaves(leaves).leaves_room(settings)
+    }
+
+    fn moved(x: f32, y: f32, z: f32) -> Panel {
+        Panel { center: DOORWAY.center + Vec3::new(x, y, z), ..DOORWAY }
+    }
+
+    #[test]
+    fn a_leaf_leaves_room_whichever_way_it_goes() {
+        let swung = |angle: f32| moved(angle.cos() - 1.0, 0.0, -angle.sin()).with_yaw(angle);
+        let cases = [
+            ("slid", moved(0.8, 0.0, 0.0), moved(1.0, 0.0, 0.0)),
+            ("raised", moved(0.0, 1.7, 0.0), moved(0.0, 1.9, 0.0)),
+            ("sunk", moved(0.0, -2.0, 0.0), moved(0.0, -2.2, 0.0)),
+            ("pushed back", moved(0.0, 0.0, 0.7), moved(0.0, 0.0, 1.0)),
+            ("swung", swung(0.9), swung(1.1)),
+        ];
+        for (how, too_little, enough) in cases {
+            let settings = GridSettings::default();
+            assert!(!has_room(&[too_little], &settings) && has_room(&[enough], &settings), "{how}");
+        }
+    }
+
+    #[test]
+    fn the_room_is_for_the_widest_body_that_fits_the_doorway() {
+        let with = |radius| {
+            GridSettings::default()
+                .with_profiles([Profile::default(), Profile::new("other").with_radius(radius)])
+        };
+        assert!(!has_room(&[moved(1.0, 0.0, 0.0)], &with(0.7)));
+        assert!(has_room(&[moved(1.0, 0.0, 0.0)], &with(1.5)));
+    }
+}
