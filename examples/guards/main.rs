@@ -1,10 +1,19 @@
 //! Guards patrol a building. They see an intruder, chase it, lose it, search, and go back to their rounds.
+//! One has the key to the vault, and civilians flee and hide.
+
+mod building;
+mod civilians;
 
 use bevy::{input::common_conditions::input_just_pressed, prelude::*};
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 use clap::Parser;
-use navgrid_examples::{Help, Launch, Mode, Orbit, Shutter, block, figure};
+use navgrid_examples::{Help, Launch, Mode, Orbit, Shutter, figure};
+
+use self::{
+    building::{VAULT_KEY, at},
+    civilians::Mood,
+};
 
 /// Guards who patrol a building, and chase whom they see.
 #[derive(Parser)]
@@ -65,7 +74,7 @@ fn search(
         grid.default_view().random_point(transform.translation, 4.0, left).filter(|_| left > 0)
     {
         *duty = Duty::Searching(left - 1);
-        commands.entity(arrived.entity).insert(NavTarget::point(place));
+        commands.entity(arrived.entity).insert(NavTarget::point(place).within(1.0));
     } else {
         *duty = Duty::Patrolling;
         commands.entity(arrived.entity).remove::<NavTarget>();
@@ -75,46 +84,16 @@ fn search(
 fn main() -> AppExit {
     (Cli::parse().launch.app("guards"))
         .add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::default()))
-        .insert_resource(Orbit { pitch: 1.1, ..Orbit::around(Vec3::ZERO, 48.0) })
+        .insert_resource(Orbit { pitch: 1.1, ..Orbit::around(Vec3::X * 6.0, 52.0) })
         .insert_resource(Help(&[("Click", "send the intruder there")]))
-        .add_systems(Startup, (spawn_building, spawn_people))
+        .add_plugins((building::plugin, civilians::plugin))
+        .add_systems(Startup, spawn_people)
         .add_systems(
             Update,
             (watch, report, send_intruder.run_if(input_just_pressed(MouseButton::Left))),
         )
         .add_observer(search)
         .run()
-}
-
-fn at(x: f32, z: f32) -> Vec3 {
-    Vec3::new(x, 0.0, z)
-}
-
-fn spawn_building(mut commands: Commands) {
-    let (stone, wood) = (Color::srgb_u8(120, 126, 140), Color::srgb_u8(190, 130, 70));
-    commands.spawn(block(Transform::from_xyz(0.0, -0.25, 0.0), Vec3::new(30.0, 0.5, 22.0), stone));
-    // Each box runs between two corners on the ground. The low ones are desks.
-    let boxes = [
-        ([-10.0, -7.0], [10.0, -6.7], 2.2),
-        ([-10.0, 6.7], [5.0, 7.0], 2.2),
-        ([7.0, 6.7], [10.0, 7.0], 2.2),
-        ([-10.0, -6.7], [-9.7, 2.0], 2.2),
-        ([-10.0, 4.0], [-9.7, 6.7], 2.2),
-        ([9.7, -6.7], [10.0, 6.7], 2.2),
-        ([-0.15, -4.0], [0.15, 4.0], 2.2),
-        ([-7.0, -0.15], [-0.15, 0.15], 2.2),
-        ([3.0, -0.15], [9.7, 0.15], 2.2),
-        ([-6.0, -4.0], [-3.0, -3.0], 0.8),
-        ([4.0, -4.0], [7.0, -3.0], 0.8),
-    ];
-    for ([x, z], [far_x, far_z], height) in boxes {
-        let bounds = Bounds::new(at(x, z), Vec3::new(far_x, height, far_z));
-        commands.spawn(block(
-            Transform::from_translation(bounds.center()),
-            bounds.size(),
-            if height < 1.0 { wood } else { stone },
-        ));
-    }
 }
 
 fn spawn_people(mut commands: Commands) {
@@ -125,15 +104,20 @@ fn spawn_people(mut commands: Commands) {
         (
             "West guard",
             NavPatrol::looping([at(-2.0, 2.0), at(-8.5, 1.5), at(-8.0, -5.5), at(-1.5, -1.5)]),
+            NavFilter::default(),
         ),
-        ("East guard", NavPatrol::back_and_forth([at(8.5, -5.5), at(1.5, -5.5), at(1.5, 2.0)])),
+        (
+            "East guard",
+            NavPatrol::back_and_forth([at(8.5, -5.5), at(13.0, -5.0), at(1.5, -5.5), at(1.5, 2.0)]),
+            NavFilter::default().with_key(VAULT_KEY),
+        ),
     ];
-    for (name, round) in rounds {
+    for (name, round, keys) in rounds {
         let figure = looks(round.points[0], Color::srgb_u8(230, 80, 60));
         commands.spawn((
             Name::new(name),
             figure,
-            agent.clone().with_speed(1.5),
+            agent.clone().with_speed(1.5).with_filter(keys),
             round.with_pause(1.0),
             Duty::Patrolling,
         ));
@@ -142,7 +126,7 @@ fn spawn_people(mut commands: Commands) {
         at(-8.0, 5.0),
         at(6.0, 5.0),
         at(6.0, 9.0),
-        at(13.0, -9.0),
+        at(16.5, -9.0),
         at(-13.0, -9.0),
     ]);
     commands.spawn((
@@ -167,7 +151,10 @@ fn send_intruder(
 fn report(
     mut exit: MessageWriter<AppExit>,
     mut shutter: ResMut<Shutter>,
+    mut seen: Local<[bool; 3]>,
     guards: Query<(&Name, Ref<Duty>), Changed<Duty>>,
+    civilians: Query<(&Name, Ref<Mood>), Changed<Mood>>,
+    door: Single<&NavGateStatus>,
     mode: Res<Mode>,
     time: Res<Time>,
 ) {
@@ -176,12 +163,19 @@ fn report(
         if matches!(*duty, Duty::Searching(_)) {
             shutter.press();
         }
-        if *duty == Duty::Patrolling && *mode == Mode::Headless {
-            exit.write(AppExit::Success);
-        }
+        seen[0] |= *duty == Duty::Patrolling;
     }
-    if *mode != Mode::Window && time.elapsed_secs() > 120.0 {
-        eprintln!("No guard went back to its round.");
+    for (name, mood) in civilians.iter().filter(|civilian| !civilian.1.is_added()) {
+        println!("{:.1} s: {name} is {:?}.", time.elapsed_secs(), *mood);
+        seen[1] |= *mood == Mood::Hiding;
+    }
+    if door.is_open && !std::mem::replace(&mut seen[2], true) {
+        println!("{:.1} s: the vault is open.", time.elapsed_secs());
+    }
+    if *seen == [true; 3] && *mode == Mode::Headless {
+        exit.write(AppExit::Success);
+    } else if *mode != Mode::Window && time.elapsed_secs() > 120.0 {
+        eprintln!("No guard went back to its round, nobody hid, or the vault stayed shut.");
         exit.write(AppExit::error());
     }
 }
