@@ -40,7 +40,7 @@ struct Mines(Entity);
 fn main() -> AppExit {
     (Cli::parse().launch.app("colony"))
         .add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::default()))
-        .insert_resource(Orbit { pitch: 1.1, ..Orbit::around(Vec3::X * 5.0, 62.0) })
+        .insert_resource(Orbit { pitch: 1.1, ..Orbit::around(Vec3::ZERO, 66.0) })
         .insert_resource(Help(&[("View page", "pick a faction's key, or its field")]))
         .add_systems(Startup, set_up)
         .add_systems(Update, (raise_gates, empty_stores, follow_stores, report))

@@ -84,7 +84,7 @@ fn search(
 fn main() -> AppExit {
     (Cli::parse().launch.app("guards"))
         .add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::default()))
-        .insert_resource(Orbit { pitch: 1.1, ..Orbit::around(Vec3::X * 6.0, 52.0) })
+        .insert_resource(Orbit { pitch: 1.1, ..Orbit::around(Vec3::X * 1.5, 54.0) })
         .insert_resource(Help(&[("Click", "send the intruder there")]))
         .add_plugins((building::plugin, civilians::plugin))
         .add_systems(Startup, spawn_people)
