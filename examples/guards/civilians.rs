@@ -76,6 +76,8 @@ fn look_for_cover(
 
 fn take_cover(found: On<SpotFound>, mut commands: Commands) {
     if let Some(spot) = found.spot {
-        commands.entity(found.entity).insert((Mood::Hiding, NavTarget::point(spot.position).within(0.5)));
+        commands
+            .entity(found.entity)
+            .insert((Mood::Hiding, NavTarget::point(spot.position).within(0.5)));
     }
 }

@@ -11,7 +11,8 @@ use super::{
     goal::{Goal, NavTarget},
     goal_sets::{GoalSets, NavGoalOf, NavGoals},
     motion::NavMotion,
-    order::{Order, Source},
+        order::{Order, Source},
+    refuge::{Flight, Refuge},
     target::{TargetBodies, range_to_touch},
 };
 use crate::{
@@ -36,12 +37,7 @@ const NOTICED: f32 = 0.3;
 #[derive(Clone, Debug, PartialEq)]
 enum Picked {
     Member(Entity),
-    /// A place out of the threat's reach, or else the furthest from it, and the range to that.
-    Refuge {
-        place: Vec3,
-        range: f32,
-        is_safe: bool,
-    },
+        Refuge(Refuge),
     Nothing(PathError),
 }
 
@@ -62,7 +58,8 @@ pub struct Choice {
     picked: Option<Picked>,
     /// Whether the set or the threat is gone.
     pub is_lost: bool,
-    basis: Basis,
+        basis: Basis,
+    flight: Flight,
     ticket: Option<Ticket>,
     is_due: bool,
     wait: f32,
@@ -77,7 +74,7 @@ impl Choice {
     pub fn failure(&self) -> Option<&PathError> {
         match self.picked.as_ref()? {
             Picked::Nothing(error) => Some(error),
-            Picked::Refuge { is_safe: false, .. } => Some(&PathError::NoPath),
+            Picked::Refuge(refuge) if !refuge.is_safe() => Some(&PathError::NoPath),
             _ => None,
         }
     }
@@ -88,10 +85,7 @@ impl Choice {
                 target: NavTarget { goal: Goal::Entity(member), ..self.target },
                 source: Source::Target,
             },
-            Picked::Refuge { place, range, is_safe } => Order {
-                target: NavTarget::point(place).within(range),
-                source: if is_safe { Source::Target } else { Source::Cornered },
-            },
+                        Picked::Refuge(refuge) => refuge.order(),
             Picked::Nothing(_) => return None,
         })
     }
@@ -106,13 +100,8 @@ impl Choice {
         let picked = match (answer, &self.basis.members) {
             (Ok(path), Some(members)) => Picked::Member(*members.get(path.goal_index()?)?),
             (Ok(path), None) => {
-                let is_safe = !path.is_partial();
-                let was_safe = matches!(self.picked, Some(Picked::Refuge { is_safe: was, .. }) if was == is_safe);
-                // It asked for more than it needs, so a place that near is no reason to move again.
-                if was_safe && state == WalkState::Arrived && path.length() <= range {
-                    return None;
-                }
-                Picked::Refuge { place: path.end(), range, is_safe }
+                                let old = if let Some(Picked::Refuge(old)) = &self.picked { Some(old) } else { None };
+                Picked::Refuge(self.flight.take_answer(&path, old, state, range)?)
             }
             // The walker itself deals with being off the grid, and the queue's troubles pass.
             (Err(PathError::InvalidStart), _) if self.picked.is_none() => {
@@ -199,7 +188,10 @@ impl Options<'_, '_> {
                 let now = self.time.elapsed_secs_f64();
                 let is_beat =
                     (now / period) as u64 != ((now - self.time.delta_secs_f64()) / period) as u64;
-                let has_news = is_outdated
+                                if let Some(Picked::Refuge(refuge)) = &choice.picked {
+                    choice.flight.observe(refuge, state);
+                }
+                let has_news = is_outdated || state == WalkState::HeldBack || choice.flight.must_go_on
                     || !threat.abs_diff_eq(choice.basis.threat, NOTICED)
                     || is_at_rest && feet.distance(choice.basis.feet) > NOTICED;
                 choice.is_due = (choice.picked.is_none() && choice.wait <= 0.0
@@ -251,7 +243,7 @@ pub fn review_choices(
                 target,
                 picked: None,
                 is_lost: false,
-                basis: default(),
+                basis: default(), flight: default(),
                 ticket: None,
                 is_due: false,
                 wait: 0.0,
@@ -286,7 +278,7 @@ pub fn has_choosers(choosers: Res<Choosers>) -> bool {
 }
 
 pub fn ask_for_choices(
-    mut agents: Query<(&NavAgent, &mut NavMotion)>,
+    mut agents: Query<(&NavAgent, &mut NavMotion, Option<&NavGoalOf>)>,
     mut requests: ResMut<RequestQueue>,
     mut sets: ResMut<GoalSets>,
     choosers: Res<Choosers>,
@@ -295,18 +287,19 @@ pub fn ask_for_choices(
     grid: Res<NavGrid>,
 ) {
     for &entity in choosers.0.iter() {
-        let Ok((agent, motion)) = agents.get_mut(entity) else { continue };
+        let Ok((agent, motion, own_set)) = agents.get_mut(entity) else { continue };
         let NavMotion { choice: Some(choice), frame, walker, .. } = motion.into_inner() else {
             continue;
         };
         let (target, is_due) = (choice.target, std::mem::take(&mut choice.is_due));
         let listing = match target.goal {
-            Goal::NearestOf(set) if is_due => sets.listing(set, grid.revision(), &bodies, &shapes),
+            Goal::NearestOf(set) if is_due => sets.listing(set, grid.revision(), &bodies, &shapes)
+            .map(|all| if own_set == Some(&NavGoalOf(set)) { all.without(entity) } else { all.clone() }),
             _ => None,
         };
         let view = grid.snapshot().view_or_default(agent.profile.as_deref());
         let (Some(frame), Ok(view), true) = (frame, view, is_due) else { continue };
-        let mut query = match listing {
+        let mut query = match &listing {
             Some(listing) => {
                 let least =
                     if listing.query.has_volumes() { range_to_touch(agent, &view) } else { 0.0 };
@@ -316,17 +309,15 @@ pub fn ask_for_choices(
                     .with_range(target.range_of_at_least(least))
                     .with_in_sight(target.in_sight)
             }
-            // It stops short of its refuge by the range, and keeps still for as much again.
-            None if target.range >= 0.0 => PathQuery::away_from(
-                frame.feet,
-                choice.basis.threat,
-                target.range + 2.0 * refuge_range(agent, &grid),
-            ),
-            None => PathQuery::away_from(frame.feet, choice.basis.threat, target.range),
+                        None => {
+                let range = refuge_range(agent, &grid);
+                let distance = choice.flight.distance_to_ask(target.range, range, walker.state());
+                PathQuery::away_from(frame.feet, choice.basis.threat, distance)
+            }
         };
         (query.start, query.profile, query.partial) = (frame.feet, agent.profile.clone(), true);
         let (filter, members) =
-            (walker.filter().clone(), listing.map(|listing| listing.members.clone()));
+            (walker.filter().clone(), listing.map(|listing| listing.members));
         choice.ticket = Some(requests.ask(
             Client::Chooser(entity),
             query.with_filter(filter.clone()),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use navgrid::PathQuery;
+use navgrid::{GoalVolume, PathQuery};
 
 use super::target::TargetBodies;
 use crate::backend::contract::TargetShapes;
@@ -23,9 +23,25 @@ pub struct NavGoalOf(#[entities] pub Entity);
 pub struct NavGoals(Vec<Entity>);
 
 /// A set as a query has it.
+#[derive(Clone)]
 pub struct Listing {
     pub members: Arc<[Entity]>,
     pub query: PathQuery,
+    goals: Arc<[(Vec3, Option<Arc<dyn GoalVolume>>)]>,
+}
+
+impl Listing {
+    fn new(entries: impl Iterator<Item = (Entity, (Vec3, Option<Arc<dyn GoalVolume>>))>) -> Self {
+        let (members, goals): (Vec<_>, Vec<_>) = entries.unzip();
+        let query = PathQuery::to_any_sized(Vec3::ZERO, goals.iter().cloned());
+        Self { members: members.into(), query, goals: goals.into() }
+    }
+
+    /// For an agent that is in the set itself, and looks for the nearest of the others.
+    pub fn without(&self, agent: Entity) -> Self {
+        let entries = self.members.iter().copied().zip(self.goals.iter().cloned());
+        Self::new(entries.filter(|(member, _)| *member != agent))
+    }
 }
 
 #[derive(Default)]
@@ -80,13 +96,12 @@ impl GoalSets {
         shapes: &TargetShapes,
     ) -> Option<&Listing> {
         let set = self.sets.get_mut(&entity)?;
-        if let Some(mut members) = set.to_list.take() {
-            members.retain(|member| bodies.feet_of(*member).is_some_and(Vec3::is_finite));
-            let goals = members.iter().filter_map(|member| {
-                Some((bodies.feet_of(*member)?, shapes.get(member).cloned().flatten()))
+                if let Some(members) = set.to_list.take() {
+            let entries = members.into_iter().filter_map(|member| {
+                let feet = bodies.feet_of(member).filter(|feet| feet.is_finite())?;
+                Some((member, (feet, shapes.get(&member).cloned().flatten())))
             });
-            let query = PathQuery::to_any_sized(Vec3::ZERO, goals);
-            set.listing = Some((revision, Listing { members: members.into(), query }));
+            set.listing = Some((revision, Listing::new(entries)));
         }
         set.listing.as_ref().map(|(_, listing)| listing)
     }

@@ -1,5 +1,6 @@
 //! The ECS face of [`navgrid::Walker`].
 
+pub mod refuge;
 pub mod choice;
 pub mod components;
 pub mod crowd;

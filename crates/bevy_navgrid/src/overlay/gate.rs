@@ -1,7 +1,7 @@
 //! Doors, as a game describes them.
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
-use navgrid::{GateId, setters};
+use navgrid::{GateId, Panel, setters};
 
 use super::gate_watch::GateWatch;
 use crate::{
@@ -96,6 +96,16 @@ pub fn forget_removed(removed: On<Remove, NavGate>, mut commands: Commands) {
     });
 }
 
+/// How far a doorway reaches above its floor, if that is no more than a step.
+fn height_if_too_low(grid: &NavGrid, doorway: Panel) -> Option<f32> {
+    let (view, half) = (grid.default_view(), Vec3::Y * doorway.size.y / 2.0);
+    let floor = view.nearest_point(doorway.center - half)?;
+    let height = (doorway.center + half - floor).y;
+    (floor.xz().distance(doorway.center.xz()) < view.cell_size()
+        && height.abs() <= view.profile().step + 0.01)
+        .then_some(height)
+}
+
 pub fn sync_gates(
     mut state: ResMut<GridState>,
     mut warnings: ResMut<Warnings>,
@@ -108,7 +118,7 @@ pub fn sync_gates(
         &mut GateWatch,
         &mut NavGateStatus,
     )>,
-    entities: &bevy::ecs::entity::Entities,
+    
     grid: Res<NavGrid>,
     clock: Res<Clock>,
     settings: Res<ActiveSettings>,
@@ -122,12 +132,10 @@ pub fn sync_gates(
             || leaves.is_changed()
             || global.is_changed()
             || settings.is_changed();
-        if is_known && !has_changed && watch.is_settled() {
+        if is_known && !has_changed && watch.is_settled() && watch.is_measured {
             continue;
         }
-        watch.observe(&gate, (local, &global), &leaves.parts, clock.seconds, |leaf| {
-            entities.contains(leaf)
-        });
+        watch.observe(&gate, (local, &global), &leaves.parts, clock.seconds);
         let seen = watch.gate(&gate, &settings.grid, clock.seconds).filter(|seen| {
             seen.validate()
                 .map_err(|error| {
@@ -147,6 +155,12 @@ pub fn sync_gates(
             changes.extend(sent.remove(&entity).then_some((entity, None)));
             continue;
         };
+                if grid.is_ready()
+            && !std::mem::replace(&mut watch.is_measured, true)
+            && let Some(height) = height_if_too_low(&grid, seen.doorway)
+        {
+            warnings.once(Some(entity), "low", || format!("the `NavGate` ends {height:.2} m above the floor, so it is stepped over; raise it, or make it taller"));
+        }
         let is_lacking = !is_known
             || settings.is_changed() && grid.snapshot().gate(GateId(entity.to_bits())).is_none();
         if let Some(news) = watch.news(seen, is_lacking, clock.seconds) {

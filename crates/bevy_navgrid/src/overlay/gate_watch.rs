@@ -19,7 +19,11 @@ pub struct GateWatch {
     doorway: Option<Panel>,
     widest_leaf: f32,
     /// The leaves whose shut places are part of the doorway.
-    known: Vec<Entity>,
+        known: Vec<Entity>,
+    /// Once a leaf has gone, a new one stands for it somewhere else, and adds nothing to the doorway.
+    is_complete: bool,
+    /// Whether it has been compared with the floor under it.
+    pub is_measured: bool,
     leaves: Vec<Panel>,
     /// The places that they have kept near, and since when.
     lingering: Option<(Vec<Panel>, f64)>,
@@ -59,7 +63,7 @@ impl GateWatch {
         (local, global): (&Transform, &GlobalTransform),
         parts: &[(Entity, Panel)],
         now: f64,
-        exists: impl Fn(Entity) -> bool,
+        
     ) {
         if self.basis != (gate.size, gate.shut_pose) {
             *self = Self { basis: (gate.size, gate.shut_pose), ..default() };
@@ -79,8 +83,9 @@ impl GateWatch {
                 * shut.compute_affine()
                 * global.affine().inverse()
         });
+                self.is_complete |= self.known.iter().any(|known| parts.iter().all(|part| part.0 != *known));
         for &(entity, leaf) in parts.iter().filter(|part| part.1.center.is_finite()) {
-            if !self.known.contains(&entity) {
+            if !self.is_complete && !self.known.contains(&entity) {
                 let shut = to_shut
                     .and_then(|to_shut| {
                         Panel::around(leaf.corners().map(|corner| to_shut.transform_point3(corner)))
@@ -89,7 +94,7 @@ impl GateWatch {
                 let both = self.doorway.map(|doorway| [doorway.corners(), shut.corners()].concat());
                 self.doorway = both.and_then(Panel::around).or(Some(shut));
                 self.widest_leaf = self.widest_leaf.max(shut.size.x);
-                self.known.retain(|known| exists(*known));
+                
                 self.known.push(entity);
             }
         }

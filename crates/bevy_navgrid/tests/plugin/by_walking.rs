@@ -36,6 +36,16 @@ fn the_nearest_of_a_set_is_the_nearest_on_foot_and_may_be_a_building() {
 }
 
 #[test]
+fn an_agent_in_its_own_set_goes_to_the_nearest_of_the_others() {
+    let mut game = Game::new();
+    let (allies, others) = stores(&mut game, &[at(8.0, 0.0), at(-3.0, 0.0)]);
+    let agent = game.sent(Way::Transform, Vec3::ZERO, NavTarget::nearest_of(allies).within(1.0));
+    game.entity(agent).insert(NavGoalOf(allies));
+    game.walk(agent, 200);
+    assert_eq!(chosen(&game, agent), Some(others[1]));
+}
+
+#[test]
 fn the_choice_follows_the_set_and_the_grid() {
     let mut game = Game::new().at_hertz(20.0);
     let (set, members) = stores(&mut game, &[at(6.0, 0.0), at(8.0, 3.0), at(8.0, -7.0)]);
@@ -122,6 +132,36 @@ fn one_who_flees_keeps_its_distance_on_foot() {
         (game.state(near), game.events(near).pop()),
         (NavAgentState::Idle, Some(Seen::TargetLost))
     );
+}
+
+#[test]
+fn those_who_flee_together_all_get_to_safety() {
+    for count in [6, 24] {
+        let mut game = Game::empty(settings()).at_hertz(20.0);
+        game.spawn(floor(36.0));
+        let threat = game.spawn(Transform::default());
+        let all = Vec::from_iter((0..count).map(|nth| {
+            let start = at(1.0 + (nth % 3) as f32, (nth / 3) as f32 + 0.3);
+            game.sent(Way::Transform, start, NavTarget::away_from(threat, 8.0))
+        }));
+        game.run(240);
+        for agent in all {
+            let (state, distance) = (game.state(agent), game.feet(agent).length());
+            assert!(state == NavAgentState::Arrived && distance > 8.0 * 0.92, "{count}: {state:?} at {distance}");
+        }
+    }
+}
+
+#[test]
+fn a_threat_that_could_come_down_is_fled_from_and_one_out_of_reach_is_not() {
+    let mut game = Game::new().at_hertz(20.0);
+    game.spawn(standing(Vec3::ZERO, Vec3::new(2.0, 0.8, 2.0)));
+    game.spawn(standing(Vec3::new(-4.0, 2.5, 0.0), Vec3::new(3.0, 0.2, 6.0)));
+    let (start, on_table, hovering) = (at(-3.0, 0.0), Vec3::Y * 0.8, Vec3::new(-2.0, 4.0, 4.0));
+    let (upstairs, in_the_sky, far_off) = (Vec3::new(-4.0, 2.7, 0.0), Vec3::Y * 30.0, Vec3::X * -1e30);
+    let view = game.settle().view();
+    let flees = |threat| view.find_path(&PathQuery::away_from(start, threat, 6.0)).unwrap().length() > 0.0;
+    assert_eq!([on_table, hovering, upstairs, in_the_sky, far_off].map(flees), [true, true, false, false, false]);
 }
 
 #[test]

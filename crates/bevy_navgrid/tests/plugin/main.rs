@@ -41,6 +41,7 @@ mod gates;
 mod groups;
 #[cfg(feature = "rapier")]
 mod keys;
+mod odd_doors;
 #[cfg(feature = "rapier")]
 mod loading;
 #[cfg(feature = "rapier")]

@@ -14,6 +14,7 @@ use super::{
 use crate::{
     graph::gate::{Gate, GateId},
     lattice::{bounds::Bounds, panel::Panel},
+        search::query::PathQuery,
     settings::filter::NavFilter,
 };
 
@@ -45,6 +46,8 @@ pub struct Gates {
     /// The leaves that it could touch before its next tick.
     pub leaves: Vec<Panel>,
     pub given_up: Vec<GateId>,
+        /// Those of them whose open leaves cut its way, so that their opening is no news.
+    in_the_way: Vec<GateId>,
     given_up_for: f32,
     /// The filter that it was last shown, and the same without the gates that it has given up.
     filters: (NavFilter, NavFilter),
@@ -57,6 +60,13 @@ impl Gates {
             && self.stop.is_none()
             && self.leaves.is_empty()
             && self.given_up.is_empty()
+    }
+
+        fn give_up(&mut self, gate: GateId) {
+        if let Err(at) = self.given_up.binary_search(&gate) {
+            self.given_up.insert(at, gate);
+        }
+        self.given_up_for = 0.0;
     }
 
     fn narrow(&mut self, filter: &NavFilter) -> &NavFilter {
@@ -103,13 +113,13 @@ impl Navigator {
 
     /// `elapsed` is the seconds that this frame's tick stands for, if it has one.
     #[inline]
-    pub fn mind_gates(&mut self, now: &Situation, elapsed: f32) {
+        pub fn mind_gates(&mut self, now: &Situation, goal: Option<&PathQuery>, elapsed: f32) {
         if !now.view.grid.gates.is_empty() || self.gates.is_some() {
-            self.visit_gates(now, elapsed);
+            self.visit_gates(now, goal, elapsed);
         }
     }
 
-    fn visit_gates(&mut self, now: &Situation, elapsed: f32) {
+    fn visit_gates(&mut self, now: &Situation, goal: Option<&PathQuery>, elapsed: f32) {
         let ahead = self.gates_ahead(now);
         let Some(mut gates) = self.gates.take().or_else(|| (!ahead.is_empty()).then(Box::default))
         else {
@@ -117,57 +127,35 @@ impl Navigator {
         };
         let feet = self.feet.with_y(self.floor_height());
         let moved = [gates.last_feet.replace(feet).unwrap_or(feet), feet];
-        let is_replanning = self.goal.is_some()
-            && !self.planner.is_content()
-            && self.corridor.as_ref().is_none_or(|way| way.ending == Ending::Cut);
-        let has_stopped = gates.stop.is_some_and(|stop| stop.is_waiting)
-            || matches!(self.state, WalkState::Idle | WalkState::Arrived | WalkState::Unreachable);
-        gates.visits.retain_mut(|visit| {
+                let is_queued = gates.stop.is_some_and(|stop| stop.is_waiting);
+        let mut visits = std::mem::take(&mut gates.visits);
+        visits.retain_mut(|visit| {
             visit.follow(&now.view, moved);
             let Some(ahead) = ahead.iter().find(|ahead| ahead.id == visit.id) else {
-                // A gate may have opened by being removed.
-                let way = self
-                    .corridor
-                    .as_ref()
-                    .filter(|_| !has_stopped && now.view.grid.gates.get(visit.id).is_none());
-                let way = way.map(|corridor| WayAhead {
-                    view: &now.view,
-                    corridor,
-                    feet,
-                    metres: f32::INFINITY,
-                });
-                let may_come = is_replanning
-                    || way.is_some_and(|way| {
-                        way.meeting(&visit.doorway, now.view.gate_clearance()).is_some()
-                    });
-                let outcome = visit.outcome(
-                    &now.view,
-                    feet,
-                    has_stopped,
-                    if may_come { 0.0 } else { elapsed },
-                );
-                let event = if outcome == Some(true) {
-                    WalkEvent::GatePassed
-                } else {
-                    WalkEvent::GateAbandoned
+                let Some(has_passed) = self.outcome(now, visit, goal, is_queued, elapsed) else {
+                    return true;
                 };
-                self.events.extend(outcome.map(|_| event(visit.id)));
-                return outcome.is_none();
+                let event = if has_passed { WalkEvent::GatePassed } else { WalkEvent::GateAbandoned };
+                self.events.push(event(visit.id));
+                // Or it would ask again as soon as the gate had shut, without end.
+                if !has_passed && self.is_cut_off_by(now, visit) {
+                    gates.give_up(visit.id);
+                    gates.in_the_way.push(visit.id);
+                }
+                return false;
             };
             match visit.judge(ahead, elapsed) {
                 Verdict::Go | Verdict::Wait => {}
                 Verdict::AskAgain => self.events.push(WalkEvent::GateReached(visit.id)),
                 Verdict::GiveUp => {
                     self.events.push(WalkEvent::GateAbandoned(visit.id));
-                    gates
-                        .given_up
-                        .insert(gates.given_up.partition_point(|id| *id < visit.id), visit.id);
-                    gates.given_up_for = 0.0;
+                    gates.give_up(visit.id);
                     return false;
                 }
             }
             true
         });
+        gates.visits = visits;
         self.ask_and_stop(now, &mut gates, &ahead);
         gates.given_up_for += elapsed;
         // One that has found another way keeps to it, however long that is.
@@ -177,9 +165,54 @@ impl Navigator {
                 || matches!(self.state, WalkState::Idle | WalkState::Arrived));
         let is_shut =
             |id: &GateId| now.view.grid.gates.get(*id).is_some_and(|gate| !gate.is_open());
-        gates.given_up.retain(|id| !tries_again && is_shut(id));
+                gates.in_the_way.retain(|_| !tries_again && !self.planner.has_new_order());
+        gates.given_up.retain(|id| !tries_again && is_shut(id) || gates.in_the_way.contains(id));
         self.gates = (!gates.is_idle()).then_some(gates);
     }
+
+    /// For a gate that is not on its way: whether the visit is over, and if so whether it has passed.
+    fn outcome(
+        &self,
+        now: &Situation,
+        visit: &mut Visit,
+        goal: Option<&PathQuery>,
+        is_queued: bool,
+        elapsed: f32,
+    ) -> Option<bool> {
+        let (view, feet) = (&now.view, self.feet.with_y(self.floor_height()));
+        let is_at_rest =
+            matches!(self.state, WalkState::Idle | WalkState::Arrived | WalkState::Unreachable);
+        let looks_through = |goal: &PathQuery| {
+            self.state == WalkState::Arrived
+                && goal.in_sight
+                && comes_near(view, &visit.doorway, [goal.goal, feet], 0.0)
+        };
+        if is_at_rest && visit.is_in_sweep(view, feet) || goal.is_some_and(looks_through) {
+            return None;
+        }
+        let has_stopped = is_at_rest || is_queued;
+        let is_replanning = self.goal.is_some()
+            && !self.planner.is_content()
+            && self.corridor.as_ref().is_none_or(|way| way.ending == Ending::Cut);
+        // A gate may have opened by being removed.
+        let is_removed = !has_stopped && view.grid.gates.get(visit.id).is_none();
+        let is_on_the_way = |corridor| {
+            let way = WayAhead { view, corridor, feet, metres: f32::INFINITY };
+            way.meeting(&visit.doorway, view.gate_clearance()).is_some()
+        };
+        let may_come = is_replanning || is_removed && self.corridor.as_ref().is_some_and(is_on_the_way);
+        visit.outcome(view, feet, has_stopped, if may_come { 0.0 } else { elapsed })
+    }
+
+    /// Whether a gate has left its way by opening for it, though its goal is the same.
+    fn is_cut_off_by(&self, now: &Situation, visit: &Visit) -> bool {
+        let may_use = |gate: &Gate| gate.is_open() && now.view.graph.access.may_open(visit.id, gate);
+        visit.has_waited()
+            && visit.goal == self.goal.map(|goal| goal.point)
+            && self.state != WalkState::Arrived
+            && now.view.grid.gates.get(visit.id).is_some_and(may_use)
+    }
+
 
     /// The gates on its way that it may open, nearest first.
     fn gates_ahead<'g>(&self, now: &Situation<'g>) -> SmallVec<[GateAhead<'g>; 2]> {
@@ -233,7 +266,7 @@ impl Navigator {
             let is_due = behind.is_none() && swing <= notice(now);
             for gate in group.iter().filter(|gate| is_due && !gates.given_up.contains(&gate.id)) {
                 if gates.visits.iter().all(|visit| visit.id != gate.id) {
-                    gates.visits.push(Visit::new(gate));
+                    gates.visits.push(Visit::new(gate, self.goal.map(|goal| goal.point)));
                     self.events.push(WalkEvent::GateReached(gate.id));
                 }
             }

@@ -149,7 +149,7 @@ impl Navigator {
             && (self.corridor.is_none() || self.crossing.is_some())
             && self.gates.is_some()
         {
-            self.mind_gates(now, elapsed);
+            self.mind_gates(now, goal, elapsed);
         }
         let is_at_rest = self.intent == Intent::Stand && self.planner.is_content();
         if is_at_rest

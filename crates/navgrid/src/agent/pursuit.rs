@@ -86,7 +86,7 @@ impl Navigator {
         self.follow_goal(now, goal);
         self.scout(now, goal, elapsed);
         if self.corridor.is_some() {
-            self.mind_gates(now, elapsed);
+            self.mind_gates(now, Some(goal), elapsed);
         }
     }
 

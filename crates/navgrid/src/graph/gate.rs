@@ -1,6 +1,6 @@
 //! Doors that a walker may have opened.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Quat, Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::zone::{Footprint, Zone};
@@ -31,7 +31,9 @@ pub struct Gate {
     /// Metres from the doorway that a waiting body leaves free, from 0 to 256.
     pub swing: f32,
     /// Seconds that a walker waits for it to move before giving it up, from 0.
-    pub patience: f32,
+        pub patience: f32,
+    /// What its leaves cross when they shut, as far as that is known.
+    pub(crate) sweep: Panel,
 }
 
 impl Gate {
@@ -40,7 +42,7 @@ impl Gate {
     /// A shut gate of one leaf, which anyone may open. It swings as far as it is wide.
     pub fn new(doorway: Panel) -> Self {
         let swing = doorway.size.xz().max_element();
-        Self { doorway, leaves: vec![doorway], key: None, swing, patience: 4.0 }
+        Self { doorway, leaves: vec![doorway], key: None, swing, patience: 4.0, sweep: doorway }
     }
 
     setters! {
@@ -55,10 +57,13 @@ impl Gate {
         Self { key: Some(Key::named(name)), ..self }
     }
 
-    /// The same gate, standing open.
+        /// The same gate, standing open. A walker that stops between its doorway and where its leaves
+    /// were goes on needing it.
+
     #[must_use]
     pub fn opened(self) -> Self {
-        self.with_leaves([])
+                let sweep = self.sweep.holding(self.leaves.iter().flat_map(Panel::corners));
+        Self { sweep, ..self.with_leaves([]) }
     }
 
     /// Whether it stands open.
@@ -81,26 +86,27 @@ impl Gate {
         /// Room enough whatever the body, since a leaf's own thickness takes some of a doorway.
         const MOST_NEEDED: f32 = 0.8;
         let doorway = self.doorway;
-        let (along, across) = if doorway.size.x >= doorway.size.z { (0, 2) } else { (2, 0) };
-        let (half, floor) = (doorway.size / 2.0, doorway.center.y - doorway.size.y / 2.0);
+                let [along, _] = doorway.axes();
+        let floor = doorway.center.y - doorway.size.y / 2.0;
         let needs = |body: &Profile| 2.0 * body.radius + 0.4 * settings.cell_size;
+        let [near_wall, far_wall] = [-1.0, 1.0].map(|side| {
+            let shift = Vec3::AXES[along] * side * doorway.size[along];
+            Panel { center: doorway.center + Quat::from_rotation_y(doorway.yaw) * shift, ..doorway }
+        });
+        // There is room unless a chain of leaves, each too near the last, leads from wall to wall.
         let has_room = |body: &Profile| {
-            let (head, depth) =
-                (floor + body.height.min(doorway.size.y), half[across] + 2.0 * body.radius);
-            let mut shadows: Vec<Bounds> = (self.leaves.iter())
-                .filter(|leaf| leaf.is_between(floor + body.step, head))
-                .filter_map(|leaf| {
-                    Bounds::of_points(leaf.corners().map(|corner| doorway.local(corner)))
-                })
-                .filter(|shadow| shadow.min[across] < depth && shadow.max[across] > -depth)
-                .collect();
-            shadows.sort_by(|a, b| a.min[along].total_cmp(&b.min[along]));
-            let (mut covered, mut widest) = (-half[along], 0.0_f32);
-            for shadow in shadows {
-                widest = widest.max(shadow.min[along].min(half[along]) - covered);
-                covered = covered.max(shadow.max[along]);
+            let head = floor + body.height.min(doorway.size.y);
+            let gap = needs(body).min(MOST_NEEDED * doorway.size[along]);
+            let is_level = |leaf: &&Panel| leaf.is_between(floor + body.step, head);
+            let mut apart: Vec<&Panel> = self.leaves.iter().filter(is_level).collect();
+            let mut chain = vec![&near_wall];
+            while let Some(last) = chain.pop() {
+                if last.is_near(&far_wall, gap) {
+                    return false;
+                }
+                chain.extend(apart.extract_if(.., |leaf| leaf.is_near(last, gap)));
             }
-            widest.max(half[along] - covered) >= needs(body).min(MOST_NEEDED * doorway.size[along])
+            true
         };
         let narrowest = settings.profiles.iter().map(needs).fold(f32::MAX, f32::min);
         let mut fitting = settings.profiles.iter();
@@ -154,8 +160,9 @@ mod tests {
             ("slid", moved(0.8, 0.0, 0.0), moved(1.0, 0.0, 0.0)),
             ("raised", moved(0.0, 1.7, 0.0), moved(0.0, 1.9, 0.0)),
             ("sunk", moved(0.0, -2.0, 0.0), moved(0.0, -2.2, 0.0)),
-            ("pushed back", moved(0.0, 0.0, 0.7), moved(0.0, 0.0, 1.0)),
-            ("swung", swung(0.9), swung(1.1)),
+            ("pushed back", moved(0.0, 0.0, 0.7), moved(0.0, 0.0, 1.05)),
+            // The gap from the jamb to the leaf is 2 sin(angle).
+            ("swung", swung(0.45), swung(0.55)),
         ];
         for (how, too_little, enough) in cases {
             let settings = GridSettings::default();

@@ -131,7 +131,30 @@ impl Panel {
         (first <= 1.0 && last >= 0.0).then_some([first.max(0.0), last.min(1.0)])
     }
 
-    pub(crate) fn meets_line(&self, from: Vec3, to: Vec3) -> bool {
+        /// Whether two panels come within `margin` of one another, seen from above.
+    pub(crate) fn is_near(&self, other: &Self, margin: f32) -> bool {
+        let corners = other.corners();
+        let sides = [[0, 1], [1, 5], [5, 4], [4, 0]].map(|side| side.map(|nth| corners[nth]));
+        other.way_to(self.center) == Vec2::ZERO
+            || sides.iter().any(|[from, to]| self.stretch_near(*from, *to, margin).is_some())
+    }
+
+    /// The same panel, grown along its own axes to hold some points.
+    pub(crate) fn holding(&self, points: impl IntoIterator<Item = Vec3>) -> Self {
+        let own = Bounds::around(Vec3::ZERO, self.size / 2.0);
+        let all = Bounds::of_points(points.into_iter().map(|point| self.local(point)))
+            .map_or(own, |bounds| bounds.union(own));
+        let shift = Vec2::from_angle(-self.yaw).rotate(all.center().xz());
+        let center = self.center + Vec3::new(shift.x, all.center().y, shift.y);
+        Self { center, size: all.size(), yaw: self.yaw }
+    }
+
+    /// The indices of its longer level axis, and of its shorter.
+    pub(crate) fn axes(&self) -> [usize; 2] {
+        if self.size.x >= self.size.z { [0, 2] } else { [2, 0] }
+    }
+
+pub(crate) fn meets_line(&self, from: Vec3, to: Vec3) -> bool {
         Bounds::around(Vec3::ZERO, self.size / 2.0).meets_line(self.local(from), self.local(to))
     }
 

@@ -1,5 +1,7 @@
 //! The way to get some distance from a threat, on foot.
 
+use glam::Vec3;
+
 use super::{find::Workspace, result::Path};
 use crate::{
     error::PathError,
@@ -53,14 +55,9 @@ impl<'g> GraphView<'g> {
         threats: &mut Threats,
     ) -> Result<Path, PathError> {
         let start = self.snap(query.start).ok_or(PathError::InvalidStart)?;
-        let beneath = || self.nearest_reachable(start.cell, &GoalRange::new(self, query, None));
-        let threat = self.snap(query.goal).map_or_else(beneath, |threat| threat.cell);
-        let apart = (threat.column() - start.cell.column()).as_vec2().length() * self.cell_size;
-        let is_out_of_reach = apart > self.reach_of(threat.column(), query.range)
-            || !self.graph.reaches(threat, start.cell);
-        let (refuge, is_safe) = match is_out_of_reach {
-            true => (start.cell, true),
-            false => {
+                let (refuge, is_safe) = match self.floor_of_threat(start.cell, query) {
+            None => (start.cell, true),
+            Some(threat) => {
                 let distance = query.range / self.cell_size;
                 let (flood, added) = threats.flood(self, threat, HORIZON * distance);
                 workspace.expanded += added;
@@ -84,7 +81,28 @@ impl<'g> GraphView<'g> {
         Ok(Path { partial: path.partial || !is_safe, ..path })
     }
 
-    /// The first floor at `distance` from the threat on the way that leads furthest from it, over
+        /// The floor from which a threat would come. `None` if it is too far, or has no way to the walker.
+    fn floor_of_threat(&self, start: CellRef<'g>, query: &PathQuery) -> Option<CellRef<'g>> {
+        let is_near = |floor: &CellRef| {
+            let apart = (floor.column() - start.column()).as_vec2().length() * self.cell_size;
+            apart <= self.reach_of(floor.column(), query.range)
+        };
+        let own = self.snap(query.goal).map(|floor| floor.cell);
+        if own.is_some_and(|floor| !is_near(&floor) || self.graph.reaches(floor, start)) {
+            return own.filter(is_near);
+        }
+        // One that flies, or stands on a table, may come down anywhere that it can see.
+        let below = self.nearest_reachable(start, &GoalRange::new(self, query, None));
+        let (place, up) = (self.center(below), Vec3::Y * self.profile().height);
+        let may_come_down = |floor: CellRef| {
+            floor.height() > place.y + self.profile().step
+                && self.raycast(self.center(floor) + 0.9 * up, place + 0.9 * up).is_none()
+        };
+        let is_within_reach = place.distance(query.goal) <= query.range && is_near(&below);
+        (is_within_reach && own.is_none_or(may_come_down)).then_some(below)
+    }
+
+/// The first floor at `distance` from the threat on the way that leads furthest from it, over
     /// floors that the walker gets to first. Also whether it is that far.
     fn find_refuge(
         &self,
