@@ -62,6 +62,7 @@ pub use self::{
     explain::{barrier::Barrier, floor::FloorReport, separation::Separation},
     floors::floor::Floor,
     graph::{
+        found_links::FoundLink,
         gate::{Gate, GateId},
         links::{Link, LinkId, LinkState},
         lock::{Lock, Lockable},
@@ -82,6 +83,7 @@ pub use self::{
         walking::FieldSearch,
     },
     scan::{
+        arc::{LinkArc, LinkKind},
         geometry::{BodyProbe, ColliderId, DownRay, Geometry, Neighborhood, RayLattice, Surface},
         refusal::Refusal,
     },

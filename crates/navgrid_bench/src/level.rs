@@ -4,7 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::{Context, Result};
 use glam::Vec3;
-use navgrid::ColliderId;
+use navgrid::{ColliderId, Profile};
 use navgrid_parry::{ParryGeometry, Solid};
 use parry3d::{
     math::Pose,
@@ -15,6 +15,11 @@ use crate::{
     map::read_text,
     scenario::{lines_of, numbers},
 };
+
+/// The default body, with drops, jumps and climbs.
+pub fn athlete() -> Profile {
+    Profile::default().with_drop(3.0).with_jump(2.0).with_climb(1.2)
+}
 
 #[derive(Default)]
 pub struct Mesh {

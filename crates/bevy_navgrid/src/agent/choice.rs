@@ -11,7 +11,7 @@ use super::{
     goal::{Goal, NavTarget},
     goal_sets::{GoalSets, NavGoalOf, NavGoals},
     motion::NavMotion,
-        order::{Order, Source},
+    order::{Order, Source},
     refuge::{Flight, Refuge},
     target::{TargetBodies, range_to_touch},
 };
@@ -37,7 +37,7 @@ const NOTICED: f32 = 0.3;
 #[derive(Clone, Debug, PartialEq)]
 enum Picked {
     Member(Entity),
-        Refuge(Refuge),
+    Refuge(Refuge),
     Nothing(PathError),
 }
 
@@ -58,7 +58,7 @@ pub struct Choice {
     picked: Option<Picked>,
     /// Whether the set or the threat is gone.
     pub is_lost: bool,
-        basis: Basis,
+    basis: Basis,
     flight: Flight,
     ticket: Option<Ticket>,
     is_due: bool,
@@ -85,7 +85,7 @@ impl Choice {
                 target: NavTarget { goal: Goal::Entity(member), ..self.target },
                 source: Source::Target,
             },
-                        Picked::Refuge(refuge) => refuge.order(),
+            Picked::Refuge(refuge) => refuge.order(),
             Picked::Nothing(_) => return None,
         })
     }
@@ -100,7 +100,8 @@ impl Choice {
         let picked = match (answer, &self.basis.members) {
             (Ok(path), Some(members)) => Picked::Member(*members.get(path.goal_index()?)?),
             (Ok(path), None) => {
-                                let old = if let Some(Picked::Refuge(old)) = &self.picked { Some(old) } else { None };
+                let old =
+                    if let Some(Picked::Refuge(old)) = &self.picked { Some(old) } else { None };
                 Picked::Refuge(self.flight.take_answer(&path, old, state, range)?)
             }
             // The walker itself deals with being off the grid, and the queue's troubles pass.
@@ -188,10 +189,12 @@ impl Options<'_, '_> {
                 let now = self.time.elapsed_secs_f64();
                 let is_beat =
                     (now / period) as u64 != ((now - self.time.delta_secs_f64()) / period) as u64;
-                                if let Some(Picked::Refuge(refuge)) = &choice.picked {
+                if let Some(Picked::Refuge(refuge)) = &choice.picked {
                     choice.flight.observe(refuge, state);
                 }
-                let has_news = is_outdated || state == WalkState::HeldBack || choice.flight.must_go_on
+                let has_news = is_outdated
+                    || state == WalkState::HeldBack
+                    || choice.flight.must_go_on
                     || !threat.abs_diff_eq(choice.basis.threat, NOTICED)
                     || is_at_rest && feet.distance(choice.basis.feet) > NOTICED;
                 choice.is_due = (choice.picked.is_none() && choice.wait <= 0.0
@@ -243,7 +246,8 @@ pub fn review_choices(
                 target,
                 picked: None,
                 is_lost: false,
-                basis: default(), flight: default(),
+                basis: default(),
+                flight: default(),
                 ticket: None,
                 is_due: false,
                 wait: 0.0,
@@ -293,8 +297,11 @@ pub fn ask_for_choices(
         };
         let (target, is_due) = (choice.target, std::mem::take(&mut choice.is_due));
         let listing = match target.goal {
-            Goal::NearestOf(set) if is_due => sets.listing(set, grid.revision(), &bodies, &shapes)
-            .map(|all| if own_set == Some(&NavGoalOf(set)) { all.without(entity) } else { all.clone() }),
+            Goal::NearestOf(set) if is_due => {
+                sets.listing(set, grid.revision(), &bodies, &shapes).map(|all| {
+                    if own_set == Some(&NavGoalOf(set)) { all.without(entity) } else { all.clone() }
+                })
+            }
             _ => None,
         };
         let view = grid.snapshot().view_or_default(agent.profile.as_deref());
@@ -309,15 +316,14 @@ pub fn ask_for_choices(
                     .with_range(target.range_of_at_least(least))
                     .with_in_sight(target.in_sight)
             }
-                        None => {
+            None => {
                 let range = refuge_range(agent, &grid);
                 let distance = choice.flight.distance_to_ask(target.range, range, walker.state());
                 PathQuery::away_from(frame.feet, choice.basis.threat, distance)
             }
         };
         (query.start, query.profile, query.partial) = (frame.feet, agent.profile.clone(), true);
-        let (filter, members) =
-            (walker.filter().clone(), listing.map(|listing| listing.members));
+        let (filter, members) = (walker.filter().clone(), listing.map(|listing| listing.members));
         choice.ticket = Some(requests.ask(
             Client::Chooser(entity),
             query.with_filter(filter.clone()),

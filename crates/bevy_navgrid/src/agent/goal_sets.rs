@@ -96,7 +96,7 @@ impl GoalSets {
         shapes: &TargetShapes,
     ) -> Option<&Listing> {
         let set = self.sets.get_mut(&entity)?;
-                if let Some(members) = set.to_list.take() {
+        if let Some(members) = set.to_list.take() {
             let entries = members.into_iter().filter_map(|member| {
                 let feet = bodies.feet_of(member).filter(|feet| feet.is_finite())?;
                 Some((member, (feet, shapes.get(&member).cloned().flatten())))

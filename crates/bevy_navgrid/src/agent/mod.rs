@@ -1,6 +1,5 @@
 //! The ECS face of [`navgrid::Walker`].
 
-pub mod refuge;
 pub mod choice;
 pub mod components;
 pub mod crowd;
@@ -13,6 +12,7 @@ pub mod journeys;
 pub mod motion;
 pub mod order;
 pub mod patrol;
+pub mod refuge;
 pub mod report;
 pub mod routine;
 pub mod step;

@@ -19,10 +19,9 @@ pub enum Source {
     /// The point that a group passes on its way.
     Waypoint,
     /// The furthest place from a threat, which is not far enough.
-        Cornered,
+    Cornered,
     /// Another safe place for one that was safe already, so that getting there is no news.
     Sheltered,
-
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -68,11 +68,13 @@ impl Flight {
         let is_safe = !path.is_partial() || self.asked_beyond > 0.0 && was_safe == Some(true);
         // It asked for more than it needs, so a place that near is no reason to move again.
         let is_there = path.length() <= range;
-        self.must_go_on = state == WalkState::HeldBack && is_safe && !is_there && self.asked_beyond == 0.0;
+        self.must_go_on =
+            state == WalkState::HeldBack && is_safe && !is_there && self.asked_beyond == 0.0;
         if self.must_go_on {
             self.further = (2.0 * self.further).clamp(FURTHER[0] * range, FURTHER[1] * range);
         }
-        if was_safe == Some(is_safe) && (self.must_go_on || is_there && state == WalkState::Arrived) {
+        if was_safe == Some(is_safe) && (self.must_go_on || is_there && state == WalkState::Arrived)
+        {
             return None;
         }
         self.has_arrived &= is_safe && is_there;

@@ -118,7 +118,7 @@ pub fn sync_gates(
         &mut GateWatch,
         &mut NavGateStatus,
     )>,
-    
+
     grid: Res<NavGrid>,
     clock: Res<Clock>,
     settings: Res<ActiveSettings>,
@@ -155,7 +155,7 @@ pub fn sync_gates(
             changes.extend(sent.remove(&entity).then_some((entity, None)));
             continue;
         };
-                if grid.is_ready()
+        if grid.is_ready()
             && !std::mem::replace(&mut watch.is_measured, true)
             && let Some(height) = height_if_too_low(&grid, seen.doorway)
         {

@@ -19,7 +19,7 @@ pub struct GateWatch {
     doorway: Option<Panel>,
     widest_leaf: f32,
     /// The leaves whose shut places are part of the doorway.
-        known: Vec<Entity>,
+    known: Vec<Entity>,
     /// Once a leaf has gone, a new one stands for it somewhere else, and adds nothing to the doorway.
     is_complete: bool,
     /// Whether it has been compared with the floor under it.
@@ -63,7 +63,6 @@ impl GateWatch {
         (local, global): (&Transform, &GlobalTransform),
         parts: &[(Entity, Panel)],
         now: f64,
-        
     ) {
         if self.basis != (gate.size, gate.shut_pose) {
             *self = Self { basis: (gate.size, gate.shut_pose), ..default() };
@@ -83,7 +82,8 @@ impl GateWatch {
                 * shut.compute_affine()
                 * global.affine().inverse()
         });
-                self.is_complete |= self.known.iter().any(|known| parts.iter().all(|part| part.0 != *known));
+        self.is_complete |=
+            self.known.iter().any(|known| parts.iter().all(|part| part.0 != *known));
         for &(entity, leaf) in parts.iter().filter(|part| part.1.center.is_finite()) {
             if !self.is_complete && !self.known.contains(&entity) {
                 let shut = to_shut
@@ -94,7 +94,7 @@ impl GateWatch {
                 let both = self.doorway.map(|doorway| [doorway.corners(), shut.corners()].concat());
                 self.doorway = both.and_then(Panel::around).or(Some(shut));
                 self.widest_leaf = self.widest_leaf.max(shut.size.x);
-                
+
                 self.known.push(entity);
             }
         }

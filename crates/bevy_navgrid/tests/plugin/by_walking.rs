@@ -147,7 +147,10 @@ fn those_who_flee_together_all_get_to_safety() {
         game.run(240);
         for agent in all {
             let (state, distance) = (game.state(agent), game.feet(agent).length());
-            assert!(state == NavAgentState::Arrived && distance > 8.0 * 0.92, "{count}: {state:?} at {distance}");
+            assert!(
+                state == NavAgentState::Arrived && distance > 8.0 * 0.92,
+                "{count}: {state:?} at {distance}"
+            );
         }
     }
 }
@@ -158,10 +161,15 @@ fn a_threat_that_could_come_down_is_fled_from_and_one_out_of_reach_is_not() {
     game.spawn(standing(Vec3::ZERO, Vec3::new(2.0, 0.8, 2.0)));
     game.spawn(standing(Vec3::new(-4.0, 2.5, 0.0), Vec3::new(3.0, 0.2, 6.0)));
     let (start, on_table, hovering) = (at(-3.0, 0.0), Vec3::Y * 0.8, Vec3::new(-2.0, 4.0, 4.0));
-    let (upstairs, in_the_sky, far_off) = (Vec3::new(-4.0, 2.7, 0.0), Vec3::Y * 30.0, Vec3::X * -1e30);
+    let (upstairs, in_the_sky, far_off) =
+        (Vec3::new(-4.0, 2.7, 0.0), Vec3::Y * 30.0, Vec3::X * -1e30);
     let view = game.settle().view();
-    let flees = |threat| view.find_path(&PathQuery::away_from(start, threat, 6.0)).unwrap().length() > 0.0;
-    assert_eq!([on_table, hovering, upstairs, in_the_sky, far_off].map(flees), [true, true, false, false, false]);
+    let flees =
+        |threat| view.find_path(&PathQuery::away_from(start, threat, 6.0)).unwrap().length() > 0.0;
+    assert_eq!(
+        [on_table, hovering, upstairs, in_the_sky, far_off].map(flees),
+        [true, true, false, false, false]
+    );
 }
 
 #[test]

@@ -41,11 +41,11 @@ mod gates;
 mod groups;
 #[cfg(feature = "rapier")]
 mod keys;
-mod odd_doors;
 #[cfg(feature = "rapier")]
 mod loading;
 #[cfg(feature = "rapier")]
 mod obstacles;
+mod odd_doors;
 #[cfg(feature = "rapier")]
 mod odd_shapes;
 #[cfg(feature = "rapier")]

@@ -24,15 +24,25 @@ fn eased(rate: f32, most: f32, seconds: f32) -> (Game, Entity) {
     let mut game = Game::new().at_hertz(20.0);
     game.divide(&[(0.0, 1.4)]);
     let gate = game.spawn((NavGate::default(), standing(Vec3::ZERO, LEAF), OpenUntil(0.0)));
-    game.add_observer(move |_: On<bevy_navgrid::GateReached>, mut until: Single<&mut OpenUntil>, time: Res<Time>| {
-        until.0 = time.elapsed_secs() + seconds;
-    });
-    game.add_systems(Update, move |mut door: Single<(&OpenUntil, &mut Transform)>, mut angle: Local<f32>, time: Res<Time>| {
-        let to = if time.elapsed_secs() < door.0.0 { most } else { 0.0 };
-        angle.smooth_nudge(&to, rate, time.delta_secs());
-        let turn = Quat::from_rotation_y(*angle);
-        *door.1 = Transform::from_rotation(turn).with_translation(Vec3::new(0.0, 1.1, -0.7) + turn * at(0.0, 0.7));
-    });
+    game.add_observer(
+        move |_: On<bevy_navgrid::GateReached>,
+              mut until: Single<&mut OpenUntil>,
+              time: Res<Time>| {
+            until.0 = time.elapsed_secs() + seconds;
+        },
+    );
+    game.add_systems(
+        Update,
+        move |mut door: Single<(&OpenUntil, &mut Transform)>,
+              mut angle: Local<f32>,
+              time: Res<Time>| {
+            let to = if time.elapsed_secs() < door.0.0 { most } else { 0.0 };
+            angle.smooth_nudge(&to, rate, time.delta_secs());
+            let turn = Quat::from_rotation_y(*angle);
+            *door.1 = Transform::from_rotation(turn)
+                .with_translation(Vec3::new(0.0, 1.1, -0.7) + turn * at(0.0, 0.7));
+        },
+    );
     (game, gate)
 }
 
@@ -42,7 +52,11 @@ fn a_door_that_eases_or_opens_part_of_the_way_is_asked_for_once() {
         let (mut game, gate) = eased(rate, most, 99.0);
         let agent = game.agent(at(-5.0, -2.0), at(4.0, -2.0));
         game.walk(agent, 250);
-        assert_eq!(game.events(agent), [GateReached(gate), GatePassed(gate, true), Arrived], "{rate}, {most}");
+        assert_eq!(
+            game.events(agent),
+            [GateReached(gate), GatePassed(gate, true), Arrived],
+            "{rate}, {most}"
+        );
     }
 }
 
@@ -53,7 +67,10 @@ fn one_who_is_through_as_the_door_falls_shut_has_passed() {
         let agent = game.agent(at(-5.0, -2.0), at(4.0, -2.0));
         game.walk(agent, 300);
         let events = game.events(agent);
-        assert!(events.ends_with(&[GateReached(gate), GatePassed(gate, true), Arrived]), "{seconds}: {events:?}");
+        assert!(
+            events.ends_with(&[GateReached(gate), GatePassed(gate, true), Arrived]),
+            "{seconds}: {events:?}"
+        );
     }
 }
 
@@ -93,7 +110,9 @@ fn a_gate_is_held_for_as_long_as_the_target_is_seen_through_it() {
 
 #[test]
 fn a_gate_is_held_by_one_who_stops_where_its_leaf_would_hit() {
-    for (opening, is_held) in [(Opening::Swings(1.0), true), (Opening::Swings(-1.0), false), (Opening::Slides, false)] {
+    for (opening, is_held) in
+        [(Opening::Swings(1.0), true), (Opening::Swings(-1.0), false), (Opening::Slides, false)]
+    {
         let mut game = house(1.4);
         let gate = game.door(default(), Vec3::ZERO, 1.4, opening);
         let agent = game.agent(at(-4.0, 1.0), at(0.7, 0.0));
@@ -101,7 +120,11 @@ fn a_gate_is_held_by_one_who_stops_where_its_leaf_would_hit() {
             game.step();
             assert!(game.gap_to_leaves(agent) > 0.32, "{opening:?}");
         }
-        assert_eq!((game.state(agent), game.is_open(gate)), (NavAgentState::Arrived, is_held), "{opening:?}");
+        assert_eq!(
+            (game.state(agent), game.is_open(gate)),
+            (NavAgentState::Arrived, is_held),
+            "{opening:?}"
+        );
         game.entity(agent).insert(NavTarget::point(B));
         game.run(40);
         assert!(game.events(agent).contains(&GatePassed(gate, true)), "{opening:?}");
@@ -136,7 +159,10 @@ fn one_long_frame_does_not_use_up_the_patience() {
 fn a_gate_that_can_be_stepped_over_is_named() {
     let mut game = Game::new();
     let [_, low] = [(-3.0, 2.0), (3.0, 0.6)].map(|(x, size)| {
-        game.spawn((NavGate::locked("red").with_size(Vec3::splat(size)), Transform::from_translation(at(x, 0.0))))
+        game.spawn((
+            NavGate::locked("red").with_size(Vec3::splat(size)),
+            Transform::from_translation(at(x, 0.0)),
+        ))
     });
     game.settle().run(3);
     game.assert_warned(low, &["ends 0.30 m above the floor"]);

@@ -105,6 +105,35 @@ impl Corridor {
         }
     }
 
+    /// Takes another lane of the link that starts at the next corner, if there is a straight way to
+    /// its start, and from its end to the old one's or to the corner after that.
+    pub fn change_lane<'g>(
+        &mut self,
+        view: &GraphView<'g>,
+        here: CellPoint<'g>,
+        [from, to]: [Vec3; 2],
+    ) -> bool {
+        let landing = view.locate(to).filter(|_| view.walk_straight(here, from).is_ok());
+        let leads_to = |nth: &usize| {
+            let corner = self.corners.get(*nth).filter(|corner| *nth == 1 || corner.link.is_none());
+            landing
+                .zip(corner)
+                .is_some_and(|(landing, corner)| view.walk_straight(landing, corner.point).is_ok())
+        };
+        let (Some(rejoined), Some(link)) =
+            ([2, 1].into_iter().find(leads_to), self.corner_after.and_then(|after| after.link))
+        else {
+            return false;
+        };
+        self.corners.drain(..rejoined);
+        self.corners[0].link = None;
+        self.corners.push_front(Corner { point: to, link: Some(link), left: 0.0 });
+        self.corners.push_front(Corner { point: from, link: None, left: 0.0 });
+        self.from = view.position(here);
+        self.measure();
+        true
+    }
+
     fn copy_front(&mut self) {
         (self.corner, self.corner_after) = (self.corners[0], self.corners.get(1).copied());
         let walked = self.corner_after.filter(|after| after.link.is_none());

@@ -33,14 +33,14 @@ pub struct Visit {
     pub id: GateId,
     /// Kept, since a gate may open by being removed.
     pub doorway: Panel,
-        swing: f32,
+    swing: f32,
     sweep: Panel,
     /// The goal that it was begun for.
     pub goal: Option<Vec3>,
     leaves: Vec<Panel>,
     is_barred: bool,
     has_entered: bool,
-        /// Whether the body is on the other side than it came from.
+    /// Whether the body is on the other side than it came from.
     has_crossed: bool,
     /// Whether the leaves have moved since the gate was last asked for, and the last time to shut.
     has_shut: bool,
@@ -55,11 +55,13 @@ impl Visit {
             id: *id,
             doorway: gate.doorway,
             swing: gate.swing,
- sweep: gate.sweep, goal,
+            sweep: gate.sweep,
+            goal,
             leaves: gate.leaves.clone(),
             is_barred: *is_barred,
             has_entered: false,
-            has_crossed: false, has_shut: false,
+            has_crossed: false,
+            has_shut: false,
             still_for: 0.0,
             waited: 0.0,
             off_the_way_for: 0.0,
@@ -70,7 +72,7 @@ impl Visit {
         self.is_barred
     }
 
-        pub fn has_waited(&self) -> bool {
+    pub fn has_waited(&self) -> bool {
         self.waited > 0.0
     }
 
@@ -87,8 +89,9 @@ impl Visit {
 
     /// Takes note of the body's move since the last call.
     pub fn follow(&mut self, view: &GraphView, moved: [Vec3; 2]) {
-                let is_in_doorway = comes_near(view, &self.doorway, moved, view.gate_clearance());
-        let [before, after] = moved.map(|feet| self.doorway.local(feet)[self.doorway.axes()[1]] > 0.0);
+        let is_in_doorway = comes_near(view, &self.doorway, moved, view.gate_clearance());
+        let [before, after] =
+            moved.map(|feet| self.doorway.local(feet)[self.doorway.axes()[1]] > 0.0);
         self.has_crossed ^= is_in_doorway && before != after;
         self.has_entered =
             self.has_crossed || !self.is_barred && (self.has_entered || is_in_doorway);
@@ -100,7 +103,7 @@ impl Visit {
         GateAhead { gate, is_barred, .. }: &GateAhead,
         elapsed: f32,
     ) -> Verdict {
-                let elapsed = elapsed.min(LONGEST_FRAME);
+        let elapsed = elapsed.min(LONGEST_FRAME);
         (self.still_for, self.off_the_way_for) = (self.still_for + elapsed, 0.0);
         self.sweep = if gate.is_open() { gate.sweep } else { self.sweep };
         if self.leaves != gate.leaves {
@@ -108,13 +111,14 @@ impl Visit {
                 let out = leaves.iter().map(|leaf| leaf.center.distance(self.doorway.center));
                 (Reverse(leaves.len()), out.sum::<f32>())
             };
-            (self.still_for, self.has_shut) = (0.0, openness(&gate.leaves) < openness(&self.leaves));
+            (self.still_for, self.has_shut) =
+                (0.0, openness(&gate.leaves) < openness(&self.leaves));
             self.leaves.clone_from(&gate.leaves);
         }
         // A leaf that has left the way may yet swing through the place where the body would go.
         let is_swinging = self.is_barred && !gate.is_open() && self.still_for < AT_REST;
         let was_barred = std::mem::replace(&mut self.is_barred, *is_barred || is_swinging);
-                // Its patience is for the gate in its way, however long that has stood so.
+        // Its patience is for the gate in its way, however long that has stood so.
         self.still_for = if was_barred { self.still_for } else { 0.0 };
         self.waited += if self.is_barred { elapsed } else { 0.0 };
         if !self.is_barred {
@@ -190,12 +194,12 @@ mod tests {
         assert_eq!(verdicts(|tenth| tenth.min(40) as f32 / 32.0), [(44, Verdict::Go)]);
     }
 
-        #[test]
+    #[test]
     fn a_gate_that_opens_by_fits_is_asked_for_once() {
         assert_eq!(verdicts(|tenth| (tenth / 6).min(4) as f32 / 4.0), [(28, Verdict::Go)]);
     }
 
-#[test]
+    #[test]
     fn a_gate_that_falls_shut_is_asked_for_again_and_one_that_never_opens_is_given_up() {
         assert_eq!(verdicts(|_| 0.0), [(11, Verdict::GiveUp)]);
         assert_eq!(

@@ -14,7 +14,7 @@ use super::{
 use crate::{
     graph::gate::{Gate, GateId},
     lattice::{bounds::Bounds, panel::Panel},
-        search::query::PathQuery,
+    search::query::PathQuery,
     settings::filter::NavFilter,
 };
 
@@ -46,7 +46,7 @@ pub struct Gates {
     /// The leaves that it could touch before its next tick.
     pub leaves: Vec<Panel>,
     pub given_up: Vec<GateId>,
-        /// Those of them whose open leaves cut its way, so that their opening is no news.
+    /// Those of them whose open leaves cut its way, so that their opening is no news.
     in_the_way: Vec<GateId>,
     given_up_for: f32,
     /// The filter that it was last shown, and the same without the gates that it has given up.
@@ -62,7 +62,7 @@ impl Gates {
             && self.given_up.is_empty()
     }
 
-        fn give_up(&mut self, gate: GateId) {
+    fn give_up(&mut self, gate: GateId) {
         if let Err(at) = self.given_up.binary_search(&gate) {
             self.given_up.insert(at, gate);
         }
@@ -113,7 +113,7 @@ impl Navigator {
 
     /// `elapsed` is the seconds that this frame's tick stands for, if it has one.
     #[inline]
-        pub fn mind_gates(&mut self, now: &Situation, goal: Option<&PathQuery>, elapsed: f32) {
+    pub fn mind_gates(&mut self, now: &Situation, goal: Option<&PathQuery>, elapsed: f32) {
         if !now.view.grid.gates.is_empty() || self.gates.is_some() {
             self.visit_gates(now, goal, elapsed);
         }
@@ -127,7 +127,7 @@ impl Navigator {
         };
         let feet = self.feet.with_y(self.floor_height());
         let moved = [gates.last_feet.replace(feet).unwrap_or(feet), feet];
-                let is_queued = gates.stop.is_some_and(|stop| stop.is_waiting);
+        let is_queued = gates.stop.is_some_and(|stop| stop.is_waiting);
         let mut visits = std::mem::take(&mut gates.visits);
         visits.retain_mut(|visit| {
             visit.follow(&now.view, moved);
@@ -135,7 +135,8 @@ impl Navigator {
                 let Some(has_passed) = self.outcome(now, visit, goal, is_queued, elapsed) else {
                     return true;
                 };
-                let event = if has_passed { WalkEvent::GatePassed } else { WalkEvent::GateAbandoned };
+                let event =
+                    if has_passed { WalkEvent::GatePassed } else { WalkEvent::GateAbandoned };
                 self.events.push(event(visit.id));
                 // Or it would ask again as soon as the gate had shut, without end.
                 if !has_passed && self.is_cut_off_by(now, visit) {
@@ -165,7 +166,7 @@ impl Navigator {
                 || matches!(self.state, WalkState::Idle | WalkState::Arrived));
         let is_shut =
             |id: &GateId| now.view.grid.gates.get(*id).is_some_and(|gate| !gate.is_open());
-                gates.in_the_way.retain(|_| !tries_again && !self.planner.has_new_order());
+        gates.in_the_way.retain(|_| !tries_again && !self.planner.has_new_order());
         gates.given_up.retain(|id| !tries_again && is_shut(id) || gates.in_the_way.contains(id));
         self.gates = (!gates.is_idle()).then_some(gates);
     }
@@ -200,19 +201,20 @@ impl Navigator {
             let way = WayAhead { view, corridor, feet, metres: f32::INFINITY };
             way.meeting(&visit.doorway, view.gate_clearance()).is_some()
         };
-        let may_come = is_replanning || is_removed && self.corridor.as_ref().is_some_and(is_on_the_way);
+        let may_come =
+            is_replanning || is_removed && self.corridor.as_ref().is_some_and(is_on_the_way);
         visit.outcome(view, feet, has_stopped, if may_come { 0.0 } else { elapsed })
     }
 
     /// Whether a gate has left its way by opening for it, though its goal is the same.
     fn is_cut_off_by(&self, now: &Situation, visit: &Visit) -> bool {
-        let may_use = |gate: &Gate| gate.is_open() && now.view.graph.access.may_open(visit.id, gate);
+        let may_use =
+            |gate: &Gate| gate.is_open() && now.view.graph.access.may_open(visit.id, gate);
         visit.has_waited()
             && visit.goal == self.goal.map(|goal| goal.point)
             && self.state != WalkState::Arrived
             && now.view.grid.gates.get(visit.id).is_some_and(may_use)
     }
-
 
     /// The gates on its way that it may open, nearest first.
     fn gates_ahead<'g>(&self, now: &Situation<'g>) -> SmallVec<[GateAhead<'g>; 2]> {

@@ -8,11 +8,13 @@ use super::{
     situation::Situation,
     steering::{Course, SWING, Wish, wish_for},
 };
-use crate::graph::cell_point::{CellPoint, ONE};
+use crate::{
+    graph::cell_point::{CellPoint, ONE},
+    scan::arc::GRAVITY,
+};
 
 /// Seconds in which a body that is off the ground is brought back to it.
 const SETTLING: f32 = 0.1;
-const GRAVITY: f32 = 9.81;
 
 impl Navigator {
     /// The height of the ground that it stands on. Physics may hold the feet a little off it.
@@ -216,7 +218,9 @@ impl Navigator {
         let (from, mut wish) = (self.feet, Wish::default());
         let (mut falls, mut feet) = (0.0, from);
         match (&mut self.crossing, &mut self.ground) {
-            (Some(crossing), _) if !crossing.handed_over => feet = crossing.advance(from, metres),
+            (Some(crossing), _) if !crossing.handed_over => {
+                feet = crossing.advance(from, metres, now.seconds)
+            }
             (None, Ground::Off(recovery)) if self.intent == Intent::Recover => {
                 let had_way = !recovery.way.is_empty();
                 feet = recovery.advance(from, metres, now.view.profile().step);

@@ -70,6 +70,12 @@ impl Aftermath {
             // No end of a link snaps through a leaf, whoever may open that.
             let leaves = change.old.iter().chain(&change.new).flat_map(|gate| &gate.leaves);
             disturbed.extend(leaves.flat_map(|leaf| links_near(grid, columns_of(leaf))));
+            // No found link leads through a doorway.
+            let doorways =
+                change.old.iter().chain(&change.new).map(|gate| columns_of(&gate.doorway));
+            disturbed.extend(
+                doorways.flat_map(|columns| grid.found_links_near(columns)).map(|link| link.id),
+            );
             let [old, new] = change.obstacles(access);
             if old != new {
                 eases |= !old.is_empty();

@@ -163,7 +163,7 @@ impl GridEdit {
         if same_costs && !reshaped {
             return Ok(());
         }
-        self.next.graphs = fresh.graphs;
+        (self.next.graphs, self.next.found_links) = (fresh.graphs, fresh.found_links);
         self.rebuilt = true;
         for tile in self.all_tiles() {
             self.mark(tile, CellRect::of_tile(tile));

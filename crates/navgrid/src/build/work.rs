@@ -1,4 +1,4 @@
-//! Turns an edit into a grid in stages of independent jobs: floors, graphs, and filters' graphs.
+//! Turns an edit into a grid in stages of independent jobs: floors, links, graphs, and filters' graphs.
 
 use std::sync::{
     Arc, OnceLock,
@@ -15,6 +15,7 @@ use crate::{
     graph::{
         access::Access,
         derive::derive_tile,
+        found_links::FoundLink,
         links::LinkId,
         snapshot::Snapshot,
         tile::Tile,
@@ -62,6 +63,7 @@ struct NewFloors {
 
 enum Jobs {
     Floors(Vec<(IVec2, OnceLock<NewFloors>)>),
+    Links(Vec<(IVec2, OnceLock<Option<Arc<[FoundLink]>>>)>),
     Graphs(Vec<(IVec2, OnceLock<SmallVec<[Option<Arc<Tile>>; 2]>>)>),
     /// Each gives the links whose ends have moved in its graph.
     Filters(Vec<(LiveFilter, OnceLock<Vec<LinkId>>)>),
@@ -107,6 +109,9 @@ impl GridWork {
             Jobs::Floors(jobs) => {
                 jobs.get(index).map(|(tile, result)| drop(result.set(self.find_floors(*tile))))
             }
+            Jobs::Links(jobs) => jobs
+                .get(index)
+                .map(|(tile, result)| drop(result.set(self.edit.next.find_links(*tile)))),
             Jobs::Graphs(jobs) => {
                 jobs.get(index).map(|(tile, result)| drop(result.set(self.derive(*tile))))
             }
@@ -127,7 +132,8 @@ impl GridWork {
         let done = 1.0 - self.jobs_left() as f32 / self.job_count().max(1) as f32;
         match self.jobs {
             Jobs::Floors(_) => 0.7 * done,
-            Jobs::Graphs(_) => 0.7 + 0.3 * done,
+            Jobs::Links(_) => 0.7 + 0.1 * done,
+            Jobs::Graphs(_) => 0.8 + 0.2 * done,
             Jobs::Filters(_) => 1.0,
         }
     }
@@ -141,8 +147,18 @@ impl GridWork {
                 for (tile, result) in jobs {
                     result.into_inner().into_iter().for_each(|new| self.keep_floors(tile, new));
                 }
-                self.ground = Aftermath::of_ground(&self.edit, self.counts.columns > 0);
-                self.jobs = Jobs::Graphs(jobs_for(self.plain_aftermath().coords));
+                let tiles = self.edit.tiles_to_link();
+                self.jobs = if tiles.is_empty() {
+                    self.begin_graphs()
+                } else {
+                    Jobs::Links(jobs_for(tiles))
+                };
+            }
+            Jobs::Links(jobs) => {
+                jobs.into_iter().for_each(|(tile, links)| {
+                    self.edit.keep_links(tile, links.into_inner().flatten())
+                });
+                self.jobs = self.begin_graphs();
             }
             Jobs::Graphs(jobs) => {
                 self.finish_graphs(jobs.into_iter().filter_map(|job| job.1.into_inner()).collect());
@@ -174,6 +190,7 @@ impl GridWork {
     fn job_count(&self) -> usize {
         match &self.jobs {
             Jobs::Floors(jobs) => jobs.len(),
+            Jobs::Links(jobs) => jobs.len(),
             Jobs::Graphs(jobs) => jobs.len(),
             Jobs::Filters(jobs) => jobs.len(),
         }
@@ -237,6 +254,11 @@ impl GridWork {
             self.edit.next.floors.set(tile, new.floors.map(Arc::new));
             self.edit.mark(tile, new.changed);
         }
+    }
+
+    fn begin_graphs(&mut self) -> Jobs {
+        self.ground = Aftermath::of_ground(&self.edit, self.counts.columns > 0);
+        Jobs::Graphs(jobs_for(self.plain_aftermath().coords))
     }
 
     fn derive(&self, coord: IVec2) -> SmallVec<[Option<Arc<Tile>>; 2]> {

@@ -5,6 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::{
     conduct::{BLAME, Conduct},
     contact::COURTESY,
+    lane_choice::choose_lane,
     link_turns::{Claim, Turn, WAITING_RADII},
     neighbors::Crowd,
 };
@@ -21,6 +22,9 @@ impl Conduct {
     ) {
         walker.may_enter_link = false;
         let Some(claim) = self.own_claim(crowd) else { return };
+        if walker.is_tick && choose_lane(now, walker, crowd, claim) {
+            return;
+        }
         let turn = crowd.turn_of(claim);
         self.is_waiting = matches!(turn, Turn::Theirs(_));
         self.wait.contest(walker.lot);
@@ -50,11 +54,13 @@ impl Conduct {
         crowd: &Crowd,
     ) -> Vec3 {
         let mut metres = now.gait.speed * now.seconds;
-        if let (Some(claim), Some(mut crossing)) =
-            (self.own_claim(crowd), walker.crossing.as_deref().copied())
-        {
+        if let (Some(claim), Some(mut crossing)) = (
+            self.own_claim(crowd),
+            walker.crossing.as_deref().copied().filter(|on| on.arc.is_none()),
+        ) {
             self.wait.contest(walker.lot);
-            let body = crowd.in_the_way_on_link(claim, crossing.advance(walker.feet, metres));
+            let body =
+                crowd.in_the_way_on_link(claim, crossing.advance(walker.feet, metres, now.seconds));
             let held_for = &mut walker.approach.held_for;
             *held_for = if body.is_some() { *held_for + now.seconds } else { 0.0 };
             if let Some(body) = body {

@@ -1,4 +1,4 @@
-//! A link is used in one direction at a time, in batches, and nobody lands on anybody.
+//! A link's lane is used in one direction at a time, in batches, and nobody lands on anybody.
 
 use glam::{Vec3, Vec3Swizzles};
 
@@ -18,11 +18,22 @@ pub struct Claim {
     pub link: LinkId,
     pub from: Vec3,
     pub to: Vec3,
+    pub radius: f32,
     pub member: u32,
     pub urgency: f32,
     pub is_on: bool,
-    /// Whether the game carries it over, at a pace that nobody can follow.
+    /// Whether the game or gravity carries it over, at a pace that nobody can follow.
     pub is_carried: bool,
+}
+
+impl Claim {
+    /// Whether it shares its way, in either direction, with one between these ends.
+    pub fn is_in_lane(&self, [from, to]: [Vec3; 2]) -> bool {
+        let aside = (to - from).xz().perp().normalize_or_zero();
+        [self.from, self.to]
+            .iter()
+            .any(|end| (*end - from).xz().dot(aside).abs() <= (1.5 * self.radius).max(0.1))
+    }
 }
 
 pub enum Turn<'c> {
@@ -61,11 +72,12 @@ impl Crowd {
 
     pub(crate) fn turn_of(&self, own: &Claim) -> Turn<'_> {
         let (me, claims) = (&self.members[own.member as usize], self.claims_on(own.link));
+        let claims = claims.iter().filter(|claim| claim.is_in_lane([own.from, own.to]));
         let body = |claim: &Claim| &self.members[claim.member as usize];
         let is_with_me =
             |claim: &&Claim| claim.from.distance(own.from) <= claim.from.distance(own.to);
         let (ours, theirs) =
-            (claims.iter().filter(is_with_me), claims.iter().filter(|claim| !is_with_me(claim)));
+            (claims.clone().filter(is_with_me), claims.filter(|claim| !is_with_me(claim)));
         let by_urgency = |a: &&Claim, b: &&Claim| a.urgency.total_cmp(&b.urgency);
         if let Some(coming) = theirs.clone().filter(|claim| claim.is_on).max_by(by_urgency) {
             return Turn::Theirs(body(coming));

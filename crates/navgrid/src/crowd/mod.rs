@@ -8,6 +8,7 @@ pub mod cruise;
 pub mod formation;
 pub mod give_way;
 pub mod lane;
+pub mod lane_choice;
 pub mod link_turns;
 pub mod making_room;
 pub mod member;

@@ -63,10 +63,20 @@ impl Conduct {
             (self.has_landing, self.is_waiting) = (false, false);
             return;
         };
-        let (is_on, is_carried) = (crossing.is_some(), crossing.is_some_and(|on| on.handed_over));
+        let (is_on, is_carried) =
+            (crossing.is_some(), crossing.is_some_and(|on| on.handed_over || on.arc.is_some()));
         let urgency = self.wait.urgency;
         self.claimed = Some(link);
-        crowd.claims.push(Claim { link, from, to, member: index, urgency, is_on, is_carried });
+        crowd.claims.push(Claim {
+            link,
+            from,
+            to,
+            radius: me.radius,
+            member: index,
+            urgency,
+            is_on,
+            is_carried,
+        });
         self.has_landing =
             is_on || !self.is_waiting && from.distance(walker.feet) < 2.0 * now.body_size();
         if self.has_landing {

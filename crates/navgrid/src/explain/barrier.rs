@@ -61,6 +61,32 @@ pub enum Barrier {
     NotScanned,
     /// A gate, a zone or a link that the filter has no key for.
     Locked(Lock),
+    /// A gap that is wider than the profile jumps.
+    #[non_exhaustive]
+    Jump {
+        /// Metres from edge to edge.
+        gap: f32,
+        /// The profile's jump.
+        reach: f32,
+    },
+    /// A ledge that is higher than the profile drops from.
+    #[non_exhaustive]
+    Drop {
+        /// Metres.
+        height: f32,
+        /// The profile's drop, or its climb if that is more.
+        reach: f32,
+    },
+    /// A ledge that is higher than the profile climbs.
+    #[non_exhaustive]
+    Climb {
+        /// Metres.
+        height: f32,
+        /// The profile's climb.
+        reach: f32,
+    },
+    /// A gap or a ledge is within reach, but the body would touch something in the air.
+    NoRoomInTheAir,
 }
 
 impl fmt::Display for Barrier {
@@ -74,6 +100,14 @@ impl fmt::Display for Barrier {
                 write!(f, "headroom of {headroom:.2} m, needs {needed:.2}")
             }
             Self::Narrow { radius } => write!(f, "passage too narrow for radius {radius:.2}"),
+            Self::Jump { gap, reach } => write!(f, "gap of {gap:.1} m, jump reaches {reach:.1}"),
+            Self::Drop { height, reach } => {
+                write!(f, "ledge of {height:.1} m, drop reaches {reach:.1}")
+            }
+            Self::Climb { height, reach } => {
+                write!(f, "ledge of {height:.1} m, climb reaches {reach:.1}")
+            }
+            Self::NoRoomInTheAir => f.write_str("no room for the body in the air"),
             Self::Wall => f.write_str("a wall"),
             Self::Obstacle => f.write_str("an obstacle"),
             Self::Gap => f.write_str("a gap with no floor"),
@@ -92,7 +126,10 @@ impl Barrier {
             Self::Step { height, limit } => height / limit.max(0.01),
             Self::Slope { degrees, limit } => degrees / limit.max(1.0),
             Self::Ceiling { headroom, needed } => needed / headroom.max(0.01),
-            Self::Narrow { .. } => 2.0,
+            Self::Jump { gap: metres, reach }
+            | Self::Drop { height: metres, reach }
+            | Self::Climb { height: metres, reach } => metres / reach,
+            Self::Narrow { .. } | Self::NoRoomInTheAir => 2.0,
             Self::Wall | Self::Gap => f32::INFINITY,
         }
     }
@@ -103,6 +140,13 @@ type Blame = (Barrier, Option<ColliderId>);
 impl GraphView<'_> {
     /// The worst thing on the straight way.
     pub(super) fn barrier_between(&self, from: Vec3, to: Vec3) -> Blame {
+        let (barrier, culprit) = self.barrier_on_foot(from, to);
+        let is_break = matches!(barrier, Barrier::Gap | Barrier::Step { .. } | Barrier::Wall);
+        let leap = is_break.then(|| self.leap_between(from, to)).flatten();
+        leap.map_or((barrier, culprit), |leap| (leap, None))
+    }
+
+    fn barrier_on_foot(&self, from: Vec3, to: Vec3) -> Blame {
         let (body, is_scanned) = (self.profile(), self.grid.geometry.is_some());
         let count =
             (from.xz().distance(to.xz()) / self.cell_size * 8.0).ceil().clamp(1.0, MOST_SAMPLES);

@@ -2,6 +2,7 @@
 
 pub mod barrier;
 pub mod floor;
+pub mod leaps;
 pub mod locks;
 pub mod questions;
 pub mod raycast;

@@ -2,20 +2,34 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use glam::IVec2;
+use glam::{IVec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use super::{
-    cell_ref::CellKey, link_table::Attachment, links::LinkId, profile_graph::Graph,
-    snapshot::Snapshot, view::GraphView,
+    cell_ref::{CellKey, CellRef},
+    found_links::FoundLink,
+    link_table::Attachment,
+    links::{Link, LinkId},
+    profile_graph::Graph,
+    snapshot::Snapshot,
+    view::GraphView,
 };
-use crate::lattice::rect::CellRect;
+use crate::{
+    lattice::{bounds::Bounds, coords::column_at, rect::CellRect},
+    scan::{
+        arc::{LinkArc, LinkKind},
+        leap::Lane,
+    },
+};
 
 /// The links with an end that looks for its floor in these columns.
 pub fn links_near(grid: &Snapshot, columns: CellRect) -> impl Iterator<Item = LinkId> {
     // What a cell can be snapped to depends on the cells around it, and theirs on the next.
     let bounds = columns.grown(4).bounds(grid.settings.cell_size, 0.0, 0.0);
-    grid.links.meeting(bounds.grown(grid.settings.search.snap_horizontal)).map(|(id, _)| LinkId(id))
+    let placed = grid.links.meeting(bounds.grown(grid.settings.search.snap_horizontal));
+    placed
+        .map(|(id, _)| LinkId(id))
+        .chain(grid.found_links_near(columns.grown(4)).map(|link| link.id))
 }
 
 /// Snaps the `disturbed` links again, and brings the links of tiles that were `derived` or
@@ -32,15 +46,18 @@ pub fn attach_links(
     if disturbed.is_empty() && table.attachments.is_empty() {
         return Vec::new();
     }
-    let mut due: BTreeMap<_, _> =
-        disturbed.iter().map(|id| (*id, view.attachment_of(*id))).collect();
+    let mut due = BTreeMap::new();
+    for &id in disturbed {
+        due.extend(table.lanes_of(id).map(|(lane, _)| (*lane, None)));
+        due.extend((0..).zip(view.attachments_of(id)).map(|(lane, new)| ((id, lane), Some(new))));
+    }
     for hop in relabelled
         .iter()
         .filter_map(|coord| table.tiles.get(*coord))
         .flat_map(|tile| &tile.cheapest)
     {
-        due.entry(hop.id).or_insert_with(|| {
-            let old = table.attachments.get(&hop.id)?;
+        due.entry(hop.lane_id()).or_insert_with(|| {
+            let old = table.attachments.get(&hop.lane_id())?;
             Some(Attachment { regions: regions_of(view.graph, old.ends), ..*old })
         });
     }
@@ -50,7 +67,7 @@ pub fn attach_links(
         .filter(|(id, new)| {
             table.attachments.get(id).map(|old| old.ends) != new.map(|new| new.ends)
         })
-        .map(|(id, _)| *id)
+        .map(|((id, _), _)| *id)
         .collect();
 
     let mut tiles = match changes.is_empty() {
@@ -76,19 +93,69 @@ fn mark_ends(graph: &mut Graph, coord: IVec2) {
 }
 
 impl GraphView<'_> {
-    /// `None` if the link is gone, or is not for this profile.
-    fn attachment_of(&self, id: LinkId) -> Option<Attachment> {
-        let link = self.grid.links.get(id.0)?;
-        if !link.profiles.is_empty() && !link.profiles.contains(&self.profile().name) {
-            return None;
+    /// One for each lane. None if the link is gone, or is not for this profile.
+    fn attachments_of(&self, id: LinkId) -> Vec<Attachment> {
+        let body = self.profile();
+        match (self.grid.links.get(id.0), self.grid.found_link(id)) {
+            (Some(link), _) if link.profiles.is_empty() || link.profiles.contains(&body.name) => {
+                link.lanes(body).map(|ends| self.attach_placed(link, ends)).collect()
+            }
+            (None, Some(link)) if link.profile == self.index => {
+                link.lanes.iter().map(|arc| self.attach_found(link, arc)).collect()
+            }
+            _ => Vec::new(),
         }
-        let ends = [link.start, link.end].map(|end| self.snap(end).map(|found| found.cell.key()));
-        Some(Attachment {
+    }
+
+    fn attach_placed(&self, link: &Link, ends: [Vec3; 2]) -> Attachment {
+        let ends = ends.map(|end| self.snap(end).map(|found| found.cell.key()));
+        Attachment {
             ends,
             regions: regions_of(self.graph, ends),
             cost: f64::from(link.price()) / f64::from(self.cell_size),
-            two_way: link.two_way,
+            kind: LinkKind::Placed,
+            back: link.two_way.then_some(LinkKind::Placed),
             is_locked: !self.graph.access.opens(link.key),
+        }
+    }
+
+    /// Its arc was tested for these two floors, so no others will do.
+    fn attach_found(&self, link: &FoundLink, arc: &LinkArc) -> Attachment {
+        let cells = [arc.from, arc.to].map(|end| {
+            let mut floors = self.graph.column(column_at(end.xz(), self.cell_size));
+            floors.find(|cell| cell.is_open() && self.center(*cell).distance(end) < 0.01)
+        });
+        let ends = cells.map(|cell| cell.map(CellRef::key));
+        let cost = cells[0].zip(cells[1]).map_or(0.0, |(from, to)| {
+            let upright = ((arc.to.y - arc.from.y).abs() + Lane::EFFORT) / self.cell_size;
+            let level = self.graph.metric.estimate((to.column() - from.column()).abs());
+            (level + f64::from(upright)) * f64::from(from.cost().midpoint(to.cost()))
+        });
+        // The scan does not see a gate's leaves, and nobody can wait for one in the air.
+        let (body, low) = (self.profile(), arc.from.min(arc.to));
+        let swept = Bounds::new(low, arc.from.max(arc.to).with_y(arc.apex + body.height));
+        let is_locked = self.grid.gates.near(swept.grown(body.radius)).iter().any(|(_, gate)| {
+            gate.doorway.is_between(low.y + body.step, swept.max.y)
+                && gate.doorway.stretch_near(arc.from, arc.to, body.radius).is_some()
+        });
+        let (regions, kind, back) = (regions_of(self.graph, ends), link.kind, link.back);
+        Attachment { ends, regions, cost, kind, back, is_locked }
+    }
+
+    /// The ends of a link's open lanes, each in the direction of `like`.
+    pub(crate) fn lanes_beside(
+        &self,
+        link: LinkId,
+        like: [Vec3; 2],
+    ) -> impl Iterator<Item = [Vec3; 2]> {
+        self.graph.links.lanes_of(link).filter_map(move |(_, lane)| {
+            let (start, end) = lane.ends[0].zip(lane.ends[1]).filter(|_| !lane.is_locked)?;
+            let [start, end] = [start, end].map(|key| self.center(self.graph.cell(key)));
+            Some(if (end - start).dot(like[1] - like[0]) >= 0.0 {
+                [start, end]
+            } else {
+                [end, start]
+            })
         })
     }
 }
@@ -96,7 +163,7 @@ impl GraphView<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Link, LinkState, Profile, fixtures::*, graph::tile::flag};
+    use crate::{LinkState, Profile, fixtures::*, graph::tile::flag};
 
     #[test]
     fn a_link_follows_its_floor_going_and_coming_back() {

@@ -31,7 +31,7 @@ pub struct Gate {
     /// Metres from the doorway that a waiting body leaves free, from 0 to 256.
     pub swing: f32,
     /// Seconds that a walker waits for it to move before giving it up, from 0.
-        pub patience: f32,
+    pub patience: f32,
     /// What its leaves cross when they shut, as far as that is known.
     pub(crate) sweep: Panel,
 }
@@ -57,12 +57,12 @@ impl Gate {
         Self { key: Some(Key::named(name)), ..self }
     }
 
-        /// The same gate, standing open. A walker that stops between its doorway and where its leaves
+    /// The same gate, standing open. A walker that stops between its doorway and where its leaves
     /// were goes on needing it.
 
     #[must_use]
     pub fn opened(self) -> Self {
-                let sweep = self.sweep.holding(self.leaves.iter().flat_map(Panel::corners));
+        let sweep = self.sweep.holding(self.leaves.iter().flat_map(Panel::corners));
         Self { sweep, ..self.with_leaves([]) }
     }
 
@@ -86,7 +86,7 @@ impl Gate {
         /// Room enough whatever the body, since a leaf's own thickness takes some of a doorway.
         const MOST_NEEDED: f32 = 0.8;
         let doorway = self.doorway;
-                let [along, _] = doorway.axes();
+        let [along, _] = doorway.axes();
         let floor = doorway.center.y - doorway.size.y / 2.0;
         let needs = |body: &Profile| 2.0 * body.radius + 0.4 * settings.cell_size;
         let [near_wall, far_wall] = [-1.0, 1.0].map(|side| {

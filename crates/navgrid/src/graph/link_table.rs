@@ -7,12 +7,17 @@ use rpds::RedBlackTreeMapSync;
 use rustc_hash::FxHashSet;
 
 use super::{bridges::Bridges, cell_ref::CellKey, links::LinkId, metric::Metric};
-use crate::lattice::{
-    coords::{node_of, tile_of},
-    tile_table::TileTable,
+use crate::{
+    lattice::{
+        coords::{node_of, tile_of},
+        tile_table::TileTable,
+    },
+    scan::arc::LinkKind,
 };
 
 type Rank = (i32, i32, u32);
+/// A link and one of its lanes.
+pub type LaneId = (LinkId, u8);
 
 /// One direction of a link.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,43 +29,51 @@ pub struct Hop {
     /// The cost of ground over which the hop would cost the same as a walk.
     pub rate: f64,
     pub id: LinkId,
+    pub lane: u8,
+    pub kind: LinkKind,
 }
 
 impl Hop {
-    fn by_start(&self) -> (Rank, Rank, u64, LinkId) {
-        (self.from.rank(), self.to.rank(), self.cost.to_bits(), self.id)
+    fn by_start(&self) -> (Rank, Rank, u64, LaneId) {
+        (self.from.rank(), self.to.rank(), self.cost.to_bits(), self.lane_id())
     }
 
-    fn by_end(&self) -> (Rank, Rank, u64, LinkId) {
-        (self.to.rank(), self.from.rank(), self.cost.to_bits(), self.id)
+    fn by_end(&self) -> (Rank, Rank, u64, LaneId) {
+        (self.to.rank(), self.from.rank(), self.cost.to_bits(), self.lane_id())
     }
 
-    pub fn by_rate(&self) -> (u64, Rank, Rank, LinkId) {
-        (self.rate.to_bits(), self.from.rank(), self.to.rank(), self.id)
+    pub fn by_rate(&self) -> (u64, Rank, Rank, LaneId) {
+        (self.rate.to_bits(), self.from.rank(), self.to.rank(), self.lane_id())
+    }
+
+    pub fn lane_id(&self) -> LaneId {
+        (self.id, self.lane)
     }
 }
 
-/// How a link lies on the graph.
+/// How a lane of a link lies on the graph.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Attachment {
     pub ends: [Option<CellKey>; 2],
     /// The regions of the ends that have floors.
     pub regions: [u64; 2],
     pub cost: f64,
-    pub two_way: bool,
+    pub kind: LinkKind,
+    /// How it is crossed the other way, if it can be.
+    pub back: Option<LinkKind>,
     /// Whether it needs a key that the filter lacks, and so leads nowhere.
     pub is_locked: bool,
 }
 
 impl Attachment {
-    fn hops(&self, id: LinkId, metric: &Metric) -> impl Iterator<Item = Hop> + use<> {
+    fn hops(&self, (id, lane): LaneId, metric: &Metric) -> impl Iterator<Item = Hop> + use<> {
         let forth = self.ends[0].zip(self.ends[1]).filter(|_| !self.is_locked).map(|(from, to)| {
             let walk = metric.estimate((to.column - from.column).abs());
             let rate = if walk > 0.0 { self.cost.abs() / walk } else { f64::INFINITY };
-            Hop { from, to, cost: self.cost, rate, id }
+            Hop { from, to, cost: self.cost, rate, id, lane, kind: self.kind }
         });
         let back =
-            forth.filter(|_| self.two_way).map(|hop| Hop { from: hop.to, to: hop.from, ..hop });
+            forth.zip(self.back).map(|(hop, kind)| Hop { from: hop.to, to: hop.from, kind, ..hop });
         forth.into_iter().chain(back)
     }
 }
@@ -88,15 +101,20 @@ impl TileHops {
 
 #[derive(Clone, Default)]
 pub struct LinkTable {
-    pub attachments: RedBlackTreeMapSync<LinkId, Attachment>,
+    pub attachments: RedBlackTreeMapSync<LaneId, Attachment>,
     pub tiles: TileTable<Arc<TileHops>>,
-    pub cheapest: RedBlackTreeMapSync<(u64, Rank, Rank, LinkId), Hop>,
+    /// Of the placed links alone, since a found one never beats walking.
+    pub cheapest: RedBlackTreeMapSync<(u64, Rank, Rank, LaneId), Hop>,
     pub forth: Bridges,
     /// The same bridges, from their far ends.
     pub back: Bridges,
 }
 
 impl LinkTable {
+    pub fn lanes_of(&self, link: LinkId) -> impl Iterator<Item = (&LaneId, &Attachment)> {
+        self.attachments.range((link, 0)..=(link, u8::MAX))
+    }
+
     /// The hops that start at `key`, each with the number that [`hop_into`](Self::hop_into) takes.
     pub fn leaving(&self, key: CellKey) -> impl Iterator<Item = (u32, &Hop)> {
         let hops = self.tiles.get(tile_of(key.column)).map_or(&[][..], |tile| &tile.leaving);
@@ -127,7 +145,7 @@ impl LinkTable {
     /// Attaches, moves or detaches links, and returns the tiles whose hops that changes.
     pub fn apply(
         &mut self,
-        changes: &[(LinkId, Option<Attachment>)],
+        changes: &[(LaneId, Option<Attachment>)],
         metric: &Metric,
     ) -> FxHashSet<IVec2> {
         let (mut tiles, mut moved, mut added) =
@@ -153,12 +171,14 @@ impl LinkTable {
         for &coord in &tiles {
             let mut kept =
                 self.tiles.get(coord).map_or_else(TileHops::default, |tile| (**tile).clone());
-            kept.leaving.retain(|hop| !moved.contains(&hop.id));
-            kept.entering.retain(|hop| !moved.contains(&hop.id));
+            kept.leaving.retain(|hop| !moved.contains(&hop.lane_id()));
+            kept.entering.retain(|hop| !moved.contains(&hop.lane_id()));
             self.tiles.set(coord, Some(Arc::new(kept)));
         }
         for hop in added {
-            self.cheapest.insert_mut(hop.by_rate(), hop);
+            if hop.kind == LinkKind::Placed {
+                self.cheapest.insert_mut(hop.by_rate(), hop);
+            }
             self.edit_tile(tile_of(hop.from.column), |tile| tile.leaving.push(hop));
             self.edit_tile(tile_of(hop.to.column), |tile| tile.entering.push(hop));
         }
@@ -190,7 +210,7 @@ impl LinkTable {
         else {
             return;
         };
-        for (from, to) in [(start, end)].into_iter().chain(link.two_way.then_some((end, start))) {
+        for (from, to) in [(start, end)].into_iter().chain(link.back.map(|_| (end, start))) {
             self.forth.count(from, to, change);
             self.back.count(to, from, change);
         }

@@ -3,11 +3,12 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use super::found_links::MOST_LANES;
 use crate::{
     error::InputError,
     lattice::{bounds::Bounds, catalog::Placed},
     setters,
-    settings::{grid::GridSettings, key::Key},
+    settings::{grid::GridSettings, key::Key, profile::Profile},
 };
 
 /// Names a link to its owner. Paths hand it back.
@@ -35,12 +36,15 @@ pub struct Link {
     /// Only the holders of this key may use it.
     #[cfg_attr(feature = "bevy_reflect", reflect(default))]
     pub key: Option<Key>,
+    /// Metres across it, from 0 to 64. As many bodies as fit in that cross abreast, 32 at most.
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub width: f32,
 }
 
 impl Link {
     /// A link from `start` to `end` only.
     pub fn one_way(start: Vec3, end: Vec3) -> Self {
-        Self { start, end, two_way: false, cost: None, profiles: Vec::new(), key: None }
+        Self { start, end, two_way: false, cost: None, profiles: Vec::new(), key: None, width: 0.0 }
     }
 
     /// A link that leads both ways.
@@ -48,7 +52,7 @@ impl Link {
         Self { two_way: true, ..Self::one_way(start, end) }
     }
 
-    setters! { with_cost(cost: f32) }
+    setters! { with_cost(cost: f32), with_width(width: f32) }
 
     /// Allows only the named profiles.
     #[must_use]
@@ -68,13 +72,27 @@ impl Link {
         InputError::check_point("start", self.start)?;
         InputError::check_point("end", self.end)?;
         InputError::check_range("cost", self.price(), 0.0, 1e9)?;
+        InputError::check_range("width", self.width, 0.0, 64.0)?;
         self.profiles.iter().try_for_each(|name| settings.profile_index(name).map(drop))
     }
 
     /// Boxes round its two ends, as wide as those look for floors.
     pub(crate) fn surroundings(&self, settings: &GridSettings) -> [Bounds; 2] {
-        [self.start, self.end]
-            .map(|end| Bounds::new(end, end).grown(settings.search.snap_horizontal))
+        [self.start, self.end].map(|end| {
+            Bounds::new(end, end).grown(self.width / 2.0 + settings.search.snap_horizontal)
+        })
+    }
+
+    /// The ends of its lanes. A link that leads straight up has no sides, and so one lane.
+    pub(crate) fn lanes(&self, body: &Profile) -> impl Iterator<Item = [Vec3; 2]> {
+        let aside = (self.end - self.start).cross(Vec3::Y).normalize_or_zero();
+        let fitting =
+            if aside == Vec3::ZERO { 1.0 } else { (self.width / body.lane_width()).floor() };
+        let count = fitting.clamp(1.0, MOST_LANES as f32);
+        (0..count as u32).map(move |nth| {
+            let shift = aside * self.width * ((nth as f32 + 0.5) / count - 0.5);
+            [self.start + shift, self.end + shift]
+        })
     }
 
     pub(crate) fn price(&self) -> f32 {
@@ -100,6 +118,6 @@ pub enum LinkState {
 
 impl Placed for Link {
     fn boxes(&self) -> impl Iterator<Item = Bounds> {
-        [self.start, self.end].into_iter().map(|end| Bounds::new(end, end))
+        [self.start, self.end].into_iter().map(|end| Bounds::new(end, end).grown(self.width / 2.0))
     }
 }

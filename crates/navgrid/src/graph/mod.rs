@@ -8,6 +8,7 @@ pub mod cell_ref;
 pub mod clearing;
 pub mod derive;
 pub mod filter_index;
+pub mod found_links;
 pub mod gate;
 pub mod gate_table;
 pub mod grouped;

@@ -42,8 +42,17 @@ pub struct Reach<'g> {
 
 impl<'g> Reach<'g> {
     pub fn from(graph: &'g Graph, start: CellRef) -> Self {
+        Self::from_region(&graph.links, graph.region(start))
+    }
+
+    fn from_region(links: &'g LinkTable, start: u64) -> Self {
         let (reached, cut_off) = Default::default();
-        Self { links: &graph.links, start: graph.region(start), reached, cut_off }
+        Self { links, start, reached, cut_off }
+    }
+
+    /// Whether there is a way to a region, and a way back from it.
+    pub fn has_round_trip(&self, region: u64) -> bool {
+        self.has_region(region) && Self::from_region(self.links, region).has_region(self.start)
     }
 
     pub fn has_region(&self, region: u64) -> bool {

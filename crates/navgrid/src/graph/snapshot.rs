@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    filter_index::FilterIndex, gate_table::GateTable, links::Link, profile_graph::Graph,
-    variants::Variants, zone::Zone,
+    filter_index::FilterIndex, found_links::FoundLink, gate_table::GateTable, links::Link,
+    profile_graph::Graph, variants::Variants, zone::Zone,
 };
 use crate::{
     floors::layers::Floors,
@@ -23,6 +23,7 @@ pub struct Snapshot {
     pub floors: TileTable<Arc<Floors>>,
     pub zones: Catalog<Zone>,
     pub links: Catalog<Link>,
+    pub found_links: TileTable<Arc<[FoundLink]>>,
     pub gates: GateTable,
     pub filter_index: FilterIndex,
     /// By profile, with no filter.
@@ -43,6 +44,7 @@ impl Snapshot {
             floors: TileTable::default(),
             zones: Catalog::default(),
             links: Catalog::default(),
+            found_links: TileTable::default(),
             gates: GateTable::default(),
             filter_index: FilterIndex::default(),
         }

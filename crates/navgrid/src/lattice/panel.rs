@@ -131,7 +131,7 @@ impl Panel {
         (first <= 1.0 && last >= 0.0).then_some([first.max(0.0), last.min(1.0)])
     }
 
-        /// Whether two panels come within `margin` of one another, seen from above.
+    /// Whether two panels come within `margin` of one another, seen from above.
     pub(crate) fn is_near(&self, other: &Self, margin: f32) -> bool {
         let corners = other.corners();
         let sides = [[0, 1], [1, 5], [5, 4], [4, 0]].map(|side| side.map(|nth| corners[nth]));
@@ -154,7 +154,7 @@ impl Panel {
         if self.size.x >= self.size.z { [0, 2] } else { [2, 0] }
     }
 
-pub(crate) fn meets_line(&self, from: Vec3, to: Vec3) -> bool {
+    pub(crate) fn meets_line(&self, from: Vec3, to: Vec3) -> bool {
         Bounds::around(Vec3::ZERO, self.size / 2.0).meets_line(self.local(from), self.local(to))
     }
 

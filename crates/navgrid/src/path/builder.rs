@@ -28,9 +28,11 @@ impl PathBuilder {
             let point = view.position(cell_point);
             match last.replace((cell_point, point)) {
                 Some(_) if waypoint.hop != NONE => {
+                    let hop = view.graph.links.hop_into(waypoint.key, waypoint.hop);
                     links.push(PathLink {
                         point: self.points.len() - 1,
-                        id: view.graph.links.hop_into(waypoint.key, waypoint.hop).id,
+                        id: hop.id,
+                        kind: hop.kind,
                     });
                 }
                 Some(from) if !view.graph.is_flat() => {
@@ -116,6 +118,9 @@ mod tests {
         let link = Link::one_way(at(4, 0).with_y(0.5), at(8, 0)).with_cost(7.0);
         let grid = with_links(&map(&["00012###00"]), [link]);
         let path = unsmoothed(&grid, at(0, 0), at(9, 0), SearchMode::Exact);
-        assert_eq!((path.links, path.cost), (vec![PathLink { point: 2, id: LinkId(0) }], 12.0));
+        assert_eq!(
+            (path.links, path.cost),
+            (vec![PathLink { point: 2, id: LinkId(0), kind: crate::LinkKind::Placed }], 12.0)
+        );
     }
 }

@@ -55,7 +55,7 @@ impl<'g> GraphView<'g> {
         threats: &mut Threats,
     ) -> Result<Path, PathError> {
         let start = self.snap(query.start).ok_or(PathError::InvalidStart)?;
-                let (refuge, is_safe) = match self.floor_of_threat(start.cell, query) {
+        let (refuge, is_safe) = match self.floor_of_threat(start.cell, query) {
             None => (start.cell, true),
             Some(threat) => {
                 let distance = query.range / self.cell_size;
@@ -81,7 +81,7 @@ impl<'g> GraphView<'g> {
         Ok(Path { partial: path.partial || !is_safe, ..path })
     }
 
-        /// The floor from which a threat would come. `None` if it is too far, or has no way to the walker.
+    /// The floor from which a threat would come. `None` if it is too far, or has no way to the walker.
     fn floor_of_threat(&self, start: CellRef<'g>, query: &PathQuery) -> Option<CellRef<'g>> {
         let is_near = |floor: &CellRef| {
             let apart = (floor.column() - start.column()).as_vec2().length() * self.cell_size;
@@ -102,7 +102,7 @@ impl<'g> GraphView<'g> {
         (is_within_reach && own.is_none_or(may_come_down)).then_some(below)
     }
 
-/// The first floor at `distance` from the threat on the way that leads furthest from it, over
+    /// The first floor at `distance` from the threat on the way that leads furthest from it, over
     /// floors that the walker gets to first. Also whether it is that far.
     fn find_refuge(
         &self,

@@ -1,7 +1,10 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use crate::graph::{gate::GateId, links::LinkId};
+use crate::{
+    graph::{gate::GateId, links::LinkId},
+    scan::arc::LinkKind,
+};
 
 /// Where a path uses a link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,6 +16,10 @@ pub struct PathLink {
     pub point: usize,
     /// Which link it is.
     pub id: LinkId,
+    /// How it is crossed.
+    #[serde(default)]
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub kind: LinkKind,
 }
 
 /// Where a path leads through a gate.

@@ -16,7 +16,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MemoryUse {
-    /// Heights, areas and where each body fits.
+    /// Heights, areas and where each body fits, and the arcs of found links.
     pub floors: usize,
     /// Allowed moves, costs and jump tables.
     pub moves: usize,
@@ -65,8 +65,10 @@ fn owned_bytes<T: Clone>(table: &Cow<[T]>) -> usize {
 impl Grid {
     /// Adds up the grid's memory. This visits every tile.
     pub fn memory_use(&self) -> MemoryUse {
+        let links = self.0.found_links.iter().flat_map(|(_, links)| links.iter());
+        let arcs = links.map(|link| size_of_val(link) + size_of_val(&*link.lanes));
         let mut bytes = MemoryUse {
-            floors: self.0.floors.iter().map(|(_, floors)| floors.heap_bytes()).sum(),
+            floors: self.0.floors.iter().map(|(_, floors)| floors.heap_bytes()).chain(arcs).sum(),
             tables: self.0.floors.heap_bytes(),
             ..MemoryUse::default()
         };

@@ -6,11 +6,13 @@ use crate::{
     build::grid::Grid,
     error::InputError,
     graph::{
+        found_links::FoundLink,
         gate::GateId,
         links::{LinkId, LinkState},
         view::GraphView,
         zone::{Zone, ZoneId},
     },
+    lattice::{bounds::Bounds, rect::CellRect},
     search::query::PathQuery,
     settings::{filter::NavFilter, profile::Profile},
 };
@@ -114,12 +116,19 @@ impl<'g> GridView<'g> {
 
     /// Whether a link works. `None` if there is no such link, or this profile may not use it.
     pub fn link_state(&self, link: LinkId) -> Option<LinkState> {
-        let attachment = self.inner.graph.links.attachments.get(&link)?;
-        Some(match attachment.ends {
+        let states = self.inner.graph.links.lanes_of(link).map(|(_, lane)| match lane.ends {
             [None, _] => LinkState::NoFloorAtStart,
             [_, None] => LinkState::NoFloorAtEnd,
-            _ if attachment.is_locked => LinkState::Locked,
+            _ if lane.is_locked => LinkState::Locked,
             _ => LinkState::Connected,
-        })
+        });
+        states.min_by_key(|state| (*state != LinkState::Connected, *state != LinkState::Locked))
+    }
+
+    /// The drops, jumps and climbs that were found for this profile, over or under a box.
+    pub fn found_links_in(&self, bounds: Bounds) -> impl Iterator<Item = &'g FoundLink> + use<'g> {
+        let GraphView { grid, index, cell_size, .. } = self.inner;
+        grid.found_links_near(CellRect::touching(bounds, cell_size))
+            .filter(move |link| link.profile == index)
     }
 }

@@ -79,9 +79,13 @@ impl<'q> GoalRange<'q> {
 }
 
 impl<'g> GraphView<'g> {
-    /// The reachable floor that is nearest to a goal.
+    /// The reachable floor that is nearest to a goal. One who drops from ledges must be able to return.
     pub(crate) fn nearest_reachable(&self, start: CellRef<'g>, goal: &GoalRange) -> CellRef<'g> {
         let (reach, core) = (Reach::from(self.graph, start), goal.core());
+        let may_go = |region: &u64| match self.profile().leaps() {
+            true => reach.has_round_trip(*region),
+            false => reach.has_region(*region),
+        };
         let mut best = (goal.distance(self.center(start)), start);
         let (mut margin, mut searched) = (8.0 * self.cell_size, CellRect::EMPTY);
         // Widening rings keep the work near the goal, however large the level is.
@@ -89,8 +93,7 @@ impl<'g> GraphView<'g> {
             let tiles = CellRect::touching(core.grown(margin), self.cell_size).tiles();
             let mut candidates = self.graph.slots.within(tiles);
             candidates.retain(|(coord, slot)| {
-                !searched.contains(*coord)
-                    && slot.regions.iter().any(|region| reach.has_region(*region))
+                !searched.contains(*coord) && slot.regions.iter().any(may_go)
             });
             let mut candidates: Vec<_> = (candidates.into_iter())
                 .map(|(coord, slot)| {
@@ -112,9 +115,11 @@ impl<'g> GraphView<'g> {
                     break;
                 }
                 let tile = &*slot.tile;
-                for node in tile.open_nodes().filter(|node| {
-                    reach.has_region(slot.regions[tile.mesh.piece_of(*node) as usize])
-                }) {
+                let pieces: smallvec::SmallVec<[bool; 16]> =
+                    slot.regions.iter().map(may_go).collect();
+                for node in
+                    tile.open_nodes().filter(|node| pieces[tile.mesh.piece_of(*node) as usize])
+                {
                     let distance = goal.distance(self.center(CellRef { tile, node }));
                     if distance < best.0 {
                         best = (distance, CellRef { tile, node });

@@ -33,6 +33,16 @@ pub struct Profile {
     pub step: f32,
     /// The steepest ground walked on, in degrees, from 0 to 85.
     pub slope: f32,
+    /// The highest ledge that it drops from, in metres, from 0 to 32. With this, `jump` or `climb`,
+    /// a scanned grid finds links for it.
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub drop: f32,
+    /// The widest gap that it jumps, in metres from edge to edge, from 0 to 64 cells.
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub jump: f32,
+    /// The highest ledge or wall that it climbs up, down or over, in metres, from 0 to 8.
+    #[cfg_attr(feature = "bevy_reflect", reflect(default))]
+    pub climb: f32,
     /// Four or eight directions.
     pub directions: Directions,
     /// The cost of a step along an axis, in cell lengths, from 0.01 to 100.
@@ -52,6 +62,9 @@ impl Default for Profile {
             height: 1.8,
             step: 0.4,
             slope: 45.0,
+            drop: 0.0,
+            jump: 0.0,
+            climb: 0.0,
             directions: Directions::Eight,
             straight_cost: 1.0,
             diagonal_cost: std::f32::consts::SQRT_2,
@@ -71,6 +84,9 @@ impl Profile {
         with_height(height: f32),
         with_step(step: f32),
         with_slope(slope: f32),
+        with_drop(drop: f32),
+        with_jump(jump: f32),
+        with_climb(climb: f32),
         with_directions(directions: Directions),
         with_straight_cost(straight_cost: f32),
         with_diagonal_cost(diagonal_cost: f32),
@@ -103,6 +119,25 @@ impl Profile {
         ((self.radius - self.tested_radius()) / 2.0).clamp(0.0, cell_size / 4.0)
     }
 
+    /// Whether links are found for it.
+    pub(crate) fn leaps(&self) -> bool {
+        self.jump > 0.0 || self.deepest_fall() > self.step
+    }
+
+    pub(crate) fn deepest_fall(&self) -> f32 {
+        self.drop.max(self.climb).max(self.step)
+    }
+
+    /// The most metres of gap or of wall that it gets over. A thicker wall can be stood on.
+    pub(crate) fn widest_leap(&self) -> f32 {
+        self.jump.max(if self.climb > self.step { 3.0 * self.radius } else { self.radius })
+    }
+
+    /// The metres between two bodies that cross a link abreast.
+    pub(crate) fn lane_width(&self) -> f32 {
+        (2.2 * self.radius).max(0.5)
+    }
+
     pub(super) fn body(&self) -> [f32; 4] {
         [self.radius, self.height, self.step, self.slope]
     }
@@ -122,6 +157,11 @@ impl Profile {
             return Err(InputError::new("step", problem));
         }
         InputError::check_range("slope", self.slope, 0.0, 85.0)?;
+        InputError::check_range("drop", self.drop, 0.0, 32.0)?;
+        InputError::check_range("jump", self.jump, 0.0, 64.0 * cell_size).map_err(|error| {
+            InputError::new("jump", error.problem + ", which is 64 times `cell_size`")
+        })?;
+        InputError::check_range("climb", self.climb, 0.0, 8.0)?;
         InputError::check_range("straight_cost", self.straight_cost, 0.01, 100.0)?;
         InputError::check_range("diagonal_cost", self.diagonal_cost, 0.01, 100.0)?;
         (self.areas.iter()).try_for_each(|(name, cost)| cost.validate(&format!("areas.{name}")))

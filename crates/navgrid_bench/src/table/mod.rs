@@ -5,6 +5,7 @@ mod data;
 mod filters;
 mod generated;
 mod growth;
+mod leaps;
 mod levels;
 mod maps;
 #[cfg(feature = "rivals")]
@@ -26,6 +27,7 @@ enum Part {
     Maps,
     Weighted,
     Levels,
+    Leaps,
     Replay,
     Scaling,
     Links,
@@ -79,7 +81,10 @@ pub fn run(options: &Options) -> Result<()> {
     let is_wanted = |part: &Part| options.only.is_empty() || options.only.contains(part);
     let data = match &options.data {
         Some(folder) => Data::read(folder)?,
-        None if [Part::Maps, Part::Weighted, Part::Levels, Part::Replay].iter().any(is_wanted) => {
+        None if [Part::Maps, Part::Weighted, Part::Levels, Part::Leaps, Part::Replay]
+            .iter()
+            .any(is_wanted) =>
+        {
             generated::data()?
         }
         None => Data::default(),
@@ -97,6 +102,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Links => growth::links(report)?,
             Part::Storeys => growth::storeys(report)?,
             Part::Ranges => growth::ranges(report)?,
+            Part::Leaps => leaps::run(&data, report)?,
             Part::Filters => filters::filters(report)?,
             Part::Questions => filters::questions(report)?,
             #[cfg(feature = "engine")]

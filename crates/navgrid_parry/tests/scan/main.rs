@@ -1,6 +1,7 @@
 //! Scans of Parry shapes with real bodies, held to oracles that share no code with the grid.
 
 mod cracks;
+mod leaps;
 mod level;
 mod oracle;
 mod passages;

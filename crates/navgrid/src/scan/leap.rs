@@ -1,0 +1,148 @@
+//! Tests one way through the air against the real shapes.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::{
+    arc::{LinkArc, LinkKind, Pace},
+    geometry::{BodyProbe, DownRay, Geometry, Surface},
+    surroundings::Spot,
+};
+use crate::settings::profile::Profile;
+
+/// Metres that a body rises above the ledge or the wall that it clears.
+const HOP: f32 = 0.3;
+/// The most metres of a line that are tested at once, since a geometry looks at all within its box.
+const PIECE: f32 = 1.5;
+
+/// Two floors that a body might get between, as far as the floors alone show.
+#[derive(Clone, Copy, Debug)]
+pub struct Leap {
+    pub from: Spot,
+    pub to: Spot,
+    pub heading: Vec2,
+    /// The last floor before the edge, and the first after it.
+    pub banks: [Vec3; 2],
+}
+
+/// A way for one body at a time.
+#[derive(Clone, Copy, Debug)]
+pub struct Lane {
+    pub arc: LinkArc,
+    pub kind: LinkKind,
+    /// How it is crossed the other way, if it can be.
+    pub back: Option<LinkKind>,
+}
+
+impl Lane {
+    /// What leaving the ground costs, in metres of walking.
+    pub const EFFORT: f32 = 1.0;
+}
+
+/// Whether a level line at some height passes from over one point to over another.
+pub fn is_clear_at(geometry: &dyn Geometry, [from, to]: [Vec3; 2], height: f32) -> bool {
+    let count = (from.xz().distance(to.xz()) / PIECE).ceil().max(1.0);
+    let point = |nth: u32| from.lerp(to, nth as f32 / count).with_y(height);
+    (0..count as u32)
+        .all(|nth| geometry.obstruction(&BodyProbe::line(point(nth), point(nth + 1))).is_none())
+}
+
+/// Whether there is ground within a step of a point.
+fn is_ground_at(
+    geometry: &dyn Geometry,
+    body: &Profile,
+    point: Vec3,
+    surfaces: &mut Vec<Surface>,
+) -> bool {
+    let [bottom, top] = [-1.0, 1.0].map(|side| point.y + side * (body.step + 0.01));
+    surfaces.clear();
+    geometry.cast_down(&DownRay { position: point.xz(), top, bottom }, surfaces);
+    surfaces.iter().any(|surface| surface.walkable && (bottom..=top).contains(&surface.height))
+}
+
+/// The metres between the edges of the ground that two floors stand on. Below 0 where they overlap.
+pub fn gap_between(
+    geometry: &dyn Geometry,
+    body: &Profile,
+    cell_size: f32,
+    [near, far]: [Vec3; 2],
+) -> f32 {
+    let ((heading, span), mut surfaces) =
+        ((far - near).with_y(0.0).normalize_and_length(), Vec::new());
+    let mut ground_beyond = |bank: Vec3, heading: Vec3| {
+        let (mut ground, mut air) = (0.0, span.min(body.radius + 3.0 * cell_size));
+        while air - ground > 0.02 {
+            let middle = ground.midpoint(air);
+            let is_ground = is_ground_at(geometry, body, bank + heading * middle, &mut surfaces);
+            *if is_ground { &mut ground } else { &mut air } = middle;
+        }
+        ground.midpoint(air)
+    };
+    span - ground_beyond(near, heading) - ground_beyond(far, -heading)
+}
+
+/// Whether a reach covers a gap, which was measured roughly and perhaps a little askew.
+pub fn covers(reach: f32, gap: f32) -> bool {
+    gap <= 1.02 * reach + 0.02
+}
+
+impl Leap {
+    pub fn lane(&self, geometry: &dyn Geometry, body: &Profile, cell_size: f32) -> Option<Lane> {
+        let ends @ [from, to] = [self.from, self.to].map(|end| end.feet(cell_size));
+        let (top, fall) = (from.y.max(to.y), from.y - to.y);
+        if !(-body.step..=body.deepest_fall() + 0.01).contains(&fall) {
+            return None;
+        }
+        let wall = self.wall(geometry, body, ends)?;
+        let is_level = fall.abs() <= body.step;
+        // Each floor is a radius from its edge, which mostly settles it for a cliff.
+        let gap = match self.banks[0].xz().distance(self.banks[1].xz()) - 2.0 * body.radius {
+            most if !is_level && most <= body.radius => most,
+            _ => gap_between(geometry, body, cell_size, self.banks),
+        };
+        // The face of a cliff may lean.
+        let is_gap = gap > if is_level { cell_size / 2.0 } else { body.radius };
+        let (kind, paces): (_, &[Pace]) = match (wall > 0.0, is_gap, is_level) {
+            (true, _, true) => (LinkKind::Climb, &[Pace::Midway]),
+            (true, _, false) => (LinkKind::Drop, &[Pace::Early, Pace::Midway]),
+            (false, true, _) => (LinkKind::Jump, &[Pace::Even, Pace::Early]),
+            (false, false, false) => (LinkKind::Drop, &[Pace::Early]),
+            (false, false, true) => return None,
+        };
+        let widest = if wall > 0.0 { body.widest_leap() } else { body.jump };
+        if is_gap && !covers(widest, gap) {
+            return None;
+        }
+        let hop = match kind {
+            LinkKind::Jump => (0.15 * from.xz().distance(to.xz())).clamp(HOP, 1.5),
+            _ => HOP,
+        };
+        let mut arcs = paces.iter().map(|&pace| LinkArc { from, to, apex: top + wall + hop, pace });
+        let arc = arcs.find(|arc| arc.obstruction(geometry, body).is_none())?;
+        // A floor may bridge a crack, which is no place to land on.
+        let plumb = |end: &Vec3| BodyProbe::line(*end + Vec3::Y * 0.02, *end - Vec3::Y * 0.02);
+        if ends.iter().any(|end| geometry.obstruction(&plumb(end)).is_none()) {
+            return None;
+        }
+        let back = if kind == LinkKind::Drop { LinkKind::Climb } else { kind };
+        let may_return = is_level || fall + wall <= body.climb + 0.02;
+        Some(Lane { arc, kind, back: may_return.then_some(back) })
+    }
+
+    /// The height of what stands between the ends, or 0. `None` if the body cannot get over it.
+    fn wall(&self, geometry: &dyn Geometry, body: &Profile, ends: [Vec3; 2]) -> Option<f32> {
+        let top = ends[0].y.max(ends[1].y);
+        let is_clear = |height: f32| is_clear_at(geometry, ends, top + height + 0.01);
+        let (mut blocked, mut clear) = (body.step, body.climb.max(body.step));
+        if !is_clear(clear) {
+            return None;
+        }
+        if clear == blocked || is_clear(blocked) {
+            return Some(0.0);
+        }
+        while clear - blocked > 0.05 {
+            let middle = blocked.midpoint(clear);
+            *if is_clear(middle) { &mut clear } else { &mut blocked } = middle;
+        }
+        Some(clear)
+    }
+}
