@@ -1,7 +1,7 @@
 //! What agents tell the game.
 
 use bevy::prelude::*;
-use navgrid::PathError;
+use navgrid::{LinkArc, LinkKind, PathError};
 
 /// The agent has come within range of its target. It fires once for each approach.
 ///
@@ -67,8 +67,14 @@ pub struct TargetLost {
 pub struct LinkReached {
     /// The agent.
     pub entity: Entity,
-    /// The entity with the [`NavLink`](crate::NavLink).
+    /// The entity with the [`NavLink`](crate::NavLink), or `Entity::PLACEHOLDER` if the link was found.
     pub link: Entity,
+    /// Whether the link was placed, or is a drop, a jump or a climb that was found.
+    #[reflect(default)]
+    pub kind: LinkKind,
+    /// For a link that was found: the way through the air, and how long that takes.
+    #[reflect(default)]
+    pub arc: Option<LinkArc>,
     /// The floor at which it enters.
     pub from: Vec3,
     /// The floor at which it leaves.
@@ -85,8 +91,11 @@ pub struct LinkReached {
 pub struct LinkCrossed {
     /// The agent.
     pub entity: Entity,
-    /// The entity with the [`NavLink`](crate::NavLink).
+    /// The entity with the [`NavLink`](crate::NavLink), or `Entity::PLACEHOLDER` if the link was found.
     pub link: Entity,
+    /// How it was crossed.
+    #[reflect(default)]
+    pub kind: LinkKind,
 }
 
 /// The agent is about a second from having to stop for a [`NavGate`](crate::NavGate) that it may open.

@@ -1,7 +1,7 @@
 //! Passes on the walkers' queries and events.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use navgrid::{PathError, WalkEvent};
+use navgrid::{LinkCrossing, PathError, WalkEvent};
 
 use super::{
     components::NavAgent,
@@ -123,20 +123,21 @@ impl Reporter<'_, '_> {
                     }
                     self.commands.trigger(GoalUnreachable { entity, error });
                 }
-                WalkEvent::LinkEntered(crossing) if let Some(link) = crossing.link.entity() => {
+                WalkEvent::LinkEntered(LinkCrossing { link, kind, arc, from, to, .. }) => {
+ let link = link.entity().unwrap_or(Entity::PLACEHOLDER);
                     hands_over =
                         agent.manual_links || self.links.get(link).is_ok_and(|link| link.manual);
-                    let (from, to) = (crossing.from, crossing.to);
+                    
                     self.commands.trigger(LinkReached {
                         entity,
-                        link,
-                        from,
+                        link, kind, arc, from,
                         to,
                         manual: hands_over,
                     });
                 }
-                WalkEvent::LinkLeft(crossing) if let Some(link) = crossing.link.entity() => {
-                    self.commands.trigger(LinkCrossed { entity, link });
+                WalkEvent::LinkLeft(LinkCrossing { link, kind, .. }) => {
+let link = link.entity().unwrap_or(Entity::PLACEHOLDER);
+self.commands.trigger(LinkCrossed { entity, link, kind });
                 }
                 WalkEvent::GateReached(id) if let Some(gate) = id.entity() => {
                     if let Ok(mut status) = self.gates.get_mut(gate)

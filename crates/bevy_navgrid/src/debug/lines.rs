@@ -28,6 +28,7 @@ const RAISE: Vec3 = Vec3::new(0.0, 0.1, 0.0);
 const FLASH_SECONDS: f64 = 0.6;
 const MOST_FLASHES: usize = 512;
 const MOST_NODES: usize = 8192;
+const MOST_ARCS: usize = 4096;
 
 #[derive(Default, Reflect, GizmoConfigGroup)]
 pub struct NavGizmos;
@@ -101,9 +102,24 @@ fn draw_links(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: R
         let arrow = gizmos.arrow(link.start + RAISE, link.end + RAISE, color).with_tip_length(0.4);
         drop(if link.two_way { arrow.with_double_end() } else { arrow });
         for end in [link.start, link.end] {
-            gizmos.circle(upright(end + RAISE), 0.3, color).resolution(12);
+                        gizmos.circle(upright(end + RAISE), 0.3, color).resolution(12);
+            let aside = (link.end - link.start).cross(Vec3::Y).normalize_or_zero() * link.width / 2.0;
+            gizmos.line(end + RAISE - aside, end + RAISE + aside, color);
         }
     }
+    let lanes = view.found_links_in(Bounds::EVERYWHERE).flat_map(|link| {
+        let is_open = view.link_state(link.id) == Some(LinkState::Connected);
+        link.lanes.iter().map(move |arc| (link, arc, is_open))
+    });
+    for (link, arc, is_open) in lanes.take(MOST_ARCS) {
+        let color = match (is_open, link.back) {
+            (false, _) => palette::GREY,
+            (true, Some(_)) => palette::PURPLE,
+            (true, None) => palette::ORANGE,
+        };
+        gizmos.linestrip((0..=10).map(|nth| arc.point_at(arc.seconds() * nth as f32 / 10.0) + RAISE), color);
+    }
+
 }
 
 fn draw_gates(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: Res<NavGrid>) {

@@ -71,7 +71,8 @@ pub struct NavGridDebug {
     pub legend: bool,
     /// The graph on which the fast mode plans.
     pub coarse_graph: bool,
-    /// Links. One that does not work is drawn in vermilion.
+    /// Links. One that does not work is drawn in vermilion. Those that were found are arcs, the first
+    /// 4,096 of them, and orange if they lead only down.
     pub links: bool,
     /// The outlines of cost zones.
     pub zones: bool,

@@ -5,7 +5,8 @@ use navgrid::{BodyId, ColliderId, GateId, LinkId, Lockable};
 
 /// The grid's ids for colliders, links, gates and bodies stand for entities.
 pub trait NavId: Copy {
-    /// The entity that this id stands for. An id from a game's own geometry may stand for none.
+    /// The entity that this id stands for. A link that was found stands for none, and an id from a
+    /// game's own geometry may not.
     fn entity(self) -> Option<Entity>;
 }
 
@@ -17,7 +18,7 @@ impl NavId for ColliderId {
 
 impl NavId for LinkId {
     fn entity(self) -> Option<Entity> {
-        Entity::try_from_bits(self.0)
+        Entity::try_from_bits(self.0).filter(|_| !self.is_found())
     }
 }
 

@@ -40,7 +40,10 @@ pub struct NavLink {
     pub manual: bool,
     /// Only the holders of this key may use it.
     #[reflect(default)]
-    pub key: Option<String>,
+        pub key: Option<String>,
+    /// Metres across it, from 0 to 64. As many agents as fit in that cross abreast, 32 at most.
+    #[reflect(default)]
+    pub width: f32,
 }
 
 impl NavLink {
@@ -53,7 +56,7 @@ impl NavLink {
             cost: None,
             profiles: Vec::new(),
             manual: false,
-            key: None,
+                        key: None, width: 0.0,
         }
     }
 
@@ -62,7 +65,7 @@ impl NavLink {
         Self { two_way: true, ..Self::one_way(start, end) }
     }
 
-    setters! { with_cost(cost: f32), with_manual(manual: bool) }
+    setters! { with_cost(cost: f32), with_manual(manual: bool), with_width(width: f32) }
 
     /// Sets [`key`](field@Self::key).
     #[must_use]
@@ -81,7 +84,7 @@ impl NavLink {
             transform.transform_point(self.start),
             transform.transform_point(self.end),
         );
-        (link.two_way, link.cost) = (self.two_way, self.cost);
+        (link.two_way, link.cost, link.width) = (self.two_way, self.cost, self.width);
         link.key = self.key.as_deref().map(Key::named);
         link.with_profiles(&self.profiles)
     }
@@ -100,8 +103,8 @@ pub struct NavLinkStatus {
 
 impl Overlay for Link {
     fn moved_from(&self, old: &Self) -> Option<f32> {
-        let is_same = (self.two_way, self.cost, &self.profiles, self.key)
-            == (old.two_way, old.cost, &old.profiles, old.key);
+        let is_same = (self.two_way, self.cost, &self.profiles, self.key, self.width)
+            == (old.two_way, old.cost, &old.profiles, old.key, old.width);
         is_same.then(|| self.start.distance(old.start).max(self.end.distance(old.end)))
     }
 }

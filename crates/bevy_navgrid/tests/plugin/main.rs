@@ -42,10 +42,13 @@ mod groups;
 #[cfg(feature = "rapier")]
 mod keys;
 #[cfg(feature = "rapier")]
+mod leaping;
+#[cfg(feature = "rapier")]
+mod odd_doors;
+#[cfg(feature = "rapier")]
 mod loading;
 #[cfg(feature = "rapier")]
 mod obstacles;
-mod odd_doors;
 #[cfg(feature = "rapier")]
 mod odd_shapes;
 #[cfg(feature = "rapier")]

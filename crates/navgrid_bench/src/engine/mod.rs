@@ -22,7 +22,7 @@ pub use self::{
     frames::{crowds, still_level},
     jolts::{time_heap, time_towers},
     town::time_town,
-    walk::walk,
+    walk::{leap, walk},
 };
 
 const FRAME: Duration = Duration::from_nanos(16_666_667);
