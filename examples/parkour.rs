@@ -28,7 +28,8 @@ const ROOFS: [([f32; 2], [f32; 2], f32); 7] = [
 
 fn main() -> AppExit {
     let runner = Profile::default().with_drop(3.0).with_jump(2.0).with_climb(1.2);
-    let settings = NavGridSettings::default().with_grid(GridSettings::default().with_profiles([runner]));
+    let settings =
+        NavGridSettings::default().with_grid(GridSettings::default().with_profiles([runner]));
     (Cli::parse().launch.app("parkour"))
         .add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::new(settings)))
         .insert_resource(Orbit { pitch: 0.85, ..Orbit::around(Vec3::Y, 56.0) })
@@ -52,7 +53,13 @@ fn set_up(mut commands: Commands) {
     commands.spawn(block(Transform::from_xyz(11.0, 4.45, -5.5), Vec3::new(0.2, 0.9, 7.0), street));
     commands.spawn(ramp(Vec3::new(-13.0, 0.0, 5.0), Vec3::new(-13.0, 3.6, -2.0), 2.5, street));
 
-    let round = [Vec3::new(-12.0, 3.6, -6.0), Vec3::new(13.5, 4.0, -6.0), Vec3::new(11.5, 2.4, 3.0), Vec3::new(1.0, 2.4, 2.5), Vec3::new(-6.0, 0.0, 7.0)];
+    let round = [
+        Vec3::new(-12.0, 3.6, -6.0),
+        Vec3::new(13.5, 4.0, -6.0),
+        Vec3::new(11.5, 2.4, 3.0),
+        Vec3::new(1.0, 2.4, 2.5),
+        Vec3::new(-6.0, 0.0, 7.0),
+    ];
     for nth in 0..6 {
         let feet = Vec3::new(-14.0 + (nth / 3) as f32, 3.6, -7.5 + 1.5 * (nth % 3) as f32);
         let agent = NavAgent::default().with_origin_height(0.9).with_speed(3.0 + 0.2 * nth as f32);
@@ -76,7 +83,13 @@ fn take_off(
     };
     commands.entity(reached.entity).insert(Paint(color));
     if let Some(arc) = reached.arc.filter(|_| !seen.contains(&reached.kind)) {
-        println!("{:?} from {:.1} to {:.1}, in {:.2} s.", reached.kind, arc.from, arc.to, arc.seconds());
+        println!(
+            "{:?} from {:.1} to {:.1}, in {:.2} s.",
+            reached.kind,
+            arc.from,
+            arc.to,
+            arc.seconds()
+        );
         seen.push(reached.kind);
     }
     if seen.len() == 3 {
@@ -97,7 +110,11 @@ fn give_up(mut exit: MessageWriter<AppExit>, mode: Res<Mode>, time: Res<Time>) {
 fn show_sliders(mut contexts: EguiContexts, mut settings: ResMut<NavGridSettings>) -> Result {
     let mut body = settings.grid.profiles[0].clone();
     egui::Window::new("Reach").default_pos([12.0, 120.0]).show(contexts.ctx_mut()?, |ui| {
-        for (name, metres, most) in [("drop", &mut body.drop, 6.0), ("jump", &mut body.jump, 4.0), ("climb", &mut body.climb, 3.0)] {
+        for (name, metres, most) in [
+            ("drop", &mut body.drop, 6.0),
+            ("jump", &mut body.jump, 4.0),
+            ("climb", &mut body.climb, 3.0),
+        ] {
             ui.add(egui::Slider::new(metres, 0.0..=most).step_by(0.1).suffix(" m").text(name));
         }
     });

@@ -62,10 +62,11 @@ mod warning;
 
 pub use navgrid::{
     self, Area, Avoidance, Barrier, BodyProbe, Bounds, Cell, CellInfo, ColliderId, Cost,
-    Directions, DistanceField, DownRay, Floor, FloorReport, Footprint, Formation, FoundLink, GateId, Geometry,
-    GoalVolume, GridSettings, GridView, InputError, Key, LinkArc, LinkId, LinkKind, LinkState, Lock, Lockable,
-    NavFilter, Path, PathError, PathGate, PathLink, PathQuery, Profile, Refusal, RegionId,
-    SearchMode, SearchReport, SearchSettings, Separation, Spot, Surface, WhenUnreachable, Zone,
+    Directions, DistanceField, DownRay, Floor, FloorReport, Footprint, Formation, FoundLink,
+    GateId, Geometry, GoalVolume, GridSettings, GridView, InputError, Key, LinkArc, LinkId,
+    LinkKind, LinkState, Lock, Lockable, NavFilter, Path, PathError, PathGate, PathLink, PathQuery,
+    Profile, Refusal, RegionId, SearchMode, SearchReport, SearchSettings, Separation, Spot,
+    Surface, WhenUnreachable, Zone,
 };
 
 #[cfg(feature = "asset")]

@@ -52,10 +52,14 @@ enum Cli {
     Table(table::Options),
     /// Has a Rapier character controller walk each query of a level.
     #[cfg(feature = "engine")]
-        Walk { obj: PathBuf, queries: PathBuf },
+    Walk { obj: PathBuf, queries: PathBuf },
     /// The same for random routes that need a drop, a jump or a climb.
     #[cfg(feature = "engine")]
-    Leap { obj: PathBuf, #[arg(long, default_value_t = 200)] routes: usize },
+    Leap {
+        obj: PathBuf,
+        #[arg(long, default_value_t = 200)]
+        routes: usize,
+    },
 }
 
 #[derive(Args)]
@@ -159,9 +163,11 @@ fn main() -> Result<()> {
         Cli::Crowd(options) => crowd::run(&options),
         Cli::Table(options) => table::run(&options),
         #[cfg(feature = "engine")]
-        Cli::Walk { obj, queries } => {
-                        engine::walk(&level::Mesh::read(&obj, 1.0)?, Profile::default(), &level::read_queries(&queries)?)
-        }
+        Cli::Walk { obj, queries } => engine::walk(
+            &level::Mesh::read(&obj, 1.0)?,
+            Profile::default(),
+            &level::read_queries(&queries)?,
+        ),
         #[cfg(feature = "engine")]
         Cli::Leap { obj, routes } => engine::leap(&level::Mesh::read(&obj, 1.0)?, routes),
     }

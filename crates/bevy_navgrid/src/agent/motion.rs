@@ -4,7 +4,7 @@ use bevy::{
     ecs::entity::{EntityMapper, MapEntities},
     prelude::*,
 };
-use navgrid::{LinkCrossing, Gait, LinkId, PathError, WalkState, Walker};
+use navgrid::{Gait, LinkCrossing, LinkId, PathError, WalkState, Walker};
 use serde::{Deserialize, Serialize};
 
 use super::{choice::Choice, order::Orders, routine::KeptRoutine};
@@ -153,7 +153,7 @@ impl NavMotion {
         self.walker.awaited_gate()?.entity()
     }
 
-        /// The link that it is on, with its kind, its arc and how far along that it is.
+    /// The link that it is on, with its kind, its arc and how far along that it is.
     pub fn crossing(&self) -> Option<&LinkCrossing> {
         self.walker.crossing()
     }

@@ -124,20 +124,23 @@ impl Reporter<'_, '_> {
                     self.commands.trigger(GoalUnreachable { entity, error });
                 }
                 WalkEvent::LinkEntered(LinkCrossing { link, kind, arc, from, to, .. }) => {
- let link = link.entity().unwrap_or(Entity::PLACEHOLDER);
+                    let link = link.entity().unwrap_or(Entity::PLACEHOLDER);
                     hands_over =
                         agent.manual_links || self.links.get(link).is_ok_and(|link| link.manual);
-                    
+
                     self.commands.trigger(LinkReached {
                         entity,
-                        link, kind, arc, from,
+                        link,
+                        kind,
+                        arc,
+                        from,
                         to,
                         manual: hands_over,
                     });
                 }
                 WalkEvent::LinkLeft(LinkCrossing { link, kind, .. }) => {
-let link = link.entity().unwrap_or(Entity::PLACEHOLDER);
-self.commands.trigger(LinkCrossed { entity, link, kind });
+                    let link = link.entity().unwrap_or(Entity::PLACEHOLDER);
+                    self.commands.trigger(LinkCrossed { entity, link, kind });
                 }
                 WalkEvent::GateReached(id) if let Some(gate) = id.entity() => {
                     if let Ok(mut status) = self.gates.get_mut(gate)

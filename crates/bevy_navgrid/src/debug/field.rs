@@ -33,7 +33,7 @@ pub struct DrawnField {
 
 fn meshes_of(field: &DistanceField, slice: Option<HeightSlice>) -> (Vec<Mesh>, f32) {
     let (view, spots) = (field.view(), || field.cells().take(MOST_CELLS));
-    let greatest = spots().last().map_or(0.0, |spot| spot.cost).max(view.cell_size());
+    let greatest = spots().next_back().map_or(0.0, |spot| spot.cost).max(view.cell_size());
     let shown = || spots().filter(|spot| HeightSlice::holds(slice, spot.position));
     let colors = spots_mesh(
         &view,

@@ -102,8 +102,9 @@ fn draw_links(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: R
         let arrow = gizmos.arrow(link.start + RAISE, link.end + RAISE, color).with_tip_length(0.4);
         drop(if link.two_way { arrow.with_double_end() } else { arrow });
         for end in [link.start, link.end] {
-                        gizmos.circle(upright(end + RAISE), 0.3, color).resolution(12);
-            let aside = (link.end - link.start).cross(Vec3::Y).normalize_or_zero() * link.width / 2.0;
+            gizmos.circle(upright(end + RAISE), 0.3, color).resolution(12);
+            let aside =
+                (link.end - link.start).cross(Vec3::Y).normalize_or_zero() * link.width / 2.0;
             gizmos.line(end + RAISE - aside, end + RAISE + aside, color);
         }
     }
@@ -117,9 +118,11 @@ fn draw_links(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: R
             (true, Some(_)) => palette::PURPLE,
             (true, None) => palette::ORANGE,
         };
-        gizmos.linestrip((0..=10).map(|nth| arc.point_at(arc.seconds() * nth as f32 / 10.0) + RAISE), color);
+        gizmos.linestrip(
+            (0..=10).map(|nth| arc.point_at(arc.seconds() * nth as f32 / 10.0) + RAISE),
+            color,
+        );
     }
-
 }
 
 fn draw_gates(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: Res<NavGrid>) {

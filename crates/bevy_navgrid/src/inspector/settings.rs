@@ -141,10 +141,10 @@ fn edit_profile(form: &mut Form, profile: &mut Profile, areas: &BTreeMap<String,
     form.number("height", " m", 0.1..=6.0, &mut profile.height, usual.height);
     form.number("step", " m", 0.0..=2.0, &mut profile.step, usual.step);
     form.number("slope", "°", 0.0..=85.0, &mut profile.slope, usual.slope);
-        form.number("drop", " m", 0.0..=10.0, &mut profile.drop, usual.drop);
+    form.number("drop", " m", 0.0..=10.0, &mut profile.drop, usual.drop);
     form.number("jump", " m", 0.0..=6.0, &mut profile.jump, usual.jump);
     form.number("climb", " m", 0.0..=4.0, &mut profile.climb, usual.climb);
-form.group("Moves and costs", "", false, |form| {
+    form.group("Moves and costs", "", false, |form| {
         form.choice("directions", &[Directions::Four, Directions::Eight], &mut profile.directions);
         form.number(
             "straight_cost",

@@ -40,7 +40,7 @@ pub struct NavLink {
     pub manual: bool,
     /// Only the holders of this key may use it.
     #[reflect(default)]
-        pub key: Option<String>,
+    pub key: Option<String>,
     /// Metres across it, from 0 to 64. As many agents as fit in that cross abreast, 32 at most.
     #[reflect(default)]
     pub width: f32,
@@ -56,7 +56,8 @@ impl NavLink {
             cost: None,
             profiles: Vec::new(),
             manual: false,
-                        key: None, width: 0.0,
+            key: None,
+            width: 0.0,
         }
     }
 

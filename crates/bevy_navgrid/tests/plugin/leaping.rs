@@ -10,9 +10,11 @@ struct Crossings(Vec<(LinkKind, Option<LinkArc>)>);
 fn rooftops(hertz: f32) -> Game {
     let body = Profile::default().with_drop(3.0).with_jump(2.0).with_climb(1.2);
     let mut game = Game::empty(settings_with(0.25, [body])).at_hertz(hertz);
-    game.init_resource::<Crossings>().add_observer(|at: On<LinkReached>, mut all: ResMut<Crossings>| {
-        all.0.push((at.kind, at.arc));
-    });
+    game.init_resource::<Crossings>().add_observer(
+        |at: On<LinkReached>, mut all: ResMut<Crossings>| {
+            all.0.push((at.kind, at.arc));
+        },
+    );
     game
 }
 
@@ -23,7 +25,13 @@ fn roof(from: f32, to: f32, height: f32) -> Piece {
 
 /// A jump, a climb, a low wall and a drop.
 fn course(game: &mut Game) -> [Vec3; 2] {
-    for (from, to, height) in [(-12.0, -8.0, 1.0), (-6.3, -2.0, 1.0), (-2.0, 6.0, 2.0), (2.0, 2.2, 2.9), (6.0, 11.0, -0.5)] {
+    for (from, to, height) in [
+        (-12.0, -8.0, 1.0),
+        (-6.3, -2.0, 1.0),
+        (-2.0, 6.0, 2.0),
+        (2.0, 2.2, 2.9),
+        (6.0, 11.0, -0.5),
+    ] {
         game.spawn(roof(from, to, height));
     }
     [Vec3::new(-11.0, 1.0, 3.0), Vec3::new(10.0, -0.5, 5.0)]
@@ -39,21 +47,34 @@ fn every_kind_of_body_follows_the_arcs_and_touches_nothing() {
     for (way, hertz) in WAYS.into_iter().zip([20.0, 60.0, 30.0]) {
         let mut game = rooftops(hertz);
         let [start, goal] = course(&mut game);
-        let (agent, body) = (game.sent(way, start, NavTarget::point(goal)), Collider::capsule_y(0.47, 0.34));
+        let (agent, body) =
+            (game.sent(way, start, NavTarget::point(goal)), Collider::capsule_y(0.47, 0.34));
         let mut frames_in_air = 0.0;
         game.run_until(14 * hertz as u32, |game| {
             let pose = Pose::from_translation(game.feet(agent) + Vec3::Y * 0.92);
             frames_in_air += f32::from(game.state(agent) == NavAgentState::OnLink);
             let world = game.world_mut();
-            for (solid, place) in world.query_filtered::<(&Collider, &Transform), Without<NavAgent>>().iter(world) {
-                let touches = intersection_test(&pose, &*body.raw, &Pose::from_translation(place.translation), &*solid.raw);
+            for (solid, place) in
+                world.query_filtered::<(&Collider, &Transform), Without<NavAgent>>().iter(world)
+            {
+                let touches = intersection_test(
+                    &pose,
+                    &*body.raw,
+                    &Pose::from_translation(place.translation),
+                    &*solid.raw,
+                );
                 assert_eq!(touches, Ok(false), "{way:?} at {}", pose.translation);
             }
             game.state(agent) == NavAgentState::Arrived
         });
         let kinds = Vec::from_iter(crossings(&game).iter().map(|crossing| crossing.0));
-        assert_eq!(kinds, [LinkKind::Jump, LinkKind::Climb, LinkKind::Climb, LinkKind::Drop], "{way:?}");
-        let seconds: f32 = crossings(&game).iter().map(|crossing| crossing.1.unwrap().seconds()).sum();
+        assert_eq!(
+            kinds,
+            [LinkKind::Jump, LinkKind::Climb, LinkKind::Climb, LinkKind::Drop],
+            "{way:?}"
+        );
+        let seconds: f32 =
+            crossings(&game).iter().map(|crossing| crossing.1.unwrap().seconds()).sum();
         assert_near(frames_in_air / hertz, seconds, 0.3);
         assert_eq!(game.events(agent).iter().filter(|seen| **seen == Seen::LinkCrossed).count(), 4);
         assert!(game.feet(agent).distance(goal) < 0.3, "{way:?}");
@@ -66,12 +87,15 @@ fn a_game_may_carry_the_agent_over_by_itself() {
     let [start, goal] = course(&mut game);
     let agent = game.agent(start, goal);
     game.get_mut::<NavAgent>(agent).manual_links = true;
-    game.add_observer(|at: On<LinkReached>, mut agent: Single<(&mut Transform, &mut NavMotion)>| {
-        agent.0.translation = at.to;
-        agent.1.finish_link();
-    });
+    game.add_observer(
+        |at: On<LinkReached>, mut agent: Single<(&mut Transform, &mut NavMotion)>| {
+            agent.0.translation = at.to;
+            agent.1.finish_link();
+        },
+    );
     game.walk(agent, 160);
-    let handed_over = game.events(agent).into_iter().filter(|seen| *seen == Seen::LinkReached { manual: true });
+    let handed_over =
+        game.events(agent).into_iter().filter(|seen| *seen == Seen::LinkReached { manual: true });
     assert_eq!(handed_over.count(), 4);
 }
 
@@ -103,11 +127,17 @@ fn cross_in_a_crowd(mut game: Game, is_both_ways: bool) -> (usize, f32) {
     }));
     let mut most = 0;
     let frames = game.run_until(900, |game| {
-        most = most.max(all.iter().filter(|agent| game.state(**agent) == NavAgentState::OnLink).count());
+        most = most
+            .max(all.iter().filter(|agent| game.state(**agent) == NavAgentState::OnLink).count());
         for (nth, one) in all.iter().enumerate() {
             for other in &all[..nth] {
                 let apart = game.feet(*one).distance(game.feet(*other));
-                assert!(apart > 0.6, "{apart} at {} in frame {}", game.feet(*one), game.log().frame);
+                assert!(
+                    apart > 0.6,
+                    "{apart} at {} in frame {}",
+                    game.feet(*one),
+                    game.log().frame
+                );
             }
         }
         all.iter().all(|agent| game.events(*agent).contains(&Seen::Arrived))

@@ -44,11 +44,11 @@ mod keys;
 #[cfg(feature = "rapier")]
 mod leaping;
 #[cfg(feature = "rapier")]
-mod odd_doors;
-#[cfg(feature = "rapier")]
 mod loading;
 #[cfg(feature = "rapier")]
 mod obstacles;
+#[cfg(feature = "rapier")]
+mod odd_doors;
 #[cfg(feature = "rapier")]
 mod odd_shapes;
 #[cfg(feature = "rapier")]

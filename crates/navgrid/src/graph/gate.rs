@@ -59,7 +59,6 @@ impl Gate {
 
     /// The same gate, standing open. A walker that stops between its doorway and where its leaves
     /// were goes on needing it.
-
     #[must_use]
     pub fn opened(self) -> Self {
         let sweep = self.sweep.holding(self.leaves.iter().flat_map(Panel::corners));

@@ -86,13 +86,20 @@ pub fn covers(reach: f32, gap: f32) -> bool {
 }
 
 impl Leap {
+    /// Whether something too high to climb stands between the ends.
+    pub fn is_walled_off(&self, geometry: &dyn Geometry, body: &Profile, cell_size: f32) -> bool {
+        let ends = [self.from, self.to].map(|end| end.feet(cell_size));
+        !is_clear_at(geometry, ends, ends[0].y.max(ends[1].y) + body.climb.max(body.step) + 0.01)
+    }
+
+    /// For a leap that is not walled off.
     pub fn lane(&self, geometry: &dyn Geometry, body: &Profile, cell_size: f32) -> Option<Lane> {
         let ends @ [from, to] = [self.from, self.to].map(|end| end.feet(cell_size));
         let (top, fall) = (from.y.max(to.y), from.y - to.y);
         if !(-body.step..=body.deepest_fall() + 0.01).contains(&fall) {
             return None;
         }
-        let wall = self.wall(geometry, body, ends)?;
+        let wall = wall_between(geometry, body, ends);
         let is_level = fall.abs() <= body.step;
         // Each floor is a radius from its edge, which mostly settles it for a cliff.
         let gap = match self.banks[0].xz().distance(self.banks[1].xz()) - 2.0 * body.radius {
@@ -127,22 +134,19 @@ impl Leap {
         let may_return = is_level || fall + wall <= body.climb + 0.02;
         Some(Lane { arc, kind, back: may_return.then_some(back) })
     }
+}
 
-    /// The height of what stands between the ends, or 0. `None` if the body cannot get over it.
-    fn wall(&self, geometry: &dyn Geometry, body: &Profile, ends: [Vec3; 2]) -> Option<f32> {
-        let top = ends[0].y.max(ends[1].y);
-        let is_clear = |height: f32| is_clear_at(geometry, ends, top + height + 0.01);
-        let (mut blocked, mut clear) = (body.step, body.climb.max(body.step));
-        if !is_clear(clear) {
-            return None;
-        }
-        if clear == blocked || is_clear(blocked) {
-            return Some(0.0);
-        }
-        while clear - blocked > 0.05 {
-            let middle = blocked.midpoint(clear);
-            *if is_clear(middle) { &mut clear } else { &mut blocked } = middle;
-        }
-        Some(clear)
+/// The height of the low wall between two floors, or 0.
+fn wall_between(geometry: &dyn Geometry, body: &Profile, ends: [Vec3; 2]) -> f32 {
+    let is_clear =
+        |height: f32| is_clear_at(geometry, ends, ends[0].y.max(ends[1].y) + height + 0.01);
+    let (mut blocked, mut clear) = (body.step, body.climb);
+    if clear <= blocked || is_clear(blocked) {
+        return 0.0;
     }
+    while clear - blocked > 0.05 {
+        let middle = blocked.midpoint(clear);
+        *if is_clear(middle) { &mut clear } else { &mut blocked } = middle;
+    }
+    clear
 }

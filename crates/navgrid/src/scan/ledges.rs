@@ -73,7 +73,9 @@ pub fn find_lanes(
     let around = Surroundings::new(floors, columns.grown(margin), settings, profile);
     let ledges = Ledges { around, body, cell_size };
     let brinks = ledges.brinks(own, tile, profile);
-    let leaps: Vec<Leap> = brinks.iter().flat_map(|brink| ledges.leaps_from(brink)).collect();
+    let mut leaps: Vec<Leap> = brinks.iter().flat_map(|brink| ledges.leaps_from(brink)).collect();
+    // Most lead through walls. Only the shapes round the rest are worth gathering.
+    leaps.retain(|leap| !leap.is_walled_off(geometry, body, cell_size));
     let ends = leaps.iter().flat_map(|leap| [leap.from, leap.to].map(|end| end.feet(cell_size)));
     let Some(mut bounds) = Bounds::of_points(ends) else { return Vec::new() };
     bounds.max.y += body.height + body.climb + 2.0;

@@ -19,18 +19,23 @@ fn character(body: &Profile, feet: Vec3, goal: Vec3) -> impl Bundle {
 
 /// Walks routes between random cells, of those that there is no way between on foot.
 pub fn leap(mesh: &level::Mesh, routes: usize) -> Result<()> {
-    let settings = GridSettings::default().with_profiles([level::athlete(), Profile::new("on foot")]);
+    let settings =
+        GridSettings::default().with_profiles([level::athlete(), Profile::new("on foot")]);
     let grid = navgrid::Grid::scan(settings, mesh.geometry()?)?;
     let (leaping, on_foot) = (grid.default_view(), grid.view("on foot")?);
-    let (cells, mut random) = (Vec::from_iter(leaping.cells_in(Bounds::EVERYWHERE)), fastrand::Rng::with_seed(1));
-    let pairs = (0..1_000_000).filter_map(|_| Some([random.choice(&cells)?.position, random.choice(&cells)?.position]));
-    let needy = pairs.filter(|[from, to]| leaping.is_reachable(*from, *to) && !on_foot.is_reachable(*from, *to));
+    let (cells, mut random) =
+        (Vec::from_iter(leaping.cells_in(Bounds::EVERYWHERE)), fastrand::Rng::with_seed(1));
+    let pairs = (0..1_000_000)
+        .filter_map(|_| Some([random.choice(&cells)?.position, random.choice(&cells)?.position]));
+    let needy = pairs
+        .filter(|[from, to]| leaping.is_reachable(*from, *to) && !on_foot.is_reachable(*from, *to));
     walk(mesh, level::athlete(), &Vec::from_iter(needy.take(routes)))
 }
 
 /// Each query gets twice the time of its path at full speed, plus five seconds.
 pub fn walk(mesh: &level::Mesh, body: Profile, queries: &[[Vec3; 2]]) -> Result<()> {
-    let settings = NavGridSettings::default().with_grid(GridSettings::default().with_profiles([body.clone()]));
+    let settings =
+        NavGridSettings::default().with_grid(GridSettings::default().with_profiles([body.clone()]));
     let mut app = app(settings.with_execution(Execution::inline()), |_| {});
     app.world_mut().spawn((
         Collider::trimesh(mesh.vertices.clone(), mesh.triangles.clone())?,
