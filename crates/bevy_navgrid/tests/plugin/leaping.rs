@@ -154,6 +154,50 @@ fn a_crowd_jumps_abreast_and_nobody_lands_on_anybody() {
 }
 
 #[test]
+fn two_sides_take_turns_over_stepping_stones() {
+    for stones in [1, 3] {
+        let (mut game, far) = (rooftops(20.0), 1.5 + 3.5 * stones as f32);
+        game.spawn(roof(-8.0, 0.0, 0.0));
+        game.spawn(roof(far, far + 8.0, 0.0));
+        (0..stones).for_each(|nth| {
+            _ = game.spawn(slab(at(2.5 + 3.5 * nth as f32, 4.0), Vec2::splat(2.0)))
+        });
+        let all = Vec::from_iter((0..8).map(|nth| {
+            let (z, [west, east]) = (2.0 + (nth / 2) as f32 * 1.3, [-5.0, far + 5.0]);
+            if nth % 2 == 0 {
+                game.agent(at(west, z), at(east + 2.0, z))
+            } else {
+                game.agent(at(east, z), at(west - 2.0, z))
+            }
+        }));
+        game.run_until(900, |game| {
+            for (nth, one) in all.iter().enumerate() {
+                assert!(
+                    all[..nth]
+                        .iter()
+                        .all(|other| game.feet(*one).distance(game.feet(*other)) > 0.4),
+                    "{}",
+                    game.feet(*one)
+                );
+            }
+            all.iter().all(|agent| game.events(*agent).contains(&Seen::Arrived))
+        });
+    }
+}
+
+#[test]
+fn one_who_stands_on_a_landing_is_passed_by_another_lane() {
+    let mut game = rooftops(20.0);
+    game.spawn(roof(-6.0, 0.0, 0.0));
+    game.spawn(roof(1.8, 8.0, 0.0));
+    let path = game.settle().path(at(-5.0, 4.0), at(7.0, 4.0)).unwrap();
+    let landing = path.points()[path.links()[0].point + 1];
+    game.spawn((NavAgent::default().with_speed(0.0), Transform::from_translation(landing)));
+    let agent = game.agent(path.start(), path.end());
+    game.walk(agent, 160);
+}
+
+#[test]
 fn a_wide_link_takes_a_crowd_from_both_sides_sooner_than_a_narrow_one() {
     let [narrow, wide] = [0.0, 4.0].map(|width| {
         let mut game = Game::empty(settings()).at_hertz(20.0);

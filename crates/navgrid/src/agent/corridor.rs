@@ -105,6 +105,16 @@ impl Corridor {
         }
     }
 
+    /// The links ahead with their ends, for as long as each is within a walk of `metres` from the last.
+    pub fn chain(&self, metres: f32) -> impl Iterator<Item = (LinkId, Vec3, Vec3)> {
+        let legs = self.corners.iter().zip(self.corners.iter().skip(1));
+        let near = legs.scan(0.0, move |walked, (from, to)| {
+            *walked = if to.link.is_some() { 0.0 } else { *walked + from.point.distance(to.point) };
+            (*walked <= metres).then_some(to.link.map(|link| (link, from.point, to.point)))
+        });
+        near.flatten()
+    }
+
     /// Takes another lane of the link that starts at the next corner, if there is a straight way to
     /// its start, and from its end to the old one's or to the corner after that.
     pub fn change_lane<'g>(

@@ -34,6 +34,8 @@ pub struct Conduct {
     /// Its index in this frame's crowd, and the link that it has a claim on.
     pub member: Option<u32>,
     pub claimed: Option<LinkId>,
+    /// Whether it has set out over links with no room to wait between them, and has more to cross.
+    pub is_in_chain: bool,
     pub has_landing: bool,
     /// How it last wanted to go, and the velocity that it insisted on.
     pub wish: Wish,

@@ -12,7 +12,9 @@ const WORTH_A_CHANGE: f32 = 0.5;
 /// Says whether it has changed its lane.
 pub fn choose_lane(now: &Situation, walker: &mut Navigator, crowd: &Crowd, own: &Claim) -> bool {
     let (view, feet, claims) = (&now.view, walker.feet, crowd.claims_on(own.link));
-    if claims.len() < 2 {
+    let is_taken =
+        |landing: Vec3| crowd.standing_at(&crowd.members[own.member as usize], landing).is_some();
+    if claims.len() < 2 && !is_taken(own.to) {
         return false;
     }
     let width = view.profile().lane_width();
@@ -22,7 +24,8 @@ pub fn choose_lane(now: &Situation, walker: &mut Navigator, crowd: &Crowd, own: 
                 < feet.distance(from);
             claim.member != own.member && claim.is_in_lane([from, to]) && (claim.is_on || is_nearer)
         };
-        feet.distance(from) + ONE_AHEAD * width * claims.iter().filter(is_ahead).count() as f32
+        let ahead = claims.iter().filter(is_ahead).count() + usize::from(is_taken(to));
+        feet.distance(from) + ONE_AHEAD * width * ahead as f32
     };
     let best = view
         .lanes_beside(own.link, [own.from, own.to])

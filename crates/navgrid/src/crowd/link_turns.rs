@@ -24,6 +24,11 @@ pub struct Claim {
     pub is_on: bool,
     /// Whether the game or gravity carries it over, at a pace that nobody can follow.
     pub is_carried: bool,
+    /// Whether the link is one of several with no room to wait between them. Those are claimed
+    /// together, in all their lanes, or two sides would meet half way.
+    pub is_chained: bool,
+    /// Whether it is on this link, or on its way through the chain.
+    pub is_under_way: bool,
 }
 
 impl Claim {
@@ -70,37 +75,53 @@ impl Crowd {
         nearest.map(|(_, index)| &self.members[index as usize])
     }
 
+    /// A body that `me` would land on, and that is not walking off.
+    pub(super) fn standing_at(&self, me: &Member, feet: Vec3) -> Option<&Member> {
+        self.occupant(me, feet).filter(|other| other.velocity.length() <= 0.25 * other.top_speed)
+    }
+
     pub(crate) fn turn_of(&self, own: &Claim) -> Turn<'_> {
         let (me, claims) = (&self.members[own.member as usize], self.claims_on(own.link));
-        let claims = claims.iter().filter(|claim| claim.is_in_lane([own.from, own.to]));
+        let claims = claims.iter().filter(|claim| {
+            own.is_chained || claim.is_chained || claim.is_in_lane([own.from, own.to])
+        });
         let body = |claim: &Claim| &self.members[claim.member as usize];
         let is_with_me =
             |claim: &&Claim| claim.from.distance(own.from) <= claim.from.distance(own.to);
         let (ours, theirs) =
             (claims.clone().filter(is_with_me), claims.filter(|claim| !is_with_me(claim)));
         let by_urgency = |a: &&Claim, b: &&Claim| a.urgency.total_cmp(&b.urgency);
-        if let Some(coming) = theirs.clone().filter(|claim| claim.is_on).max_by(by_urgency) {
+        if let Some(coming) = theirs
+            .clone()
+            .filter(|claim| claim.is_on || claim.is_under_way && !own.is_under_way)
+            .max_by(by_urgency)
+        {
             return Turn::Theirs(body(coming));
         }
         let waiting = ours
             .clone()
-            .filter(|claim| !claim.is_on)
+            .filter(|claim| !claim.is_under_way)
             .map(|claim| claim.urgency)
             .fold(own.urgency, f32::max);
-        let under_way = if ours.clone().any(|claim| claim.is_on) { BATCH } else { 0.0 };
+        let under_way = if ours.clone().any(|claim| claim.is_under_way) { BATCH } else { 0.0 };
         let is_before_us = |claim: &&Claim| {
             let ours = waiting + under_way;
             claim.urgency > ours
                 || claim.urgency == ours && claim.from.to_array() > own.from.to_array()
         };
-        if let Some(first) = theirs.max_by(by_urgency).filter(is_before_us) {
+        if let Some(first) = theirs
+            .filter(|claim| claim.is_under_way == own.is_under_way)
+            .max_by(by_urgency)
+            .filter(is_before_us)
+        {
             return Turn::Theirs(body(first));
         }
         let is_in_the_way = |claim: &&Claim| {
-            claim.is_on && (claim.is_carried || overlaps(me, own.from, body(claim)))
+            claim.is_on
+                && claim.is_in_lane([own.from, own.to])
+                && (claim.is_carried || overlaps(me, own.from, body(claim)))
         };
-        let is_walking_off = |other: &&Member| other.velocity.length() > 0.25 * other.top_speed;
-        let at_far_end = || self.occupant(me, own.to).filter(|other| !is_walking_off(other));
+        let at_far_end = || self.standing_at(me, own.to);
         ours.filter(is_in_the_way)
             .max_by(by_urgency)
             .map(body)

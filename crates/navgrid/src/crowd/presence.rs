@@ -28,7 +28,10 @@ impl Conduct {
     /// Whether it has more to tell the crowd than a [`Member`] holds.
     #[inline]
     pub fn has_more_to_tell(&self, walker: &Navigator) -> bool {
-        self.shows_lane() || walker.crossing.is_some() || walker.next_link().is_some()
+        self.shows_lane()
+            || self.is_in_chain
+            || walker.crossing.is_some()
+            || walker.next_link().is_some()
     }
 
     /// Adds `me`, its lane and its claim on a link.
@@ -59,24 +62,35 @@ impl Conduct {
         let ends = crossing
             .map(|on| (on.link, on.from, on.to))
             .or_else(|| walker.next_link().filter(near_mouth));
-        let Some((link, from, to)) = ends else {
-            (self.has_landing, self.is_waiting) = (false, false);
-            return;
-        };
-        let (is_on, is_carried) =
-            (crossing.is_some(), crossing.is_some_and(|on| on.handed_over || on.arc.is_some()));
-        let urgency = self.wait.urgency;
-        self.claimed = Some(link);
-        crowd.claims.push(Claim {
+        let is_under_way = crossing.is_some() || self.is_in_chain && walker.intent != Intent::Stand;
+        let corridor = walker.corridor.iter().filter(|_| is_under_way || ends.is_some());
+        let chain = corridor.flat_map(|way| way.chain(2.0 * WAITING_RADII * me.radius));
+        let claim = |(link, from, to), is_chained| Claim {
             link,
             from,
             to,
             radius: me.radius,
             member: index,
-            urgency,
-            is_on,
-            is_carried,
-        });
+            urgency: self.wait.urgency,
+            is_on: false,
+            is_carried: false,
+            is_chained,
+            is_under_way,
+        };
+        let known = crowd.claims.len();
+        let later = chain.filter(|next| ends.is_none_or(|own| own.0 != next.0));
+        crowd.claims.extend(later.map(|ends| claim(ends, true)));
+        let goes_on = crowd.claims.len() > known;
+        let own = ends.map(|ends| claim(ends, goes_on || self.is_in_chain));
+        self.is_in_chain = is_under_way && (goes_on || self.is_in_chain && own.is_some());
+        let Some(own @ Claim { link, from, to, .. }) = own else {
+            (self.has_landing, self.is_waiting) = (false, false);
+            return;
+        };
+        let (is_on, is_carried) =
+            (crossing.is_some(), crossing.is_some_and(|on| on.handed_over || on.arc.is_some()));
+        self.claimed = Some(link);
+        crowd.claims.push(Claim { is_on, is_carried, ..own });
         self.has_landing =
             is_on || !self.is_waiting && from.distance(walker.feet) < 2.0 * now.body_size();
         if self.has_landing {

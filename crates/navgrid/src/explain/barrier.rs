@@ -74,7 +74,7 @@ pub enum Barrier {
     Drop {
         /// Metres.
         height: f32,
-        /// The profile's drop, or its climb if that is more.
+        /// The most of the profile's drop, climb and step.
         reach: f32,
     },
     /// A ledge that is higher than the profile climbs.
@@ -82,7 +82,7 @@ pub enum Barrier {
     Climb {
         /// Metres.
         height: f32,
-        /// The profile's climb.
+        /// The profile's climb, or its step if that is more.
         reach: f32,
     },
     /// A gap or a ledge is within reach, but the body would touch something in the air.
@@ -128,8 +128,10 @@ impl Barrier {
             Self::Ceiling { headroom, needed } => needed / headroom.max(0.01),
             Self::Jump { gap: metres, reach }
             | Self::Drop { height: metres, reach }
-            | Self::Climb { height: metres, reach } => metres / reach,
-            Self::Narrow { .. } | Self::NoRoomInTheAir => 2.0,
+            | Self::Climb { height: metres, reach } => metres / reach.max(0.01),
+            Self::Narrow { .. } => 2.0,
+            // So it comes before the same gap taken askew.
+            Self::NoRoomInTheAir => 0.9,
             Self::Wall | Self::Gap => f32::INFINITY,
         }
     }

@@ -117,8 +117,19 @@ impl LinkArc {
         let stride = STRIDE.min((8.0 * STRAY / GRAVITY.hypot(push)).sqrt());
         let pairs = ((up + down) / (2.0 * stride)).ceil().max(1.0);
         let point = |nth: u32| self.point_at((up + down) * nth as f32 / (2.0 * pairs));
+        // On a slope the body touches the ground as it stands, so at that end it is lifted by a step.
+        let lifted = BodyProbe {
+            bottom: (probe.bottom + body.step - lift)
+                .clamp(probe.bottom, probe.top.max(probe.bottom)),
+            ..probe
+        };
+        let is_on_slope = |end: Vec3| geometry.obstruction(&probe.across(&[end])).is_some();
         (0..pairs as u32).find_map(|pair| {
-            geometry.obstruction(&probe.across(&[0, 1, 2].map(|nth| point(2 * pair + nth))))
+            let feet = [0, 1, 2].map(|nth| point(2 * pair + nth));
+            let collider = geometry.obstruction(&probe.across(&feet))?;
+            let may_lift = pair == 0 && is_on_slope(self.from)
+                || pair + 1 == pairs as u32 && is_on_slope(self.to);
+            if may_lift { geometry.obstruction(&lifted.across(&feet)) } else { Some(collider) }
         })
     }
 }

@@ -1,5 +1,7 @@
 //! Tests one way through the air against the real shapes.
 
+use std::ops::Range;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
@@ -38,12 +40,15 @@ impl Lane {
     pub const EFFORT: f32 = 1.0;
 }
 
-/// Whether a level line at some height passes from over one point to over another.
-pub fn is_clear_at(geometry: &dyn Geometry, [from, to]: [Vec3; 2], height: f32) -> bool {
+/// Whether nothing lies between two heights, on the way from over one point to over another.
+pub fn is_clear_at(geometry: &dyn Geometry, [from, to]: [Vec3; 2], heights: Range<f32>) -> bool {
     let count = (from.xz().distance(to.xz()) / PIECE).ceil().max(1.0);
-    let point = |nth: u32| from.lerp(to, nth as f32 / count).with_y(height);
-    (0..count as u32)
-        .all(|nth| geometry.obstruction(&BodyProbe::line(point(nth), point(nth + 1))).is_none())
+    let point = |nth: u32| from.lerp(to, nth as f32 / count).with_y(heights.start);
+    let sheet = |nth: u32| BodyProbe {
+        top: heights.end - heights.start,
+        ..BodyProbe::line(point(nth), point(nth + 1))
+    };
+    (0..count as u32).all(|nth| geometry.obstruction(&sheet(nth)).is_none())
 }
 
 /// Whether there is ground within a step of a point.
@@ -86,20 +91,32 @@ pub fn covers(reach: f32, gap: f32) -> bool {
 }
 
 impl Leap {
-    /// Whether something too high to climb stands between the ends.
-    pub fn is_walled_off(&self, geometry: &dyn Geometry, body: &Profile, cell_size: f32) -> bool {
+    /// A height within the body's climb at which nothing stands between the ends, if there is one.
+    pub fn opening(&self, geometry: &dyn Geometry, body: &Profile, cell_size: f32) -> Option<f32> {
         let ends = [self.from, self.to].map(|end| end.feet(cell_size));
-        !is_clear_at(geometry, ends, ends[0].y.max(ends[1].y) + body.climb.max(body.step) + 0.01)
+        let (top, most) = (ends[0].y.max(ends[1].y) + 0.01, body.climb.max(body.step));
+        // The highest may lie in a ceiling. An opening that the body fits cannot lie between two.
+        let lower = (most / body.height).min(16.0) as u32;
+        let mut heights =
+            (0..=lower).rev().map(|nth| (most - nth as f32 * body.height).max(body.step));
+        heights.find(|height| is_clear_at(geometry, ends, top + height..top + height))
     }
 
-    /// For a leap that is not walled off.
-    pub fn lane(&self, geometry: &dyn Geometry, body: &Profile, cell_size: f32) -> Option<Lane> {
+    /// `open` is its [opening](Self::opening).
+    pub fn lane(
+        &self,
+        geometry: &dyn Geometry,
+        body: &Profile,
+        cell_size: f32,
+        open: f32,
+    ) -> Option<Lane> {
         let ends @ [from, to] = [self.from, self.to].map(|end| end.feet(cell_size));
         let (top, fall) = (from.y.max(to.y), from.y - to.y);
         if !(-body.step..=body.deepest_fall() + 0.01).contains(&fall) {
             return None;
         }
-        let wall = wall_between(geometry, body, ends);
+        let wall = wall_between(geometry, ends, open);
+        let is_wall = wall > body.step + 0.02;
         let is_level = fall.abs() <= body.step;
         // Each floor is a radius from its edge, which mostly settles it for a cliff.
         let gap = match self.banks[0].xz().distance(self.banks[1].xz()) - 2.0 * body.radius {
@@ -108,15 +125,21 @@ impl Leap {
         };
         // The face of a cliff may lean.
         let is_gap = gap > if is_level { cell_size / 2.0 } else { body.radius };
-        let (kind, paces): (_, &[Pace]) = match (wall > 0.0, is_gap, is_level) {
+        let (kind, paces): (_, &[Pace]) = match (is_wall, is_gap, is_level) {
             (true, _, true) => (LinkKind::Climb, &[Pace::Midway]),
             (true, _, false) => (LinkKind::Drop, &[Pace::Early, Pace::Midway]),
             (false, true, _) => (LinkKind::Jump, &[Pace::Even, Pace::Early]),
             (false, false, false) => (LinkKind::Drop, &[Pace::Early]),
             (false, false, true) => return None,
         };
-        let widest = if wall > 0.0 { body.widest_leap() } else { body.jump };
-        if is_gap && !covers(widest, gap) {
+        // A mesh may have no ground under a wall, and that is no gap.
+        let middle = self.banks[0].midpoint(self.banks[1]).with_y(top);
+        let is_filled = || {
+            is_wall
+                && covers(body.widest_leap(), gap)
+                && !is_clear_at(geometry, [middle; 2], top..top + wall + 0.02)
+        };
+        if is_gap && !covers(body.jump, gap) && !is_filled() {
             return None;
         }
         let hop = match kind {
@@ -131,22 +154,22 @@ impl Leap {
             return None;
         }
         let back = if kind == LinkKind::Drop { LinkKind::Climb } else { kind };
-        let may_return = is_level || fall + wall <= body.climb + 0.02;
+        let may_return = is_level || fall + if is_wall { wall } else { 0.0 } <= body.climb + 0.02;
         Some(Lane { arc, kind, back: may_return.then_some(back) })
     }
 }
 
-/// The height of the low wall between two floors, or 0.
-fn wall_between(geometry: &dyn Geometry, body: &Profile, ends: [Vec3; 2]) -> f32 {
-    let is_clear =
-        |height: f32| is_clear_at(geometry, ends, ends[0].y.max(ends[1].y) + height + 0.01);
-    let (mut blocked, mut clear) = (body.step, body.climb);
-    if clear <= blocked || is_clear(blocked) {
+/// The height of what stands between two floors, below a height that is clear. 0 if a hop clears it.
+fn wall_between(geometry: &dyn Geometry, ends: [Vec3; 2], open: f32) -> f32 {
+    let top = ends[0].y.max(ends[1].y) + 0.01;
+    let is_clear_from = |height: f32| is_clear_at(geometry, ends, top + height..top + open);
+    let (mut blocked, mut clear) = (HOP / 2.0, open);
+    if clear <= blocked || is_clear_from(blocked) {
         return 0.0;
     }
     while clear - blocked > 0.05 {
         let middle = blocked.midpoint(clear);
-        *if is_clear(middle) { &mut clear } else { &mut blocked } = middle;
+        *if is_clear_from(middle) { &mut clear } else { &mut blocked } = middle;
     }
     clear
 }

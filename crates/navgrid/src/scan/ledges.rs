@@ -28,13 +28,15 @@ use crate::{
 const MOST_DETOUR: i32 = 12;
 /// Of the 20 cells round a floor, so many are lacking at a corner that juts out.
 const AT_A_CORNER: usize = 12;
+/// Of the 28 cells that lie four from a floor, at most so many are ground at the end of a walkway.
+const ON_A_WALKWAY: usize = 6;
 /// A level way is found from both ends, and kept from the one that looks this way. Few ledges are
 /// square to it.
 const ONWARD: Vec2 = Vec2::new(0.924, 0.383);
 
 /// The most cells between the ends of a profile's links.
 fn longest(body: &Profile, cell_size: f32) -> i32 {
-    ((2.0 * body.radius + body.widest_leap()) / cell_size) as i32 + 8
+    ((4.0 * body.radius + body.widest_leap()) / cell_size) as i32 + 10
 }
 
 /// The columns each way that a tile's links depend on, if any profile has links found for it.
@@ -73,10 +75,13 @@ pub fn find_lanes(
     let around = Surroundings::new(floors, columns.grown(margin), settings, profile);
     let ledges = Ledges { around, body, cell_size };
     let brinks = ledges.brinks(own, tile, profile);
-    let mut leaps: Vec<Leap> = brinks.iter().flat_map(|brink| ledges.leaps_from(brink)).collect();
+    let leaps = brinks.iter().flat_map(|brink| ledges.leaps_from(brink));
     // Most lead through walls. Only the shapes round the rest are worth gathering.
-    leaps.retain(|leap| !leap.is_walled_off(geometry, body, cell_size));
-    let ends = leaps.iter().flat_map(|leap| [leap.from, leap.to].map(|end| end.feet(cell_size)));
+    let leaps = Vec::from_iter(
+        leaps.filter_map(|leap| Some((leap, leap.opening(geometry, body, cell_size)?))),
+    );
+    let ends =
+        leaps.iter().flat_map(|(leap, _)| [leap.from, leap.to].map(|end| end.feet(cell_size)));
     let Some(mut bounds) = Bounds::of_points(ends) else { return Vec::new() };
     bounds.max.y += body.height + body.climb + 2.0;
     let neighborhood = Neighborhood { bounds: bounds.grown(cell_size), reach: body.radius + 0.6 };
@@ -84,11 +89,16 @@ pub fn find_lanes(
     let geometry = narrowed.as_deref().unwrap_or(geometry);
 
     let (mut lanes, mut settled) = (Vec::new(), Vec::<Leap>::new());
-    for leap in leaps {
+    for (leap, open) in leaps {
         if settled.iter().rev().any(|other| ledges.is_beside(&leap, other)) {
             continue;
         }
-        let Some(lane) = leap.lane(geometry, body, cell_size) else { continue };
+        let mut tries = std::iter::successors(Some(leap), |leap| ledges.further_out(leap)).take(3);
+        let Some((leap, lane)) =
+            tries.find_map(|leap| Some((leap, leap.lane(geometry, body, cell_size, open)?)))
+        else {
+            continue;
+        };
         let detour = (lane.arc.from.distance(lane.arc.to) + Lane::EFFORT) / (2.0 * cell_size);
         let is_needless =
             ledges.around.is_short_walk(leap.from, leap.to, MOST_DETOUR.min(detour as i32));
@@ -139,17 +149,32 @@ impl Ledges<'_> {
         let (sum, count) =
             lacking.fold((IVec2::ZERO, 0), |(sum, count), offset| (sum + offset, count + 1));
         let (outward, strength) = sum.as_vec2().normalize_and_length();
-        if strength < 5.0 {
-            // On a strip or a post, the sides cancel out.
-            let open = directions_in(!spot.passes & STRAIGHT_MOVES);
-            (open.map(|direction| STEPS[direction].as_vec2()).collect(), true)
-        } else if count >= AT_A_CORNER {
-            let turned =
-                [-FRAC_PI_4, FRAC_PI_4, 0.0].map(|turn| Vec2::from_angle(turn).rotate(outward));
-            (turned.into_iter().collect(), true)
-        } else {
-            (smallvec![outward], false)
+        let is_strip = strength < 5.0;
+        if !is_strip && count < AT_A_CORNER {
+            return (smallvec![outward], false);
         }
+        // The end of a walkway is all corners, and its way on shows only from further off.
+        let ring = CellRect::single(IVec2::ZERO)
+            .grown(4)
+            .cells()
+            .filter(|offset| (16..=20).contains(&offset.length_squared()));
+        let ground =
+            ring.filter(|offset| self.around.highest(spot.column + *offset, is_ground).is_some());
+        let (behind, width) =
+            ground.fold((IVec2::ZERO, 0), |(sum, count), offset| (sum + offset, count + 1));
+        let turns: &[f32] = if width <= ON_A_WALKWAY { &[0.0, -0.17, 0.17] } else { &[0.0] };
+        let ahead = (-behind.as_vec2()).try_normalize();
+        let along = turns.iter().filter_map(|turn| Some(Vec2::from_angle(*turn).rotate(ahead?)));
+        let open = directions_in(!spot.passes & STRAIGHT_MOVES)
+            .map(|direction| STEPS[direction].as_vec2());
+        let sides = [-FRAC_PI_4, FRAC_PI_4].map(|turn| Vec2::from_angle(turn).rotate(outward));
+        let mut headings = SmallVec::<[Vec2; 4]>::new();
+        for heading in sides.into_iter().filter(|_| !is_strip).chain(along).chain(open) {
+            if headings.iter().all(|known| known.dot(heading) < 0.995) {
+                headings.push(heading);
+            }
+        }
+        (headings, true)
     }
 
     /// The first landing off a brink, and each later one that is higher, as a roof is beyond an alley.
@@ -200,6 +225,14 @@ impl Ledges<'_> {
             }
         }
         leaps
+    }
+
+    /// The same way down with a further landing, for when the body would touch the ledge.
+    fn further_out(&self, leap: &Leap) -> Option<Leap> {
+        let cells = (0.6 * self.body.radius / self.cell_size).ceil().max(1.0) as u32;
+        let to = (0..cells).fold(leap.to, |to, _| self.inward(to, leap.heading));
+        (to != leap.to && leap.from.height - to.height > self.body.step)
+            .then_some(Leap { to, ..*leap })
     }
 
     /// A floor further from the edge, if there is one.

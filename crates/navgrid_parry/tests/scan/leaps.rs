@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use navgrid::{
     LinkKind::{Climb, Jump},
-    glam::{Vec3, Vec3Swizzles},
+    glam::{Quat, Vec3, Vec3Swizzles},
     *,
 };
 use navgrid_parry::{
@@ -131,6 +131,86 @@ fn a_low_wall_is_climbed_over_unless_the_way_round_is_short() {
 }
 
 #[test]
+fn awkward_ledges_are_found_wherever_they_lie_on_the_cells() {
+    let (body, mut missed) = (athlete().profiles[0].clone(), Vec::new());
+    for (seed, mut random, _) in cases(10) {
+        let turned = frame(&mut random, 2.0);
+        let frame = if seed % 2 == 0 { Pose::from_translation(turned.translation) } else { turned };
+        let with = |gap: f32, fall: f32, min: [f32; 3], max: [f32; 3]| {
+            (
+                [roofs(frame, gap, fall), vec![block(frame, min, max)]].concat(),
+                ends(frame, gap, fall),
+            )
+        };
+        let slabs = |near: [[f32; 3]; 2], far: [[f32; 3]; 2]| {
+            (
+                vec![block(frame, near[0], near[1]), block(frame, far[0], far[1])],
+                ends(frame, 1.5, -far[1][1]),
+            )
+        };
+        let pitched = frame * Pose::from_rotation(Quat::from_rotation_z(-40_f32.to_radians()));
+        let (mut eave, mut eave_ends) =
+            slabs([[-0.1, -0.2, -3.0], [-0.09, -0.1, 3.0]], [[-4.0, -3.0, -3.0], [6.0, -2.0, 3.0]]);
+        (eave[0], eave_ends[0]) = (
+            block(pitched, [-4.0, -0.2, -3.0], [0.0, 0.0, 3.0]),
+            pitched.transform_point(Vec3::X * -2.0),
+        );
+        let (squat, climber) =
+            (body.clone().with_radius(0.8).with_height(1.2), body.clone().with_climb(2.8));
+        for (what, body, (solids, ends), is_open) in [
+            (
+                "balcony",
+                &body,
+                slabs(
+                    [[-4.0, -0.2, -3.0], [0.0, 0.0, 3.0]],
+                    [[-4.0, -4.0, -3.0], [6.0, -2.9, 3.0]],
+                ),
+                true,
+            ),
+            (
+                "walkways",
+                &body,
+                slabs([[-4.0, -0.2, -0.8], [0.0, 0.0, 0.8]], [[1.5, -0.2, -0.8], [6.0, 0.0, 0.8]]),
+                true,
+            ),
+            ("eave", &body, (eave, eave_ends), true),
+            ("squat", &squat, (roofs(frame, 0.0, 2.9), ends(frame, 0.0, 2.9)), true),
+            ("kerb", &body, with(0.0, 1.5, [-0.2, 0.0, -3.0], [0.0, 0.38, 3.0]), true),
+            ("parapet", &body, with(0.0, 2.9, [-0.2, 0.0, -3.0], [0.0, 1.0, 3.0]), true),
+            ("fence", &body, with(0.0, 0.0, [0.0, 0.5, -4.0], [0.1, 1.0, 4.0]), true),
+            ("indoors", &climber, with(0.0, 1.0, [-5.0, 2.5, -4.0], [5.0, 3.1, 4.0]), true),
+            (
+                "void",
+                &body.clone().with_jump(0.0),
+                with(1.1, 0.0, [-0.2, 0.0, -3.0], [0.0, 0.5, 3.0]),
+                false,
+            ),
+        ] {
+            let grid = scan(&GridSettings::default().with_profiles([body.clone()]), &solids);
+            missed.extend(
+                (grid.default_view().is_reachable(ends[0], ends[1]) != is_open)
+                    .then_some((what, seed)),
+            );
+        }
+    }
+    assert_eq!(missed, []);
+}
+
+#[test]
+fn the_why_blames_the_air_or_the_ledge_and_not_the_gap_taken_askew() {
+    let ceiling = block(Pose::IDENTITY, [-5.0, 2.0, -4.0], [7.0, 2.2, 4.0]);
+    let settings = GridSettings::default().with_profiles([Profile::default().with_jump(2.0)]);
+    for (fall, why) in
+        [(0.0, "no room for the body in the air"), (0.6, "ledge of 0.6 m, drop reaches 0.4")]
+    {
+        let grid =
+            scan(&settings, &[roofs(Pose::IDENTITY, 1.8, fall), vec![ceiling.clone()]].concat());
+        let [start, goal] = ends(Pose::IDENTITY, 1.8, fall);
+        assert_eq!(grid.default_view().separation(start, goal).unwrap().barrier.to_string(), why);
+    }
+}
+
+#[test]
 fn a_run_of_ledge_is_one_link_with_lanes_a_body_apart() {
     let frame = Pose::translation(3.0, 0.0, 4.0);
     let [link] = &links(&scan(&athlete(), &roofs(frame, 1.5, 0.0)))[..] else { panic!() };
@@ -240,13 +320,25 @@ fn random_arcs_touch_nothing_and_paths_over_them_are_the_cheapest() {
         for link in links(&grid) {
             for arc in &link.lanes {
                 let (case, fall) = (format!("seed {seed}, {arc:?}"), arc.from.y - arc.to.y);
+                let hits = |feet: Vec3, capsule: &Capsule| {
+                    let pose = Pose::from_translation(feet);
+                    solids.iter().any(|solid| {
+                        intersection_test(&pose, capsule, &solid.pose, &*solid.shape).unwrap()
+                    })
+                };
+                // A body that stands on a slope is lifted by a step, as on a path, until it has left it.
+                let on_slope = [arc.from, arc.to]
+                    .map(|end| hits(end, &Capsule { radius: capsule.radius + 0.04, ..capsule }));
+                let lifted =
+                    Capsule::new(Vec3::Y * (radius + step), capsule.segment.b, capsule.radius);
                 for nth in 0..=60 {
-                    let pose =
-                        Pose::from_translation(arc.point_at(arc.seconds() * nth as f32 / 60.0));
-                    let touches = |solid: &Solid| {
-                        intersection_test(&pose, &capsule, &solid.pose, &*solid.shape).unwrap()
-                    };
-                    assert!(!solids.iter().any(touches), "{case}");
+                    let seconds = arc.seconds() * nth as f32 / 60.0;
+                    let is_lifted = on_slope[0] && seconds < 0.25
+                        || on_slope[1] && seconds > arc.seconds() - 0.25;
+                    assert!(
+                        !hits(arc.point_at(seconds), if is_lifted { &lifted } else { &capsule }),
+                        "{case}"
+                    );
                 }
                 for end in [arc.from, arc.to] {
                     let ray = Ray::new(end + Vec3::Y * step, Vec3::NEG_Y);
