@@ -12,14 +12,24 @@ use parry3d::{
 use super::{Report, data::Data};
 use crate::{level::athlete, measure::best_times};
 
-/// Whether a body that is 15% thinner touches the level, at any hundredth of a second.
+/// Whether a body that is 15% thinner touches the level, at any hundredth of a second. For a quarter
+/// of a second at an end where it touches a slope as it stands, it is lifted by a step.
 fn touches(level: &TriMesh, body: &Profile, arc: &LinkArc) -> bool {
-    let Profile { radius, height, .. } = *body;
-    let capsule =
-        Capsule::new(Vec3::Y * (radius + 0.05), Vec3::Y * (height - radius), 0.85 * radius);
-    (0..=(arc.seconds() * 100.0) as u32).any(|nth| {
-        let pose = Pose::from_translation(arc.point_at(nth as f32 / 100.0));
-        intersection_test(&pose, &capsule, &Pose::IDENTITY, level) != Ok(false)
+    let Profile { radius, height, step, .. } = *body;
+    let hits = |feet: Vec3, lift: f32, margin: f32| {
+        let capsule = Capsule::new(
+            Vec3::Y * (radius + lift),
+            Vec3::Y * (height - radius),
+            0.85 * radius + margin,
+        );
+        intersection_test(&Pose::from_translation(feet), &capsule, &Pose::IDENTITY, level)
+            != Ok(false)
+    };
+    let [first, last] =
+        [arc.from, arc.to].map(|end| if hits(end, 0.05, 0.04) { 0.25 } else { 0.0 });
+    (0..=(arc.seconds() * 100.0) as u32).map(|nth| nth as f32 / 100.0).any(|seconds| {
+        let is_lifted = seconds < first || seconds > arc.seconds() - last;
+        hits(arc.point_at(seconds), if is_lifted { step } else { 0.05 }, 0.0)
     })
 }
 
