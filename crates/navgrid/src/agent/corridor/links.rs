@@ -1,0 +1,52 @@
+//! The links along a corridor.
+
+use glam::Vec3;
+
+use super::{Corner, Corridor};
+use crate::graph::{cell_point::CellPoint, links::LinkId, view::GraphView};
+
+impl Corridor {
+    /// The links ahead with their ends, for as long as each is within a walk of `metres` from the last.
+    pub fn chain(&self, metres: f32) -> impl Iterator<Item = (LinkId, Vec3, Vec3)> {
+        let legs = self.corners.iter().zip(self.corners.iter().skip(1));
+        let near = legs.scan(0.0, move |walked, (from, to)| {
+            *walked = if to.link.is_some() { 0.0 } else { *walked + from.point.distance(to.point) };
+            (*walked <= metres).then_some(to.link.map(|link| (link, from.point, to.point)))
+        });
+        near.flatten()
+    }
+
+    /// Takes another lane of the link that starts at the next corner, if there is a straight way to
+    /// its start, and from its end to the old one's or to the corner after that.
+    pub fn change_lane<'g>(
+        &mut self,
+        view: &GraphView<'g>,
+        here: CellPoint<'g>,
+        [from, to]: [Vec3; 2],
+    ) -> bool {
+        let landing = view.locate(to).filter(|_| view.walk_straight(here, from).is_ok());
+        let leads_to = |nth: &usize| {
+            let corner = self.corners.get(*nth).filter(|corner| *nth == 1 || corner.link.is_none());
+            landing
+                .zip(corner)
+                .is_some_and(|(landing, corner)| view.walk_straight(landing, corner.point).is_ok())
+        };
+        let (Some(rejoined), Some(link)) =
+            ([2, 1].into_iter().find(leads_to), self.corner_after.and_then(|after| after.link))
+        else {
+            return false;
+        };
+        self.corners.drain(..rejoined);
+        self.corners[0].link = None;
+        self.corners.push_front(Corner { point: to, link: Some(link), left: 0.0 });
+        self.corners.push_front(Corner { point: from, link: None, left: 0.0 });
+        self.from = view.position(here);
+        self.measure();
+        true
+    }
+
+    pub fn map_links(&mut self, map: &mut dyn FnMut(LinkId) -> LinkId) {
+        self.corners.iter_mut().for_each(|corner| corner.link = corner.link.map(&mut *map));
+        self.copy_front();
+    }
+}
