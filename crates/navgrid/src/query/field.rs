@@ -108,16 +108,18 @@ impl DistanceField {
             view.graph.line_cost(from, *to).is_some_and(|cost| cost <= most)
         };
         let is_link = (next.cell.column() - from.cell.column()).abs().max_element() != 1;
-        // A corner can be in the way of one who stands off the centre.
-        let first =
-            if is_link || view.graph.sees(from, next) || from == CellPoint::center(from.cell) {
-                next
-            } else {
-                CellPoint::center(from.cell)
-            };
-        let aim =
-            way.take_while(|far| !is_link && is_no_dearer(far)).last().map_or(first, |far| far.0);
-        Some((view.position(aim) - view.position(from)).normalize_or_zero())
+        let [here, center, end] =
+            [from, CellPoint::center(from.cell), next].map(|at| view.position(at));
+        // A corner can be in the way of one who stands off the step's line. It rejoins that ahead of
+        // itself, since any stride would overshoot the centre.
+        let first = if is_link || view.graph.sees(from, next) {
+            end
+        } else {
+            let share = (here - center).dot(end - center) / center.distance_squared(end);
+            center.lerp(end, share.max(0.0) + 0.15)
+        };
+        let far = way.take_while(|far| !is_link && is_no_dearer(far)).last();
+        Some((far.map_or(first, |far| view.position(far.0)) - here).normalize_or_zero())
     }
 
     /// Every floor within the bound, cheapest first.

@@ -89,7 +89,8 @@ fn case(seed: u64) -> Case {
 }
 
 pub fn cases() -> &'static [Case] {
-    static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| seeds(16).map(case).collect());
+    // In 27, a field is followed from just off a centre, beside a corner.
+    static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| seeds(16).chain([27]).map(case).collect());
     &CASES
 }
 
