@@ -16,8 +16,8 @@ ROOT = Path(__file__).resolve().parent.parent
 ORDER = {
     "navgrid": "setters error lattice settings floors scan graph search path build query explain"
     " agent crowd",
-    "bevy_navgrid": "job clock placement warning schedule settings grid backend build overlay requests agent"
-    " asset debug inspector plugin",
+    "bevy_navgrid": "job clock placement warning schedule settings space grid backend build overlay requests"
+    " agent platform asset debug inspector plugin",
 }
 
 ENGINE = re.compile(r'\w*(rapier|parry)\w*|"rapier"', re.IGNORECASE)

@@ -29,6 +29,7 @@ pub use self::{
 #[doc = include_str!("../../docs/agents.md")]
 #[doc = include_str!("../../docs/crowds.md")]
 #[doc = include_str!("../../docs/jumps.md")]
+#[doc = include_str!("../../docs/spaces.md")]
 #[doc = include_str!("../../docs/doors-and-keys.md")]
 #[doc = include_str!("../../docs/walking-distance.md")]
 #[doc = include_str!("../../docs/debugging.md")]

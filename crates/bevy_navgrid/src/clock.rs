@@ -2,7 +2,7 @@ use bevy::prelude::*;
 
 /// The plugin's own time, which goes on while the game is paused.
 #[derive(Resource, Default)]
-pub(crate) struct Clock {
+pub struct Clock {
     /// Counts the runs of the sync schedule, from 1.
     pub frame: u64,
     pub seconds: f64,

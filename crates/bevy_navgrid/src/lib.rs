@@ -33,6 +33,7 @@
 //! | add a ladder, a jump or a teleporter | [`NavLink`] |
 //! | add doors, keys and factions | [`NavGate`], [`GateReached`] and [`NavFilter`] |
 //! | ask by walking distance | [`NavTarget::nearest_of`], [`NavTarget::away_from`], [`FieldRequest`] and [`SpotRequest`] |
+//! | add ships, lifts, ferries or several matches | [`NavSpace`], [`InSpace`], [`NavPlatform`] and [`NavGrids`] |
 //! | load and stream levels | [`NavHold`], [`nav_ready`], [`NavGridStatus`], [`NavAnchor`] |
 //! | tune sizes and limits | [`NavGridSettings`] and [`Profile`] |
 //! | do without Rapier | [`NavGridPlugin::tile_map`] or [`NavGridPlugin::with_geometry`] |
@@ -54,10 +55,12 @@ mod inspector;
 mod job;
 mod overlay;
 mod placement;
+mod platform;
 mod plugin;
 mod requests;
 mod schedule;
 mod settings;
+mod space;
 mod warning;
 
 pub use navgrid::{
@@ -112,14 +115,18 @@ pub use self::{
     grid::{
         id::NavId,
         nav_grid::{NavGrid, NavGridChanged},
+        nav_grids::{NavGrids, NavGridsMut},
         stats::NavGridStats,
         status::{NavGridStatus, nav_ready},
         tile_edit::TileEdit,
     },
     overlay::{
         gate::{NavGate, NavGateStatus},
-        link::{NavLink, NavLinkStatus},
+        link::{NavLink, NavLinkStatus, PlatformLink},
         zone::{ClearCostZones, CostZone},
+    },
+    platform::components::{
+        NavPlatform, NavPlatformStatus, PlatformCalled, PlatformReached, PlatformStalled,
     },
     plugin::NavGridPlugin,
     requests::{
@@ -129,6 +136,7 @@ pub use self::{
     },
     schedule::NavGridSystems,
     settings::{Execution, NavGridSettings, RequestSettings, ScanArea, ScanSettings},
+    space::components::{InSpace, NavSpace},
     warning::NavWarning,
 };
 
@@ -139,14 +147,15 @@ pub mod prelude {
     pub use crate::{
         AgentHeldBack, AgentStuck, Area, Arrived, Avoidance, Bounds, ClearCostZones, Cost,
         CostZone, Execution, FieldFailed, FieldFound, FieldRequest, FieldStale, Floor, Formation,
-        GateAbandoned, GatePassed, GateReached, GoalUnreachable, GridSettings, LinkCrossed,
-        LinkReached, Movement, NavAgent, NavAgentState, NavAnchor, NavAvoid, NavField, NavFilter,
-        NavGate, NavGateStatus, NavGoalOf, NavGoals, NavGrid, NavGridChanged, NavGridPlugin,
-        NavGridSettings, NavGridStats, NavGridStatus, NavGridSystems, NavHold, NavId, NavLink,
-        NavMotion, NavPath, NavPatrol, NavTarget, NavWarning, OrderGroup, PathBlocked, PathError,
-        PathFailed, PathFound, PathQuery, PathRequest, PatrolPointReached, Priority, Profile,
-        ScanArea, ScanSettings, SearchMode, SpotFailed, SpotFound, SpotRequest, WhenUnreachable,
-        nav_ready,
+        GateAbandoned, GatePassed, GateReached, GoalUnreachable, GridSettings, InSpace,
+        LinkCrossed, LinkReached, Movement, NavAgent, NavAgentState, NavAnchor, NavAvoid, NavField,
+        NavFilter, NavGate, NavGateStatus, NavGoalOf, NavGoals, NavGrid, NavGridChanged,
+        NavGridPlugin, NavGridSettings, NavGridStats, NavGridStatus, NavGridSystems, NavGrids,
+        NavGridsMut, NavHold, NavId, NavLink, NavMotion, NavPath, NavPatrol, NavPlatform,
+        NavPlatformStatus, NavSpace, NavTarget, NavWarning, OrderGroup, PathBlocked, PathError,
+        PathFailed, PathFound, PathQuery, PathRequest, PatrolPointReached, PlatformCalled,
+        PlatformReached, PlatformStalled, Priority, Profile, ScanArea, ScanSettings, SearchMode,
+        SpotFailed, SpotFound, SpotRequest, WhenUnreachable, nav_ready,
     };
     #[cfg(feature = "rapier")]
     pub use crate::{DynamicObstacle, NavArea, NavIgnore, controller_for};

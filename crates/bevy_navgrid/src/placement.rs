@@ -6,6 +6,9 @@ use bevy::{
     transform::systems::{mark_dirty_trees, propagate_parent_transforms, sync_simple_transforms},
 };
 
+/// The most ancestors that are looked at, since a hierarchy may loop.
+pub(crate) const DEEPEST: usize = 1024;
+
 #[derive(SystemParam)]
 pub(crate) struct Placements<'w, 's> {
     transforms: Query<'w, 's, &'static Transform>,
@@ -15,7 +18,17 @@ pub(crate) struct Placements<'w, 's> {
 impl Placements<'_, '_> {
     /// `None` if the entity is gone, or has no `Transform`.
     pub fn of(&self, entity: Entity) -> Option<GlobalTransform> {
-        self.transforms.contains(entity).then(|| self.frame_within(entity))
+        self.has(entity).then(|| self.frame_within(entity))
+    }
+
+    pub fn has(&self, entity: Entity) -> bool {
+        self.transforms.contains(entity)
+    }
+
+    /// An entity and its ancestors, each with its own `Transform`.
+    pub fn line(&self, entity: Entity) -> impl Iterator<Item = (Entity, Transform)> {
+        let line = [entity].into_iter().chain(self.parents.iter_ancestors(entity)).take(DEEPEST);
+        line.map(|entity| (entity, self.transforms.get(entity).copied().unwrap_or_default()))
     }
 
     /// The frame that an entity's children are in. One with no `Transform` only groups them.

@@ -26,12 +26,14 @@ use crate::{
         zone::CostZone,
     },
     placement::propagate_transforms,
+    platform::components::{NavPlatform, NavPlatformStatus},
     requests::{
         components::{NavPath, PathRequest},
         fields::FieldRequest,
     },
     schedule::{NavSchedules, SyncStep},
     settings::NavGridSettings,
+    space::components::{InSpace, NavSpace},
 };
 
 /// Where the floors come from.
@@ -104,7 +106,14 @@ impl Plugin for NavGridPlugin {
         if schedules.sync != PostUpdate.intern() {
             app.add_systems(schedules.sync, propagate_transforms.in_set(SyncStep::Transforms));
         }
-        crate::grid::install(app, schedules.sync, matches!(self.source, Source::TileMap));
+        crate::space::install(app, schedules);
+        let has_colliders = matches!(self.source, Source::Physics(_));
+        crate::grid::install(
+            app,
+            schedules.sync,
+            matches!(self.source, Source::TileMap),
+            has_colliders,
+        );
         let mut colliders = None;
         match &self.source {
             Source::Physics(backend) => colliders = Some(backend.scan_colliders(app, schedules)),
@@ -121,6 +130,7 @@ impl Plugin for NavGridPlugin {
         crate::overlay::install(app, schedules.sync);
         crate::requests::install(app, schedules.sync);
         crate::agent::install(app, schedules);
+        crate::platform::install(app, schedules);
         register_types(app);
     }
 }
@@ -130,5 +140,5 @@ fn register_types(app: &mut App) {
     app.register_type::<(NavGridSettings, NavGridStatus, NavGridStats, NavGrid, NavAnchor, NavHold)>()
         .register_type::<(PathRequest, NavPath, CostZone, NavLink, NavLinkStatus, NavHoldBounds)>()
         .register_type::<(NavAgent, NavTarget, NavAgentState, NavMotion, NavAvoid, NavPatrol, March)>()
-.register_type::<(NavGate, NavGateStatus, NavGoalOf, NavGoals, FieldRequest)>();
+.register_type::<(NavGate, NavGateStatus, NavGoalOf, NavGoals, FieldRequest, NavSpace, InSpace)>().register_type::<(NavPlatform, NavPlatformStatus)>();
 }

@@ -2,7 +2,7 @@
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
 
-/// The plugin's phases, in their order. All are in `PostUpdate` unless the plugin says otherwise.
+/// The plugin's phases. The first five run in this order. All are in `PostUpdate` unless the plugin says otherwise.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum NavGridSystems {
@@ -16,6 +16,9 @@ pub enum NavGridSystems {
     Search,
     /// The status, statistics and warnings are brought up to date.
     Report,
+    /// Agents are put where their spaces have gone, after physics and before transforms propagate.
+    /// It is always in `PostUpdate`.
+    Carry,
 }
 
 /// The steps of [`NavGridSystems::Sync`].
@@ -28,17 +31,30 @@ pub(crate) enum SyncStep {
     Level,
     Area,
     Overlay,
+    Platforms,
     /// Runs now and then. Whoever holds a filter says so in this, and the rest are then dropped.
     KeepFilters,
 }
 
-/// The steps of [`NavGridSystems::Agents`]. The physics backend has every other one.
+/// The steps of [`NavGridSystems::Agents`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum AgentStep {
+    /// This and the next run only in a game that has spaces, as do `Route` and `Carry`.
+    PlaceSpaces,
+    Locate,
     ListTargets,
     ReadPhysics,
+    Route,
     Walk,
+    Carry,
     DriveControllers,
+}
+
+/// The steps of [`NavGridSystems::Carry`].
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum AfterPhysics {
+    PlaceSpaces,
+    Carry,
 }
 
 /// The schedules that the game has chosen.
@@ -64,15 +80,26 @@ impl NavSchedules {
             SyncStep::Level,
             SyncStep::Area,
             SyncStep::Overlay,
+            SyncStep::Platforms,
             SyncStep::KeepFilters,
         );
         app.configure_sets(self.sync, steps.chain().in_set(Sync));
         let steps = (
+            AgentStep::PlaceSpaces,
+            AgentStep::Locate,
             AgentStep::ListTargets,
             AgentStep::ReadPhysics,
+            AgentStep::Route,
             AgentStep::Walk,
+            AgentStep::Carry,
             AgentStep::DriveControllers,
         );
         app.configure_sets(self.agents, steps.chain().in_set(Agents));
+        let steps = (AfterPhysics::PlaceSpaces, AfterPhysics::Carry).chain();
+        app.configure_sets(PostUpdate, steps.in_set(Carry));
+        app.configure_sets(
+            PostUpdate,
+            Carry.after(Agents).before(TransformSystems::Propagate).before(Sync),
+        );
     }
 }

@@ -222,4 +222,4 @@ impl Execution {
 
 /// The last valid settings.
 #[derive(Resource, Deref, PartialEq)]
-pub(crate) struct ActiveSettings(pub NavGridSettings);
+pub struct ActiveSettings(pub NavGridSettings);

@@ -26,7 +26,11 @@ impl Warnings {
     const REMEMBERED: usize = 1 << 16;
 
     pub fn always(&mut self, text: String) {
-        self.unsent.push(NavWarning { entity: None, text });
+        self.always_on(None, text);
+    }
+
+    pub fn always_on(&mut self, entity: Option<Entity>, text: String) {
+        self.unsent.push(NavWarning { entity, text });
     }
 
     /// Names only the first of all the entities that a topic holds for.

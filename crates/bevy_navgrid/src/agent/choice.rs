@@ -23,6 +23,11 @@ use crate::{
         queue::{Client, RequestQueue},
         workers::Ticket,
     },
+    space::{
+        Space,
+        frames::Frames,
+        parts::{Each, EachMut},
+    },
 };
 
 /// Seconds between two looks for the nearest of a set, while the world changes.
@@ -55,6 +60,8 @@ struct Basis {
 #[derive(Clone, Debug)]
 pub struct Choice {
     target: NavTarget,
+    /// The one in which it looks.
+    pub space: Space,
     picked: Option<Picked>,
     /// Whether the set or the threat is gone.
     pub is_lost: bool,
@@ -138,14 +145,16 @@ pub struct Options<'w, 's> {
     lists: Query<'w, 's, Option<Ref<'static, NavGoals>>>,
     members: Query<'w, 's, (&'static NavGoalOf, Ref<'static, GlobalTransform>)>,
     placements: Placements<'w, 's>,
-    grid: Res<'w, NavGrid>,
+    grids: Each<'w, 's, NavGrid>,
+    frames: Res<'w, Frames>,
     time: Res<'w, Time>,
 }
 
 impl Options<'_, '_> {
     /// Decides whether a choice is to be made anew in this frame.
     fn review(&mut self, choice: &mut Choice, feet: Vec3, state: WalkState, filter: &NavFilter) {
-        let (revision, seconds) = (self.grid.revision(), self.time.delta_secs());
+        let (revision, seconds) =
+            (self.grids.get(choice.space).map_or(0, NavGrid::revision), self.time.delta_secs());
         let has_jumped =
             std::mem::replace(&mut choice.last_feet, feet).distance(feet) > 2.0 + 100.0 * seconds;
         let is_at_rest = matches!(state, WalkState::Idle | WalkState::Arrived);
@@ -159,7 +168,7 @@ impl Options<'_, '_> {
                 let list = list.ok().flatten();
                 let has_moved =
                     |member| self.members.get(member).is_ok_and(|(_, place)| place.is_changed());
-                let set = self.sets.look_at(entity, |listed| match &list {
+                let set = self.sets.look_at((entity, choice.space), |listed| match &list {
                     Some(list) => list.is_changed() || list.iter().any(has_moved),
                     None => listed != Some(0),
                 });
@@ -178,7 +187,9 @@ impl Options<'_, '_> {
                 }
             }
             Goal::AwayFrom(entity) => {
-                let threat = self.placements.of(entity).map(|place| place.translation());
+                let threat = self.placements.has(entity).then(|| {
+                    self.frames.place(choice.space, self.placements.line(entity)).translation()
+                });
                 choice.is_lost = threat.is_none();
                 let threat = threat.unwrap_or(choice.basis.threat);
                 let period = if threat.distance(feet) > 2.0 * choice.target.range {
@@ -216,34 +227,45 @@ pub fn review_choices(
     mut commands: Commands,
     mut agents: Query<(&NavAgent, Option<&NavTarget>, &mut NavMotion)>,
     mut choosers: ResMut<Choosers>,
-    mut requests: ResMut<RequestQueue>,
+    mut queues: EachMut<RequestQueue>,
     mut options: Options,
 ) {
     options.sets.begin_frame();
-    for (entity, ticket, answer) in std::mem::take(&mut requests.for_choosers) {
-        let Ok((agent, target, motion)) = agents.get_mut(entity) else { continue };
-        let NavMotion { choice: Some(choice), walker, .. } = motion.into_inner() else { continue };
-        if choice.ticket.take_if(|own| *own == ticket).is_some()
-            && target.is_some_and(|target| target.is_same_as(&choice.target))
-            && let Some(error) =
-                choice.take_answer(answer, walker.state(), refuge_range(agent, &options.grid))
-        {
-            commands.trigger(GoalUnreachable { entity, error });
+    for (space, mut requests) in queues.iter() {
+        let Some(grid) = options.grids.get(space) else { continue };
+        for (entity, ticket, answer) in std::mem::take(&mut requests.for_choosers) {
+            let Ok((agent, target, motion)) = agents.get_mut(entity) else { continue };
+            let NavMotion { choice: Some(choice), walker, .. } = motion.into_inner() else {
+                continue;
+            };
+            if choice.space == space
+                && choice.ticket.take_if(|own| *own == ticket).is_some()
+                && target.is_some_and(|target| target.is_same_as(&choice.target))
+                && let Some(error) =
+                    choice.take_answer(answer, walker.state(), refuge_range(agent, grid))
+            {
+                commands.trigger(GoalUnreachable { entity, error });
+            }
         }
     }
     choosers.0.retain(|&entity| {
         let Ok((_, target, motion)) = agents.get_mut(entity) else { return false };
-        let NavMotion { choice, walker, journey, .. } = motion.into_inner();
+        let has_leg = motion.leg().is_some();
+        let NavMotion { choice, walker, journey, space, .. } = motion.into_inner();
+        let mut requests = queues.get(choice.as_ref().map_or(*space, |choice| choice.space));
         let Some(&target) = target.filter(|target| target.goal.needs_choice()) else {
             *choice = None;
-            requests.cancel(Client::Chooser(entity));
+            requests.iter_mut().for_each(|requests| requests.cancel(Client::Chooser(entity)));
             return false;
         };
         let feet = journey.map_or(Vec3::ZERO, |[feet, _]| feet);
-        choice.take_if(|choice| !choice.target.is_same_as(&target));
+        choice.take_if(|choice| {
+            !choice.target.is_same_as(&target) || choice.space != *space && !has_leg
+        });
         let choice = choice.get_or_insert_with(|| {
             Box::new(Choice {
                 target,
+                space: *space,
                 picked: None,
                 is_lost: false,
                 basis: default(),
@@ -255,8 +277,13 @@ pub fn review_choices(
             })
         });
         // A clone, or an agent that was put back to an earlier state, waits for another's answer.
-        choice.ticket.take_if(|ticket| !requests.is_open(Client::Chooser(entity), *ticket));
-        options.review(choice, feet, walker.state(), walker.filter());
+        choice.ticket.take_if(|ticket| {
+            requests.is_none_or(|requests| !requests.is_open(Client::Chooser(entity), *ticket))
+        });
+        // It keeps to its choice while a platform takes it there.
+        if !has_leg {
+            options.review(choice, feet, walker.state(), walker.filter());
+        }
         true
     });
 }
@@ -283,22 +310,26 @@ pub fn has_choosers(choosers: Res<Choosers>) -> bool {
 
 pub fn ask_for_choices(
     mut agents: Query<(&NavAgent, &mut NavMotion, Option<&NavGoalOf>)>,
-    mut requests: ResMut<RequestQueue>,
+    mut queues: EachMut<RequestQueue>,
     mut sets: ResMut<GoalSets>,
     choosers: Res<Choosers>,
     bodies: Res<TargetBodies>,
     shapes: Res<TargetShapes>,
-    grid: Res<NavGrid>,
+    grids: Each<NavGrid>,
 ) {
     for &entity in choosers.0.iter() {
         let Ok((agent, motion, own_set)) = agents.get_mut(entity) else { continue };
         let NavMotion { choice: Some(choice), frame, walker, .. } = motion.into_inner() else {
             continue;
         };
+        let (Some(grid), Some(mut requests)) = (grids.get(choice.space), queues.get(choice.space))
+        else {
+            continue;
+        };
         let (target, is_due) = (choice.target, std::mem::take(&mut choice.is_due));
         let listing = match target.goal {
             Goal::NearestOf(set) if is_due => {
-                sets.listing(set, grid.revision(), &bodies, &shapes).map(|all| {
+                sets.listing((set, choice.space), grid.revision(), &bodies, &shapes).map(|all| {
                     if own_set == Some(&NavGoalOf(set)) { all.without(entity) } else { all.clone() }
                 })
             }
@@ -317,7 +348,7 @@ pub fn ask_for_choices(
                     .with_in_sight(target.in_sight)
             }
             None => {
-                let range = refuge_range(agent, &grid);
+                let range = refuge_range(agent, grid);
                 let distance = choice.flight.distance_to_ask(target.range, range, walker.state());
                 PathQuery::away_from(frame.feet, choice.basis.threat, distance)
             }

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use navgrid::{Avoidance, Gait, Grid, GridView, InputError, NavFilter, WhenUnreachable, setters};
 
 use super::motion::{NavAgentState, NavMotion};
-use crate::{backend::contract::Character, requests::components::Priority};
+use crate::{backend::contract::Character, grid::pin::Place, requests::components::Priority};
 
 /// What carries out an agent's moves.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -132,12 +132,12 @@ impl NavAgent {
 
     /// The view that it walks by. Until its filter's graph is made, that is the one of the `last` filter.
     #[inline]
-    pub(super) fn view<'g>(&self, grid: &'g Grid, last: &NavFilter) -> Option<GridView<'g>> {
+    pub(crate) fn view<'g>(&self, grid: &'g Grid, last: &NavFilter) -> Option<GridView<'g>> {
         let view = grid.view_or_default(self.profile.as_deref()).ok()?;
         view.with_prepared_filter(&self.filter).or_else(|| view.with_prepared_filter(last))
     }
 
-    pub(super) fn gait(&self) -> Result<Gait, InputError> {
+    pub(crate) fn gait(&self) -> Result<Gait, InputError> {
         InputError::check_range("turn_rate", self.turn_rate, 0.0, f32::INFINITY)?;
         InputError::check_range("origin_height", self.origin_height, -1e4, 1e4)?;
         let gait = Gait::default()
@@ -185,4 +185,4 @@ impl NavAvoid {
 
 /// Where the feet of a [`NavAvoid`] were in the last frame.
 #[derive(Component, Clone, Debug, Default)]
-pub struct LastSeen(pub Option<Vec3>);
+pub struct LastSeen(pub Option<Place>);

@@ -1,16 +1,21 @@
 //! Gathers everyone that agents avoid in this frame.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use navgrid::{BodyId, InputError, Situation};
+use navgrid::{Avoidance, BodyId, InputError, Situation};
 
 use super::{
     components::{LastSeen, NavAgent, NavAvoid},
     motion::NavMotion,
     report::Reporter,
+    whereabouts::Leg,
 };
 use crate::{
-    grid::{nav_grid::NavGrid, state::GridState},
+    grid::{
+        access::Grids,
+        pin::{Place, place_of},
+    },
     placement::Placements,
+    space::{membership::Spaces, parts::EachMut},
     warning::Warnings,
 };
 
@@ -20,55 +25,83 @@ pub struct AgentCrowd(navgrid::Crowd);
 /// It reports too, since a second pass over the agents would cost more than either job.
 pub fn gather(
     mut agents: Query<(Entity, &NavAgent, &mut NavMotion)>,
-    mut crowd: ResMut<AgentCrowd>,
+    mut crowds: EachMut<AgentCrowd>,
     mut reporter: Reporter,
     mut bystanders: Bystanders,
-    grid: Res<NavGrid>,
-    state: Res<GridState>,
+    grids: Grids,
 ) {
-    crowd.clear();
+    crowds.iter().for_each(|(_, mut crowd)| crowd.clear());
     for (entity, agent, motion) in &mut agents {
-        let motion = motion.into_inner();
-        if motion.routine.is_some() {
-            motion.walker.join_cruising(&mut crowd);
+        let (motion, id) = (motion.into_inner(), BodyId(entity.to_bits()));
+        if motion.routine.is_some()
+            && let Some(mut crowd) = crowds.get(motion.space)
+        {
+            motion.walker.join_cruising(crowd.bypass_change_detection());
             continue;
         }
         reporter.report(entity, agent, motion);
-        if let Some(frame) = &motion.frame
-            && let Some(view) = agent.view(grid.snapshot(), motion.walker.filter())
-        {
-            motion.walker.set_id(BodyId(entity.to_bits()));
-            motion
-                .walker
-                .join(&Situation::new(view, &state.history, frame.gait, frame.seconds), &mut crowd);
+        let (Some(frame), Some(of)) = (&motion.frame, grids.get(motion.space)) else { continue };
+        let Some(view) = agent.view(of.grid.snapshot(), motion.walker.filter()) else { continue };
+        if let Some(Leg::Stride { push, beyond, .. }) = motion.leg() {
+            // Those on both sides make room for it.
+            for space in [of.space, beyond] {
+                let (into, body) =
+                    (bystanders.spaces.frames.between(of.space, space), view.profile());
+                if let Some(mut crowd) =
+                    crowds.get(space).filter(|_| agent.avoidance != Avoidance::Off)
+                {
+                    crowd.add_named_bystander(
+                        id,
+                        into * frame.feet,
+                        into.rotation * push,
+                        body.radius,
+                        body.height,
+                    );
+                }
+            }
+        } else if let Some(mut crowd) = crowds.get(of.space) {
+            motion.walker.set_id(id);
+            motion.walker.join(
+                &Situation::new(view, &of.state.history, frame.gait, frame.seconds),
+                &mut crowd,
+            );
         }
     }
-    bystanders.add_to(&mut crowd, &mut reporter.warnings);
-    crowd.sort();
+    bystanders.add_to(&mut crowds, &grids, &mut reporter.warnings);
+    crowds.iter().for_each(|(_, mut crowd)| crowd.sort());
 }
 
 #[derive(SystemParam)]
 pub struct Bystanders<'w, 's> {
     bodies: Query<'w, 's, (Entity, &'static NavAvoid, &'static mut LastSeen), Without<NavAgent>>,
     placements: Placements<'w, 's>,
+    spaces: Spaces<'w, 's>,
     time: Res<'w, Time>,
 }
 
 impl Bystanders<'_, '_> {
-    fn add_to(&mut self, crowd: &mut navgrid::Crowd, warnings: &mut Warnings) {
+    fn add_to(&mut self, crowds: &mut EachMut<AgentCrowd>, grids: &Grids, warnings: &mut Warnings) {
         /// Anything faster has been teleported.
         const TOP_SPEED: f32 = 100.0;
         for (entity, body, mut last_seen) in &mut self.bodies {
-            let Some(transform) = self.placements.of(entity) else { continue };
-            let feet = transform.translation() - Vec3::Y * body.origin_height;
+            let last = last_seen.0.map(|last| last.space);
+            let Some(place @ Place { space, point: feet }) =
+                place_of(entity, body.origin_height, last, &self.spaces, &self.placements, grids)
+            else {
+                continue;
+            };
             if let Err(error) = body.validate().and(InputError::check_point("translation", feet)) {
                 warnings.refuse(entity, "the `NavAvoid` is ignored", &error);
                 continue;
             }
-            let velocity =
-                last_seen.0.replace(feet).map(|last| (feet - last) / self.time.delta_secs());
+            let velocity = last_seen
+                .0
+                .replace(place)
+                .filter(|last| last.space == space)
+                .map(|last| (feet - last.point) / self.time.delta_secs());
             let velocity =
                 velocity.filter(|velocity| velocity.length() < TOP_SPEED).unwrap_or_default();
+            let Some(mut crowd) = crowds.get(space) else { continue };
             crowd.add_named_bystander(
                 BodyId(entity.to_bits()),
                 feet,

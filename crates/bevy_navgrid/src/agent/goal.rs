@@ -45,6 +45,11 @@ pub struct NavTarget {
     /// Whether it arrives at speed, with no braking, to go straight on to its next target.
     #[reflect(default)]
     pub passing: bool,
+    /// The [`NavSpace`](crate::NavSpace) in whose coordinates a point is. With `None` it is a point of
+    /// the world, which stays with the ground that it lies on when it is given.
+    #[reflect(default)]
+    #[entities]
+    pub space: Option<Entity>,
 }
 
 impl NavTarget {
@@ -85,7 +90,7 @@ impl NavTarget {
     }
 
     fn of(goal: Goal) -> Self {
-        Self { goal, range: 0.0, in_sight: false, facing: false, passing: false }
+        Self { goal, range: 0.0, in_sight: false, facing: false, passing: false, space: None }
     }
 
     /// Sets [`range`](field@Self::range).
@@ -104,6 +109,12 @@ impl NavTarget {
     #[must_use]
     pub fn facing(self) -> Self {
         Self { facing: true, ..self }
+    }
+
+    /// Sets [`space`](field@Self::space).
+    #[must_use]
+    pub fn in_space(self, space: Entity) -> Self {
+        Self { space: Some(space), ..self }
     }
 
     /// Sets [`passing`](field@Self::passing).

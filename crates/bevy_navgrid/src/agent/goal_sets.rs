@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{platform::collections::HashMap, prelude::*};
 use navgrid::{GoalVolume, PathQuery};
 
 use super::target::TargetBodies;
-use crate::backend::contract::TargetShapes;
+use crate::{backend::contract::TargetShapes, space::Space};
 
 /// Makes this entity one of the goals in a set, for [`NavTarget::nearest_of`](crate::NavTarget::nearest_of).
 /// The set is any entity. Despawning that leaves its members alone.
@@ -58,7 +58,8 @@ pub struct GoalSet {
 /// The sets that agents choose from. All who use one share its list.
 #[derive(Resource, Default)]
 pub struct GoalSets {
-    sets: EntityHashMap<GoalSet>,
+    /// A set is listed apart for each space, with the members that are in that.
+    sets: HashMap<(Entity, Space), GoalSet>,
     versions: u64,
 }
 
@@ -71,10 +72,10 @@ impl GoalSets {
     /// `has_changed` is asked once a frame for each set, given how many members it was last listed with.
     pub fn look_at(
         &mut self,
-        entity: Entity,
+        key: (Entity, Space),
         has_changed: impl FnOnce(Option<usize>) -> bool,
     ) -> &mut GoalSet {
-        let set = self.sets.entry(entity).or_default();
+        let set = self.sets.entry(key).or_default();
         let count = set.listing.as_ref().map(|(_, listing)| listing.members.len());
         if !std::mem::replace(&mut set.is_in_use, true) && (set.version == 0 || has_changed(count))
         {
@@ -90,15 +91,18 @@ impl GoalSets {
 
     pub fn listing(
         &mut self,
-        entity: Entity,
+        (entity, space): (Entity, Space),
         revision: u64,
         bodies: &TargetBodies,
         shapes: &TargetShapes,
     ) -> Option<&Listing> {
-        let set = self.sets.get_mut(&entity)?;
+        let set = self.sets.get_mut(&(entity, space))?;
         if let Some(members) = set.to_list.take() {
             let entries = members.into_iter().filter_map(|member| {
-                let feet = bodies.feet_of(member).filter(|feet| feet.is_finite())?;
+                let feet = bodies
+                    .place_of(member)
+                    .filter(|place| place.space == space && place.point.is_finite())?
+                    .point;
                 Some((member, (feet, shapes.get(&member).cloned().flatten())))
             });
             set.listing = Some((revision, Listing::new(entries)));

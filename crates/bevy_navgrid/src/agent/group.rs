@@ -6,9 +6,14 @@ use navgrid::{Formation, GridView, PathQuery, setters};
 use super::{
     components::NavAgent,
     goal::NavTarget,
+    motion::NavMotion,
     order::{Order, Source},
 };
-use crate::{grid::nav_grid::NavGrid, placement::Placements};
+use crate::{
+    grid::{nav_grid::NavGrid, pin::Place},
+    placement::Placements,
+    space::{Space, parts::Each},
+};
 
 /// A command that gives each agent of a group a [`NavTarget`] at its own place in a formation.
 ///
@@ -79,54 +84,80 @@ struct WaitingOrder {
 #[reflect(Component)]
 pub struct March {
     place: Vec3,
+    #[reflect(default)]
+    #[entities]
+    space: Option<Entity>,
     pub speed: f32,
     /// A corner that it has yet to pass, and within how many metres. So all go round the same way.
     pub waypoint: Option<(Vec3, f32)>,
 }
 
 impl March {
+    fn target_at(&self, point: Vec3) -> NavTarget {
+        NavTarget { space: self.space, ..NavTarget::point(point) }
+    }
+
     pub fn is_for(&self, target: &NavTarget) -> bool {
-        *target == NavTarget::point(self.place)
+        *target == self.target_at(self.place)
     }
 
     pub fn order(&self) -> Option<Order> {
         let (corner, range) = self.waypoint?;
         Some(Order {
-            target: NavTarget::point(corner).within(range).passing(),
+            target: self.target_at(corner).within(range).passing(),
             source: Source::Waypoint,
         })
     }
 }
 
-pub fn has_work(orders: Res<GroupOrders>, grid: Res<NavGrid>) -> bool {
-    !orders.0.is_empty() && grid.is_ready()
+pub fn has_work(orders: Res<GroupOrders>) -> bool {
+    !orders.0.is_empty()
 }
 
 pub fn give_places(
     mut commands: Commands,
     mut orders: ResMut<GroupOrders>,
-    mut agents: Query<(&NavAgent, &mut NavTarget)>,
+    mut agents: Query<(&NavAgent, &NavMotion, &mut NavTarget)>,
     placements: Placements,
-    grid: Res<NavGrid>,
+    grids: Each<NavGrid>,
 ) {
     orders.0.retain_mut(|WaitingOrder { order, tried_at }| {
         let OrderGroup { goal, formation, .. } = *order;
         order.units.retain(|unit| {
-            agents.get(*unit).is_ok_and(|(_, target)| *target == NavTarget::point(goal))
+            agents.get(*unit).is_ok_and(|(.., target)| *target == NavTarget::point(goal))
         });
+        // The formation stands in the space of the goal, and is made of those who are there.
+        let Some((_, first, _)) = order.units.first().and_then(|unit| agents.get(*unit).ok())
+        else {
+            return false;
+        };
+        let known = first.whereabouts.as_ref().map(|known| {
+            known.target.as_ref().filter(|mark| mark.given == goal).and_then(|mark| mark.place)
+        });
+        let Some(Place { space, point: goal }) =
+            known.unwrap_or(Some(Place { space: Space::WORLD, point: goal }))
+        else {
+            return true;
+        };
+        let Some(grid) = grids.get(space).filter(|grid| grid.is_ready()) else {
+            return grids.get(space).is_some();
+        };
         if grid.holds.meet(&[goal; 2]) || tried_at.replace(grid.revision()) == Some(grid.revision())
         {
             return !order.units.is_empty();
         }
         let member = |&unit: &Entity| {
-            let (agent, _) = agents.get(unit).ok()?;
+            let (agent, motion, _) =
+                agents.get(unit).ok().filter(|(_, motion, _)| motion.space == space)?;
             let view = grid
                 .snapshot()
                 .view_or_default(agent.profile.as_deref())
                 .ok()?
                 .with_filter(&agent.filter)
                 .ok()?;
-            let feet = placements.of(unit)?.translation() - Vec3::Y * agent.origin_height;
+            let origin = motion.aboard().map(|aboard| aboard.local.translation);
+            let feet = origin.or_else(|| Some(placements.of(unit)?.translation()))?
+                - Vec3::Y * agent.origin_height;
             (agent.gait().is_ok() && feet.is_finite())
                 .then_some(((unit, agent.speed), (feet, view)))
         };
@@ -140,9 +171,10 @@ pub fn give_places(
         for (((unit, _), place), waypoint) in
             units.iter().zip(formation.places(&members, goal)).zip(waypoints)
         {
-            if let Ok((_, mut target)) = agents.get_mut(*unit) {
-                *target = NavTarget::point(place);
-                commands.entity(*unit).try_insert(March { place, speed, waypoint });
+            if let Ok((.., mut target)) = agents.get_mut(*unit) {
+                let march = March { place, space: space.0, speed, waypoint };
+                *target = march.target_at(place);
+                commands.entity(*unit).try_insert(march);
             }
         }
         false

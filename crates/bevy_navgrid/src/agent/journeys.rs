@@ -12,8 +12,9 @@ pub fn claim_agent_journeys(
 ) {
     journeys
         .shrink(|seeker| matches!(seeker, Claimant::Agent(entity) if !targets.contains(entity)));
-    let walked = agents
-        .iter()
-        .filter_map(|(entity, motion)| Some((Claimant::Agent(entity), motion.journey?)));
-    journeys.claim(|entity| !agents.contains(entity), walked);
+    let is_gone = |seeker, space| matches!(seeker, Claimant::Agent(entity) if !agents.get(entity).is_ok_and(|(_, motion)| motion.space == space));
+    journeys.claim(is_gone, |space| {
+        let within = agents.iter().filter(move |(_, motion)| motion.space == space);
+        within.filter_map(|(entity, motion)| Some((Claimant::Agent(entity), motion.journey?)))
+    });
 }

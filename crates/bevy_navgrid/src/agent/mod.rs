@@ -1,5 +1,6 @@
 //! The ECS face of [`navgrid::Walker`].
 
+pub mod carry;
 pub mod choice;
 pub mod components;
 pub mod crowd;
@@ -9,6 +10,7 @@ pub mod goal;
 pub mod goal_sets;
 pub mod group;
 pub mod journeys;
+pub mod locate;
 pub mod motion;
 pub mod order;
 pub mod patrol;
@@ -19,6 +21,7 @@ pub mod step;
 pub mod target;
 pub mod think;
 pub mod threads;
+pub mod whereabouts;
 
 use bevy::prelude::*;
 
@@ -27,10 +30,11 @@ use self::{
     target::TargetBodies,
 };
 use crate::{
-    backend::contract::TargetShapes,
+    backend::contract::{TargetShapes, TargetSpaces},
     overlay::gate::NavGateStatus,
     requests::{filters::sweep_filters, journeys::claim_request_journeys},
-    schedule::{AgentStep, NavGridSystems, NavSchedules, SyncStep},
+    schedule::{AfterPhysics, AgentStep, NavGridSystems, NavSchedules, SyncStep},
+    space::parts::init_everywhere,
 };
 
 pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
@@ -57,14 +61,21 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
         .run_if(any_with_component::<NavGateStatus>)
         .in_set(NavGridSystems::Search);
     let keep_filters = think::keep_filters.in_set(SyncStep::KeepFilters).before(sweep_filters);
-    app.init_resource::<AgentCrowd>()
+    let locate = (carry::carry::<0>, locate::find_spaces).chain().in_set(AgentStep::Locate);
+    let route = locate::find_goals.in_set(AgentStep::Route);
+    init_everywhere::<AgentCrowd>(app);
+    app.init_resource::<TargetSpaces>()
         .init_resource::<TargetShapes>()
         .init_resource::<TargetBodies>()
         .init_resource::<GroupOrders>()
         .init_resource::<choice::Choosers>()
         .init_resource::<goal_sets::GoalSets>()
         .add_observer(report::forget_removed)
-        .add_systems(schedules.agents, (list, walk))
+        .add_systems(
+            schedules.agents,
+            (locate, list, route, walk, carry::carry::<1>.in_set(AgentStep::Carry)),
+        )
+        .add_systems(PostUpdate, carry::carry::<2>.in_set(AfterPhysics::Carry))
         .add_systems(
             schedules.sync,
             (claim.before(claim_request_journeys), drop_users, keep_filters),

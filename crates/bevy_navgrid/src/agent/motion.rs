@@ -7,8 +7,13 @@ use bevy::{
 use navgrid::{Gait, LinkCrossing, LinkId, PathError, WalkState, Walker};
 use serde::{Deserialize, Serialize};
 
-use super::{choice::Choice, order::Orders, routine::KeptRoutine};
-use crate::{grid::id::NavId, requests::workers::Ticket};
+use super::{
+    choice::Choice,
+    order::Orders,
+    routine::KeptRoutine,
+    whereabouts::{Aboard, Leg, Whereabouts},
+};
+use crate::{grid::id::NavId, requests::workers::Ticket, space::Space};
 
 /// What an agent is doing. It changes only when the state does.
 #[derive(Component, Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -34,6 +39,10 @@ pub enum NavAgentState {
     Stuck,
     /// It waits for a gate to open.
     AtGate,
+    /// It waits for a [`NavPlatform`](crate::NavPlatform), or for its turn to step to another space.
+    AtPlatform,
+    /// It rides a platform to its stop.
+    Riding,
 }
 
 impl NavAgentState {
@@ -60,7 +69,9 @@ impl NavAgentState {
 pub struct NavMotion {
     /// First, so that it shares a cache line with what the walker needs to cruise.
     #[serde(skip)]
-    pub(super) routine: KeptRoutine,
+    pub(crate) routine: KeptRoutine,
+    #[serde(skip)]
+    pub(crate) space: Space,
     pub(crate) walker: Walker,
     #[serde(skip, default = "Orders::loaded")]
     pub(crate) orders: Orders,
@@ -87,6 +98,8 @@ pub struct NavMotion {
     /// What it has picked, for a target that is not one place.
     #[serde(skip)]
     pub(super) choice: Option<Box<Choice>>,
+    #[serde(skip)]
+    pub(crate) whereabouts: Option<Box<Whereabouts>>,
 }
 
 impl MapEntities for NavMotion {
@@ -110,14 +123,55 @@ pub(super) struct Frame {
 }
 
 impl NavMotion {
-    /// Its velocity along the ground, in metres a second and in world space.
+    /// Its velocity along the ground, in metres a second and along the world's axes. In a space that
+    /// moves, it is relative to that.
     pub fn velocity(&self) -> Vec3 {
-        if self.frame.is_some() { self.walker.velocity() } else { Vec3::ZERO }
+        self.in_world_axes(self.walker.velocity())
     }
 
     /// The velocity that it would have if nobody were in its way.
     pub fn wanted_velocity(&self) -> Vec3 {
-        if self.frame.is_some() { self.walker.wanted_velocity() } else { Vec3::ZERO }
+        self.in_world_axes(self.walker.wanted_velocity())
+    }
+
+    fn in_world_axes(&self, walked: Vec3) -> Vec3 {
+        let velocity = match self.leg() {
+            _ if self.frame.is_none() => Vec3::ZERO,
+            Some(Leg::Stride { velocity, .. }) => velocity,
+            _ => walked,
+        };
+        self.aboard().map_or(velocity, |aboard| aboard.pose.rotation * velocity)
+    }
+
+    #[inline]
+    pub(crate) fn aboard(&self) -> Option<&Aboard> {
+        self.whereabouts.as_ref()?.aboard.as_ref()
+    }
+
+    #[inline]
+    pub(crate) fn leg(&self) -> Option<Leg> {
+        self.whereabouts.as_ref()?.leg
+    }
+
+    pub(crate) fn set_leg(&mut self, leg: Option<Leg>) {
+        if let Some(known) = self.whereabouts.as_mut().filter(|known| known.leg != leg) {
+            (known.leg, *self.routine) = (leg, None);
+        }
+    }
+
+    pub(crate) fn is_solid(&self) -> bool {
+        self.frame.as_ref().is_some_and(|frame| frame.gait.solid)
+    }
+
+    /// Where its feet were before its latest step.
+    pub(crate) fn last_feet(&self) -> Option<Vec3> {
+        self.frame.as_ref().map(|frame| frame.feet)
+    }
+
+    /// Forgets all that it knew of a grid. `velocity` is in its space's coordinates.
+    pub(crate) fn start_afresh(&mut self, velocity: Vec3) {
+        (self.walker, self.orders, self.ticket) = (Walker::moving_at(velocity), default(), None);
+        (*self.routine, self.frame) = (None, None);
     }
 
     /// Who is in its way, while it is [held back](NavAgentState::HeldBack).
@@ -130,15 +184,19 @@ impl NavMotion {
         self.walker.remaining_distance()
     }
 
-    /// The corners of its route that are still before it.
+    /// The corners of its route that are still before it, in the world. The route ends where it has to
+    /// step to another space.
     pub fn corners(&self) -> impl Iterator<Item = Vec3> {
-        self.walker.corners()
+        self.walker
+            .corners()
+            .map(|corner| self.aboard().map_or(corner, |aboard| aboard.pose * corner))
     }
 
     /// Why it cannot get to its target, if it cannot.
     pub fn failure(&self) -> Option<&PathError> {
         self.refusal
             .as_deref()
+            .or_else(|| self.whereabouts.as_ref()?.failure.as_ref())
             .or(self.walker.failure())
             .or_else(|| self.choice.as_ref()?.failure())
     }

@@ -22,6 +22,8 @@ pub enum Source {
     Cornered,
     /// Another safe place for one that was safe already, so that getting there is no news.
     Sheltered,
+    /// A place on the way to a platform or another space.
+    Leg,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -52,6 +52,10 @@ pub struct NavPatrol {
     pub pause: f32,
     /// The index of the point that it makes for, or stands at.
     pub index: usize,
+    /// The space in whose coordinates the points are, as for a [`NavTarget`](field@NavTarget::space).
+    #[reflect(default)]
+    #[entities]
+    pub space: Option<Entity>,
     is_returning: bool,
     /// Counts the legs from 1, so that two to one place are two orders. It is 0 until it has begun.
     leg: u32,
@@ -68,6 +72,7 @@ impl NavPatrol {
             mode,
             pause: 0.0,
             index: 0,
+            space: None,
             is_returning: false,
             leg: 0,
             has_reached: false,
@@ -91,6 +96,12 @@ impl NavPatrol {
     }
 
     setters! { with_pause(pause: f32) }
+
+    /// Sets [`space`](field@Self::space).
+    #[must_use]
+    pub fn in_space(self, space: Entity) -> Self {
+        Self { space: Some(space), ..self }
+    }
 
     fn current(&self) -> usize {
         self.index.min(self.points.len().saturating_sub(1))
@@ -117,8 +128,11 @@ impl NavPatrol {
             point.ok_or_else(|| InputError::new("points", "of the `NavPatrol` is empty"))?;
         InputError::check_point("points", *point)?;
         let goes_on = self.following().is_some_and(|(_, is_back)| is_back == self.is_returning);
-        let target =
-            NavTarget { passing: goes_on && self.pause == 0.0, ..NavTarget::point(*point) };
+        let target = NavTarget {
+            passing: goes_on && self.pause == 0.0,
+            space: self.space,
+            ..NavTarget::point(*point)
+        };
         Ok(Order { target, source: Source::Patrol(self.leg) })
     }
 }

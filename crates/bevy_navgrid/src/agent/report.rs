@@ -1,6 +1,9 @@
 //! Passes on the walkers' queries and events.
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{entity_disabling::Disabled, system::SystemParam},
+    prelude::*,
+};
 use navgrid::{LinkCrossing, PathError, WalkEvent};
 
 use super::{
@@ -16,21 +19,27 @@ use super::{
 use crate::{
     backend::contract::Character,
     grid::id::NavId,
-    overlay::{gate::NavGateStatus, link::NavLink},
+    overlay::{
+        gate::NavGateStatus,
+        link::{NavLink, PlatformLink},
+    },
     requests::queue::{Client, RequestQueue},
+    space::parts::EachMut,
     warning::Warnings,
 };
 
 pub fn forget_removed(
     removed: On<Remove, NavAgent>,
     mut commands: Commands,
-    mut requests: ResMut<RequestQueue>,
-    mut agents: Query<(&mut NavMotion, &mut NavAgentState)>,
+    mut queues: EachMut<RequestQueue>,
+    mut agents: Query<(&mut NavMotion, &mut NavAgentState), Allow<Disabled>>,
 ) {
-    requests.cancel(Client::Agent(removed.entity));
-    requests.cancel(Client::Chooser(removed.entity));
     commands.entity(removed.entity).try_remove::<(Character, March)>();
     if let Ok((mut motion, mut state)) = agents.get_mut(removed.entity) {
+        if let Some(mut requests) = queues.get(motion.space) {
+            requests.cancel(Client::Agent(removed.entity));
+            requests.cancel(Client::Chooser(removed.entity));
+        }
         (*motion, *state) = default();
     }
 }
@@ -42,7 +51,8 @@ pub struct Reporter<'w, 's> {
     gates: Query<'w, 's, &'static mut NavGateStatus>,
     marches: Query<'w, 's, &'static mut March>,
     states: Query<'w, 's, &'static NavAgentState>,
-    requests: ResMut<'w, RequestQueue>,
+    queues: EachMut<'w, 's, RequestQueue>,
+    rides: Query<'w, 's, (), With<PlatformLink>>,
     pub warnings: ResMut<'w, Warnings>,
 }
 
@@ -75,10 +85,11 @@ impl Reporter<'_, '_> {
     }
 
     fn pass_on_query(&mut self, entity: Entity, agent: &NavAgent, motion: &mut NavMotion) {
+        let Some(mut requests) = self.queues.get(motion.space) else { return };
         if let Some(query) = motion.walker.take_query() {
-            motion.ticket = Some(self.requests.ask(Client::Agent(entity), query, agent.priority));
+            motion.ticket = Some(requests.ask(Client::Agent(entity), query, agent.priority));
         } else if motion.ticket.take_if(|_| !motion.walker.awaits_path()).is_some() {
-            self.requests.cancel(Client::Agent(entity));
+            requests.cancel(Client::Agent(entity));
         }
     }
 
@@ -101,7 +112,14 @@ impl Reporter<'_, '_> {
                 march.waypoint = None;
             }
             match event {
-                WalkEvent::Arrived | WalkEvent::Unreachable(_) if is_waypoint => {}
+                WalkEvent::Arrived | WalkEvent::Unreachable(_)
+                    if is_waypoint || source == Some(Source::Leg) => {}
+                // It stays where it is, until it has been sent to wait for the platform.
+                WalkEvent::LinkEntered(crossing)
+                    if crossing.link.entity().is_some_and(|link| self.rides.contains(link)) =>
+                {
+                    hands_over = true
+                }
                 WalkEvent::Arrived => {
                     motion.orders.note_arrival();
                     if source == Some(Source::Target) {

@@ -1,7 +1,9 @@
 //! Moves and turns each agent.
 
+use std::ops::DerefMut;
+
 use bevy::prelude::*;
-use navgrid::{ChangeLog, Crowd, Grid, Situation, WalkState};
+use navgrid::{Crowd, Situation, WalkState};
 
 use super::{
     components::{Movement, NavAgent},
@@ -9,35 +11,66 @@ use super::{
     motion::NavMotion,
     routine::Routine,
     threads::for_each_agent,
+    whereabouts::Leg,
 };
 use crate::{
     backend::contract::{BodySize, Character, ControllerOrder},
-    grid::{nav_grid::NavGrid, state::GridState},
+    grid::access::{GridRef, Grids},
+    space::{Space, parts::Each},
 };
 
 pub(super) fn step(
     mut agents: Query<(&mut Character, &NavAgent, &mut NavMotion, &mut Transform)>,
-    crowd: Res<AgentCrowd>,
-    grid: Res<NavGrid>,
-    state: Res<GridState>,
+    crowds: Each<AgentCrowd>,
+    grids: Grids,
     time: Res<Time>,
 ) {
     let seconds = time.delta_secs();
     for_each_agent(&mut agents, |(character, agent, motion, transform)| {
         let motion = motion.into_inner();
+        let Some(crowd) = crowds.get(motion.space) else { return };
         match &mut *motion.routine {
-            Some(routine) => {
-                cruise(routine, motion.walker.step_cruising(&crowd), transform, seconds)
+            Some(routine) if motion.space == Space::WORLD => {
+                cruise(routine, motion.walker.step_cruising(crowd), transform, seconds)
             }
-            None => {
-                walk((character, agent, motion, transform), &crowd, grid.snapshot(), &state.history)
-            }
+            _ => step_anywhere((character, agent, motion, transform), crowd, &grids, seconds),
         }
     });
 }
 
+#[inline(never)]
+fn step_anywhere(
+    (character, agent, motion, transform): (
+        Mut<Character>,
+        &NavAgent,
+        &mut NavMotion,
+        Mut<Transform>,
+    ),
+    crowd: &Crowd,
+    grids: &Grids,
+    seconds: f32,
+) {
+    let Some(of) = grids.get(motion.space) else { return };
+    let Some(aboard) = motion.aboard() else {
+        return walk((character, agent, motion, transform), crowd, of);
+    };
+    let mut local = aboard.local;
+    match &mut *motion.routine {
+        Some(routine) => cruise(routine, motion.walker.step_cruising(crowd), &mut local, seconds),
+        None => walk((character, agent, motion, &mut local), crowd, of),
+    }
+    if let Some(aboard) = motion.whereabouts.as_mut().and_then(|known| known.aboard.as_mut()) {
+        aboard.local = local;
+    }
+}
+
 #[inline]
-fn cruise(routine: &mut Routine, feet: Vec3, mut transform: Mut<Transform>, seconds: f32) {
+fn cruise(
+    routine: &mut Routine,
+    feet: Vec3,
+    mut transform: impl DerefMut<Target = Transform>,
+    seconds: f32,
+) {
     let translation = feet + Vec3::Y * routine.origin_height;
     let way = translation - routine.translation;
     if way.xz() == Vec2::ZERO {
@@ -50,25 +83,31 @@ fn cruise(routine: &mut Routine, feet: Vec3, mut transform: Mut<Transform>, seco
     }
 }
 
-#[inline(never)]
 fn walk(
     (mut character, agent, motion, mut transform): (
         Mut<Character>,
         &NavAgent,
         &mut NavMotion,
-        Mut<Transform>,
+        impl DerefMut<Target = Transform>,
     ),
     crowd: &Crowd,
-    grid: &Grid,
-    changes: &ChangeLog,
+    of: GridRef,
 ) {
+    let (leg, is_unsteady) =
+        (motion.leg(), motion.aboard().is_some_and(|aboard| !aboard.is_steady()));
     let NavMotion { walker, frame: Some(frame), orders, journey, routine, .. } = motion else {
         return;
     };
-    let Some(view) = agent.view(grid, walker.filter()) else { return };
+    let Some(view) = agent.view(of.grid.snapshot(), walker.filter()) else { return };
     // A controller would hold the body at a link's ledge, or inside what has landed on it.
-    let passes_over_controller = walker.crossing().is_some() || walker.is_covered();
-    let feet = walker.step(&Situation::new(view, changes, frame.gait, frame.seconds), crowd);
+    let mut passes_over_controller =
+        walker.crossing().is_some() || walker.is_covered() || is_unsteady;
+    let feet = if let Some(Leg::Stride { velocity, .. }) = leg {
+        passes_over_controller = true;
+        frame.feet + velocity * frame.seconds
+    } else {
+        walker.step(&Situation::new(view, &of.state.history, frame.gait, frame.seconds), crowd)
+    };
     if agent.movement == Movement::Velocity || frame.seconds == 0.0 {
         return;
     }

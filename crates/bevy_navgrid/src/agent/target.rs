@@ -9,11 +9,19 @@ use super::{
     goal_sets::GoalSets,
     motion::NavMotion,
 };
-use crate::{backend::contract::TargetShapes, grid::nav_grid::NavGrid, placement::Placements};
+use crate::{
+    backend::contract::{TargetShapes, TargetSpaces},
+    grid::{
+        access::Grids,
+        pin::{Place, place_of},
+    },
+    placement::Placements,
+    space::{Space, membership::Spaces},
+};
 
 /// The chased entities that exist: their feet, and the radius that avoidance keeps agents from.
 #[derive(Resource, Default)]
-pub struct TargetBodies(EntityHashMap<(Vec3, Option<f32>)>);
+pub struct TargetBodies(EntityHashMap<(Place, Option<f32>)>);
 
 /// The least range to a shape at which an agent's body still fits beside it.
 pub fn range_to_touch(agent: &NavAgent, view: &GridView) -> f32 {
@@ -21,7 +29,7 @@ pub fn range_to_touch(agent: &NavAgent, view: &GridView) -> f32 {
 }
 
 impl TargetBodies {
-    pub fn feet_of(&self, entity: Entity) -> Option<Vec3> {
+    pub fn place_of(&self, entity: Entity) -> Option<Place> {
         self.0.get(&entity).map(|body| body.0)
     }
 
@@ -38,7 +46,7 @@ impl TargetBodies {
             Goal::Point(point) => PathQuery::new(Vec3::ZERO, point).with_range(target.range),
             Goal::NearestOf(_) | Goal::AwayFrom(_) => return None,
             Goal::Entity(entity) => {
-                let (feet, radius) = *self.0.get(&entity)?;
+                let (Place { point: feet, .. }, radius) = *self.0.get(&entity)?;
                 let (touching, at_least) =
                     (range_to_touch(agent, view), |least| target.range_of_at_least(least));
                 match shapes.get(&entity).cloned().flatten() {
@@ -57,9 +65,9 @@ pub fn list_targets(
     mut shapes: ResMut<TargetShapes>,
     targets: Query<(&NavTarget, &NavMotion), With<NavAgent>>,
     sets: Res<GoalSets>,
-    bodies: Query<AnyOf<(&NavAgent, &NavAvoid)>>,
-    placements: Placements,
-    grid: Res<NavGrid>,
+    mut homes: ResMut<TargetSpaces>,
+    bodies: Query<AnyOf<((&NavAgent, &NavMotion), &NavAvoid)>>,
+    (placements, spaces, grids): (Placements, Spaces, Grids),
 ) {
     shapes.clear();
     for (target, motion) in &targets {
@@ -71,18 +79,35 @@ pub fn list_targets(
         shapes.extend(chased.map(|entity| (entity, None)));
     }
     shapes.extend(sets.members_to_list().map(|member| (member, None)));
-    let look_at = |entity: &Entity| {
-        let origin = placements.of(*entity)?.translation();
-        let (origin_height, radius) = match bodies.get(*entity) {
-            Ok((Some(agent), _)) => {
-                let view = grid.snapshot().view_or_default(agent.profile.as_deref());
-                (agent.origin_height, view.ok().map(|view| view.profile().radius))
-            }
-            Ok((_, Some(avoided))) => (avoided.origin_height, Some(avoided.radius)),
-            _ => (0.0, None),
-        };
-        Some((*entity, (origin - Vec3::Y * origin_height, radius)))
+    let look_at = |&entity: &Entity| {
+        let last = Some(Space(homes.get(&entity).copied()));
+        let placed = |height| place_of(entity, height, last, &spaces, &placements, &grids);
+        Some((
+            entity,
+            match bodies.get(entity) {
+                Ok((Some((agent, motion)), _)) => {
+                    let origin = motion
+                        .aboard()
+                        .map(|aboard| aboard.local.translation)
+                        .or_else(|| Some(placements.of(entity)?.translation()))?;
+                    let view = grids.get(motion.space).and_then(|of| {
+                        of.grid.snapshot().view_or_default(agent.profile.as_deref()).ok()
+                    });
+                    (
+                        Place {
+                            space: motion.space,
+                            point: origin - Vec3::Y * agent.origin_height,
+                        },
+                        view.map(|view| view.profile().radius),
+                    )
+                }
+                Ok((_, Some(avoided))) => (placed(avoided.origin_height)?, Some(avoided.radius)),
+                _ => (placed(0.0)?, None),
+            },
+        ))
     };
     found.0.clear();
     found.0.extend(shapes.keys().filter_map(look_at));
+    homes.clear();
+    homes.extend(found.0.iter().filter_map(|(entity, (place, _))| Some((*entity, place.space.0?))));
 }

@@ -19,13 +19,19 @@ use super::{
     routine::Routine,
     target::TargetBodies,
     threads::for_each_agent,
+    whereabouts::{Destination, Leg},
 };
 use crate::{
     backend::contract::{Character, TargetShapes},
-    grid::{nav_grid::NavGrid, state::GridState},
+    grid::access::{GridRef, Grids},
     overlay::link::NavLink,
     placement::Placements,
     requests::queue::{Client, RequestQueue},
+    space::{
+        Space,
+        membership::no_such_space,
+        parts::{Each, EachMut},
+    },
 };
 
 #[derive(QueryData)]
@@ -49,55 +55,87 @@ pub struct Surroundings<'w, 's> {
     links: Query<'w, 's, (), With<NavLink>>,
     targets: Res<'w, TargetBodies>,
     shapes: Res<'w, TargetShapes>,
-    requests: Res<'w, RequestQueue>,
-    grid: Res<'w, NavGrid>,
-    grid_state: Res<'w, GridState>,
+    requests: Each<'w, 's, RequestQueue>,
+    grids: Grids<'w, 's>,
     time: Res<'w, Time>,
 }
 
-pub fn has_answers(requests: Res<RequestQueue>) -> bool {
-    !requests.for_agents.is_empty()
+pub fn has_answers(queues: Each<RequestQueue>) -> bool {
+    queues.iter().any(|(_, requests)| !requests.for_agents.is_empty())
 }
 
 /// Hands each answer to the agent that waits for it.
-pub fn deliver_paths(mut requests: ResMut<RequestQueue>, mut agents: Query<&mut NavMotion>) {
-    for (entity, ticket, answer) in requests.for_agents.drain(..) {
-        if let Some(mut motion) =
-            agents.get_mut(entity).ok().filter(|motion| motion.ticket == Some(ticket))
-        {
-            if motion.walker.awaits_path() {
-                motion.orders.note_answer();
+pub fn deliver_paths(mut queues: EachMut<RequestQueue>, mut agents: Query<&mut NavMotion>) {
+    for (space, mut requests) in queues.iter() {
+        for (entity, ticket, answer) in requests.for_agents.drain(..) {
+            if let Some(mut motion) = agents
+                .get_mut(entity)
+                .ok()
+                .filter(|motion| (motion.space, motion.ticket) == (space, Some(ticket)))
+            {
+                if motion.walker.awaits_path() {
+                    motion.orders.note_answer();
+                }
+                motion.ticket = None;
+                motion.walker.deliver(answer);
             }
-            motion.ticket = None;
-            motion.walker.deliver(answer);
         }
     }
 }
 
 /// One that sleeps, or whose game is paused, would not otherwise count as using its filter.
-pub fn keep_filters(agents: Query<&NavAgent>, grid: Res<NavGrid>) {
-    for agent in agents.iter().filter(|agent| !agent.filter.is_empty()) {
-        _ = agent.view(grid.snapshot(), &agent.filter);
+pub fn keep_filters(agents: Query<(&NavAgent, &NavMotion)>, grids: Grids) {
+    for (agent, motion) in agents.iter().filter(|(agent, _)| !agent.filter.is_empty()) {
+        _ = grids.get(motion.space).and_then(|of| agent.view(of.grid.snapshot(), &agent.filter));
     }
 }
 
 pub fn think(mut agents: Query<Thinker>, around: Surroundings) {
-    let (is_ready, seconds) = (around.grid.is_ready(), around.time.delta_secs());
-    let (grid, changes) = (around.grid.snapshot(), &around.grid_state.history);
+    let seconds = around.time.delta_secs();
     for_each_agent(&mut agents, |mut thinker| {
-        if is_ready
+        let of = around.grids.get(thinker.motion.space);
+        if let Some(GridRef { grid, state, .. }) = of
+            && grid.is_ready()
             && thinker.keeps_routine()
-            && thinker.motion.walker.cruises(grid, changes, seconds)
+            && thinker.motion.walker.cruises(grid.snapshot(), &state.history, seconds)
         {
             return;
         }
         *thinker.motion.routine = None;
-        let state = thinker.think(&around).unwrap_or_else(|error| {
+        let known = of.ok_or_else(|| no_such_space(thinker.motion.space));
+        let state = known.and_then(|of| thinker.think(of, &around)).unwrap_or_else(|error| {
             let has_order = thinker.target.is_some() || thinker.patrol.is_some();
-            sit_out(&mut thinker.motion, has_order, around.grid.is_ready().then_some(error))
+            sit_out(
+                &mut thinker.motion,
+                has_order,
+                of.is_none_or(|of| of.grid.is_ready()).then_some(error),
+            )
         });
         thinker.state.set_if_neq(state);
     });
+}
+
+#[inline]
+fn march_for<'a>(march: Option<&'a March>, target: Option<&NavTarget>) -> Option<&'a March> {
+    march.filter(|march| target.is_some_and(|target| march.is_for(target)))
+}
+
+/// What an agent's components tell it to do.
+#[inline]
+pub fn own_order(
+    target: Option<&NavTarget>,
+    patrol: Option<&NavPatrol>,
+    march: Option<&March>,
+    choice: Option<&Choice>,
+) -> Result<Option<Order>, InputError> {
+    if target.is_some_and(|target| target.goal.needs_choice()) {
+        return Ok(choice.and_then(Choice::order));
+    }
+    let own = target.map(|target| Order { target: *target, source: Source::Target });
+    match march_for(march, target).and_then(March::order).or(own) {
+        None => patrol.map(NavPatrol::order).transpose(),
+        order => Ok(order),
+    }
 }
 
 impl ThinkerItem<'_, '_> {
@@ -106,13 +144,20 @@ impl ThinkerItem<'_, '_> {
         [self.target.is_some(), self.patrol.is_some(), self.march.is_some()]
     }
 
+    /// In its space, or else under its parent.
+    #[inline]
+    fn translation(&self) -> Vec3 {
+        let aboard = if self.motion.space == Space::WORLD { None } else { self.motion.aboard() };
+        aboard.map_or(self.transform, |aboard| &aboard.local).translation
+    }
+
     #[inline]
     fn keeps_routine(&self) -> bool {
         let is_kept = |routine: Routine| {
-            routine.translation == self.transform.translation && routine.orders == self.orders()
+            routine.translation == self.translation() && routine.orders == self.orders()
         };
         self.motion.routine.is_some_and(is_kept)
-            && self.parent.is_none()
+            && (self.parent.is_none() || self.motion.space != Space::WORLD)
             && !(self.agent.is_changed() || self.character.is_changed())
             && self.target.as_ref().is_none_or(|target| !target.is_changed())
             && self.patrol.as_ref().is_none_or(|patrol| !patrol.is_changed())
@@ -120,10 +165,11 @@ impl ThinkerItem<'_, '_> {
     }
 
     #[inline(never)]
-    fn think(&mut self, around: &Surroundings) -> Result<NavAgentState, InputError> {
-        let (grid, order) = (&around.grid, self.order()?);
+    fn think(&mut self, of: GridRef, around: &Surroundings) -> Result<NavAgentState, InputError> {
+        let (grid, order) = (of.grid, self.order()?);
         let frame = self.frame(order.as_ref(), around)?;
-        let Some(view) = self.view(around)? else {
+        let is_placed = self.motion.whereabouts.as_ref().is_none_or(|known| known.search.is_none());
+        let Some(view) = self.view(of)?.filter(|_| is_placed) else {
             return Ok(sit_out(
                 &mut self.motion,
                 self.target.is_some() || self.patrol.is_some(),
@@ -134,7 +180,11 @@ impl ThinkerItem<'_, '_> {
         let query = order.and_then(|order| {
             around.targets.query_for(&order.target, &self.agent, &view, &around.shapes)
         });
-        let motion = &mut *self.motion;
+        let (leg, motion) = (self.motion.leg(), &mut *self.motion);
+        if let Some(Leg::Stride { .. }) = leg {
+            motion.frame = Some(frame);
+            return Ok(NavAgentState::Moving);
+        }
         // A game that has taken a link away and given a new order will not carry the agent over.
         let is_handed_over = motion.walker.crossing().is_some_and(|crossing| crossing.handed_over);
         motion.is_diverted =
@@ -156,15 +206,28 @@ impl ThinkerItem<'_, '_> {
         // A clone, or an agent that was put back to an earlier state, waits for another's answer.
         if motion
             .ticket
-            .take_if(|ticket| !around.requests.is_open(Client::Agent(self.entity), *ticket))
+            .take_if(|ticket| {
+                around
+                    .requests
+                    .get(of.space)
+                    .is_none_or(|requests| !requests.is_open(Client::Agent(self.entity), *ticket))
+            })
             .is_some()
         {
             motion.walker.ask_again();
         }
-        let now = Situation::new(view, &around.grid_state.history, frame.gait, frame.seconds);
+        let now = Situation::new(view, &of.state.history, frame.gait, frame.seconds);
         motion.walker.think(&now, frame.feet, query.as_ref());
         (motion.frame, motion.refusal) = (Some(frame), None);
         Ok(match NavAgentState::of(motion.walker.state()) {
+            _ if let Some(Leg::Stand(state)) = leg => state,
+            state @ (NavAgentState::OnLink | NavAgentState::Stuck | NavAgentState::AtGate) => state,
+            NavAgentState::HeldBack
+                if let Some(Leg::Walk { state: NavAgentState::Moving, .. }) = leg =>
+            {
+                NavAgentState::HeldBack
+            }
+            _ if let Some(Leg::Walk { state, .. }) = leg => state,
             NavAgentState::Arrived
                 if order.is_some_and(|order| order.source == Source::Waypoint) =>
             {
@@ -180,14 +243,14 @@ impl ThinkerItem<'_, '_> {
 
     /// `None` while the graph of its first filter is being made.
     #[inline]
-    fn view<'g>(&self, around: &'g Surroundings) -> Result<Option<GridView<'g>>, InputError> {
-        let (grid, profile) = (around.grid.snapshot(), self.agent.profile.as_deref());
+    fn view<'g>(&self, of: GridRef<'g>) -> Result<Option<GridView<'g>>, InputError> {
+        let (grid, profile) = (of.grid.snapshot(), self.agent.profile.as_deref());
         if let Some(view) = grid.view_or_default(profile)?.with_prepared_filter(&self.agent.filter)
         {
             return Ok(Some(view));
         }
         grid.keep_filter(profile, &self.agent.filter)?;
-        around.grid_state.has_new_filters.store(true, Ordering::Relaxed);
+        of.state.has_new_filters.store(true, Ordering::Relaxed);
         Ok(self
             .agent
             .view(grid, self.motion.walker.filter())
@@ -201,29 +264,48 @@ impl ThinkerItem<'_, '_> {
 
     #[inline]
     fn march(&self) -> Option<&March> {
-        self.march
-            .as_deref()
-            .filter(|march| self.target.as_deref().is_some_and(|target| march.is_for(target)))
+        march_for(self.march.as_deref(), self.target.as_deref())
     }
 
+    /// In the coordinates of its space.
     #[inline]
     fn order(&self) -> Result<Option<Order>, InputError> {
-        if self.target.as_ref().is_some_and(|target| target.goal.needs_choice()) {
-            return Ok(self.choice().and_then(Choice::order));
-        }
-        let own =
-            self.target.as_deref().map(|target| Order { target: *target, source: Source::Target });
-        match self.march().and_then(March::order).or(own) {
-            None => self.patrol.as_deref().map(NavPatrol::order).transpose(),
-            order => Ok(order),
-        }
+        let own = own_order(
+            self.target.as_deref(),
+            self.patrol.as_deref(),
+            self.march.as_deref(),
+            self.choice(),
+        )?;
+        let Some(known) = &self.motion.whereabouts else {
+            let named = own.and_then(|order| order.target.space);
+            return named.map_or(Ok(own), |space| Err(no_such_space(Space::of(space))));
+        };
+        Ok(match (known.leg, known.goal, own) {
+            (Some(Leg::Walk { to, range, passing, .. }), ..) => Some(Order {
+                target: NavTarget { passing, ..NavTarget::point(to).within(range) },
+                source: Source::Leg,
+            }),
+            (Some(_), ..) => None,
+            (None, Destination::At(place), Some(own))
+                if matches!(own.target.goal, Goal::Point(_)) =>
+            {
+                Some(Order {
+                    target: NavTarget { goal: Goal::Point(place.point), ..own.target },
+                    ..own
+                })
+            }
+            (None, _, own) => own,
+        })
     }
 
     #[inline]
     fn frame(&self, order: Option<&Order>, around: &Surroundings) -> Result<Frame, InputError> {
-        let (agent, character, local) =
-            (&*self.agent, &*self.character, self.transform.translation);
-        let parent = self.parent.map(|parent| around.placements.frame_within(parent.parent()));
+        let (agent, character, aboard) = (&*self.agent, &*self.character, self.motion.aboard());
+        let local = aboard.map_or(self.transform, |aboard| &aboard.local).translation;
+        let parent = self
+            .parent
+            .filter(|_| aboard.is_none())
+            .map(|parent| around.placements.frame_within(parent.parent()));
         let origin = parent.map_or(local, |parent| parent.transform_point(local));
         let mut gait = agent.gait()?;
         InputError::check_point("translation", origin)?;
@@ -233,13 +315,15 @@ impl ThinkerItem<'_, '_> {
         let mut feet = origin - Vec3::Y * agent.origin_height;
         if let Some(controller) = character.controller.filter(|_| agent.movement == Movement::Auto)
         {
-            feet += character.owed;
+            feet += aboard
+                .map_or(character.owed, |aboard| aboard.pose.rotation.inverse() * character.owed);
             gait.speed = if controller.is_halted { 0.0 } else { gait.speed };
         }
         let seconds = character.seconds.filter(|_| agent.movement != Movement::Velocity);
         let is_plain = parent.is_none()
             && seconds.is_none()
             && self.choice().is_none()
+            && self.motion.leg().is_none()
             && order.is_none_or(|order| matches!(order.target.goal, Goal::Point(_)));
         let (seconds, plain_orders) =
             (seconds.unwrap_or(around.time.delta_secs()), is_plain.then(|| self.orders()));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use navgrid::{Bounds, Claim, ColliderId, Geometry, GoalVolume, InputError, Panel};
 
-use crate::{grid::pending::ColliderShape, schedule::NavSchedules};
+use crate::{grid::pending::ColliderShape, schedule::NavSchedules, space::Space};
 
 pub trait Backend: Sync {
     /// Adds the systems that report changed colliders to the grid's inbox, and that hold the grid
@@ -17,7 +17,7 @@ pub trait Backend: Sync {
 
     /// The box of each obstacle's collider, and whether it blocks the grid now.
     #[cfg_attr(not(feature = "debug"), expect(dead_code, reason = "only the debug view asks"))]
-    fn obstacle_boxes(&self, world: &World) -> Vec<(Bounds, bool)>;
+    fn obstacle_boxes(&self, world: &World, space: Space) -> Vec<(Bounds, bool)>;
 }
 
 /// The colliders of a level, kept off the main thread in the form that is scanned.
@@ -44,6 +44,8 @@ pub struct Character {
     pub controller: Option<ControllerState>,
     /// From the backend: whether its collider meets those of its like.
     pub is_solid: bool,
+    /// From the backend: whether forces move its body.
+    pub is_dynamic: bool,
     /// From the backend: how long this frame is for it, if only some frames can move its body.
     pub seconds: Option<f32>,
     /// To the backend: what the controller is to do in this frame.
@@ -98,3 +100,7 @@ pub struct Leaves {
 /// The entities that agents chase. The backend adds the shapes of those that have colliders.
 #[derive(Resource, Default, Deref, DerefMut)]
 pub struct TargetShapes(EntityHashMap<Option<Arc<dyn GoalVolume>>>);
+
+/// The spaces of those that are in one. Their shapes are in its coordinates.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct TargetSpaces(EntityHashMap<Entity>);

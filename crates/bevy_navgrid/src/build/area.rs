@@ -5,29 +5,63 @@ use navgrid::{Bounds, Claim, GridSettings, InputError};
 
 use super::markers::NavAnchor;
 use crate::{
-    grid::{pending::Claimant, state::GridState, status::Hold},
+    grid::{
+        access::{GridMut, GridsMut},
+        pending::Claimant,
+        state::GridState,
+        status::Hold,
+    },
     settings::{ActiveSettings, ScanArea},
+    space::{Space, membership::Spaces, parts::EachMut},
     warning::Warnings,
 };
 
+/// What one grid has been asked to scan.
+#[derive(Resource, Default)]
+pub struct Claimed {
+    areas: HashMap<Claimant, Bounds>,
+    journeys: HashMap<Claimant, [Vec3; 2]>,
+}
+
 pub fn claim_around_anchors(
-    mut state: ResMut<GridState>,
+    mut grids: GridsMut,
     mut warnings: ResMut<Warnings>,
-    mut claimed: Local<HashMap<Claimant, Bounds>>,
-    settings: Res<ActiveSettings>,
+    mut claimed: EachMut<Claimed>,
     anchors: Query<(Entity, &GlobalTransform), With<NavAnchor>>,
+    spaces: Spaces,
+) {
+    for GridMut { space, state, settings, .. } in grids.iter() {
+        // An anchor on a ship has the coast scanned too.
+        let frames = &spaces.frames;
+        let near = anchors
+            .iter()
+            .filter(|(entity, _)| frames.realm(spaces.of(*entity)) == frames.realm(space));
+        let placed = near
+            .map(|(entity, at)| (entity, frames.convert(at.translation(), Space::WORLD, space)));
+        if let Some(mut claimed) = claimed.get(space) {
+            claim_areas(state, &settings, placed, &mut claimed.areas, &mut warnings);
+        }
+    }
+}
+
+fn claim_areas(
+    state: &mut GridState,
+    settings: &ActiveSettings,
+    anchors: impl Iterator<Item = (Entity, Vec3)>,
+    claimed: &mut HashMap<Claimant, Bounds>,
+    warnings: &mut Warnings,
 ) {
     let GridState { inbox, growth, readiness, .. } = &mut *state;
     let mut areas = HashMap::new();
     if settings.scan.area.follows_anchors() {
         let grown = growth.0.values().fold(0.0, |most, metres| metres.max(most));
         let padding = settings.scan.padding + grown.min(settings.scan.max_growth);
-        for (entity, transform) in &anchors {
-            match InputError::check_point("translation", transform.translation()) {
+        for (entity, anchor) in anchors {
+            match InputError::check_point("translation", anchor) {
                 Ok(()) => {
                     _ = areas.insert(
                         Claimant::Anchor(entity),
-                        area_around(transform.translation(), padding, &settings.grid),
+                        area_around(anchor, padding, &settings.grid),
                     )
                 }
                 Err(error) => warnings.refuse(entity, "the anchor is ignored", &error),
@@ -75,41 +109,43 @@ fn has_room_for(area: Bounds, grid: &GridSettings) -> bool {
 /// Keeps vast ground scanned between the ends of requests, or of agents' walks.
 #[derive(SystemParam)]
 pub struct Journeys<'w, 's> {
-    state: ResMut<'w, GridState>,
-    settings: Res<'w, ActiveSettings>,
-    claimed: Local<'s, HashMap<Claimant, [Vec3; 2]>>,
+    grids: GridsMut<'w, 's>,
+    claimed: EachMut<'w, 's, Claimed>,
 }
 
 impl Journeys<'_, '_> {
-    /// Withdraws the claims of those who are gone, and follows the `journeys` of the rest.
-    pub fn claim(
+    /// Withdraws the claims of those who are gone from a space, and follows the `journeys` of the rest.
+    pub fn claim<J: Iterator<Item = (Claimant, [Vec3; 2])>>(
         &mut self,
-        is_gone: impl Fn(Entity) -> bool,
-        journeys: impl Iterator<Item = (Claimant, [Vec3; 2])>,
+        is_gone: impl Fn(Claimant, Space) -> bool,
+        journeys: impl Fn(Space) -> J,
     ) {
-        let (scan, inbox) = (&self.settings.scan, &mut self.state.inbox);
-        let is_needed = inbox.has_vast_ground && scan.area == ScanArea::Auto;
-        let claims = &mut inbox.changes.claims;
-        let ended = self
-            .claimed
-            .extract_if(|claimant, _| !is_needed || claimant.entity().is_none_or(&is_gone));
-        claims.extend(ended.map(|(claimant, _)| (claimant, None)));
-        if !is_needed {
-            return;
-        }
-        let slack = scan.padding / 4.0;
-        for (claimant, [from, to]) in journeys.filter(|(_, [from, to])| (*from + *to).is_finite()) {
-            let has_moved =
-                |old: &[Vec3; 2]| old[0].distance(from).max(old[1].distance(to)) > slack;
-            if self.claimed.get(&claimant).is_none_or(has_moved) {
-                self.claimed.insert(claimant, [from, to]);
-                claims.insert(claimant, Some(Claim::Journey(from, to)));
+        for GridMut { space, state, settings, .. } in self.grids.iter() {
+            let Some(mut claimed) = self.claimed.get(space) else { continue };
+            let (scan, inbox, claimed) = (&settings.scan, &mut state.inbox, &mut claimed.journeys);
+            let is_needed = inbox.has_vast_ground && scan.area == ScanArea::Auto;
+            let claims = &mut inbox.changes.claims;
+            let ended = claimed.extract_if(|claimant, _| !is_needed || is_gone(*claimant, space));
+            claims.extend(ended.map(|(claimant, _)| (claimant, None)));
+            if !is_needed {
+                continue;
+            }
+            let slack = scan.padding / 4.0;
+            for (claimant, [from, to]) in
+                journeys(space).filter(|(_, [from, to])| (*from + *to).is_finite())
+            {
+                let has_moved =
+                    |old: &[Vec3; 2]| old[0].distance(from).max(old[1].distance(to)) > slack;
+                if claimed.get(&claimant).is_none_or(has_moved) {
+                    claimed.insert(claimant, [from, to]);
+                    claims.insert(claimant, Some(Claim::Journey(from, to)));
+                }
             }
         }
     }
 
     /// Gives up the growth of those who seek no route any more.
     pub fn shrink(&mut self, is_done: impl Fn(Claimant) -> bool) {
-        self.state.growth.0.retain(|seeker, _| !is_done(*seeker));
+        self.grids.iter().for_each(|of| of.state.growth.0.retain(|seeker, _| !is_done(*seeker)));
     }
 }

@@ -30,6 +30,7 @@ impl NavHold {
 #[reflect(Component)]
 #[non_exhaustive]
 pub struct NavHoldBounds {
-    /// In world space.
+    /// In the coordinates of the entity's space, which are the world's unless it is in a
+    /// [`NavSpace`](crate::NavSpace).
     pub bounds: Bounds,
 }

@@ -14,9 +14,9 @@ use self::{geometry::NavGeometry, pipeline::Pipelines};
 use crate::{
     backend::contract::ColliderSet,
     grid::{nav_grid::NavGrid, stats::measure_memory},
-    schedule::{AgentStep, NavSchedules},
-    schedule::{NavGridSystems, SyncStep},
+    schedule::{AgentStep, NavGridSystems, NavSchedules, SyncStep},
     settings::ActiveSettings,
+    space::parts::{declared, give_each_space, init_everywhere},
 };
 
 pub(crate) fn install(
@@ -27,13 +27,18 @@ pub(crate) fn install(
     let schedule = schedules.sync;
     let (grid, settings) =
         (app.world().resource::<NavGrid>(), app.world().resource::<ActiveSettings>());
-    let (pipelines, is_tile_map) = (Pipelines::new(grid, settings, colliders), grid.is_tile_map);
+    let (pipelines, is_tile_map) =
+        (Pipelines::new(grid, settings, colliders.clone()), grid.is_tile_map);
+    give_each_space(app, move |space| {
+        Pipelines::new(declared(space), declared::<ActiveSettings>(space), colliders.clone())
+    });
+    init_everywhere::<area::Claimed>(app);
     let follow_edits = || publish::follow_game_edits.run_if(publish::has_game_edits);
-    let update = (follow_edits(), pipeline::update_grid, readiness::update_readiness).chain();
+    let update = (follow_edits(), pipeline::update_grids, readiness::update_readiness).chain();
     // Agents must not see a change that the log of changes lacks.
     app.add_systems(
         schedules.agents,
-        follow_edits().in_set(NavGridSystems::Agents).before(AgentStep::ListTargets),
+        follow_edits().in_set(NavGridSystems::Agents).before(AgentStep::PlaceSpaces),
     );
     app.insert_resource(pipelines)
         .add_systems(schedule, update.in_set(NavGridSystems::Update))

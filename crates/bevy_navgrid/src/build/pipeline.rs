@@ -5,16 +5,21 @@ use std::sync::Arc;
 use bevy::{platform::collections::HashSet, prelude::*};
 use navgrid::{Grid, Update};
 
-use super::builder::{BuildSettings, GridBuilder, Outcome, Pace, Progress};
 use super::publish::Publisher;
+use super::{
+    builder::{BuildSettings, GridBuilder, Outcome, Pace, Progress},
+    publish::Publishers,
+};
 use crate::{
     backend::contract::ColliderSet,
     clock::Clock,
-    grid::pending::Claimant,
-    grid::{nav_grid::NavGrid, pending::Changes},
+    grid::{
+        nav_grid::NavGrid,
+        pending::{Changes, Claimant},
+    },
     job::{Job, pool},
-    settings::Execution,
-    settings::NavGridSettings,
+    settings::{Execution, NavGridSettings},
+    space::parts::EachMut,
 };
 
 /// The tiles of long journeys that one update takes, off the main thread.
@@ -88,7 +93,7 @@ impl Pipeline {
         (self.applied, self.idle, self.running) = (*covers, Some(Arc::new(builder)), None);
         out.stats.columns_scanned += update.columns_cast;
         for problem in problems {
-            out.warnings.refuse(problem.entity, problem.outcome, &problem.error);
+            out.warnings.refuse(problem.entity.or(out.space.0), problem.outcome, &problem.error);
         }
         Some((update, is_new))
     }
@@ -200,8 +205,24 @@ impl Pipelines {
     }
 }
 
-pub fn update_grid(mut pipelines: ResMut<Pipelines>, mut out: Publisher, clock: Res<Clock>) {
-    let (pipelines, mut changes) = (&mut *pipelines, std::mem::take(&mut out.state.inbox.changes));
+pub fn update_grids(
+    mut pipelines: EachMut<Pipelines>,
+    mut publishers: Publishers,
+    clock: Res<Clock>,
+) {
+    let mut spent = 0_u32;
+    publishers.for_each(|out| {
+        let Some(mut pipelines) = pipelines.get(out.space) else { return };
+        // The grids share a frame's budget, but none is left to starve.
+        let share = out.settings.execution.tiles_per_frame.saturating_sub(spent).max(1);
+        let mut budget = share;
+        update_grid(&mut pipelines, out, &clock, &mut budget);
+        spent = spent.saturating_add(share - budget);
+    });
+}
+
+fn update_grid(pipelines: &mut Pipelines, mut out: Publisher, clock: &Clock, budget: &mut u32) {
+    let mut changes = std::mem::take(&mut out.state.inbox.changes);
     let direct = out.grid.bypass_change_detection();
     changes.touched.append(&mut direct.rescans);
     changes.has_new_filters = std::mem::take(out.state.has_new_filters.get_mut());
@@ -211,9 +232,8 @@ pub fn update_grid(mut pipelines: ResMut<Pipelines>, mut out: Publisher, clock: 
     pipelines.live.pending.absorb(changes);
     out.state.scanned.clear();
 
-    let (inline, mut budget) =
-        (out.settings.execution.is_inline(), out.settings.execution.tiles_per_frame);
-    pipelines.collect(&mut budget, &mut out);
+    let inline = out.settings.execution.is_inline();
+    pipelines.collect(budget, &mut out);
     if out.settings.is_changed() || pipelines.is_outdated {
         pipelines.follow_settings(&out.settings, out.grid.is_ready());
     }
@@ -232,6 +252,6 @@ pub fn update_grid(mut pipelines: ResMut<Pipelines>, mut out: Publisher, clock: 
         .iter_mut()
         .for_each(|(next, _)| next.start(covers, &out.grid, &out.settings.execution, false));
     if inline {
-        pipelines.collect(&mut budget, &mut out);
+        pipelines.collect(budget, &mut out);
     }
 }

@@ -5,31 +5,66 @@ use navgrid::{Bounds, Grid, Update};
 
 use crate::{
     grid::{
+        access::{GridMut, Grids, GridsMut},
         nav_grid::{NavGrid, NavGridChanged},
         state::GridState,
         stats::NavGridStats,
     },
     job::pool,
     settings::ActiveSettings,
+    space::Space,
     warning::Warnings,
 };
 
 #[derive(SystemParam)]
-pub struct Publisher<'w> {
-    pub(super) grid: ResMut<'w, NavGrid>,
-    pub(super) state: ResMut<'w, GridState>,
-    pub(super) stats: ResMut<'w, NavGridStats>,
-    pub(super) warnings: ResMut<'w, Warnings>,
-    messages: MessageWriter<'w, NavGridChanged>,
-    pub(super) settings: Res<'w, ActiveSettings>,
+pub struct Publishers<'w, 's> {
+    grids: GridsMut<'w, 's>,
+    stats: ResMut<'w, NavGridStats>,
+    warnings: ResMut<'w, Warnings>,
+    messages: ResMut<'w, Messages<NavGridChanged>>,
 }
 
-pub fn has_game_edits(grid: Res<NavGrid>, state: Res<GridState>) -> bool {
-    !grid.grid.is_clone_of(&state.seen)
+pub struct Publisher<'a> {
+    pub(super) space: Space,
+    pub(super) grid: Mut<'a, NavGrid>,
+    pub(super) state: &'a mut GridState,
+    pub(super) stats: Mut<'a, NavGridStats>,
+    pub(super) warnings: &'a mut Warnings,
+    messages: Mut<'a, Messages<NavGridChanged>>,
+    pub(super) settings: Ref<'a, ActiveSettings>,
 }
 
-/// Takes note of what the game has done to `NavGrid`: edits, or an old clone put back.
-pub fn follow_game_edits(mut out: Publisher) {
+impl Publishers<'_, '_> {
+    pub(super) fn for_each(&mut self, mut work: impl FnMut(Publisher)) {
+        for GridMut { space, grid, state, settings, .. } in self.grids.iter() {
+            let (stats, messages) = (self.stats.reborrow(), self.messages.reborrow());
+            work(Publisher {
+                space,
+                grid,
+                state,
+                stats,
+                warnings: &mut self.warnings,
+                messages,
+                settings,
+            });
+        }
+    }
+}
+
+pub fn has_game_edits(grids: Grids) -> bool {
+    grids.iter().any(|of| !of.grid.grid.is_clone_of(&of.state.seen))
+}
+
+/// Takes note of what the game has done to a `NavGrid`: edits, or an old clone put back.
+pub fn follow_game_edits(mut publishers: Publishers) {
+    publishers.for_each(|out| {
+        if !out.grid.grid.is_clone_of(&out.state.seen) {
+            follow_edits(out);
+        }
+    });
+}
+
+fn follow_edits(mut out: Publisher) {
     let mut changed = std::mem::take(&mut out.grid.edited);
     let seen = &out.state.seen;
     if out.grid.basis != seen.revision() {
@@ -70,8 +105,15 @@ impl Publisher<'_> {
             state.disturbed_links.extend(links.map(|(id, _)| id));
         }
         state.history.record(revision, changed);
-        self.messages
-            .write_batch(changed.iter().map(|&bounds| NavGridChanged { bounds, revision }));
+        let space = self.space.0;
+        if space.is_some() && self.grid.is_tile_map {
+            state.extent = self.grid.default_view().bounds();
+        }
+        self.messages.write_batch(changed.iter().map(|&bounds| NavGridChanged {
+            bounds,
+            revision,
+            space,
+        }));
     }
 
     /// Freeing a whole level takes milliseconds.

@@ -10,28 +10,44 @@ use super::{
 use crate::{
     clock::Clock,
     grid::{
-        nav_grid::NavGrid,
+        access::{GridMut, GridsMut},
         state::GridState,
-        status::{Hold, NavGridStatus},
+        status::Hold,
     },
-    settings::{ActiveSettings, ScanArea},
+    settings::ScanArea,
+    space::{membership::Spaces, parts::Each},
     warning::Warnings,
 };
 
 pub(crate) fn update_readiness(
-    mut state: ResMut<GridState>,
-    mut status: ResMut<NavGridStatus>,
-    mut grid: ResMut<NavGrid>,
+    mut grids: GridsMut,
     mut warnings: ResMut<Warnings>,
-    pipelines: Res<Pipelines>,
+    pipelines: Each<Pipelines>,
     clock: Res<Clock>,
-    settings: Res<ActiveSettings>,
     holders: Query<(Entity, Option<&NavHoldBounds>), With<NavHold>>,
+    spaces: Spaces,
+) {
+    let holders: Vec<_> = holders.iter().map(|holder| (spaces.of(holder.0), holder)).collect();
+    for of in grids.iter() {
+        let space = of.space;
+        let own = holders.iter().filter(|holder| holder.0 == space).map(|holder| holder.1);
+        if let Some(pipelines) = pipelines.get(space) {
+            update_one(of, pipelines, own, &clock, &mut warnings);
+        }
+    }
+}
+
+fn update_one<'a>(
+    GridMut { space, mut grid, mut status, state, settings }: GridMut,
+    pipelines: &Pipelines,
+    holders: impl Iterator<Item = (Entity, Option<&'a NavHoldBounds>)>,
+    clock: &Clock,
+    warnings: &mut Warnings,
 ) {
     const PATIENCE: f64 = 10.0;
     let GridState { readiness, .. } = &mut *state;
     let (mut boxes, mut whole) = (Vec::new(), None);
-    for (entity, limit) in &holders {
+    for (entity, limit) in holders {
         match limit.map(|limit| limit.bounds) {
         Some(Bounds { min, max }) if min.cmple(max).all() => {
             // A query's ends may be this far from their floors.
@@ -54,7 +70,7 @@ pub(crate) fn update_readiness(
     });
     let hold = asked_for.or(file).or(readiness.hold.take());
     if hold.is_some() || readiness.last_hold.is_some() || readiness.needs_frame == 0 {
-        readiness.start_over(&clock);
+        readiness.start_over(clock);
     }
     let since = readiness
         .last_hold
@@ -67,17 +83,21 @@ pub(crate) fn update_readiness(
     if let Some(Hold { what, entity, advice: Some(advice) }) =
         hold.filter(|_| clock.seconds - since > PATIENCE)
     {
-        warnings.once(entity, what, || format!("the grid is still waiting for {what}; {advice}"));
+        warnings.once(entity.or(space.0), what, || {
+            format!("the grid is still waiting for {what}; {advice}")
+        });
     }
 
     state.applied = pipelines.applied();
     if state.unscanned != *pipelines.unscanned() {
         state.unscanned.clone_from(pipelines.unscanned());
     }
-    let readiness = &state.readiness;
+    let readiness = &mut state.readiness;
     let is_current = pipelines.applied() >= readiness.needs_frame
         && (status.ready || !pipelines.is_rebuilding());
-    let ready = hold.is_none() && is_current;
+    readiness.is_scanned = hold.is_none() && is_current;
+    let ready = readiness.is_scanned
+        && (status.ready || pipelines.applied() >= readiness.platforms_need_frame);
     if grid.ready != ready {
         grid.ready = ready;
     }
@@ -90,29 +110,26 @@ pub(crate) fn update_readiness(
         let text = format!(
             "`scan.area` is {min} to {max}, which holds no walkable floor; move or grow it"
         );
-        warnings.once(None, &text, || text.clone());
+        warnings.once(space.0, &text, || text.clone());
     }
     status.map_unchanged(|status| &mut status.ready).set_if_neq(ready);
 }
 
-pub(crate) fn update_status(
-    mut status: ResMut<NavGridStatus>,
-    mut state: ResMut<GridState>,
-    pipelines: Res<Pipelines>,
-    grid: Res<NavGrid>,
-    clock: Res<Clock>,
-) {
-    let GridState { readiness, inbox, .. } = &mut *state;
-    let is_idle = pipelines.applied() == clock.frame
-        && !pipelines.is_rebuilding()
-        && inbox.changes.is_empty()
-        && pipelines.unscanned().is_empty();
-    let restless = std::mem::take(&mut readiness.restless);
-    let settled =
-        status.ready && is_idle && !restless && state.paths_checked == Some(grid.revision());
-    let progress = pipelines.progress().unwrap_or(if status.ready { 1.0 } else { 0.0 });
-    let now = (settled, progress, pipelines.is_rebuilding());
-    if (status.settled, status.progress, status.rebuilding) != now {
-        (status.settled, status.progress, status.rebuilding) = now;
+pub(crate) fn update_status(mut grids: GridsMut, pipelines: Each<Pipelines>, clock: Res<Clock>) {
+    for GridMut { space, grid, mut status, state, .. } in grids.iter() {
+        let Some(pipelines) = pipelines.get(space) else { continue };
+        let GridState { readiness, inbox, .. } = &mut *state;
+        let is_idle = pipelines.applied() == clock.frame
+            && !pipelines.is_rebuilding()
+            && inbox.changes.is_empty()
+            && pipelines.unscanned().is_empty();
+        let restless = std::mem::take(&mut readiness.restless);
+        let settled =
+            status.ready && is_idle && !restless && state.paths_checked == Some(grid.revision());
+        let progress = pipelines.progress().unwrap_or(if status.ready { 1.0 } else { 0.0 });
+        let now = (settled, progress, pipelines.is_rebuilding());
+        if (status.settled, status.progress, status.rebuilding) != now {
+            (status.settled, status.progress, status.rebuilding) = now;
+        }
     }
 }

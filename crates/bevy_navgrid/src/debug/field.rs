@@ -12,6 +12,7 @@ use super::{
     material::Materials,
     options::{HeightSlice, NavGridDebug},
     palette,
+    spaces::Roots,
 };
 use crate::{job::Job, requests::fields::NavField, settings::ActiveSettings};
 
@@ -59,6 +60,7 @@ pub(super) fn update_field(
     mut commands: Commands,
     mut drawn: ResMut<DrawnField>,
     mut meshes: ResMut<Assets<Mesh>>,
+    mut roots: ResMut<Roots>,
     materials: Option<Res<Materials>>,
     fields: Query<Ref<NavField>>,
     options: Res<NavGridDebug>,
@@ -104,6 +106,7 @@ pub(super) fn update_field(
         materials
             .iter()
             .for_each(|materials| materials.apply(&mut part, is_lines, slice.is_some()));
+        roots.adopt(field.space, &mut part);
         drawn.entities.push(part.id());
     }
 }

@@ -1,13 +1,14 @@
 //! Keeps one mesh for each patch of the grid, and rebuilds those that change, off the main thread.
 
 use bevy::{
+    ecs::system::SystemParam,
     light::{NotShadowCaster, NotShadowReceiver},
     mesh::PrimitiveTopology,
     platform::collections::HashMap,
     prelude::*,
     tasks::futures_lite::future::yield_now,
 };
-use navgrid::{GridView, NavFilter, Patch};
+use navgrid::{GridView, NavFilter, Patch, RegionId};
 
 use super::{
     cell_mesh::{Paint, coarse_mesh, floor_mesh},
@@ -15,8 +16,13 @@ use super::{
     material::Materials,
     options::{FloorColors, HeightSlice, NavGridDebug, view_of},
     path_test::PathTest,
+    spaces::{Roots, Shown},
 };
-use crate::{grid::nav_grid::NavGrid, job::Job, settings::ActiveSettings};
+use crate::{
+    grid::{access::GridRef, nav_grid::NavGrid},
+    job::Job,
+    space::Space,
+};
 
 /// Patches handed to the renderer in one frame.
 const BATCH: usize = 48;
@@ -30,7 +36,7 @@ struct Style {
     slice: Option<HeightSlice>,
 }
 
-struct Shown {
+struct DrawnPatch {
     patch: Patch,
     /// The number of the style that it was drawn in.
     style: u64,
@@ -41,19 +47,32 @@ type Built = Vec<(Patch, u64, Vec<Mesh>)>;
 
 #[derive(Resource, Default)]
 pub struct Drawn {
+    grids: HashMap<Space, Floors>,
+    /// That of the chosen grid.
+    paint: Option<Paint>,
+}
+
+impl Drawn {
+    pub fn paint(&self) -> Option<Paint> {
+        self.paint
+    }
+}
+
+#[derive(Default)]
+struct Floors {
     style: Option<Style>,
     style_number: u64,
     /// The revision that `due` was worked out for.
     revision: Option<u64>,
-    shown: HashMap<u64, Shown>,
+    shown: HashMap<u64, DrawnPatch>,
     due: Vec<Patch>,
     /// The grid that those belong to.
     grid: Option<NavGrid>,
     job: Option<Job<Built>>,
 }
 
-impl Drawn {
-    pub fn paint(&self) -> Option<Paint> {
+impl Floors {
+    fn paint(&self) -> Option<Paint> {
         self.style.as_ref()?.paint
     }
 
@@ -99,7 +118,7 @@ impl Drawn {
     }
 }
 
-impl Shown {
+impl DrawnPatch {
     fn despawn(self, commands: &mut Commands) {
         self.entities.into_iter().for_each(|entity| commands.entity(entity).try_despawn());
     }
@@ -108,11 +127,11 @@ impl Shown {
 fn style_of(
     options: &NavGridDebug,
     view: &GridView,
-    path_test: &PathTest,
+    sides: Option<[RegionId; 2]>,
     shows_field: bool,
 ) -> Option<Style> {
     let paint = || match options.colors {
-        _ if let Some(sides) = path_test.sides() => Paint::Sides(sides),
+        _ if let Some(sides) = sides => Paint::Sides(sides),
         FloorColors::Walkability => Paint::Walkability,
         FloorColors::Cost => Paint::Cost,
         FloorColors::Region => Paint::Region,
@@ -133,32 +152,60 @@ fn style_of(
     })
 }
 
+#[derive(SystemParam)]
+pub struct Canvas<'w, 's> {
+    commands: Commands<'w, 's>,
+    meshes: ResMut<'w, Assets<Mesh>>,
+    materials: Option<Res<'w, Materials>>,
+    roots: ResMut<'w, Roots>,
+}
+
 pub(super) fn update_floors(
-    mut commands: Commands,
     mut drawn: ResMut<Drawn>,
-    mut meshes: ResMut<Assets<Mesh>>,
-    materials: Option<Res<Materials>>,
-    options: Res<NavGridDebug>,
+    mut canvas: Canvas,
+    shown: Shown,
     path_test: Res<PathTest>,
     field: Res<DrawnField>,
-    grid: Res<NavGrid>,
-    settings: Res<ActiveSettings>,
 ) {
-    if drawn.style.is_none() && !options.is_changed() {
+    let (Drawn { grids, paint }, options, chosen) =
+        (&mut *drawn, &shown.options, shown.chosen().space);
+    if grids.values().all(|floors| floors.style.is_none()) && !options.is_changed() {
         return;
     }
-    let (drawn, view) = (&mut *drawn, options.view(&grid));
-    if options.is_changed()
-        || path_test.is_changed()
-        || field.is_changed()
-        || drawn.revision != Some(grid.revision())
-    {
-        let style = style_of(&options, &view, &path_test, field.greatest_cost.is_some());
-        if style != drawn.style {
-            (drawn.style, drawn.revision, drawn.job, drawn.due) = (style, None, None, Vec::new());
-            drawn.style_number += 1;
+    let gone = grids.extract_if(|space, _| shown.grids.get(*space).is_none() || !shown.has(*space));
+    gone.flat_map(|(_, floors)| floors.shown.into_values())
+        .for_each(|old| old.despawn(&mut canvas.commands));
+    for of in shown.all() {
+        let (floors, view) = (grids.entry(of.space).or_default(), options.view(of.grid));
+        if options.is_changed()
+            || path_test.is_changed()
+            || field.is_changed()
+            || floors.revision != Some(of.grid.revision())
+        {
+            let style = style_of(
+                options,
+                &view,
+                path_test.sides().filter(|_| of.space == chosen),
+                field.greatest_cost.is_some(),
+            );
+            if style != floors.style {
+                (floors.style, floors.revision, floors.job, floors.due) =
+                    (style, None, None, Vec::new());
+                floors.style_number += 1;
+            }
         }
+        redraw(floors, of, &view, &mut canvas);
     }
+    *paint = grids.get(&chosen).and_then(Floors::paint);
+}
+
+fn redraw(
+    drawn: &mut Floors,
+    GridRef { space, grid, settings, .. }: GridRef,
+    view: &GridView,
+    canvas: &mut Canvas,
+) {
+    let Canvas { commands, meshes, materials, roots } = canvas;
     let mut budget = settings.execution.tiles_per_frame;
     if let Some(built) = drawn.job.as_mut().and_then(|job| job.poll(&mut budget)) {
         drawn.job = None;
@@ -177,18 +224,20 @@ pub(super) fn update_floors(
                 materials
                     .iter()
                     .for_each(|materials| materials.apply(&mut entity, is_lines, sees_through));
+                roots.adopt(space, &mut entity);
                 entity.id()
             };
             let entities = parts.into_iter().map(spawn).collect();
-            if let Some(old) = drawn.shown.insert(patch.id(), Shown { patch, style, entities }) {
-                old.despawn(&mut commands);
+            if let Some(old) = drawn.shown.insert(patch.id(), DrawnPatch { patch, style, entities })
+            {
+                old.despawn(commands);
             }
         }
     }
     // A round is finished before the next begins, so that a restless level cannot starve any patch.
     if drawn.job.is_none() && drawn.due.is_empty() && drawn.revision != Some(grid.revision()) {
         drawn.revision = Some(grid.revision());
-        drawn.find_due(&view, &mut commands);
+        drawn.find_due(view, commands);
         drawn.grid = Some(grid.clone());
     }
     if drawn.job.is_none() && drawn.due.is_empty() {

@@ -1,4 +1,4 @@
-//! The layers that move, drawn as gizmos in each frame.
+//! What lies over the floors, drawn as gizmos in each frame.
 
 use std::{collections::VecDeque, f32::consts::FRAC_PI_2};
 
@@ -10,21 +10,19 @@ use super::{
     palette,
     path_test::{PathTest, run_path_test},
     reveal::PathReveal,
+    spaces::Shown,
 };
 use crate::{
-    agent::{
-        components::NavAgent,
-        motion::{NavAgentState, NavMotion},
-        patrol::{NavPatrol, PatrolMode},
-    },
     backend::DEFAULT_BACKEND,
     clock::Clock,
-    grid::{nav_grid::NavGrid, state::GridState},
+    grid::nav_grid::NavGrid,
+    platform::{docks::Docks, gangway::Side},
     requests::components::NavPath,
+    space::Space,
 };
 
 /// Lines are drawn this far above the ground.
-const RAISE: Vec3 = Vec3::new(0.0, 0.1, 0.0);
+pub const RAISE: Vec3 = Vec3::new(0.0, 0.1, 0.0);
 const FLASH_SECONDS: f64 = 0.6;
 const MOST_FLASHES: usize = 512;
 const MOST_NODES: usize = 8192;
@@ -33,20 +31,28 @@ const MOST_ARCS: usize = 4096;
 #[derive(Default, Reflect, GizmoConfigGroup)]
 pub struct NavGizmos;
 
+pub fn when(is_on: fn(&NavGridDebug) -> bool) -> impl Fn(Res<NavGridDebug>) -> bool {
+    move |options| options.enabled && is_on(&options)
+}
+
+fn in_each_space(
+    draw: fn(&mut Gizmos<NavGizmos>, &NavGridDebug, &NavGrid),
+) -> impl Fn(Gizmos<NavGizmos>, Shown) {
+    move |mut gizmos, shown| {
+        shown.draw_each(&mut gizmos, |gizmos, of| draw(gizmos, &shown.options, of.grid))
+    }
+}
+
 pub fn install(app: &mut App) {
-    let when = |is_on: fn(&NavGridDebug) -> bool| {
-        move |options: Res<NavGridDebug>| options.enabled && is_on(&options)
-    };
     let layers = (
         follow_slice.run_if(resource_changed::<NavGridDebug>),
-        draw_links.run_if(when(|options| options.links)),
-        draw_zones.run_if(when(|options| options.zones)),
-        draw_gates.run_if(when(|options| options.gates)),
+        in_each_space(draw_links).run_if(when(|options| options.links)),
+        in_each_space(draw_zones).run_if(when(|options| options.zones)),
+        in_each_space(draw_gates).run_if(when(|options| options.gates)),
         draw_obstacles.run_if(when(|options| options.obstacles)),
-        (draw_rescans, draw_holds).run_if(when(|options| options.rescans)),
-        draw_paths.run_if(when(|options| options.paths)),
-        draw_agents.run_if(when(|options| options.agents)),
-        draw_path_test.run_if(when(|options| options.selected.is_some())),
+        (draw_rescans, in_each_space(draw_holds)).run_if(when(|options| options.rescans)),
+        draw_gangways.run_if(when(|options| options.links)),
+        draw_chosen_query.run_if(when(|options| options.selected.is_some())),
         draw_reveals.run_if(any_with_component::<PathReveal>),
     );
     app.init_gizmo_group::<NavGizmos>()
@@ -59,7 +65,7 @@ fn follow_slice(mut store: ResMut<GizmoConfigStore>, options: Res<NavGridDebug>)
         (if options.slice.is_some() { -1.0 } else { -0.002 }, 2.5);
 }
 
-fn upright(center: Vec3) -> Isometry3d {
+pub fn upright(center: Vec3) -> Isometry3d {
     Isometry3d::new(center, Quat::from_rotation_x(FRAC_PI_2))
 }
 
@@ -74,7 +80,7 @@ pub fn pin(gizmos: &mut Gizmos<NavGizmos>, point: Vec3, color: Color) {
     gizmos.circle(upright(point + RAISE), 0.25, color).resolution(12);
 }
 
-fn draw_line(
+pub fn draw_line(
     gizmos: &mut Gizmos<NavGizmos>,
     options: &NavGridDebug,
     points: impl IntoIterator<Item = Vec3>,
@@ -91,8 +97,8 @@ fn draw_line(
     }
 }
 
-fn draw_links(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: Res<NavGrid>) {
-    let view = options.view(&grid);
+fn draw_links(gizmos: &mut Gizmos<NavGizmos>, options: &NavGridDebug, grid: &NavGrid) {
+    let view = options.view(grid);
     for (id, link) in grid.snapshot().links() {
         let color = match view.link_state(id) {
             Some(LinkState::Connected) => palette::PURPLE,
@@ -125,8 +131,8 @@ fn draw_links(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: R
     }
 }
 
-fn draw_gates(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: Res<NavGrid>) {
-    let view = options.view(&grid);
+fn draw_gates(gizmos: &mut Gizmos<NavGizmos>, options: &NavGridDebug, grid: &NavGrid) {
+    let view = options.view(grid);
     for (id, gate) in grid.snapshot().gates() {
         let color = match (gate.is_open(), view.may_open(id)) {
             (true, _) => palette::GREEN,
@@ -140,7 +146,7 @@ fn draw_gates(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: R
     }
 }
 
-fn draw_zones(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: Res<NavGrid>) {
+fn draw_zones(gizmos: &mut Gizmos<NavGizmos>, options: &NavGridDebug, grid: &NavGrid) {
     for (_, zone) in grid.snapshot().zones() {
         let color = match zone.cost {
             _ if options.filter.keys().any(|name| Some(Key::named(name)) == zone.unless_key) => {
@@ -161,144 +167,114 @@ fn draw_zones(mut gizmos: Gizmos<NavGizmos>, options: Res<NavGridDebug>, grid: R
                     (Quat::from_rotation_y(zone.yaw), Vec3::new(size.x, zone.height, size.y));
                 gizmos.cube(Transform { translation: zone.center, rotation, scale }, color);
             }
-            _ => draw_box(&mut gizmos, zone.bounds(), color),
+            _ => draw_box(gizmos, zone.bounds(), color),
         }
     }
 }
 
-fn draw_obstacles(mut gizmos: Gizmos<NavGizmos>, world: &World) {
-    for (bounds, blocks) in
-        DEFAULT_BACKEND.into_iter().flat_map(|backend| backend.obstacle_boxes(world))
-    {
-        draw_box(
-            &mut gizmos,
-            bounds.grown(0.02),
-            if blocks { palette::ORANGE } else { palette::GREY },
-        );
-    }
+fn draw_obstacles(mut gizmos: Gizmos<NavGizmos>, shown: Shown, world: &World) {
+    shown.draw_each(&mut gizmos, |gizmos, of| {
+        for (bounds, blocks) in
+            DEFAULT_BACKEND.into_iter().flat_map(|backend| backend.obstacle_boxes(world, of.space))
+        {
+            draw_box(
+                gizmos,
+                bounds.grown(0.02),
+                if blocks { palette::ORANGE } else { palette::GREY },
+            );
+        }
+    });
 }
 
-fn draw_holds(mut gizmos: Gizmos<NavGizmos>, grid: Res<NavGrid>) {
+fn draw_holds(gizmos: &mut Gizmos<NavGizmos>, _: &NavGridDebug, grid: &NavGrid) {
     const FAR: Bounds = Bounds::new(Vec3::splat(-1e5), Vec3::splat(1e5));
     for Bounds { min, max } in grid.holds.boxes() {
-        draw_box(&mut gizmos, Bounds::new(FAR.nearest(min), FAR.nearest(max)), palette::GREY);
+        draw_box(gizmos, Bounds::new(FAR.nearest(min), FAR.nearest(max)), palette::GREY);
     }
 }
 
 fn draw_rescans(
     mut gizmos: Gizmos<NavGizmos>,
-    mut flashes: Local<VecDeque<(Bounds, f64)>>,
-    state: Res<GridState>,
+    mut flashes: Local<VecDeque<(Space, Bounds, f64)>>,
+    shown: Shown,
     clock: Res<Clock>,
 ) {
-    if clock.is_changed() {
-        flashes
-            .extend(state.scanned.iter().take(MOST_FLASHES).map(|bounds| (*bounds, clock.seconds)));
+    for of in shown.all().filter(|_| clock.is_changed()) {
+        flashes.extend(
+            of.state
+                .scanned
+                .iter()
+                .take(MOST_FLASHES)
+                .map(|bounds| (of.space, *bounds, clock.seconds)),
+        );
     }
     while flashes.len() > MOST_FLASHES
-        || flashes.front().is_some_and(|flash| clock.seconds - flash.1 > FLASH_SECONDS)
+        || flashes.front().is_some_and(|flash| clock.seconds - flash.2 > FLASH_SECONDS)
     {
         flashes.pop_front();
     }
-    for (bounds, since) in &*flashes {
-        let left = 1.0 - (clock.seconds - since) / FLASH_SECONDS;
-        draw_box(
-            &mut gizmos,
-            Bounds::new(bounds.min + RAISE, bounds.max + RAISE),
-            palette::WHITE.with_alpha(left as f32),
-        );
+    for &(space, bounds, since) in &*flashes {
+        let color =
+            palette::WHITE.with_alpha((1.0 - (clock.seconds - since) / FLASH_SECONDS) as f32);
+        shown.draw_in(space, &mut gizmos, |gizmos| {
+            draw_box(gizmos, Bounds::new(bounds.min + RAISE, bounds.max + RAISE), color)
+        });
     }
 }
 
-fn draw_paths(
-    mut gizmos: Gizmos<NavGizmos>,
-    options: Res<NavGridDebug>,
-    paths: Query<&NavPath, Without<PathReveal>>,
-    agents: Query<(&NavAgent, &NavMotion, &GlobalTransform)>,
-    patrols: Query<&NavPatrol>,
-) {
-    for patrol in &patrols {
-        let closing = patrol.points.first().filter(|_| patrol.mode == PatrolMode::Looping);
-        draw_line(
-            &mut gizmos,
-            &options,
-            patrol.points.iter().chain(closing).copied(),
-            palette::GREY,
-        );
-        for point in patrol.points.iter().filter(|point| HeightSlice::holds(options.slice, **point))
-        {
-            gizmos.circle(upright(*point + RAISE), 0.2, palette::GREY).resolution(8);
-        }
-    }
-    for path in &paths {
-        let color = match (path.is_blocked(), path.is_partial()) {
-            (true, _) => palette::VERMILION,
-            (_, true) => palette::YELLOW,
-            _ => palette::WHITE,
-        };
-        draw_line(&mut gizmos, &options, path.points().iter().copied(), color);
-    }
-    for (agent, motion, transform) in &agents {
-        let feet = transform.translation() - Vec3::Y * agent.origin_height;
-        draw_line(&mut gizmos, &options, [feet].into_iter().chain(motion.corners()), palette::SKY);
-    }
-}
-
-fn draw_agents(
-    mut gizmos: Gizmos<NavGizmos>,
-    options: Res<NavGridDebug>,
-    grid: Res<NavGrid>,
-    agents: Query<(&NavAgent, &NavAgentState, &NavMotion, &GlobalTransform)>,
-    places: Query<&GlobalTransform>,
-) {
-    for (agent, state, motion, transform) in &agents {
-        let feet = transform.translation() - Vec3::Y * agent.origin_height;
-        if !HeightSlice::holds(options.slice, feet) {
+fn draw_gangways(mut gizmos: Gizmos<NavGizmos>, shown: Shown, docks: Res<Docks>) {
+    for (id, dock) in &docks.all {
+        let Some(body) = shown.grids.get(id.shore).map(|of| shown.options.view(of.grid).profile())
+        else {
             continue;
-        }
-        let radius = grid
-            .snapshot()
-            .view_or_default(agent.profile.as_deref())
-            .map_or(0.0, |view| view.profile().radius);
-        let color = palette::STATES
-            .iter()
-            .find(|entry| entry.0 == *state)
-            .map_or(palette::GREY, |entry| entry.2);
-        gizmos.circle(upright(feet + RAISE), radius.max(0.1) + 0.05, color).resolution(12);
-        for (center, radius) in motion.walker.planned_round() {
-            gizmos.circle(upright(center + RAISE), radius, palette::VERMILION).resolution(8);
-        }
-        if let Some(refuge) = motion.walker.refuge() {
-            gizmos.line(feet + RAISE, refuge + RAISE, palette::PURPLE);
-            gizmos.circle(upright(refuge + RAISE), 0.1, palette::PURPLE).resolution(8);
-        }
-        if let Some(other) =
-            motion.held_by().or(motion.awaited_gate()).and_then(|other| places.get(other).ok())
-        {
-            let other = other.translation().with_y(feet.y);
-            gizmos.line(feet + RAISE, other + RAISE, palette::YELLOW);
-        }
-        if motion.velocity().length_squared() > 1e-4 {
-            gizmos
-                .arrow(feet + RAISE, feet + RAISE + motion.velocity() / 2.0, color)
-                .with_tip_length(0.2);
+        };
+        let lanes = || {
+            dock.gangways
+                .iter()
+                .filter(|gangway| gangway.profiles[1] == body.name)
+                .flat_map(|gangway| &gangway.lanes)
+        };
+        let pose = shown.frames.between(id.deck, id.shore);
+        for side in [Side::Deck, Side::Shore] {
+            shown.draw_in(id.space(side), &mut gizmos, |gizmos| {
+                for lane in lanes() {
+                    let color = if dock.is_open && lane.holds(pose, body.step) {
+                        palette::GREEN
+                    } else {
+                        palette::GREY
+                    };
+                    draw_line(
+                        gizmos,
+                        &shown.options,
+                        [side.of(lane.ends), side.of(lane.sills)],
+                        color,
+                    );
+                }
+            });
         }
     }
+}
+
+fn draw_chosen_query(mut gizmos: Gizmos<NavGizmos>, shown: Shown, path_test: Res<PathTest>) {
+    let of = shown.chosen();
+    shown.draw_in(of.space, &mut gizmos, |gizmos| {
+        draw_path_test(gizmos, &shown.options, &path_test, of.grid)
+    });
 }
 
 fn draw_path_test(
-    mut gizmos: Gizmos<NavGizmos>,
-    options: Res<NavGridDebug>,
-    path_test: Res<PathTest>,
-    grid: Res<NavGrid>,
+    gizmos: &mut Gizmos<NavGizmos>,
+    options: &NavGridDebug,
+    path_test: &PathTest,
+    grid: &NavGrid,
 ) {
     let Some(findings) = &path_test.findings else { return };
-    pin(&mut gizmos, findings.query.start, palette::SKY);
-    pin(&mut gizmos, findings.query.goal, palette::ORANGE);
+    pin(gizmos, findings.query.start, palette::SKY);
+    pin(gizmos, findings.query.goal, palette::ORANGE);
     if let Ok(path) = &findings.traced.result {
         draw_line(
-            &mut gizmos,
-            &options,
+            gizmos,
+            options,
             path.points().iter().map(|point| *point + RAISE),
             palette::WHITE,
         );
@@ -320,19 +296,22 @@ fn draw_path_test(
 
 fn draw_reveals(
     mut gizmos: Gizmos<NavGizmos>,
-    options: Res<NavGridDebug>,
-    reveals: Query<&PathReveal>,
+    shown: Shown,
+    reveals: Query<(&PathReveal, &NavPath)>,
 ) {
-    let size = options.reveal.cube_size;
-    for reveal in &reveals {
+    let size = shown.options.reveal.cube_size;
+    for (reveal, path) in &reveals {
         let centers = reveal.shown().iter().enumerate().map(|(index, point)| {
             let share = index as f32 / reveal.waypoints.len().max(2) as f32;
             // Round the hue circle through blue and violet, where red and green are not opposed.
             (*point + RAISE + Vec3::Y * size / 2.0, Color::oklch(0.8, 0.19, 190.0 + 250.0 * share))
         });
-        for (center, color) in centers.clone() {
-            gizmos.cube(Transform::from_translation(center).with_scale(Vec3::splat(size)), color);
-        }
-        gizmos.linestrip_gradient(centers);
+        shown.draw_in(path.space, &mut gizmos, |gizmos| {
+            for (center, color) in centers.clone() {
+                gizmos
+                    .cube(Transform::from_translation(center).with_scale(Vec3::splat(size)), color);
+            }
+            gizmos.linestrip_gradient(centers);
+        });
     }
 }

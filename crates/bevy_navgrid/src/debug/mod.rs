@@ -13,12 +13,17 @@ pub mod path_test;
 pub mod reveal;
 pub mod reveal_settings;
 pub mod screen;
+pub mod spaces;
+pub mod walkers;
 
 use bevy::{gizmos::GizmoPlugin, pbr::PbrPlugin, prelude::*};
 use bevy_egui::EguiPrimaryContextPass;
 
 use self::{options::NavGridDebug, reveal::PathReveal};
-use crate::{grid::nav_grid::NavGrid, schedule::NavGridSystems};
+use crate::{
+    grid::nav_grid::NavGrid,
+    schedule::{AfterPhysics, NavGridSystems},
+};
 
 /// Draws the grid and what walks on it. [`NavGridDebug`] switches its layers, and [`PathReveal`]
 /// shows a path point by point.
@@ -59,6 +64,8 @@ impl Plugin for NavGridDebugPlugin {
         if app.world().contains_resource::<Assets<Mesh>>() {
             app.init_resource::<floors::Drawn>()
                 .init_resource::<field::DrawnField>()
+                .init_resource::<spaces::Roots>()
+                .add_systems(PostUpdate, spaces::move_roots.in_set(AfterPhysics::Carry))
                 .add_systems(Update, (field::update_field, floors::update_floors).chain());
         }
         if app.is_plugin_added::<PbrPlugin>() {
@@ -66,6 +73,7 @@ impl Plugin for NavGridDebugPlugin {
         }
         if app.is_plugin_added::<GizmoPlugin>() {
             lines::install(app);
+            walkers::install(app);
         }
         egui_setup::install(app);
         app.add_systems(EguiPrimaryContextPass, (screen::show_legend, screen::show_banner).chain());

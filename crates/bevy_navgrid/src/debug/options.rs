@@ -72,7 +72,8 @@ pub struct NavGridDebug {
     /// The graph on which the fast mode plans.
     pub coarse_graph: bool,
     /// Links. One that does not work is drawn in vermilion. Those that were found are arcs, the first
-    /// 4,096 of them, and orange if they lead only down.
+    /// 4,096 of them, and orange if they lead only down. The lanes between two spaces are green while
+    /// those meet.
     pub links: bool,
     /// The outlines of cost zones.
     pub zones: bool,
@@ -102,6 +103,10 @@ pub struct NavGridDebug {
     /// An entity whose [`NavField`](crate::NavField) is drawn in place of the floors.
     #[reflect(default)]
     pub field: Option<Entity>,
+    /// The [`NavSpace`](crate::NavSpace) that `selected`, the probe and the status are of. `None` is the
+    /// world. All spaces are drawn, but for those of another physics context.
+    #[reflect(default)]
+    pub space: Option<Entity>,
 }
 
 fn shown() -> bool {
@@ -130,6 +135,7 @@ impl Default for NavGridDebug {
             filter: default(),
             gates: shown(),
             field: None,
+            space: None,
         }
     }
 }
@@ -153,7 +159,7 @@ impl NavGridDebug {
         with_reveal(reveal: RevealSettings),
         with_filter(filter: NavFilter),
         with_gates(gates: bool),
-        with_field(field: Entity),
+        with_field(field: Entity), with_space(space: Entity),
     }
 
     /// Sets [`profile`](field@Self::profile).

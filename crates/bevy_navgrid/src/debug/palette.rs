@@ -31,12 +31,14 @@ pub const REFUSALS: [(Refusal, Color); 7] = [
     (Refusal::Locked, WHITE),
 ];
 
-pub const STATES: [(NavAgentState, &str, Color); 9] = [
+pub const STATES: [(NavAgentState, &str, Color); 11] = [
     (NavAgentState::Idle, "idle", GREY),
     (NavAgentState::Waiting, "waiting", WHITE),
     (NavAgentState::Moving, "moving", SKY),
     (NavAgentState::OnLink, "on a link", PURPLE),
     (NavAgentState::AtGate, "at a gate", ORANGE),
+    (NavAgentState::AtPlatform, "at a platform", ORANGE),
+    (NavAgentState::Riding, "riding", PURPLE),
     (NavAgentState::Arrived, "arrived", GREEN),
     (NavAgentState::HeldBack, "held back", YELLOW),
     (NavAgentState::Unreachable, "unreachable", BLACK),

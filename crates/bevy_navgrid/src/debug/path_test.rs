@@ -7,8 +7,8 @@ use navgrid::{
     FloorReport, GridView, PathError, PathQuery, RegionId, SearchMode, SearchReport, Separation,
 };
 
-use super::options::{NavGridDebug, view_of};
-use crate::{grid::nav_grid::NavGrid, job::Job, settings::ActiveSettings};
+use super::{options::view_of, spaces::Shown};
+use crate::{grid::access::GridRef, job::Job};
 
 #[cfg_attr(not(feature = "inspector"), expect(dead_code, reason = "the inspector reads the rest"))]
 pub struct Findings {
@@ -59,10 +59,9 @@ pub struct Progress {
 pub(super) fn run_path_test(
     mut path_test: ResMut<PathTest>,
     mut progress: Local<Progress>,
-    options: Res<NavGridDebug>,
-    grid: Res<NavGrid>,
-    settings: Res<ActiveSettings>,
+    shown: Shown,
 ) {
+    let (options, GridRef { grid, settings, .. }) = (&shown.options, shown.chosen());
     let Some(query) = options.selected.as_ref().filter(|_| options.enabled) else {
         *progress = default();
         if path_test.findings.is_some() {
@@ -73,8 +72,8 @@ pub(super) fn run_path_test(
     progress.revision.take_if(|_| options.is_changed());
     if progress.job.is_none() && progress.revision != Some(grid.revision()) && grid.is_ready() {
         let profile =
-            query.profile.clone().unwrap_or_else(|| options.view(&grid).profile().name.clone());
-        let filter = query.filter.clone().unwrap_or_else(|| options.view(&grid).filter().clone());
+            query.profile.clone().unwrap_or_else(|| options.view(grid).profile().name.clone());
+        let filter = query.filter.clone().unwrap_or_else(|| options.view(grid).filter().clone());
         let (query, grid) = (query.clone().with_profile(&profile), grid.clone());
         progress.revision = Some(grid.revision());
         let work = async move { examine(&view_of(&grid, Some(&profile), &filter), query) };

@@ -1,18 +1,20 @@
 //! One grid's state, status and messages.
 
+pub mod access;
 pub mod adopt;
 pub mod growth;
 pub mod holds;
 pub mod id;
 pub mod nav_grid;
+pub mod nav_grids;
 pub mod pending;
+pub mod pin;
 pub mod state;
 pub mod stats;
 pub mod status;
 pub mod tile_edit;
 
 use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
-use navgrid::Grid;
 
 use self::{
     nav_grid::{NavGrid, NavGridChanged},
@@ -24,27 +26,39 @@ use crate::{
     clock::{Clock, tick},
     schedule::{NavGridSystems, SyncStep},
     settings::{ActiveSettings, NavGridSettings},
+    space::{
+        components::NavSpace,
+        parts::{declared, give_each_space, init_everywhere},
+    },
     warning::{NavWarning, Warnings, send_warnings},
 };
 
-pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel, is_tile_map: bool) {
+/// A space is a tile map unless the plugin `has_colliders` to scan.
+pub(crate) fn install(
+    app: &mut App,
+    schedule: InternedScheduleLabel,
+    is_tile_map: bool,
+    has_colliders: bool,
+) {
     let settings = app.world_mut().get_resource_or_init::<NavGridSettings>().clone();
     let settings = if settings.validate().is_ok() { settings } else { default() };
-    let grid = Grid::new(settings.grid.clone()).unwrap_or_default();
+    let grid = NavGrid::empty(&settings.grid, is_tile_map);
     let report = (stats::measure_memory, stats::report_diagnostics, send_warnings);
-    app.insert_resource(GridState { seen: grid.clone(), ..default() })
-        .insert_resource(NavGrid {
-            grid,
-            ready: false,
-            is_tile_map,
-            rescans: Vec::new(),
-            edited: Vec::new(),
-            basis: 0,
-            coming_zones: Vec::new(),
-            holds: default(),
-        })
+    give_each_space(app, |space| {
+        let own = space
+            .get::<NavSpace>()
+            .and_then(|space| space.settings.clone())
+            .filter(|own| own.validate().is_ok());
+        ActiveSettings(own.unwrap_or_else(|| adopt::inherited(space.resource::<ActiveSettings>())))
+    });
+    give_each_space(app, move |space| {
+        NavGrid::empty(&declared::<ActiveSettings>(space).grid, !has_colliders)
+    });
+    give_each_space(app, |space| GridState::of(declared(space)));
+    init_everywhere::<NavGridStatus>(app);
+    app.insert_resource(GridState::of(&grid))
+        .insert_resource(grid)
         .insert_resource(ActiveSettings(settings))
-        .init_resource::<NavGridStatus>()
         .init_resource::<NavGridStats>()
         .init_resource::<Clock>()
         .init_resource::<Warnings>()

@@ -9,7 +9,8 @@ use navgrid::{
 use super::holds::Holds;
 use super::tile_edit::TileEdit;
 
-/// The navigation grid as it is now.
+/// The navigation grid as it is now. The resource is the world's, and [`NavGrids`](crate::NavGrids) has
+/// those of spaces.
 ///
 /// It is cheap to clone, and a clone is a snapshot that can be searched in the game's own tasks. To put
 /// a clone back restores the cells of a tile map. A scanned grid goes on following the world.
@@ -44,6 +45,19 @@ pub struct NavGrid {
 }
 
 impl NavGrid {
+    pub(crate) fn empty(settings: &GridSettings, is_tile_map: bool) -> Self {
+        Self {
+            grid: Grid::new(settings.clone()).unwrap_or_default(),
+            ready: false,
+            is_tile_map,
+            rescans: Vec::new(),
+            edited: Vec::new(),
+            basis: 0,
+            coming_zones: Vec::new(),
+            holds: default(),
+        }
+    }
+
     /// Whether the level has been scanned. Until then, views show only a part of it or none.
     pub fn is_ready(&self) -> bool {
         self.ready
@@ -155,4 +169,7 @@ pub struct NavGridChanged {
     pub bounds: Bounds,
     /// The first revision that has it.
     pub revision: u64,
+    /// The [`NavSpace`](crate::NavSpace) whose grid it is, or `None` for the world's.
+    #[reflect(default)]
+    pub space: Option<Entity>,
 }

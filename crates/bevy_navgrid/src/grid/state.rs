@@ -7,13 +7,15 @@ use navgrid::{Bounds, ChangeLog, Grid, LinkId};
 
 use super::{
     growth::Growth,
+    nav_grid::NavGrid,
     pending::{Claimant, PendingChanges},
+    stats::MemoryCount,
     status::Readiness,
 };
 
 /// One grid's state, apart from what a game reads. Each stage tells the others through this.
 #[derive(Resource, Default)]
-pub(crate) struct GridState {
+pub struct GridState {
     pub inbox: PendingChanges,
     pub readiness: Readiness,
     pub growth: Growth,
@@ -27,10 +29,21 @@ pub(crate) struct GridState {
     pub seen: Grid,
     /// The links whose state may have changed since it was last reported.
     pub disturbed_links: Vec<LinkId>,
+    /// Whether the grid was ready when they were.
+    pub were_links_ready: bool,
     /// The boxes that this frame's update scanned.
     pub scanned: Vec<Bounds>,
     /// The revision against which every held path has been checked.
     pub paths_checked: Option<u64>,
     /// Set by whoever waits for a filter. Agents think side by side, and so share it.
     pub has_new_filters: AtomicBool,
+    /// For a space: a box that holds all its ground, once it has any.
+    pub extent: Option<Bounds>,
+    pub memory: MemoryCount,
+}
+
+impl GridState {
+    pub fn of(grid: &NavGrid) -> Self {
+        Self { seen: grid.grid.clone(), ..default() }
+    }
 }

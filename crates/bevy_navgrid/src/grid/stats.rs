@@ -6,11 +6,11 @@ use bevy::{
 };
 use navgrid::{Path, PathError};
 
-use super::nav_grid::NavGrid;
-use crate::{clock::Clock, job::Job, settings::ActiveSettings};
+use super::access::{GridMut, GridsMut};
+use crate::{clock::Clock, job::Job};
 
 /// Totals since the app started, or since the game put a default in their place. They cover
-/// requests and agents, not [`NavGrid::find_path`].
+/// the requests and agents of all spaces, not [`NavGrid::find_path`].
 ///
 /// Each is also a Bevy diagnostic, such as `navgrid/requests`.
 #[derive(Resource, Reflect, Clone, Debug, Default, PartialEq)]
@@ -46,7 +46,7 @@ pub struct NavGridStats {
     pub cache_hits: u64,
     /// Columns that had a ray cast down them.
     pub columns_scanned: u64,
-    /// Bytes that the grid holds, at most a second ago.
+    /// Bytes that the grids hold, at most a second ago.
     pub memory_bytes: u64,
     total_length: f64,
     total_seconds: f64,
@@ -147,30 +147,34 @@ pub(crate) fn report_diagnostics(
 }
 
 #[derive(Default)]
-pub(crate) struct MemoryCount {
+pub struct MemoryCount {
     job: Option<Job<usize>>,
     revision: u64,
     due: f64,
+    bytes: u64,
 }
 
 /// Adding up visits every tile, so it is done seldom and off the main thread.
 pub(crate) fn measure_memory(
-    mut count: Local<MemoryCount>,
     mut stats: ResMut<NavGridStats>,
-    grid: Res<NavGrid>,
+    mut grids: GridsMut,
     clock: Res<Clock>,
-    settings: Res<ActiveSettings>,
 ) {
-    let is_outdated =
-        count.revision != grid.revision() || stats.memory_bytes == 0 && grid.is_ready();
-    if count.job.is_none() && is_outdated && clock.seconds >= count.due {
-        let snapshot = grid.snapshot().clone();
-        (count.revision, count.due) = (grid.revision(), clock.seconds + 1.0);
-        count.job = Some(Job::start(settings.execution.is_inline(), async move {
-            snapshot.memory_use().total()
-        }));
+    let mut total = 0;
+    for GridMut { grid, state, settings, .. } in grids.iter() {
+        let count = &mut state.memory;
+        let is_outdated = count.revision != grid.revision() || count.bytes == 0 && grid.is_ready();
+        if count.job.is_none() && is_outdated && clock.seconds >= count.due {
+            let snapshot = grid.snapshot().clone();
+            (count.revision, count.due) = (grid.revision(), clock.seconds + 1.0);
+            count.job = Some(Job::start(settings.execution.is_inline(), async move {
+                snapshot.memory_use().total()
+            }));
+        }
+        if let Some(bytes) = count.job.as_mut().and_then(|job| job.poll(&mut 1)) {
+            (count.bytes, count.job) = (bytes as u64, None);
+        }
+        total += count.bytes;
     }
-    if let Some(bytes) = count.job.as_mut().and_then(|job| job.poll(&mut 1)) {
-        (stats.memory_bytes, count.job) = (bytes as u64, None);
-    }
+    stats.reborrow().map_unchanged(|stats| &mut stats.memory_bytes).set_if_neq(total);
 }

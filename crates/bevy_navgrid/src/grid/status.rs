@@ -32,7 +32,7 @@ pub fn nav_ready(status: Option<Res<NavGridStatus>>) -> bool {
 
 /// A reason why the level is not complete.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Hold {
+pub struct Hold {
     pub what: &'static str,
     pub entity: Option<Entity>,
     /// What to do if it lasts. A hold that the game asked for has none.
@@ -40,13 +40,19 @@ pub(crate) struct Hold {
 }
 
 #[derive(Default)]
-pub(crate) struct Readiness {
+pub struct Readiness {
     /// Set anew in each frame by whoever has a reason.
     pub hold: Option<Hold>,
     /// Set anew in each frame while the settings file loads.
     pub awaits_settings: bool,
     /// Set anew in each frame while an obstacle has a pose that is yet to be scanned.
     pub restless: bool,
+    /// Whether there is nothing to scan, and nothing is loading.
+    pub is_empty: bool,
+    /// Whether it would be ready, but for the platforms that stop in it.
+    pub is_scanned: bool,
+    /// It is not ready for the first time until it holds the changes of this frame, which they make.
+    pub platforms_need_frame: u64,
     pub last_hold: Option<(Hold, f64)>,
     /// The grid is ready once it holds the changes of this frame.
     pub needs_frame: u64,

@@ -6,10 +6,9 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 use navgrid::{Cost, NavFilter};
 
-use super::form::show_error;
+use super::{form::show_error, view::chosen_grid};
 use crate::{
     debug::options::NavGridDebug,
-    grid::nav_grid::NavGrid,
     overlay::{gate::NavGate, link::NavLink, zone::CostZone},
 };
 
@@ -29,7 +28,7 @@ fn keys_in(world: &World) -> BTreeSet<&str> {
 }
 
 pub fn edit_filter(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui) {
-    let (mut filter, grid) = (options.filter.clone(), world.resource::<NavGrid>());
+    let (mut filter, grid) = (options.filter.clone(), chosen_grid(world));
     let names: BTreeSet<&str> =
         keys_in(world).into_iter().take(MOST_OFFERED).chain(options.filter.keys()).collect();
     if !names.is_empty() {

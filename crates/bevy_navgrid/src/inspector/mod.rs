@@ -17,8 +17,9 @@ use bevy_egui::{EguiContext, EguiPreUpdateSet, EguiPrimaryContextPass, PrimaryEg
 
 use self::state::{InspectorTab, NavGridInspector};
 use crate::{
-    debug::{NavGridDebugPlugin, late::add_late},
+    debug::{NavGridDebugPlugin, late::add_late, options::NavGridDebug},
     grid::{nav_grid::NavGrid, status::NavGridStatus},
+    space::{Space, parts::part_of},
 };
 
 impl NavGridInspector {
@@ -32,7 +33,13 @@ impl NavGridInspector {
             ui.label("Add NavGridPlugin and NavGridInspectorPlugin to the app.");
             return;
         };
-        show_status(world.resource(), world.resource(), ui);
+        view::pick_space(world, ui);
+        let chosen = Space(world.resource::<NavGridDebug>().space);
+        show_status(
+            part_of(world, chosen).unwrap_or_else(|| world.resource()),
+            view::chosen_grid(world),
+            ui,
+        );
         ui.horizontal(|ui| {
             use InspectorTab::*;
             for choice in [Settings, View, Probe, Path, Stats, Agents] {

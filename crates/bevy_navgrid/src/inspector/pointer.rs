@@ -10,7 +10,11 @@ use bevy::{
 use bevy_egui::{EguiContext, PrimaryEguiContext, egui};
 
 use super::state::InspectorTab;
-use crate::{debug::options::NavGridDebug, grid::nav_grid::NavGrid};
+use crate::{
+    debug::options::NavGridDebug,
+    grid::nav_grid::NavGrid,
+    space::{Space, frames::Frames, parts::Own},
+};
 
 /// Metres that the pointer reaches into the level.
 const REACH: f32 = 20_000.0;
@@ -50,6 +54,8 @@ pub struct NavPointer<'w, 's> {
         With<Camera3d>,
     >,
     grid: Option<Res<'w, NavGrid>>,
+    spaces: Query<'w, 's, &'static Own<NavGrid>>,
+    frames: Option<Res<'w, Frames>>,
     options: Option<Res<'w, NavGridDebug>>,
     picking: Option<Res<'w, Picking>>,
 }
@@ -68,9 +74,36 @@ impl NavPointer<'_, '_> {
         camera.viewport_to_world(transform, cursor).ok()
     }
 
-    /// Where that ray meets the scanned level. It passes through whatever is above the view's slice.
+    /// Where that ray first meets the scanned level or a space, in the world. It passes through
+    /// whatever is above the view's slice.
     pub fn point(&self) -> Option<Vec3> {
-        let (ray, grid) = (self.ray()?, self.grid.as_ref()?);
+        let (ray, frames) = (self.ray()?, self.frames.as_ref()?);
+        let spaces = [Space::WORLD].into_iter().chain(frames.iter().map(|(space, _)| space));
+        let shown = spaces.filter(|space| frames.realm(*space) == frames.realm(self.chosen()));
+        let hits = shown.filter_map(|space| Some(frames.shown(space) * self.point_in(space)?));
+        hits.min_by(|a, b| a.distance(ray.origin).total_cmp(&b.distance(ray.origin)))
+    }
+
+    fn chosen(&self) -> Space {
+        Space(
+            self.options
+                .as_ref()
+                .and_then(|options| options.space)
+                .filter(|space| self.spaces.contains(*space)),
+        )
+    }
+
+    pub(super) fn point_in_chosen(&self) -> Option<Vec3> {
+        self.point_in(self.chosen())
+    }
+
+    fn point_in(&self, space: Space) -> Option<Vec3> {
+        let (ray, into) = (self.ray()?, self.frames.as_ref()?.shown(space).inverse());
+        let ray = Ray3d::new(into * ray.origin, into * ray.direction);
+        let grid: &NavGrid = match space.0 {
+            Some(space) => self.spaces.get(space).ok()?,
+            None => self.grid.as_ref()?,
+        };
         let slice = self
             .options
             .as_ref()

@@ -8,14 +8,15 @@ use super::{
     form::{edit_point, show_error},
     pointer::{NavPointer, Picking},
     state::{InspectorTab, NavGridInspector},
-    view::{edit_options, pick_walker},
+    view::{chosen_grid, edit_options, pick_walker},
 };
 use crate::{
     debug::{
         lines::{NavGizmos, pin},
         palette::WHITE,
+        spaces::Shown,
     },
-    grid::{id::NavId, nav_grid::NavGrid},
+    grid::id::NavId,
 };
 
 /// Where the probe was last.
@@ -30,7 +31,7 @@ pub fn follow_pointer(
 ) {
     let follows =
         picking.tool == Some(InspectorTab::Probe) && (picking.clicked || inspector.probe.is_none());
-    if follows && let Some(point) = pointer.point() {
+    if follows && let Some(point) = pointer.point_in_chosen() {
         probe.0 = point;
         if picking.clicked {
             inspector.probe = Some(point);
@@ -38,9 +39,14 @@ pub fn follow_pointer(
     }
 }
 
-pub fn draw_pin(mut gizmos: Gizmos<NavGizmos>, probe: Res<Probe>, picking: Res<Picking>) {
+pub fn draw_pin(
+    mut gizmos: Gizmos<NavGizmos>,
+    probe: Res<Probe>,
+    picking: Res<Picking>,
+    shown: Shown,
+) {
     if picking.tool == Some(InspectorTab::Probe) {
-        pin(&mut gizmos, probe.0, WHITE);
+        shown.draw_in(shown.chosen().space, &mut gizmos, |gizmos| pin(gizmos, probe.0, WHITE));
     }
 }
 
@@ -95,7 +101,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         .map_unchanged(|inspector| &mut inspector.probe)
         .set_if_neq(is_pinned.then_some(point));
     edit_options(world, |options, world| {
-        let grid: &NavGrid = world.resource();
+        let grid = chosen_grid(world);
         pick_walker(options, world, ui);
         ui.separator();
         let view = options.view(grid);
@@ -123,7 +129,7 @@ fn show_report(world: &World, view: &GridView, report: &FloorReport, ui: &mut eg
         Some(_) => show_error(ui, verdict(world, view, report)),
     }
     let cell = report.cell.and_then(|cell| view.cell_info(cell));
-    let area = world.resource::<NavGrid>().settings().area_name(report.area).unwrap_or("plain");
+    let area = chosen_grid(world).settings().area_name(report.area).unwrap_or("plain");
     let rows = [
         ("Height", Some(format!("{:.2} m", report.position.y))),
         ("Slope", Some(format!("{:.1}°", report.slope))),

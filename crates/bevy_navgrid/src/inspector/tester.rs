@@ -9,7 +9,7 @@ use super::{
     pointer::{NavPointer, Picking},
     probe::{collider_name, lock_at, name_of, verdict},
     state::InspectorTab,
-    view::{edit_options, pick_walker},
+    view::{chosen_grid, edit_options, pick_walker},
 };
 use crate::{
     debug::{
@@ -17,8 +17,10 @@ use crate::{
         options::NavGridDebug,
         palette::BLUE,
         path_test::PathTest,
+        spaces::Shown,
     },
-    grid::{id::NavId, nav_grid::NavGrid},
+    grid::id::NavId,
+    overlay::link::PlatformLink,
 };
 
 #[derive(Resource, Default)]
@@ -35,7 +37,7 @@ pub fn take_click(
 ) {
     if picking.tool == Some(InspectorTab::Path)
         && picking.clicked
-        && let Some(point) = pointer.point()
+        && let Some(point) = pointer.point_in_chosen()
     {
         let query = tester.start.take().map(|start| PathQuery::new(start, point));
         tester.start = query.is_none().then_some(point);
@@ -46,9 +48,14 @@ pub fn take_click(
     }
 }
 
-pub fn draw_pin(mut gizmos: Gizmos<NavGizmos>, tester: Res<Tester>, picking: Res<Picking>) {
+pub fn draw_pin(
+    mut gizmos: Gizmos<NavGizmos>,
+    tester: Res<Tester>,
+    picking: Res<Picking>,
+    shown: Shown,
+) {
     if let Some(start) = tester.start.filter(|_| picking.tool == Some(InspectorTab::Path)) {
-        pin(&mut gizmos, start, BLUE);
+        shown.draw_in(shown.chosen().space, &mut gizmos, |gizmos| pin(gizmos, start, BLUE));
     }
 }
 
@@ -114,6 +121,15 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
         );
         ui.label(format!("Through {}, which is {how}", name.unwrap_or_default()));
     }
+    let links = findings.traced.result.iter().flat_map(Path::links);
+    for ride in links.filter_map(|link| world.get::<PlatformLink>(link.id.entity()?)) {
+        ui.label(format!(
+            "By {}, between stops {} and {}",
+            name_of(world, ride.platform),
+            ride.stops[0],
+            ride.stops[1]
+        ));
+    }
     if let Some(Barrier::Locked(lock)) = findings.separation.map(|separation| separation.barrier) {
         show_error(ui, lock_at(world, lock));
     } else if let Some(separation) = &findings.separation {
@@ -129,6 +145,6 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
         show_error(ui, error);
     }
     if let Some(report) = &findings.refused {
-        ui.label(verdict(world, &options.view(world.resource::<NavGrid>()), report));
+        ui.label(verdict(world, &options.view(chosen_grid(world)), report));
     }
 }

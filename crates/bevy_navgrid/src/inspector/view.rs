@@ -15,6 +15,7 @@ use crate::{
     },
     grid::nav_grid::NavGrid,
     requests::fields::NavField,
+    space::{Space, frames::Frames, parts::part_of},
 };
 
 /// Edits a copy, so that the view sees a change only when there is one.
@@ -24,8 +25,34 @@ pub fn edit_options(world: &mut World, edit: impl FnOnce(&mut NavGridDebug, &Wor
     world.resource_mut::<NavGridDebug>().set_if_neq(options);
 }
 
+/// The grid that the pages are about.
+pub fn chosen_grid(world: &World) -> &NavGrid {
+    part_of(world, Space(world.resource::<NavGridDebug>().space))
+        .unwrap_or_else(|| world.resource())
+}
+
+pub fn pick_space(world: &mut World, ui: &mut egui::Ui) {
+    edit_options(world, |options, world| {
+        let (frames, before) = (world.resource::<Frames>(), options.space);
+        options.space.take_if(|space| frames.get(Space::of(*space)).is_none());
+        let name =
+            |space: Option<Entity>| space.map_or("The world".into(), |space| name_of(world, space));
+        if frames.iter().next().is_some() {
+            egui::ComboBox::from_label("Space").selected_text(name(options.space)).show_ui(
+                ui,
+                |ui| {
+                    for space in [None].into_iter().chain(frames.iter().map(|(space, _)| space.0)) {
+                        ui.selectable_value(&mut options.space, space, name(space));
+                    }
+                },
+            );
+        }
+        options.selected.take_if(|_| options.space != before);
+    });
+}
+
 pub fn pick_walker(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui) {
-    let grid: &NavGrid = world.resource();
+    let grid = chosen_grid(world);
     let shown = &options.view(grid).profile().name;
     ui.horizontal_wrapped(|ui| {
         ui.label("Profile");
@@ -59,7 +86,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         ui.checkbox(&mut options.enabled, "Show the view");
         ui.add_enabled_ui(options.enabled, |ui| {
             pick_walker(options, world, ui);
-            edit_slice(options, world.resource(), ui);
+            edit_slice(options, chosen_grid(world), ui);
             ui.separator();
             ui.checkbox(&mut options.floors, "Floors");
             ui.horizontal(|ui| {
@@ -83,7 +110,7 @@ for (layer, name, help) in [
                 (
                     &mut options.links,
                     "Links",
-                    "Purple works, vermilion has an end with no floor, grey is for other profiles or keys.",
+                    "Purple works, vermilion has an end with no floor, grey is for other profiles or keys. Green lanes join two spaces.",
                 ),
                 (&mut options.zones, "Cost zones", "Vermilion ones are impassable, and the filter has the key to grey ones."),
 (&mut options.gates, "Gates", "Green is open, sky blue may be opened, vermilion is locked."),

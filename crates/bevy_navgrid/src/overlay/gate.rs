@@ -7,8 +7,13 @@ use super::gate_watch::GateWatch;
 use crate::{
     backend::contract::Leaves,
     clock::Clock,
-    grid::{nav_grid::NavGrid, state::GridState},
-    settings::ActiveSettings,
+    grid::{
+        access::{GridMut, GridsMut},
+        nav_grid::NavGrid,
+        state::GridState,
+    },
+    placement::Placements,
+    space::{membership::Spaces, parts::EachMut},
     warning::Warnings,
 };
 
@@ -106,36 +111,52 @@ fn height_if_too_low(grid: &NavGrid, doorway: Panel) -> Option<f32> {
         .then_some(height)
 }
 
+/// The gates that one grid has been told of.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct SentGates(EntityHashSet);
+
 pub fn sync_gates(
-    mut state: ResMut<GridState>,
+    mut grids: GridsMut,
     mut warnings: ResMut<Warnings>,
-    mut sent: Local<EntityHashSet>,
+    mut sent: EachMut<SentGates>,
     mut gates: Query<(
         Entity,
         Ref<NavGate>,
-        (&Transform, Ref<GlobalTransform>),
+        (&Transform, &GlobalTransform),
         &mut Leaves,
         &mut GateWatch,
         &mut NavGateStatus,
     )>,
 
-    grid: Res<NavGrid>,
     clock: Res<Clock>,
-    settings: Res<ActiveSettings>,
+    spaces: Spaces,
+    placements: Placements,
 ) {
-    let GridState { inbox, readiness, .. } = &mut *state;
-    let changes = &mut inbox.changes.gates;
-    changes.extend(sent.extract_if(|entity| !gates.contains(*entity)).map(|entity| (entity, None)));
+    for GridMut { space, state, .. } in grids.iter() {
+        let Some(mut sent) = sent.get(space) else { continue };
+        let gone =
+            sent.extract_if(|entity| !gates.contains(*entity) || spaces.of(*entity) != space);
+        state.inbox.changes.gates.extend(gone.map(|entity| (entity, None)));
+    }
     for (entity, gate, (local, global), mut leaves, mut watch, status) in &mut gates {
+        let space = spaces.of(entity);
+        let (Some(mut sent), Some(GridMut { grid, state, settings, .. })) =
+            (sent.get(space), grids.get(space))
+        else {
+            continue;
+        };
+        let GridState { inbox, readiness, .. } = state;
+        let changes = &mut inbox.changes.gates;
+        let placed = spaces.place(entity, space, global, &placements);
         let is_known = sent.contains(&entity);
-        let has_changed = gate.is_changed()
+        let has_changed = watch.has_moved(space, placed)
+            || gate.is_changed()
             || leaves.is_changed()
-            || global.is_changed()
             || settings.is_changed();
         if is_known && !has_changed && watch.is_settled() && watch.is_measured {
             continue;
         }
-        watch.observe(&gate, (local, &global), &leaves.parts, clock.seconds);
+        watch.observe(&gate, (local, &placed), &leaves.parts, clock.seconds);
         let seen = watch.gate(&gate, &settings.grid, clock.seconds).filter(|seen| {
             seen.validate()
                 .map_err(|error| {

@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use navgrid::{Gate, GridSettings, Key, Panel};
 
 use super::gate::NavGate;
+use crate::space::Space;
 
 /// Leaves that stay within so many metres for so many seconds are at rest.
 const REST: (f32, f64) = (0.005, 0.2);
@@ -14,6 +15,7 @@ const SHUTTING: f32 = 0.05;
 
 #[derive(Component, Default)]
 pub struct GateWatch {
+    placed: (Space, GlobalTransform),
     /// The `size` and the `shut_pose` that the doorway was found with.
     basis: (Option<Vec3>, Option<Transform>),
     doorway: Option<Panel>,
@@ -48,6 +50,14 @@ fn moved(old: &[Panel], new: &[Panel]) -> f32 {
 }
 
 impl GateWatch {
+    /// In another space it starts afresh.
+    pub fn has_moved(&mut self, space: Space, placed: GlobalTransform) -> bool {
+        if self.placed.0 != space {
+            *self = default();
+        }
+        std::mem::replace(&mut self.placed, (space, placed)) != (space, placed)
+    }
+
     pub fn has_doorway(&self) -> bool {
         self.doorway.is_some()
     }
@@ -65,7 +75,7 @@ impl GateWatch {
         now: f64,
     ) {
         if self.basis != (gate.size, gate.shut_pose) {
-            *self = Self { basis: (gate.size, gate.shut_pose), ..default() };
+            *self = Self { placed: self.placed, basis: (gate.size, gate.shut_pose), ..default() };
         }
         let own = gate.size.map(|size| {
             let corners =

@@ -4,8 +4,9 @@ use navgrid::{Key, Link, LinkId, LinkState, setters};
 use super::steady::{Overlay, Steady};
 use crate::{
     clock::Clock,
-    grid::{nav_grid::NavGrid, state::GridState, status::NavGridStatus},
-    settings::ActiveSettings,
+    grid::access::{GridMut, GridsMut},
+    placement::Placements,
+    space::{Space, membership::Spaces, parts::EachMut},
     warning::Warnings,
 };
 
@@ -102,6 +103,17 @@ pub struct NavLinkStatus {
     pub state: Option<LinkState>,
 }
 
+/// On the entity of a link that stands for a ride on a [`NavPlatform`](crate::NavPlatform). The plugin
+/// makes these, so that paths lead over platforms.
+#[derive(Component, Reflect, Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct PlatformLink {
+    /// The platform.
+    pub platform: Entity,
+    /// The indices of the stops that it joins. It leads both ways.
+    pub stops: [usize; 2],
+}
+
 impl Overlay for Link {
     fn moved_from(&self, old: &Self) -> Option<f32> {
         let is_same = (self.two_way, self.cost, &self.profiles, self.key, self.width)
@@ -111,25 +123,31 @@ impl Overlay for Link {
 }
 
 pub fn sync_links(
-    mut state: ResMut<GridState>,
+    mut grids: GridsMut,
     mut warnings: ResMut<Warnings>,
-    mut known: Local<Steady<Link>>,
+    mut known: EachMut<Steady<Link>>,
     clock: Res<Clock>,
-    settings: Res<ActiveSettings>,
-    grid: Res<NavGrid>,
     links: Query<(Entity, Ref<NavLink>, Ref<GlobalTransform>)>,
+    spaces: Spaces,
+    placements: Placements,
 ) {
-    let GridState { inbox, readiness, .. } = &mut *state;
-    let (changes, mut put_off) = (&mut inbox.changes.links, EntityHashSet::new());
+    let mut put_off = EntityHashSet::new();
     for (entity, link, transform) in &links {
+        let space = spaces.of(entity);
+        let (Some(mut known), Some(GridMut { grid, state, settings, .. })) =
+            (known.get(space), grids.get(space))
+        else {
+            continue;
+        };
         if !link.is_changed()
             && !transform.is_changed()
             && !settings.is_changed()
+            && space == Space::WORLD
             && known.sent(entity).is_some()
         {
             continue;
         }
-        let link = link.at(&transform);
+        let link = link.at(&spaces.place(entity, space, &transform, &placements));
         let checked = link.validate(&settings.grid);
         // Before the grid is ready, the settings file may still bring the profile.
         if let Some(error) =
@@ -145,37 +163,43 @@ pub fn sync_links(
             checked.ok().map(|()| link),
             settings.grid.cell_size,
             clock.seconds,
-            changes,
+            &mut state.inbox.changes.links,
         );
     }
-    known.forget(|entity| !links.contains(entity) || put_off.contains(&entity), changes);
-    readiness.restless |= known.finish(clock.seconds, changes);
+    for GridMut { space, state, .. } in grids.iter() {
+        let Some(mut known) = known.get(space) else { continue };
+        let is_gone = |entity| {
+            !links.contains(entity) || put_off.contains(&entity) || spaces.of(entity) != space
+        };
+        known.forget(is_gone, &mut state.inbox.changes.links);
+        state.readiness.restless |= known.finish(clock.seconds, &mut state.inbox.changes.links);
+    }
 }
 
 pub fn report_links(
     mut links: Query<(Entity, &mut NavLinkStatus)>,
     mut warnings: ResMut<Warnings>,
-    grid: Res<NavGrid>,
-    status: Res<NavGridStatus>,
-    settings: Res<ActiveSettings>,
-    mut state: ResMut<GridState>,
-    mut was_ready: Local<bool>,
+    mut grids: GridsMut,
     replaced: Query<Entity, Changed<NavLink>>,
+    spaces: Spaces,
 ) {
-    let mut due: Vec<Entity> = state
-        .disturbed_links
-        .drain(..)
-        .map(|id| Entity::from_bits(id.0))
-        .chain(&replaced)
-        .collect();
-    if std::mem::replace(&mut *was_ready, status.ready) != status.ready {
+    let (mut due, mut are_all_due): (Vec<Entity>, _) = (replaced.iter().collect(), false);
+    for GridMut { state, status, .. } in grids.iter() {
+        due.extend(state.disturbed_links.drain(..).map(|id| Entity::from_bits(id.0)));
+        are_all_due |= std::mem::replace(&mut state.were_links_ready, status.ready) != status.ready;
+    }
+    if are_all_due {
         due.extend(links.iter().map(|(entity, _)| entity));
     }
-    let views =
-        || grid.settings().profiles.iter().filter_map(|profile| grid.view(&profile.name).ok());
     for entity in due {
-        let Ok((_, mut link)) = links.get_mut(entity) else { continue };
-        let states = views().filter_map(|view| view.link_state(LinkId(entity.to_bits())));
+        let (Ok((_, mut link)), Some(GridMut { grid, status, settings, .. })) =
+            (links.get_mut(entity), grids.get(spaces.of(entity)))
+        else {
+            continue;
+        };
+        let views =
+            grid.settings().profiles.iter().filter_map(|profile| grid.view(&profile.name).ok());
+        let states = views.filter_map(|view| view.link_state(LinkId(entity.to_bits())));
         let states = states
             .map(|state| if state == LinkState::Locked { LinkState::Connected } else { state });
         let state = states.min_by_key(|state| *state != LinkState::Connected);

@@ -11,10 +11,11 @@ use bevy::{
     prelude::*,
 };
 
-use self::{gate::NavGate, link::NavLink, zone::CostZone};
+use self::{gate::NavGate, link::NavLink, steady::Steady, zone::CostZone};
 use crate::{
     build::readiness::update_readiness,
     schedule::{NavGridSystems, SyncStep},
+    space::parts::init_everywhere,
 };
 
 fn was_ever_used<Kind: QueryFilter>(overlays: Query<(), Kind>, mut was: Local<bool>) -> bool {
@@ -23,6 +24,9 @@ fn was_ever_used<Kind: QueryFilter>(overlays: Query<(), Kind>, mut was: Local<bo
 }
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
+    init_everywhere::<Steady<navgrid::Zone>>(app);
+    init_everywhere::<Steady<navgrid::Link>>(app);
+    init_everywhere::<gate::SentGates>(app);
     app.add_observer(zone::expect_inserted)
         .add_observer(zone::expect_removed)
         .add_observer(gate::forget_removed)

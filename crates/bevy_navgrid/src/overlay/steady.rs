@@ -7,7 +7,7 @@ const FINAL_AFTER: f64 = 0.25;
 /// In cells.
 const SLIGHT: f32 = 0.05;
 
-pub trait Overlay: Clone + PartialEq {
+pub trait Overlay: Clone + PartialEq + Send + Sync + 'static {
     /// The most metres that any of it has moved, if nothing else has changed.
     fn moved_from(&self, old: &Self) -> Option<f32>;
 }
@@ -19,12 +19,13 @@ struct Tremble<T> {
 }
 
 /// `None` stands for one that is refused.
-pub struct Steady<T> {
+#[derive(Resource)]
+pub struct Steady<T: Overlay> {
     sent: EntityHashMap<Option<T>>,
     trembling: EntityHashMap<Tremble<T>>,
 }
 
-impl<T> Default for Steady<T> {
+impl<T: Overlay> Default for Steady<T> {
     fn default() -> Self {
         Self { sent: default(), trembling: default() }
     }

@@ -5,7 +5,13 @@ use navgrid::{Cost, Footprint, Zone, ZoneId, setters};
 
 use super::steady::{Overlay, Steady};
 use crate::{
-    clock::Clock, grid::nav_grid::NavGrid, grid::state::GridState, placement::Placements,
+    clock::Clock,
+    grid::{
+        access::{GridMut, GridsMut},
+        nav_grid::NavGrid,
+    },
+    placement::Placements,
+    space::{Space, membership::Spaces, parts::EachMut},
     warning::Warnings,
 };
 
@@ -151,52 +157,73 @@ pub fn expect_inserted(
     inserted: On<Insert, CostZone>,
     zones: Query<&CostZone>,
     placements: Placements,
-    mut grid: ResMut<NavGrid>,
+    spaces: Spaces,
+    mut grids: EachMut<NavGrid>,
 ) {
+    let (entity, space) = (inserted.entity, spaces.of(inserted.entity));
     let placed = zones
-        .get(inserted.entity)
+        .get(entity)
         .ok()
-        .map(|zone| zone.at(placements.frame_within(inserted.entity)));
-    grid.bypass_change_detection().expect_zone(
-        ZoneId(inserted.entity.to_bits()),
-        placed.filter(|zone| zone.validate().is_ok()),
-    );
+        .map(|zone| zone.at(spaces.frames.place(space, placements.line(entity))));
+    if let Some(mut grid) = grids.get(space) {
+        grid.bypass_change_detection()
+            .expect_zone(ZoneId(entity.to_bits()), placed.filter(|zone| zone.validate().is_ok()));
+    }
 }
 
-pub fn expect_removed(removed: On<Remove, CostZone>, mut grid: ResMut<NavGrid>) {
-    grid.bypass_change_detection().expect_zone(ZoneId(removed.entity.to_bits()), None);
+pub fn expect_removed(removed: On<Remove, CostZone>, spaces: Spaces, mut grids: EachMut<NavGrid>) {
+    if let Some(mut grid) = grids.get(spaces.of(removed.entity)) {
+        grid.bypass_change_detection().expect_zone(ZoneId(removed.entity.to_bits()), None);
+    }
 }
 
 pub fn sync_zones(
-    mut state: ResMut<GridState>,
+    mut grids: GridsMut,
     mut warnings: ResMut<Warnings>,
-    mut known: Local<Steady<Zone>>,
-    mut grid: ResMut<NavGrid>,
+    mut known: EachMut<Steady<Zone>>,
     clock: Res<Clock>,
     zones: Query<(Entity, Ref<CostZone>, Ref<GlobalTransform>)>,
+    spaces: Spaces,
+    placements: Placements,
 ) {
-    let (grid, mut changes) = (grid.bypass_change_detection(), HashMap::new());
-    known.forget(|entity| !zones.contains(entity), &mut changes);
+    let mut changes = HashMap::<Space, HashMap<_, _>>::new();
     for (entity, zone, transform) in &zones {
-        if !zone.is_changed() && !transform.is_changed() && known.sent(entity).is_some() {
+        let space = spaces.of(entity);
+        let (Some(mut known), Some(of)) = (known.get(space), grids.get(space)) else { continue };
+        if !zone.is_changed()
+            && !transform.is_changed()
+            && space == Space::WORLD
+            && known.sent(entity).is_some()
+        {
             continue;
         }
-        let zone = zone.at(*transform);
+        let zone = zone.at(spaces.place(entity, space, &transform, &placements));
         let zone = zone
             .validate()
             .map_err(|error| warnings.refuse(entity, "the `CostZone` is ignored", &error))
             .ok()
             .map(|()| zone);
-        known.observe(entity, zone, grid.settings().cell_size, clock.seconds, &mut changes);
+        known.observe(
+            entity,
+            zone,
+            of.grid.settings().cell_size,
+            clock.seconds,
+            changes.entry(space).or_default(),
+        );
     }
-    state.readiness.restless |= known.finish(clock.seconds, &mut changes);
-
-    for (entity, zone) in &changes {
-        grid.expect_zone(ZoneId(entity.to_bits()), *zone);
+    for GridMut { space, mut grid, state, .. } in grids.iter() {
+        let Some(mut known) = known.get(space) else { continue };
+        let (grid, mut changes) =
+            (grid.bypass_change_detection(), changes.remove(&space).unwrap_or_default());
+        known.forget(|entity| !zones.contains(entity) || spaces.of(entity) != space, &mut changes);
+        state.readiness.restless |= known.finish(clock.seconds, &mut changes);
+        for (entity, zone) in &changes {
+            grid.expect_zone(ZoneId(entity.to_bits()), *zone);
+        }
+        grid.coming_zones.retain_mut(|(id, zone)| {
+            *zone = known.sent(Entity::from_bits(id.0)).copied().flatten();
+            grid.grid.zone(*id) != zone.as_ref()
+        });
+        state.inbox.changes.zones.extend(changes);
     }
-    grid.coming_zones.retain_mut(|(id, zone)| {
-        *zone = known.sent(Entity::from_bits(id.0)).copied().flatten();
-        grid.grid.zone(*id) != zone.as_ref()
-    });
-    state.inbox.changes.zones.extend(changes);
 }

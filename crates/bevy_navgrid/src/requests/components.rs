@@ -4,6 +4,8 @@ use bevy::prelude::*;
 use navgrid::{Bounds, NavFilter, Path, PathError, PathQuery, SearchMode, setters};
 use serde::{Deserialize, Serialize};
 
+use crate::space::Space;
+
 /// How soon a request is searched. Each level gets a share of the turns, so none starves.
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -25,6 +27,8 @@ pub enum Priority {
 /// It waits until the grid is ready and holds the edits made before it, and then ends in one
 /// [`PathFound`] or one [`PathFailed`]. It stays on its entity. Changing it asks anew, as
 /// does enabling a disabled entity, and removing it cancels.
+///
+/// On an entity in a [`NavSpace`](crate::NavSpace) it asks that grid, in that grid's coordinates.
 ///
 /// ```
 /// # use bevy::prelude::*;
@@ -113,12 +117,14 @@ pub struct NavPath {
     #[serde(skip)]
     pub(super) checked: u64,
     pub(super) blocked: bool,
+    #[serde(skip)]
+    pub(crate) space: Space,
 }
 
 impl NavPath {
-    pub(super) fn new(path: Path, query: PathQuery, checked: u64) -> Self {
+    pub(super) fn new(path: Path, query: PathQuery, checked: u64, space: Space) -> Self {
         let (profile, filter) = (query.profile, query.filter.unwrap_or_default());
-        Self { bounds: bounds_of(&path), path, profile, filter, checked, blocked: false }
+        Self { bounds: bounds_of(&path), path, profile, filter, checked, blocked: false, space }
     }
 
     /// Whether the world has cut it since it was found.

@@ -1,27 +1,41 @@
 //! Takes requests in, and gives each its one outcome.
 
-use bevy::{
-    ecs::{entity_disabling::Disabled, system::SystemParam},
-    prelude::*,
-};
+use bevy::{ecs::entity_disabling::Disabled, prelude::*};
 use navgrid::{Path, PathError, PathQuery};
 
 use super::{
     components::{NavPath, PathFailed, PathFound, PathRequest, bounds_of},
+    homes::{Homes, refuse},
     queue::{Client, MOST_A_FRAME, OpenRequest, RequestQueue},
     workers::Answer,
 };
 use crate::{
     clock::Clock,
-    grid::{nav_grid::NavGrid, state::GridState, stats::NavGridStats},
+    grid::{
+        access::{GridMut, GridsMut},
+        nav_grid::NavGrid,
+        state::GridState,
+        stats::NavGridStats,
+    },
     settings::ActiveSettings,
+    space::{
+        Space,
+        membership::Spaces,
+        parts::{EachMut, part_of_mut},
+    },
 };
 
 /// Outcomes delivered in one frame, so that a burst of answers does not stall it.
 const DELIVERIES: u32 = 512;
 
-pub fn cancel_removed(removed: On<Remove, PathRequest>, mut requests: ResMut<RequestQueue>) {
-    requests.cancel(Client::Request(removed.entity));
+pub fn cancel_removed(
+    removed: On<Remove, PathRequest>,
+    mut queues: EachMut<RequestQueue>,
+    mut homes: ResMut<Homes>,
+) {
+    if let Some(mut requests) = queues.get(homes.set(removed.entity, Space::WORLD)) {
+        requests.cancel(Client::Request(removed.entity));
+    }
 }
 
 /// Queries pass over a disabled entity, so whatever it asked meanwhile has gone unseen.
@@ -35,14 +49,27 @@ pub fn ask_when_enabled(
 }
 
 pub fn take_requests(
-    mut requests: ResMut<RequestQueue>,
-    state: Res<GridState>,
+    mut commands: Commands,
+    mut queues: EachMut<RequestQueue>,
+    mut homes: ResMut<Homes>,
+    mut stats: ResMut<NavGridStats>,
     changed: Query<(Entity, &PathRequest), Changed<PathRequest>>,
-    all: Query<&PathRequest, Allow<Disabled>>,
+    spaces: Spaces,
 ) {
     for (entity, request) in &changed {
+        let (client, space) = (Client::Request(entity), spaces.of(entity));
+        if let Some(mut old) = Some(homes.set(entity, space))
+            .filter(|old| *old != space)
+            .and_then(|old| queues.get(old))
+        {
+            old.cancel(client);
+        }
+        let Some(mut requests) = queues.get(space) else {
+            stats.requests += 1;
+            refuse(&mut commands, entity, request, space);
+            continue;
+        };
         // A game that writes the same request in every frame still gets its answer.
-        let client = Client::Request(entity);
         if requests
             .open_for(client)
             .is_none_or(|open| open.query != request.query || open.priority != request.priority)
@@ -51,6 +78,14 @@ pub fn take_requests(
             requests.intake.add(entity, request.priority);
         }
     }
+}
+
+/// Asks for those that have waited longest, and again for those that want fresh paths.
+fn ask_for_requests(
+    requests: &mut RequestQueue,
+    state: &GridState,
+    all: &Query<&PathRequest, Allow<Disabled>>,
+) {
     let mut outdated: Vec<Entity> = requests
         .refreshing
         .extract_if(|_, revision| state.history.since(*revision).next().is_some())
@@ -69,43 +104,70 @@ pub fn take_requests(
     }
 }
 
-#[derive(SystemParam)]
-pub struct Dispatcher<'w, 's> {
-    commands: Commands<'w, 's>,
-    requests: ResMut<'w, RequestQueue>,
-    stats: ResMut<'w, NavGridStats>,
-    state: ResMut<'w, GridState>,
-    grid: Res<'w, NavGrid>,
-    settings: Res<'w, ActiveSettings>,
-    clock: Res<'w, Clock>,
+struct Dispatcher<'a, 'w, 's> {
+    commands: &'a mut Commands<'w, 's>,
+    space: Space,
+    requests: &'a mut RequestQueue,
+    stats: Mut<'a, NavGridStats>,
+    state: &'a mut GridState,
+    grid: &'a NavGrid,
+    settings: &'a ActiveSettings,
+    clock: &'a Clock,
 }
 
-pub fn serve_requests(mut dispatcher: Dispatcher) {
-    dispatcher.admit_incoming();
-    let Dispatcher { requests, grid, settings, clock, state, .. } = &mut dispatcher;
-    requests.release(grid, state, clock.frame, settings.requests.cache_size);
-    let inline = settings.execution.is_inline();
-    if inline {
-        requests.workers.serve_inline(settings.execution.nodes_per_frame);
+pub fn serve_requests(
+    mut commands: Commands,
+    mut queues: EachMut<RequestQueue>,
+    mut stats: ResMut<NavGridStats>,
+    mut grids: GridsMut,
+    clock: Res<Clock>,
+    all: Query<&PathRequest, Allow<Disabled>>,
+) {
+    let (mut depth, mut cancelled) = (0, 0);
+    for GridMut { space, grid, state, settings, .. } in grids.iter() {
+        let Some(requests) = queues.get(space).map(Mut::into_inner) else { continue };
+        ask_for_requests(requests, state, &all);
+        let (commands, stats) = (&mut commands, stats.reborrow());
+        Dispatcher {
+            commands,
+            space,
+            requests,
+            stats,
+            state,
+            grid: &grid,
+            settings: &settings,
+            clock: &clock,
+        }
+        .serve();
+        depth += (requests.open.len() + requests.intake.len()) as u64;
+        cancelled += std::mem::take(&mut requests.cancelled);
     }
-    // Taken before the workers start, so that a quick answer does not race this frame.
-    let answers = requests.workers.queue().take_answers(DELIVERIES);
-    if !inline {
-        requests.workers.serve_on_pool();
-    }
-    answers.into_iter().for_each(|answer| dispatcher.receive(answer));
-    dispatcher.end_overdue();
-    let Dispatcher { requests, stats, .. } = &mut dispatcher;
-    let depth = (requests.open.len() + requests.intake.len()) as u64;
-    if requests.cancelled > 0 || stats.queue_depth != depth {
-        stats.cancelled += std::mem::take(&mut requests.cancelled);
+    if cancelled > 0 || stats.queue_depth != depth {
+        stats.cancelled += cancelled;
         stats.queue_depth = depth;
     }
 }
 
-impl Dispatcher<'_, '_> {
+impl Dispatcher<'_, '_, '_> {
+    fn serve(&mut self) {
+        self.admit_incoming();
+        let Self { requests, grid, settings, clock, state, .. } = self;
+        requests.release(grid, state, clock.frame, settings.requests.cache_size);
+        let inline = settings.execution.is_inline();
+        if inline {
+            requests.workers.serve_inline(settings.execution.nodes_per_frame);
+        }
+        // Taken before the workers start, so that a quick answer does not race this frame.
+        let answers = requests.workers.queue().take_answers(DELIVERIES);
+        if !inline {
+            requests.workers.serve_on_pool();
+        }
+        answers.into_iter().for_each(|answer| self.receive(answer));
+        self.end_overdue();
+    }
+
     fn admit_incoming(&mut self) {
-        for open in self.requests.take_incoming(&self.clock) {
+        for open in self.requests.take_incoming(self.clock) {
             self.stats.requests += 1;
             let is_full = self.requests.open.len() >= self.settings.requests.max_waiting as usize;
             match open.query.validate() {
@@ -203,39 +265,41 @@ impl Dispatcher<'_, '_> {
             self.clock.seconds - open.seconds,
             self.clock.frame - open.frame,
         );
-        let revision = self.grid.revision();
+        let source = (self.space, self.grid.revision());
         match open.client {
             Client::Agent(entity) => self.requests.for_agents.push((entity, open.ticket, result)),
             Client::Chooser(entity) => {
                 self.requests.for_choosers.push((entity, open.ticket, result))
             }
             Client::Request(entity) => self.commands.queue(move |world: &mut World| {
-                hand_over(world, entity, open.query, result, revision)
+                hand_over(world, entity, open.query, result, source)
             }),
         }
     }
 }
 
-fn hand_over(
+pub(super) fn hand_over(
     world: &mut World,
     entity: Entity,
     query: PathQuery,
     result: Result<Path, PathError>,
-    revision: u64,
+    (space, revision): (Space, u64),
 ) {
     // An observer of an earlier answer may have changed or removed this request.
     let is_wanted = |request: &&PathRequest| {
         request.query == query || query.validate().is_err() && request.query.validate().is_err()
     };
     let Some(request) = world.get::<PathRequest>(entity).filter(is_wanted) else { return };
-    if request.refresh {
+    if request.refresh
+        && let Some(requests) = part_of_mut::<RequestQueue>(world, space)
+    {
         let found_at = result.as_ref().map_or(revision, Path::revision);
-        world.resource_mut::<RequestQueue>().refreshing.insert(entity, found_at);
+        requests.refreshing.insert(entity, found_at);
     }
     let Ok(mut holder) = world.get_entity_mut(entity) else { return };
     match result {
         Ok(path) => {
-            holder.insert(NavPath::new(path, query, revision));
+            holder.insert(NavPath::new(path, query, revision, space));
             world.trigger(PathFound { entity });
         }
         Err(error) => {

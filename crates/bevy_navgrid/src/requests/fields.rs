@@ -4,7 +4,15 @@ use bevy::prelude::*;
 use navgrid::{DistanceField, FieldSearch, GridView, NavFilter, PathError, setters};
 
 use super::questions::{Question, Questions};
-use crate::{clock::Clock, grid::nav_grid::NavGrid};
+use crate::{
+    clock::Clock,
+    grid::nav_grid::NavGrid,
+    space::{
+        Space,
+        membership::Spaces,
+        parts::{Each, part_of},
+    },
+};
 
 /// Fields that are checked in one frame.
 const CHECKS: usize = 16;
@@ -81,6 +89,7 @@ pub struct NavField {
     /// The revision for which `is_stale` holds.
     checked: u64,
     is_stale: bool,
+    pub(crate) space: Space,
 }
 
 impl NavField {
@@ -116,9 +125,9 @@ pub struct FieldStale {
     pub entity: Entity,
 }
 
-/// On a [`FieldRequest`] that has failed: the revision at which it did.
+/// On a [`FieldRequest`] that has failed: the revision at which it did, if its space had one.
 #[derive(Component)]
-pub struct FailedAt(u64);
+pub struct FailedAt(Option<u64>);
 
 impl Question for FieldRequest {
     type Answer = DistanceField;
@@ -139,8 +148,13 @@ impl Question for FieldRequest {
         field
     }
 
-    fn deliver(world: &mut World, entity: Entity, outcome: Result<DistanceField, PathError>) {
-        let revision = world.resource::<NavGrid>().revision();
+    fn deliver(
+        world: &mut World,
+        entity: Entity,
+        space: Space,
+        outcome: Result<DistanceField, PathError>,
+    ) {
+        let revision = part_of(world, space).map(NavGrid::revision);
         let mut holder = world.entity_mut(entity);
         match outcome {
             Ok(field) => {
@@ -148,6 +162,7 @@ impl Question for FieldRequest {
                     checked: field.revision(),
                     field,
                     is_stale: false,
+                    space,
                 });
                 world.trigger(FieldFound { entity });
             }
@@ -164,30 +179,34 @@ pub fn watch_fields(
     mut questions: ResMut<Questions<FieldRequest>>,
     mut fields: Query<(Entity, &mut NavField)>,
     requests: Query<(Entity, &FieldRequest, Option<&FailedAt>)>,
-    grid: Res<NavGrid>,
+    grids: Each<NavGrid>,
+    spaces: Spaces,
     clock: Res<Clock>,
 ) {
-    let revision = grid.revision();
+    let revision = |space| grids.get(space).map(NavGrid::revision);
     let mut due: Vec<_> = fields
         .iter_mut()
-        .filter(|(_, field)| !field.is_stale && field.checked != revision)
+        .filter(|(_, field)| !field.is_stale && Some(field.checked) != revision(field.space))
         .collect();
     // Those that have waited longest go first, so that a restless level starves none.
     due.sort_by_key(|(_, field)| field.checked);
     for (entity, mut field) in due.into_iter().take(CHECKS) {
-        field.bypass_change_detection().checked = revision;
+        field.bypass_change_detection().checked = revision(field.space).unwrap_or(0);
         let old = field.view();
-        let new = grid.view(&old.profile().name).and_then(|view| view.with_filter(old.filter()));
-        if !new.is_ok_and(|new| !field.field.is_stale(&new)) {
+        let new = grids
+            .get(field.space)
+            .and_then(|grid| grid.view(&old.profile().name).ok()?.with_filter(old.filter()).ok());
+        if new.is_none_or(|new| field.field.is_stale(&new)) {
             field.is_stale = true;
             commands.trigger(FieldStale { entity });
         }
     }
     for (entity, request, failed) in requests.iter().filter(|(_, request, _)| request.refresh) {
-        if failed.is_some_and(|failed| failed.0 != revision)
+        let space = spaces.of(entity);
+        if failed.is_some_and(|failed| failed.0 != revision(space))
             || fields.get(entity).is_ok_and(|(_, field)| field.is_stale)
         {
-            questions.ask(entity, request, &clock);
+            questions.ask(entity, space, request, &clock);
         }
     }
 }

@@ -3,12 +3,15 @@
 use bevy::prelude::*;
 
 use super::components::{NavPath, PathBlocked};
-use crate::grid::{nav_grid::NavGrid, state::GridState};
+use crate::{
+    grid::access::{GridMut, GridsMut},
+    space::parts::EachMut,
+};
 
 /// Paths walked in one frame. Those that no change is near cost far less, and count for less.
 const CHECKS: u32 = 128;
 
-#[derive(Default)]
+#[derive(Resource, Default)]
 pub struct PathWatch {
     unchecked: Vec<Entity>,
     /// The revision at which the present round of checks began.
@@ -17,21 +20,39 @@ pub struct PathWatch {
 
 pub fn watch_paths(
     mut commands: Commands,
-    mut watch: Local<PathWatch>,
+    mut watches: EachMut<PathWatch>,
     mut paths: Query<(Entity, &mut NavPath)>,
-    grid: Res<NavGrid>,
-    mut state: ResMut<GridState>,
+    mut grids: GridsMut,
+) {
+    for of in grids.iter() {
+        if let Some(mut watch) = watches.get(of.space) {
+            check_paths(&mut commands, &mut watch, &mut paths, of);
+        }
+    }
+}
+
+fn check_paths(
+    commands: &mut Commands,
+    watch: &mut PathWatch,
+    paths: &mut Query<(Entity, &mut NavPath)>,
+    GridMut { space, grid, state, .. }: GridMut,
 ) {
     if watch.unchecked.is_empty() && watch.revision != grid.revision() {
         watch.revision = grid.revision();
-        watch.unchecked.extend(paths.iter().map(|(entity, _)| entity));
+        watch
+            .unchecked
+            .extend(paths.iter().filter(|(_, path)| path.space == space).map(|(entity, _)| entity));
     }
     let mut budget = CHECKS * 8;
     while budget > 0
         && let Some(entity) = watch.unchecked.pop()
     {
         budget -= 1;
-        let Ok((_, mut path)) = paths.get_mut(entity) else { continue };
+        let Some((_, mut path)) =
+            paths.get_mut(entity).ok().filter(|(_, path)| path.space == space)
+        else {
+            continue;
+        };
         let since = std::mem::replace(&mut path.bypass_change_detection().checked, grid.revision());
         if !state.history.since(since).any(|changed| changed.intersects(path.bounds)) {
             continue;

@@ -18,6 +18,10 @@ impl Intake {
         self.waiting.len()
     }
 
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.waiting.keys().copied()
+    }
+
     pub fn add(&mut self, entity: Entity, priority: Priority) {
         if self.waiting.insert(entity, priority) != Some(priority) {
             self.by_priority[priority as usize].push_back(entity);

@@ -6,6 +6,7 @@ use super::{components::PathRequest, fields::FieldRequest, spots::SpotRequest};
 use crate::{
     build::area::Journeys,
     grid::{pending::Claimant, state::GridState},
+    space::membership::Spaces,
 };
 
 pub fn flag_new_requests(
@@ -15,11 +16,19 @@ pub fn flag_new_requests(
     state.inbox.is_urgent = !asked.is_empty();
 }
 
-pub fn claim_request_journeys(mut journeys: Journeys, requests: Query<(Entity, &PathRequest)>) {
-    let is_gone = |entity| !requests.contains(entity);
-    journeys.shrink(|seeker| matches!(seeker, Claimant::Request(entity) if is_gone(entity)));
-    let asked = requests.iter().map(|(entity, request)| {
-        (Claimant::Request(entity), [request.query.start, request.query.goal])
+pub fn claim_request_journeys(
+    mut journeys: Journeys,
+    requests: Query<(Entity, &PathRequest)>,
+    spaces: Spaces,
+) {
+    journeys
+        .shrink(|seeker| matches!(seeker, Claimant::Request(entity) if !requests.contains(entity)));
+    let is_gone = |seeker, space| matches!(seeker, Claimant::Request(entity) if !requests.contains(entity) || spaces.of(entity) != space);
+    let spaces = &spaces;
+    journeys.claim(is_gone, |space| {
+        let asked = requests.iter().filter(move |(entity, _)| spaces.of(*entity) == space);
+        asked.map(|(entity, request)| {
+            (Claimant::Request(entity), [request.query.start, request.query.goal])
+        })
     });
-    journeys.claim(is_gone, asked);
 }

@@ -6,6 +6,7 @@ pub mod dispatch;
 pub mod fields;
 pub mod filters;
 pub mod held_paths;
+pub mod homes;
 pub mod intake;
 pub mod journeys;
 pub mod questions;
@@ -22,7 +23,9 @@ use self::{
 };
 use crate::{
     build::area::claim_around_anchors,
+    grid::adopt::adopt_settings,
     schedule::{NavGridSystems, SyncStep},
+    space::parts::init_everywhere,
 };
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
@@ -39,11 +42,17 @@ pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
         journeys::claim_request_journeys.in_set(SyncStep::Area).before(claim_around_anchors);
     questions::install::<FieldRequest>(app);
     questions::install::<SpotRequest>(app);
-    app.init_resource::<RequestQueue>()
+    init_everywhere::<RequestQueue>(app);
+    init_everywhere::<held_paths::PathWatch>(app);
+    app.init_resource::<homes::Homes>()
+        .add_observer(homes::end_requests)
         .add_observer(dispatch::cancel_removed)
         .add_observer(dispatch::ask_when_enabled)
         .configure_sets(schedule, SyncStep::KeepFilters.run_if(filters::is_sweep_due))
-        .add_systems(schedule, journeys::flag_new_requests.in_set(SyncStep::Begin))
+        .add_systems(
+            schedule,
+            journeys::flag_new_requests.in_set(SyncStep::Begin).after(adopt_settings),
+        )
         .add_systems(schedule, filters::sweep_filters.in_set(SyncStep::KeepFilters))
         .add_systems(schedule, (claim, search.chain().in_set(NavGridSystems::Search)));
 }

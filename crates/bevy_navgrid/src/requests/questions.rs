@@ -11,9 +11,12 @@ use navgrid::{DistanceField, FieldSearch, Grid, GridView, NavFilter, PathError};
 
 use crate::{
     clock::Clock,
-    grid::{nav_grid::NavGrid, state::GridState},
+    grid::access::{GridRef, Grids},
     job::Job,
-    settings::ActiveSettings,
+    space::{
+        Space,
+        membership::{Spaces, no_such_space},
+    },
 };
 
 /// The cells that a job floods or scores before it lets another have a turn.
@@ -38,11 +41,17 @@ pub trait Question:
 
     fn conclude(&self, field: DistanceField) -> impl Future<Output = Self::Answer> + Send;
 
-    fn deliver(world: &mut World, entity: Entity, outcome: Result<Self::Answer, PathError>);
+    fn deliver(
+        world: &mut World,
+        entity: Entity,
+        space: Space,
+        outcome: Result<Self::Answer, PathError>,
+    );
 }
 
 struct Open<Q: Question> {
     entity: Entity,
+    space: Space,
     question: Q,
     frame: u64,
     seconds: f64,
@@ -63,14 +72,15 @@ impl<Q: Question> Questions<Q> {
     }
 
     /// A game that writes the same request in every frame still gets its answer.
-    pub fn ask(&mut self, entity: Entity, question: &Q, clock: &Clock) {
+    pub fn ask(&mut self, entity: Entity, space: Space, question: &Q, clock: &Clock) {
         let open = self.tickets.get(&entity).and_then(|ticket| self.open.get(ticket));
-        if open.is_none_or(|open| open.question != *question) {
+        if open.is_none_or(|open| open.question != *question || open.space != space) {
             self.cancel(entity);
             self.issued += 1;
             self.tickets.insert(entity, self.issued);
             let (question, frame, seconds) = (question.clone(), clock.frame, clock.seconds);
-            self.open.insert(self.issued, Open { entity, question, frame, seconds, job: None });
+            self.open
+                .insert(self.issued, Open { entity, space, question, frame, seconds, job: None });
         }
     }
 }
@@ -101,23 +111,27 @@ pub fn serve<Q: Question>(
     mut commands: Commands,
     mut questions: ResMut<Questions<Q>>,
     changed: Query<(Entity, &Q), Changed<Q>>,
-    grid: Res<NavGrid>,
-    state: Res<GridState>,
+    grids: Grids,
+    spaces: Spaces,
     clock: Res<Clock>,
-    settings: Res<ActiveSettings>,
 ) {
+    let settings = grids.world().settings;
     let mut outcomes = Vec::new();
     for (entity, question) in &changed {
-        questions.ask(entity, question, &clock);
+        questions.ask(entity, spaces.of(entity), question, &clock);
         if questions.open.len() - outcomes.len() > settings.requests.max_waiting as usize {
             outcomes.push((questions.tickets[&entity], Err(PathError::QueueFull)));
         }
     }
-    let (inline, mut budget) =
-        (settings.execution.is_inline(), settings.execution.nodes_per_frame.div_ceil(PIECE));
-    let (earliest, mut running) = (clock.seconds - f64::from(settings.requests.timeout), 0);
+    let (mut budget, mut running) = (settings.execution.nodes_per_frame.div_ceil(PIECE), 0);
     let refused = outcomes.first().map_or(u64::MAX, |first| first.0);
     for (&ticket, open) in questions.open.range_mut(..refused).take(MOST_RUNNING + MOST_FAILURES) {
+        let Some(GridRef { grid, state, settings, .. }) = grids.get(open.space) else {
+            outcomes.push((ticket, Err(no_such_space(open.space).into())));
+            continue;
+        };
+        let (inline, earliest) =
+            (settings.execution.is_inline(), clock.seconds - f64::from(settings.requests.timeout));
         let is_ready = grid.is_ready()
             && open.question.origins().iter().all(|origin| !grid.holds.meet(&[*origin; 2]));
         if !is_ready {
@@ -142,12 +156,14 @@ pub fn serve<Q: Question>(
         }
     }
     for (ticket, outcome) in outcomes {
-        let Some(Open { entity, question, .. }) = questions.open.remove(&ticket) else { continue };
+        let Some(Open { entity, space, question, .. }) = questions.open.remove(&ticket) else {
+            continue;
+        };
         questions.tickets.remove(&entity);
         commands.queue(move |world: &mut World| {
             // An observer of an earlier answer may have changed or removed this request.
             if world.get::<Q>(entity) == Some(&question) {
-                Q::deliver(world, entity, outcome);
+                Q::deliver(world, entity, space, outcome);
             }
         });
     }

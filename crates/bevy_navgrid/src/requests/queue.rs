@@ -114,6 +114,15 @@ impl RequestQueue {
         self.open.get(self.tickets.get(&client)?)
     }
 
+    /// The entities whose `PathRequest` is yet to be answered, or is to be answered again.
+    pub(super) fn unanswered(&self) -> BTreeSet<Entity> {
+        let clients = self.tickets.keys().chain(self.incoming.keys());
+        let asked = clients.filter_map(|client| {
+            if let Client::Request(entity) = client { Some(*entity) } else { None }
+        });
+        asked.chain(self.intake.entities()).chain(self.refreshing.keys().copied()).collect()
+    }
+
     /// What has been asked since the last call, in order.
     pub(super) fn take_incoming(&mut self, clock: &Clock) -> Vec<OpenRequest> {
         let Clock { frame, seconds } = *clock;

@@ -6,6 +6,7 @@ use bevy::{prelude::*, tasks::futures_lite::future::yield_now};
 use navgrid::{DistanceField, FieldSearch, GridView, NavFilter, PathError, Spot, setters};
 
 use super::questions::{PIECE, Question};
+use crate::space::Space;
 
 type Score = dyn Fn(Spot, &GridView) -> Option<f32> + Send + Sync;
 
@@ -129,7 +130,12 @@ impl Question for SpotRequest {
         best.map(|best| best.0)
     }
 
-    fn deliver(world: &mut World, entity: Entity, outcome: Result<Option<Spot>, PathError>) {
+    fn deliver(
+        world: &mut World,
+        entity: Entity,
+        _: Space,
+        outcome: Result<Option<Spot>, PathError>,
+    ) {
         match outcome {
             Ok(spot) => world.trigger(SpotFound { entity, spot }),
             Err(error) => world.trigger(SpotFailed { entity, error }),

@@ -56,6 +56,8 @@ mod orders;
 #[cfg(feature = "rapier")]
 mod paths;
 #[cfg(feature = "rapier")]
+mod platforms;
+#[cfg(feature = "rapier")]
 mod random_levels;
 #[cfg(feature = "rapier")]
 mod random_play;
@@ -71,6 +73,8 @@ mod saving;
 mod scanning;
 #[cfg(feature = "rapier")]
 mod soak;
+#[cfg(feature = "rapier")]
+mod spaces;
 #[cfg(feature = "rapier")]
 mod stalls;
 #[cfg(feature = "rapier")]

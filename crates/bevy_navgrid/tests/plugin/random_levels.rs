@@ -8,7 +8,7 @@ use fastrand::Rng;
 use crate::support::*;
 
 /// `NAVGRID_SEEDS` runs more than CI does.
-fn seeds(default: u64) -> std::ops::Range<u64> {
+pub fn seeds(default: u64) -> std::ops::Range<u64> {
     0..std::env::var("NAVGRID_SEEDS").map_or(default, |count| count.parse().unwrap())
 }
 

@@ -34,6 +34,7 @@ struct Play {
     random: Rng,
     agents: Vec<Watched>,
     prey: Entity,
+    platforms: Vec<Entity>,
     clutter: Vec<Entity>,
     /// Where clutter was cleared in this frame, which the grid has yet to learn.
     cleared: Option<Vec3>,
@@ -70,16 +71,38 @@ fn build(game: &mut Game, random: &mut Rng) {
             game.spawn((collider, transform.with_translation(transform.translation + Vec3::Y * y)));
         }
     }
-    let world = game.world_mut();
-    let pieces: Vec<Entity> =
-        world.query_filtered::<Entity, With<Collider>>().iter(world).collect();
-    pieces.into_iter().for_each(|piece| _ = game.entity(piece).insert(Built));
+}
+
+/// A lift beside the first storey, and a ferry from that to a roof which has no other way.
+fn add_platforms(game: &mut Game, random: &mut Rng) -> Vec<Entity> {
+    vessels(game);
+    let side = 2.2 + random.f32();
+    let stops = [0.05, STOREY].map(|y| Vec3::new(-2.0 - side / 2.0 - 0.2 * random.f32(), y, 1.0));
+    let lift = NavPlatform::with_stops(stops).with_wait(0.0).with_speed(4.0).with_patience(3.0);
+    let lift = game.deck(stops[0], Vec2::splat(side), (lift, Lift::default()));
+    game.spawn(slab(Vec3::new(-11.5, STOREY, -7.0), Vec2::new(5.0, 12.0)));
+    let stops = [-3.55, -7.45].map(|x| Vec3::new(x, STOREY, -7.0));
+    let table = Timetable { rest: 2.0 + 2.0 * random.f32(), to: 0, rested: 0.0 };
+    vec![
+        lift,
+        game.deck(
+            stops[0],
+            Vec2::splat(3.0),
+            (NavPlatform::with_stops(stops).with_speed(3.0), table),
+        ),
+    ]
 }
 
 impl Play {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, has_platforms: bool) -> Self {
         let (mut game, mut random) = (Game::empty(settings()), Rng::with_seed(seed));
         build(&mut game, &mut random);
+        let platforms =
+            if has_platforms { add_platforms(&mut game, &mut random) } else { Vec::new() };
+        let world = game.world_mut();
+        let pieces: Vec<Entity> =
+            world.query_filtered::<Entity, With<Collider>>().iter(world).collect();
+        pieces.into_iter().for_each(|piece| _ = game.entity(piece).insert(Built));
         game.register_type::<Transform>();
         // Waking threads would take most of a long run's time.
         for (_, schedule) in game.world_mut().resource_mut::<Schedules>().iter_mut() {
@@ -93,6 +116,7 @@ impl Play {
             random,
             agents: Vec::new(),
             prey,
+            platforms,
             clutter: Vec::new(),
             cleared: None,
             level,
@@ -128,17 +152,29 @@ impl Play {
 
     fn has_room(&mut self, feet: Vec3) -> bool {
         let around = (0..8).map(|nth| Quat::from_rotation_y(nth as f32 * 0.785) * Vec3::X * 0.7);
-        around.into_iter().all(|aside| {
-            self.meets(feet + aside + Vec3::Y * 0.05, feet + aside - Vec3::Y * 0.05)
-                && !self.meets(feet + Vec3::Y * 0.1, feet + aside + Vec3::Y * 0.1)
-                && !self.meets(feet + aside + Vec3::Y * 0.05, feet + aside + Vec3::Y * 2.0)
-        })
+        let stops = self
+            .platforms
+            .iter()
+            .flat_map(|platform| &self.game.get::<NavPlatform>(*platform).stops);
+        let is_in_the_way = stops
+            .into_iter()
+            .any(|stop| (feet - *stop).abs().cmplt(Vec3::new(2.4, 1.0, 2.4)).all());
+        !is_in_the_way
+            && around.into_iter().all(|aside| {
+                self.meets(feet + aside + Vec3::Y * 0.05, feet + aside - Vec3::Y * 0.05)
+                    && !self.meets(feet + Vec3::Y * 0.1, feet + aside + Vec3::Y * 0.1)
+                    && !self.meets(feet + aside + Vec3::Y * 0.05, feet + aside + Vec3::Y * 2.0)
+            })
     }
 
     fn place(&mut self) -> Vec3 {
         loop {
             let flat = at(self.random.f32() - 0.5, self.random.f32() - 0.5) * 28.0;
-            let place = flat.with_y(STOREY * self.random.u8(..3) as f32);
+            let mut place = flat.with_y(STOREY * self.random.u8(..3) as f32);
+            // Three in four lie on the ground, which would leave the platforms idle.
+            if !self.platforms.is_empty() && self.random.u8(..4) > 0 {
+                place.y = STOREY;
+            }
             if self.has_room(place) {
                 return place;
             }
@@ -212,6 +248,10 @@ impl Play {
                 let saved = save(&self.game, &[entity]);
                 load(&mut self.game, &saved, &mut EntityHashMap::from([(entity, entity)]));
             }
+            18 if let Some(&lift) = self.platforms.first() => {
+                *self.game.get_mut(lift) =
+                    Lift { to: Some(self.random.usize(..2)), is_broken: self.random.u8(..4) == 0 };
+            }
             _ => {}
         }
         self.agents[index].lingering.1 = 0.0;
@@ -227,7 +267,9 @@ impl Play {
         self.game.set_frame_time(seconds);
         self.game.step();
         let news = self.game.log().events[self.events_read..].to_vec();
-        for (entity, seen, _) in news {
+        for (entity, seen, _) in
+            news.into_iter().filter(|news| !matches!(news.1, Seen::Called(_) | Seen::Stalled))
+        {
             let agent = self.agents.iter_mut().find(|agent| agent.entity == entity).unwrap();
             agent.last_event = Some(seen.clone());
             if seen == Seen::Arrived {
@@ -314,6 +356,9 @@ impl Play {
             self.game.entity(thing).despawn();
         }
         self.game.move_to(self.prey, at(100.0, 0.0));
+        if let Some(&lift) = self.platforms.first() {
+            self.game.get_mut::<Lift>(lift).is_broken = false;
+        }
         for (nth, agent) in self.agents.iter().enumerate() {
             self.game.get_mut::<NavAgent>(agent.entity).paused = false;
             let place = at(-12.0 + 2.0 * (nth % 3) as f32, -12.0 + 2.0 * (nth / 3) as f32);
@@ -337,15 +382,24 @@ impl Play {
 
 #[test]
 fn agents_keep_to_their_ground_and_are_never_silent_whatever_the_game_does() {
+    play("0..2", false);
+}
+
+#[test]
+fn so_they_do_with_a_lift_that_breaks_down_and_a_ferry() {
+    play("0..1", true);
+}
+
+fn play(seeds: &str, has_platforms: bool) {
     let setting = |name: &str, default: &str| std::env::var(name).unwrap_or(default.into());
-    let seeds: Vec<u64> = setting("NAVGRID_PLAY_SEEDS", "0..2")
+    let seeds: Vec<u64> = setting("NAVGRID_PLAY_SEEDS", seeds)
         .split("..")
         .map(|seed| seed.parse().unwrap())
         .collect();
     let frames = setting("NAVGRID_PLAY_FRAMES", "30000").parse::<usize>().unwrap() / AGENTS;
     for seed in seeds[0]..seeds[1] {
         println!("seed {seed}");
-        let mut play = Play::new(seed);
+        let mut play = Play::new(seed, has_platforms);
         for _ in 0..frames {
             if play.random.u8(..12) == 0 {
                 play.meddle();
@@ -360,6 +414,14 @@ fn agents_keep_to_their_ground_and_are_never_silent_whatever_the_game_does() {
             play.frame(seconds);
         }
         play.finish();
+        let rides = play
+            .game
+            .log()
+            .events
+            .iter()
+            .filter(|event| matches!(event.1, Seen::PlatformReached(_)))
+            .count();
+        assert!(!has_platforms || rides > frames / 500, "{rides}");
         assert!(play.arrivals as usize > AGENTS + frames / 500, "{}", play.arrivals);
     }
 }

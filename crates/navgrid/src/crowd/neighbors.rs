@@ -2,7 +2,10 @@
 
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 
-use super::{link_turns::Claim, member::Member};
+use super::{
+    link_turns::Claim,
+    member::{Member, Role},
+};
 use crate::agent::state::BodyId;
 
 /// The most members of one bin that are looked at, so that a heap on one point is not quadratic.
@@ -177,6 +180,24 @@ impl Crowd {
 
     pub(crate) fn count_in_bin_of(&self, position: Vec2) -> usize {
         self.in_slots(self.slot_of(self.bin_of(position)), 1).len()
+    }
+
+    /// Visits the name, the feet, the velocity and the radius of each body that would overlap one of this size at
+    /// `feet`. It knows those that joined before the latest [`sort`](Self::sort).
+    pub fn visit_bodies(
+        &self,
+        feet: Vec3,
+        radius: f32,
+        height: f32,
+        mut visit: impl FnMut(BodyId, Vec3, Vec3, f32),
+    ) {
+        if (feet + radius + height).is_finite() && radius >= 0.0 {
+            self.visit_near(feet, height, radius, |_, body, _| {
+                if body.role != Role::Landing {
+                    visit(body.id, body.feet, body.velocity.extend(0.0).xzy(), body.radius);
+                }
+            });
+        }
     }
 
     /// Visits the members whose bodies come within `reach` of an axis that rises `height` from

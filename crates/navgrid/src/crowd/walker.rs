@@ -70,6 +70,13 @@ impl<'de> Deserialize<'de> for Walker {
 }
 
 impl Walker {
+    /// A walker that comes onto a grid from elsewhere, at this velocity.
+    pub fn moving_at(velocity: Vec3) -> Self {
+        let mut walker = Self::default();
+        walker.mind.navigator.velocity = if velocity.is_finite() { velocity } else { Vec3::ZERO };
+        walker
+    }
+
     /// Decides what to do. The goal is a query whose `start` and `partial` are ignored.
     /// The profile and the filter are those of the situation's view.
     pub fn think(&mut self, now: &Situation, feet: Vec3, goal: Option<&PathQuery>) {
@@ -232,6 +239,12 @@ impl Walker {
     #[inline]
     pub fn crossing(&self) -> Option<&LinkCrossing> {
         self.mind.navigator.crossing.as_deref()
+    }
+
+    /// The next link of its route, with the floor at which that is entered and the metres to there.
+    pub fn next_link(&self) -> Option<(LinkId, Vec3, f32)> {
+        let feet = self.cruise.feet_before().unwrap_or(self.mind.navigator.feet);
+        self.mind.navigator.corridor.as_ref()?.next_link(feet)
     }
 
     /// The gates that it has [reached](WalkEvent::GateReached), and neither passed nor abandoned.

@@ -36,4 +36,21 @@ impl GridView<'_> {
     pub fn raycast(&self, from: Vec3, to: Vec3) -> Option<Vec3> {
         self.inner.raycast(from, to)
     }
+
+    /// The height of the highest surface within a step of a point that is not too steep to stand on,
+    /// whether or not the body has room there. It casts a ray.
+    pub fn surface_near(&self, point: Vec3) -> Option<f32> {
+        self.inner.surface_near(point)
+    }
+
+    /// Whether no scanned collider is in the body's way as its feet go straight from one point to
+    /// another. It asks nothing of the ground, so it works off the grid too.
+    pub fn is_way_clear(&self, from: Vec3, to: Vec3) -> bool {
+        self.inner.is_way_clear(from, to)
+    }
+
+    /// Whether the line between two points meets a gate that is shut.
+    pub fn is_gate_shut_between(&self, from: Vec3, to: Vec3) -> bool {
+        (from + to).is_finite() && self.inner.grid.gates.meets_any(from, to)
+    }
 }

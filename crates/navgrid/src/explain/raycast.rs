@@ -1,4 +1,4 @@
-//! Finds where a line meets the level, for picking.
+//! Asks the level itself, and not its cells: for picking, and for stepping off the grid.
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
@@ -10,6 +10,7 @@ use crate::{
     },
     query::view::GridView,
     scan::{
+        clearance::Body,
         columns::tidy,
         geometry::{BodyProbe, DownRay, Surface},
     },
@@ -33,6 +34,27 @@ impl GraphView<'_> {
             *if self.is_cut(near, middle) { &mut far } else { &mut near } = middle;
         }
         Some(near)
+    }
+
+    pub fn surface_near(&self, point: Vec3) -> Option<f32> {
+        let body = self.profile();
+        let surfaces = if point.is_finite() { self.surfaces_at(point) } else { Vec::new() };
+        let is_ground = |surface: &&Surface| {
+            surface.walkable
+                && surface.normal.y >= body.slope.to_radians().cos()
+                && (surface.height - point.y).abs() <= body.step + 1e-3
+        };
+        surfaces.iter().filter(is_ground).map(|surface| surface.height).reduce(f32::max)
+    }
+
+    pub fn is_way_clear(&self, from: Vec3, to: Vec3) -> bool {
+        let probe = Body::of(self.profile()).moving.across(&[from, to]);
+        (from + to).is_finite()
+            && self
+                .grid
+                .geometry
+                .as_ref()
+                .is_none_or(|geometry| geometry.obstruction(&probe).is_none())
     }
 
     fn is_cut(&self, from: Vec3, to: Vec3) -> bool {

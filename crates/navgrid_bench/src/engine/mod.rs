@@ -1,6 +1,7 @@
 //! The benchmarks that run a headless Bevy app.
 
 mod bursts;
+mod fleets;
 mod frames;
 mod jolts;
 mod town;
@@ -19,6 +20,7 @@ use cpu_time::ThreadTime;
 pub use self::view::debug_view;
 pub use self::{
     bursts::bursts,
+    fleets::fleets,
     frames::{crowds, still_level},
     jolts::{time_heap, time_towers},
     town::time_town,
@@ -71,6 +73,9 @@ fn app(settings: NavGridSettings, extend: impl FnOnce(&mut App)) -> App {
             .before(PhysicsSet::SyncBackend),
         (|mut spent: ResMut<Spent>| spent.rapier = spent.lap().0)
             .after(PhysicsSet::Writeback)
+            .before(NavGridSystems::Carry),
+        (|mut spent: ResMut<Spent>| spent.add_lap())
+            .after(NavGridSystems::Carry)
             .before(TransformSystems::Propagate),
         start().after(TransformSystems::Propagate).before(NavGridSystems::Sync),
         (|mut spent: ResMut<Spent>| spent.add_lap()).after(NavGridSystems::Report),

@@ -36,6 +36,7 @@ enum Part {
     Filters,
     Questions,
     Bursts,
+    Spaces,
     Terrain,
     Crowd,
     Still,
@@ -107,6 +108,8 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Questions => filters::questions(report)?,
             #[cfg(feature = "engine")]
             Part::Bursts => crate::engine::bursts(report),
+            #[cfg(feature = "engine")]
+            Part::Spaces => crate::engine::fleets(report),
             Part::Terrain => scaling::terrain(report)?,
             #[cfg(feature = "engine")]
             Part::Crowd => crate::engine::crowds(report),
@@ -117,7 +120,7 @@ pub fn run(options: &Options) -> Result<()> {
             #[cfg(not(feature = "view"))]
             Part::View => report.figure("the debug view", "needs the `view` feature".into()),
             #[cfg(not(feature = "engine"))]
-            Part::Bursts | Part::Crowd | Part::Still => {
+            Part::Bursts | Part::Spaces | Part::Crowd | Part::Still => {
                 report.figure("a part that runs Bevy", "needs the `engine` feature".into())
             }
         }

@@ -67,10 +67,9 @@ pub fn read_characters(
     grid: Res<NavGrid>,
     time: Res<Time>,
 ) {
-    for mut character in plain
-        .iter_mut()
-        .filter(|was| was.controller.is_some() || was.is_solid || was.seconds.is_some())
-    {
+    for mut character in plain.iter_mut().filter(|was| {
+        was.controller.is_some() || was.is_solid || was.is_dynamic || was.seconds.is_some()
+    }) {
         *character = default();
     }
     let is_interpolated = matches!(mode.as_deref(), Some(TimestepMode::Interpolated { .. }));
@@ -88,6 +87,7 @@ pub fn read_characters(
             });
         }
         character.is_solid = body.is_solid();
+        character.is_dynamic = body.kind == Some(&RigidBody::Dynamic);
         character.controller = controller.map(|_| ControllerState { is_halted });
         let has_moved = body.output.as_ref().is_some_and(|output| output.is_changed());
         if has_moved || controller.is_none_or(|controller| controller.translation.is_none()) {

@@ -10,7 +10,9 @@ use navgrid::Panel;
 use super::{components::NavIgnore, role::solid_of};
 use crate::{
     backend::contract::{Character, Leaves},
+    placement::Placements,
     settings::ActiveSettings,
+    space::{Space, membership::Spaces, parts::Each},
 };
 
 /// The most entities under a gate that are looked at.
@@ -36,6 +38,8 @@ pub struct Parts<'w, 's> {
         ),
         (Without<Sensor>, Without<ColliderDisabled>),
     >,
+    spaces: Spaces<'w, 's>,
+    placements: Placements<'w, 's>,
 }
 
 /// Points whose hull holds a shape. A mesh may lie askew in its own frame, so its vertices are used.
@@ -57,7 +61,7 @@ impl Parts<'_, '_> {
         &self,
         entity: Entity,
         known: &[(Entity, Panel)],
-        groups: u32,
+        (space, groups): (Space, u32),
     ) -> Option<(Entity, Panel)> {
         let (collider, transform, scale, own) = self.solids.get(entity).ok()?;
         if own.is_some_and(|own| own.memberships.bits() & groups == 0) {
@@ -65,10 +69,12 @@ impl Parts<'_, '_> {
         }
         let has_changed = collider.is_changed()
             || transform.is_changed()
+            || self.spaces.frames.is_in_use()
             || scale.as_ref().is_some_and(Ref::is_changed);
         known.iter().find(|leaf| leaf.0 == entity && !has_changed).copied().or_else(|| {
+            let placed = self.spaces.place(entity, space, &transform, &self.placements);
             let (solid, mut points) =
-                (solid_of(&collider, &transform, scale.as_deref()).ok()?, Vec::new());
+                (solid_of(&collider, &placed, scale.as_deref()).ok()?, Vec::new());
             add_outline(&*solid.shape, &solid.pose, &mut points);
             Some((entity, Panel::around(points)?))
         })
@@ -79,10 +85,12 @@ pub fn find_leaves(
     mut gates: Query<(Entity, &mut Leaves)>,
     mut lists: Local<(Vec<Entity>, Vec<(Entity, Panel)>)>,
     parts: Parts,
-    settings: Res<ActiveSettings>,
+    settings: Each<ActiveSettings>,
 ) {
     let (open, found) = &mut *lists;
     for (gate, mut leaves) in &mut gates {
+        let space = parts.spaces.of(gate);
+        let groups = settings.get(space).map_or(0, |settings| settings.scan.groups);
         open.clear();
         found.clear();
         open.push(gate);
@@ -92,7 +100,7 @@ pub fn find_leaves(
                 && (entity == gate || !is_gate)
             {
                 open.extend(children.into_iter().flatten());
-                found.extend(parts.leaf(entity, &leaves.parts, settings.scan.groups));
+                found.extend(parts.leaf(entity, &leaves.parts, (space, groups)));
             }
         }
         if leaves.parts != *found {

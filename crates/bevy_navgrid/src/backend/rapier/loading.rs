@@ -1,6 +1,10 @@
 //! Holds the grid back until the level's colliders are there.
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashMap, system::SystemState},
+    platform::collections::HashMap,
+    prelude::*,
+};
 use bevy_asset::{AssetServer, Assets, LoadState};
 use bevy_mesh::{Mesh, Mesh3d};
 use bevy_rapier3d::plugin::RapierContextInitialization;
@@ -8,7 +12,11 @@ use bevy_rapier3d::prelude::RapierContextColliders;
 
 use super::{components::NavIgnore, role::lineage, tracker::ColliderTracker};
 use crate::{
-    grid::{state::GridState, status::Hold},
+    grid::{
+        access::{GridMut, GridsMut},
+        status::Hold,
+    },
+    space::{Space, membership::Spaces},
     warning::Warnings,
 };
 
@@ -48,12 +56,13 @@ pub struct Loading {
 pub fn hold_for_colliders(
     world: &mut World,
     mut loading: Local<Loading>,
+    grids: &mut SystemState<(GridsMut, Spaces, Res<ColliderTracker>)>,
     runs: &mut QueryState<(), Changed<RapierContextColliders>>,
 ) {
     let waiting = loading.finder.get_or_insert_with(|| Box::new(loading_colliders(world)))(world);
     let (has_run, chances) =
         (runs.iter(world).next().is_some(), std::mem::take(&mut loading.chances));
-    let mut holder = None;
+    let mut holders = Vec::new();
     for (entity, is_own_mesh) in waiting {
         if lineage(world, entity).any(|at| at.contains::<NavIgnore>()) {
             continue;
@@ -75,7 +84,7 @@ pub fn hold_for_colliders(
             Some(LoadState::Failed(error)) => format!("its mesh did not load: {error}"),
             _ if chances > MOST_CHANCES => "Rapier can make no collider of its mesh".to_owned(),
             _ => {
-                holder = holder.or(Some(entity));
+                holders.push(entity);
                 continue;
             }
         };
@@ -83,17 +92,29 @@ pub fn hold_for_colliders(
             format!("the `AsyncCollider` is not waited for: {cause}")
         });
     }
-    let loading = holder.map(|entity| Hold {
-        what: "an async collider",
-        entity: Some(entity),
-        advice: Some("check that its asset loads, or mark it `NavIgnore`"),
-    });
-    let empty = world.resource::<ColliderTracker>().is_empty().then_some(Hold {
-        what: "a collider to scan",
-        entity: None,
-        advice: Some("the level needs a `Collider` that is no sensor and is not on a moving body"),
-    });
-    world.resource_mut::<GridState>().readiness.hold = loading.or(empty);
+    let Ok((mut grids, spaces, tracker)) = grids.get_mut(world) else { return };
+    let holders: HashMap<Space, Entity> =
+        holders.into_iter().rev().map(|entity| (spaces.of(entity), entity)).collect();
+    for GridMut { space, state, .. } in grids.iter() {
+        let loading = holders.get(&space).map(|entity| Hold {
+            what: "an async collider",
+            entity: Some(*entity),
+            advice: Some("check that its asset loads, or mark it `NavIgnore`"),
+        });
+        // A game may have all its ground in spaces.
+        let is_a_fault = space != Space::WORLD || tracker.len() == 0;
+        let empty =
+            tracker.levels.get(&space).is_none_or(|level| level.len() == 0).then_some(Hold {
+                what: "a collider to scan",
+                entity: None,
+                advice: is_a_fault.then_some(
+                    "the level needs a `Collider` that is no sensor and is not on a moving body",
+                ),
+            });
+        state.readiness.is_empty =
+            empty.is_some() && loading.is_none() && state.inbox.complete_until.is_none();
+        state.readiness.hold = loading.or(empty);
+    }
 }
 
 pub fn check_for_rapier(

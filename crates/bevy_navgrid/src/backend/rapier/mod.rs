@@ -7,12 +7,15 @@ pub mod carry;
 pub mod character;
 pub mod collider_set;
 pub mod components;
+pub mod contexts;
 pub mod controller;
 pub mod doubts;
 pub mod edited;
 pub mod hierarchy;
 pub mod leaves;
+pub mod level;
 pub mod loading;
+pub mod mounts;
 pub mod pace;
 pub mod role;
 pub mod tracker;
@@ -31,6 +34,7 @@ use self::{
 use crate::{
     backend::contract::{Backend, ColliderSet, Leaves, TargetShapes},
     schedule::{AgentStep, NavGridSystems, NavSchedules, SyncStep},
+    space::{Space, has_spaces},
 };
 
 pub struct Rapier;
@@ -42,6 +46,7 @@ impl Backend for Rapier {
             watch::observe_disabling,
             watch::notice_edited_obstacles,
             watch::notice_moved_bodies,
+            watch::notice_moved_spaces.run_if(has_spaces),
             watch::sweep.run_if(watch::is_sweep_due),
             tracker::take_in_colliders,
             tracker::follow_obstacles,
@@ -70,6 +75,9 @@ impl Backend for Rapier {
                 NavGridSystems::Agents.before(PhysicsSet::SyncBackend),
             )
             .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSet::Writeback))
+            .configure_sets(PostUpdate, NavGridSystems::Carry.after(PhysicsSet::Writeback))
+            .add_observer(contexts::mark_member)
+            .add_observer(contexts::note_default)
             .add_systems(Startup, hierarchy::turn_moves_of_child_controllers)
             .add_systems(
                 schedules.sync,
@@ -79,7 +87,11 @@ impl Backend for Rapier {
             .add_systems(schedules.agents, drive.in_set(AgentStep::DriveControllers));
     }
 
-    fn obstacle_boxes(&self, world: &World) -> Vec<(Bounds, bool)> {
-        world.get_resource().into_iter().flat_map(ColliderTracker::obstacle_boxes).collect()
+    fn obstacle_boxes(&self, world: &World, space: Space) -> Vec<(Bounds, bool)> {
+        world
+            .get_resource::<ColliderTracker>()
+            .into_iter()
+            .flat_map(|tracker| tracker.obstacle_boxes(space))
+            .collect()
     }
 }

@@ -6,19 +6,28 @@ use navgrid::InputError;
 use navgrid_parry::Solid;
 
 use super::components::{DynamicObstacle, NavArea, NavIgnore};
-use crate::backend::contract::{Character, Leaves};
+use crate::{
+    backend::contract::{Character, Leaves},
+    placement::DEEPEST,
+    settings::ActiveSettings,
+    space::{
+        Space,
+        components::{InSpace, NavSpace},
+        frames::Frames,
+        parts::part_of,
+    },
+};
 
 /// What Rapier uses unless its configuration says otherwise.
 const SUBDIVISIONS: u32 = 10;
-
-/// The most ancestors that are looked at, since a hierarchy may loop.
-const DEEPEST: usize = 1024;
 
 pub struct Role<'a> {
     pub obstacle: Option<(Entity, DynamicObstacle)>,
     pub area: Option<(Entity, &'a NavArea)>,
     pub body: Option<EntityRef<'a>>,
     pub gate: Option<Entity>,
+    pub space: Space,
+    pub settings: &'a ActiveSettings,
 }
 
 /// The Rapier context to scan, and the one that colliders have unless they choose.
@@ -41,32 +50,38 @@ pub fn is_disabled(world: &World, entity: EntityRef) -> bool {
 }
 
 /// `None` if the entity has no collider that counts.
-pub fn role_of<'a>(
-    world: &'a World,
-    entity: EntityRef,
-    groups: u32,
-    contexts: Contexts,
-) -> Option<Role<'a>> {
+pub fn role_of<'a>(world: &'a World, entity: EntityRef, contexts: Contexts) -> Option<Role<'a>> {
     if !entity.contains::<Collider>()
         || entity.contains::<Sensor>()
         || entity.contains::<ColliderDisabled>()
     {
         return None;
     }
-    let (mut role, mut context) =
-        (Role { obstacle: None, area: None, body: None, gate: None }, None);
+    let settings = world.resource();
+    let mut role =
+        Role { obstacle: None, area: None, body: None, gate: None, space: Space::WORLD, settings };
+    let (mut context, mut space) = (None, None);
     for at in lineage(world, entity.id()) {
+        if at.contains::<NavIgnore>() {
+            return None;
+        }
+        role.area = role.area.or_else(|| Some((at.id(), at.get()?)));
+        // Whatever moves a space does not move its colliders within it.
+        if at.contains::<NavSpace>() {
+            space.get_or_insert(at.id());
+            break;
+        }
+        space = space.or_else(|| at.get::<InSpace>().map(|named| named.0));
         role.obstacle = role.obstacle.or_else(|| Some((at.id(), *at.get()?)));
         if role.gate.is_none() && at.contains::<Leaves>() {
             // A leaf that has sunk into the floor is walked over.
             role.obstacle.get_or_insert((at.id(), DynamicObstacle::default().with_walkable(true)));
             role.gate = Some(at.id());
         }
-        role.area = role.area.or_else(|| Some((at.id(), at.get()?)));
         role.body = role.body.or_else(|| at.contains::<RigidBody>().then_some(at));
         context = context.or_else(|| at.get::<RapierContextEntityLink>());
         let is_character = at.contains::<KinematicCharacterController>() && role.obstacle.is_none();
-        if is_character || at.contains::<NavIgnore>() || at.contains::<Character>() {
+        if is_character || at.contains::<Character>() {
             return None;
         }
     }
@@ -75,7 +90,12 @@ pub fn role_of<'a>(
     let memberships =
         entity.get::<CollisionGroups>().map_or(u32::MAX, |groups| groups.memberships.bits());
     let context = context.map(|link| link.0).or(contexts.default);
-    let counts = memberships & groups != 0 && context == contexts.chosen.or(contexts.default);
+    role.space =
+        space.map_or_else(|| world.resource::<Frames>().contexts.space_of(context), Space::of);
+    role.settings = part_of(world, role.space)?;
+    let is_in_context =
+        role.space != Space::WORLD || context == contexts.chosen.or(contexts.default);
+    let counts = memberships & role.settings.scan.groups != 0 && is_in_context;
     (counts && !is_off && (!moves || role.obstacle.is_some())).then_some(role)
 }
 

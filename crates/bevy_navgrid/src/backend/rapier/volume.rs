@@ -8,7 +8,11 @@ use navgrid::{Bounds, GoalVolume};
 use navgrid_parry::Solid;
 
 use super::role::solid_of;
-use crate::{backend::contract::TargetShapes, placement::Placements};
+use crate::{
+    backend::contract::{TargetShapes, TargetSpaces},
+    placement::Placements,
+    space::{Space, frames::Frames},
+};
 
 /// The most entities under a target that are looked at.
 const MOST_PARTS: usize = 1024;
@@ -37,12 +41,12 @@ impl Shapes<'_, '_> {
     pub fn volume_of(
         &self,
         target: Entity,
-        placements: &Placements,
+        place: impl Fn(Entity) -> Option<GlobalTransform>,
     ) -> Option<Arc<dyn GoalVolume>> {
         let part = |entity: Entity| {
             let (collider, scale, _) =
                 self.shapes.get(entity).ok().filter(|shape| entity == target || !shape.2)?;
-            solid_of(collider, &placements.of(entity)?, scale).ok()
+            solid_of(collider, &place(entity)?, scale).ok()
         };
         let entities =
             [target].into_iter().chain(self.children.iter_descendants(target).take(MOST_PARTS));
@@ -56,8 +60,13 @@ pub fn find_target_shapes(
     mut targets: ResMut<TargetShapes>,
     shapes: Shapes,
     placements: Placements,
+    spaces: Res<TargetSpaces>,
+    frames: Res<Frames>,
 ) {
     for (target, volume) in targets.iter_mut() {
-        *volume = shapes.volume_of(*target, &placements);
+        let space = Space(spaces.get(target).copied());
+        *volume = shapes.volume_of(*target, |part| {
+            placements.has(part).then(|| frames.place(space, placements.line(part)))
+        });
     }
 }

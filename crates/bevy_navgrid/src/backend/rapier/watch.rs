@@ -17,6 +17,12 @@ use crate::{
     clock::Clock,
     grid::state::GridState,
     settings::ActiveSettings,
+    space::{
+        Space,
+        components::{InSpace, NavSpace},
+        frames::{self, Frames},
+        parts::Own,
+    },
 };
 
 /// With more colliders than this, the sweep is skipped in some frames.
@@ -34,6 +40,7 @@ type Rules = (
         RigidBodyDisabled,
     ),
     (DynamicObstacle, NavArea, NavIgnore, Character, KinematicCharacterController, Leaves),
+    (NavSpace, InSpace),
 );
 
 /// It reads the entity from the world, since a query passes over one that is disabled.
@@ -49,7 +56,11 @@ pub fn add_observers(app: &mut App) {
     app.add_observer(mark_dirty::<Insert, Rules>)
         .add_observer(mark_dirty::<Remove, Rules>)
         .add_observer(mark_dirty::<Insert, (ChildOf, RapierContextEntityLink)>)
-        .add_observer(mark_dirty::<Remove, ChildOf>);
+        .add_observer(mark_dirty::<Remove, ChildOf>)
+        .add_observer(|gone: On<Remove, NavSpace>, mut tracker: ResMut<ColliderTracker>| {
+            let loose = tracker.levels.remove(&Space::of(gone.entity)).map(|level| level.loose);
+            tracker.dirty.extend(loose.into_iter().flatten());
+        });
 }
 
 /// A game may register components of its own that disable an entity.
@@ -76,6 +87,37 @@ pub fn notice_moved_bodies(
     dirty.extend(
         on_bodies.iter().filter(|(_, body)| moved.contains(**body)).map(|(collider, _)| *collider),
     );
+}
+
+/// Looks anew at the colliders of a space that has changed in a way that moves them within it.
+pub fn notice_moved_spaces(
+    mut tracker: ResMut<ColliderTracker>,
+    mut contexts: Local<frames::Contexts>,
+    frames: Res<Frames>,
+    resettled: Query<Entity, Changed<Own<ActiveSettings>>>,
+    named: Query<(Entity, Ref<InSpace>), Without<Character>>,
+    linked: Query<Entity, With<Collider>>,
+) {
+    let ColliderTracker { levels, dirty, .. } = &mut *tracker;
+    if *contexts != frames.contexts || resettled.iter().any(|space| contexts.has_owner(space)) {
+        contexts.clone_from(&frames.contexts);
+        dirty.extend(&linked);
+    }
+    dirty.extend(&resettled);
+    dirty.extend(
+        named
+            .iter()
+            .filter(|(_, named)| named.is_changed() || resettled.contains(named.0))
+            .map(|(entity, _)| entity),
+    );
+    for (space, frame) in frames.iter() {
+        let Some(level) = levels.get_mut(&space) else { continue };
+        let Some((pose, scale)) = level.frame.replace((frame.pose, frame.scale)) else { continue };
+        dirty.extend(space.0.filter(|_| scale != frame.scale));
+        if pose != frame.pose {
+            dirty.extend(&level.loose);
+        }
+    }
 }
 
 /// Looks at every collider anew when the context or the settings that pick colliders change.
@@ -116,6 +158,7 @@ pub fn is_sweep_due(
 pub fn sweep(
     mut tracker: ResMut<ColliderTracker>,
     transforms: Edited<GlobalTransform, With<Collider>>,
+    mounts: Edited<Transform, With<ChildOf>>,
     colliders: Edited<Collider>,
     scales: Edited<ColliderScale, With<Collider>>,
     groups: Edited<CollisionGroups>,
@@ -123,12 +166,23 @@ pub fn sweep(
     areas: Edited<NavArea>,
     contexts: Edited<RapierContextEntityLink>,
 ) {
+    transforms.for_each(|entity| {
+        if !tracker.mounts.has(entity) && tracker.is_swept(entity) {
+            tracker.dirty.insert(entity);
+        }
+    });
+    if !tracker.mounts.is_empty() {
+        mounts.for_each(|entity| {
+            if tracker.mounts.carries_any(entity) {
+                tracker.dirty.insert(entity);
+            }
+        });
+    }
     let mut moved = |entity| {
         if tracker.is_swept(entity) {
             tracker.dirty.insert(entity);
         }
     };
-    transforms.for_each(&mut moved);
     colliders.for_each(&mut moved);
     scales.for_each(&mut moved);
     let mut ruled_anew = |entity| _ = tracker.dirty.insert(entity);

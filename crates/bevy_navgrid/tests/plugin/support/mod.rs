@@ -9,6 +9,8 @@ pub mod doors;
 pub mod level;
 #[cfg(feature = "rapier")]
 pub mod oracle;
+#[cfg(feature = "rapier")]
+pub mod vessels;
 
 use std::{collections::HashSet, process::Command, time::Duration};
 
@@ -16,7 +18,7 @@ pub use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 pub use bevy_navgrid::{prelude::*, *};
 #[cfg(feature = "rapier")]
-pub use {bevy_rapier3d::prelude::*, bodies::*, doors::*, level::*};
+pub use {bevy_rapier3d::prelude::*, bodies::*, doors::*, level::*, vessels::*};
 
 pub const A: Vec3 = at(-8.0, 0.0);
 pub const B: Vec3 = at(8.0, 0.0);
@@ -44,6 +46,9 @@ pub enum Seen {
     FieldFound,
     FieldStale,
     Spot(Option<Vec3>),
+    PlatformReached(usize),
+    Called(usize),
+    Stalled,
 }
 
 #[derive(Resource, Default)]
@@ -102,6 +107,9 @@ impl Game {
         note::<GateReached>(&mut app, |event| Seen::GateReached(event.gate));
         note::<GatePassed>(&mut app, |event| Seen::GatePassed(event.gate, event.is_last));
         note::<GateAbandoned>(&mut app, |event| Seen::GateAbandoned(event.gate, event.is_last));
+        note::<PlatformReached>(&mut app, |event| Seen::PlatformReached(event.stop));
+        note::<PlatformCalled>(&mut app, |event| Seen::Called(event.stop));
+        note::<PlatformStalled>(&mut app, |_| Seen::Stalled);
         note::<FieldFound>(&mut app, |_| Seen::FieldFound);
         note::<FieldStale>(&mut app, |_| Seen::FieldStale);
         note::<FieldFailed>(&mut app, |event| Seen::Failed(event.error.clone()));

@@ -16,6 +16,12 @@ impl Corridor {
         near.flatten()
     }
 
+    /// The first link ahead, with its start and the metres to that.
+    pub fn next_link(&self, feet: Vec3) -> Option<(LinkId, Vec3, f32)> {
+        let mut legs = self.corners.iter().zip(self.corners.iter().skip(1));
+        legs.find_map(|(from, to)| Some((to.link?, from.point, self.remaining(feet) - from.left)))
+    }
+
     /// Takes another lane of the link that starts at the next corner, if there is a straight way to
     /// its start, and from its end to the old one's or to the corner after that.
     pub fn change_lane<'g>(

@@ -1,0 +1,54 @@
+//! Takes agents from one space to another: over lifts and ferries, and wherever two spaces touch.
+
+pub mod calls;
+pub mod components;
+pub mod deck;
+pub mod docks;
+pub mod gangway;
+pub mod plan;
+pub mod route;
+pub mod stops;
+pub mod stride;
+pub mod trip;
+pub mod turns;
+
+use bevy::prelude::*;
+
+use self::{calls::Dispatch, components::NavPlatform, docks::Docks};
+use crate::{
+    agent::locate::find_goals,
+    schedule::{AgentStep, NavSchedules, SyncStep},
+    space::{Space, components::NavSpace, has_spaces},
+};
+
+pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
+    let travel = (
+        docks::note_wakes,
+        calls::dock_platforms,
+        plan::plan_trips,
+        turns::give_turns,
+        stride::guide_agents,
+        calls::call_platforms,
+    );
+    let survey = (stops::survey_stops, stops::tell_shores);
+    app.init_resource::<Docks>()
+        .init_resource::<trip::Trips>()
+        .init_resource::<stops::Services>()
+        .add_observer(|added: On<Add, NavPlatform>, mut commands: Commands| {
+            _ = commands.entity(added.entity).try_insert(Dispatch::default())
+        })
+        .add_observer(|gone: On<Remove, NavSpace>, mut docks: ResMut<Docks>| {
+            docks.forget(Space::of(gone.entity))
+        })
+        .add_systems(
+            schedules.agents,
+            travel
+                .chain_ignore_deferred()
+                .after_ignore_deferred(find_goals)
+                .in_set(AgentStep::Route),
+        )
+        .add_systems(
+            schedules.sync,
+            survey.chain_ignore_deferred().run_if(has_spaces).in_set(SyncStep::Platforms),
+        );
+}

@@ -1,0 +1,64 @@
+//! Grids that lie in an entity's own frame: where each is, and what belongs to it.
+
+pub mod components;
+pub mod frames;
+pub mod membership;
+pub mod parts;
+
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+
+use self::{components::NavSpace, frames::Frames};
+use crate::{
+    placement::propagate_transforms,
+    schedule::{AfterPhysics, AgentStep, NavSchedules, SyncStep},
+};
+
+/// Names one grid: that of a [`NavSpace`], or the world's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Space(pub Option<Entity>);
+
+impl Space {
+    pub const WORLD: Self = Self(None);
+
+    pub fn of(entity: Entity) -> Self {
+        Self(Some(entity))
+    }
+}
+
+/// It stays true, since what was in the last space must still be told that it is gone.
+pub fn has_spaces(frames: Res<Frames>) -> bool {
+    frames.is_in_use()
+}
+
+pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
+    app.init_resource::<Frames>()
+        .init_resource::<parts::Parts>()
+        .add_observer(parts::open)
+        .add_observer(parts::close)
+        .add_observer(|_: On<Add, (NavSpace, components::InSpace)>, mut frames: ResMut<Frames>| {
+            frames.begin_use()
+        })
+        .add_observer(|gone: On<Remove, NavSpace>, mut frames: ResMut<Frames>| {
+            frames.forget(gone.entity)
+        })
+        .configure_sets(
+            schedules.agents,
+            (AgentStep::PlaceSpaces, AgentStep::Locate, AgentStep::Route, AgentStep::Carry)
+                .run_if(has_spaces),
+        )
+        .configure_sets(
+            PostUpdate,
+            (AfterPhysics::PlaceSpaces, AfterPhysics::Carry).run_if(has_spaces),
+        )
+        .add_systems(schedules.agents, frames::place_spaces::<false>.in_set(AgentStep::PlaceSpaces))
+        .add_systems(PostUpdate, frames::place_spaces::<true>.in_set(AfterPhysics::PlaceSpaces));
+    if schedules.sync != PostUpdate.intern() {
+        app.add_systems(
+            schedules.sync,
+            frames::place_spaces::<false>
+                .run_if(has_spaces)
+                .in_set(SyncStep::Transforms)
+                .after(propagate_transforms),
+        );
+    }
+}
