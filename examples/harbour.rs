@@ -57,7 +57,7 @@ fn build_land(mut commands: Commands) {
     commands.spawn(slab(Vec3::new(-8.0, CLIFF, -10.0), Vec3::new(20.0, CLIFF + 2.0, 8.0), STONE));
     commands.spawn(slab(Vec3::new(25.0, 0.0, -2.0), Vec3::new(8.0, 2.0, 10.0), STONE));
     let sea = Shape::Block(Vec3::new(90.0, 0.1, 70.0));
-    commands.spawn((Transform::from_xyz(4.0, -1.5, 8.0), sea, Paint(Color::srgb_u8(20, 60, 100))));
+    commands.spawn((Transform::from_xyz(4.0, -1.5, 8.0), sea, Paint(Color::srgb_u8(16, 44, 48))));
 }
 
 fn build_lift(mut commands: Commands) {

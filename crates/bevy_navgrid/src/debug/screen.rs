@@ -67,8 +67,12 @@ pub(super) fn show_legend(
     if !options.enabled || !options.legend {
         return;
     }
-    let states =
-        || ("Agents", palette::STATES.map(|(_, name, color)| (color, name.to_owned())).into());
+    let states = || {
+        let mut entries =
+            Vec::from(palette::STATES.map(|(_, name, color)| (color, name.to_owned())));
+        entries.dedup();
+        ("Agents", entries)
+    };
     let floors = drawn.and_then(|drawn| drawn.paint()).map(key_to);
     let floors = floors.or(field.and_then(|field| field.greatest_cost).map(|greatest| {
         let entry = |share: f32| (palette::ramp(1.0 - share), format!("{:.0} m", share * greatest));
