@@ -85,7 +85,9 @@ pub fn carry<const PASS: u8>(
         let mut parent = parent.map(ChildOf::parent);
         if let Some(above) = parent.filter(|_| aboard.placed.is_none()) {
             // The ship that it has left would take it along, and despawn it.
-            let is_left = |at| at != space && at != frames.realm(space) && frames.get(at).is_some();
+            let hosts =
+                std::iter::successors(Some(space), |at| Some(frames.get(*at)?.host)).take(16);
+            let is_left = |at| frames.get(at).is_some() && hosts.clone().all(|host| host != at);
             let placements = transforms.p0();
             if placements
                 .line(above)

@@ -15,7 +15,7 @@ use crate::{
         pin::{Place, place_of},
     },
     placement::Placements,
-    space::{membership::Spaces, parts::EachMut},
+    space::{Space, membership::Spaces, parts::EachMut},
     warning::Warnings,
 };
 
@@ -33,8 +33,9 @@ pub fn gather(
     crowds.iter().for_each(|(_, mut crowd)| crowd.clear());
     for (entity, agent, motion) in &mut agents {
         let (motion, id) = (motion.into_inner(), BodyId(entity.to_bits()));
-        if motion.routine.is_some()
-            && let Some(mut crowd) = crowds.get(motion.space)
+        if let Some(routine) = &*motion.routine
+            && let Some(mut crowd) =
+                crowds.get(if routine.is_in_world { Space::WORLD } else { motion.space })
         {
             motion.walker.join_cruising(crowd.bypass_change_detection());
             continue;

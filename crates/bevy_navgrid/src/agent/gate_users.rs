@@ -15,6 +15,10 @@ pub fn drop_absent_users(
     for (gate, mut status) in &mut gates {
         let is_using = |motion: &NavMotion| {
             motion.walker.gates_in_use().any(|id| id == GateId(gate.to_bits()))
+                || motion
+                    .whereabouts
+                    .as_ref()
+                    .is_some_and(|known| known.leg.is_some() && known.gates.contains(&gate))
         };
         while let Some(at) =
             status.users.iter().position(|user| !agents.get(*user).is_ok_and(is_using))

@@ -69,6 +69,7 @@ impl Locator<'_, '_> {
         if std::mem::replace(&mut motion.space, space) != space && motion.journey.is_some() {
             motion.start_afresh(Vec3::ZERO);
         }
+        *motion.routine = None;
         let (pose, realm) = (self.spaces.frames.pose(space), self.spaces.frames.realm(space));
         let whereabouts = motion.whereabouts.get_or_insert_default();
         (whereabouts.aboard, whereabouts.search) =
@@ -157,8 +158,14 @@ pub fn find_spaces(
                         aboard.realm,
                     )
                 });
-            match Pin::new(point, realm, &locator.spaces.frames, &grids).resolve(&grids, profile) {
-                Pinned::On(place, way) if way.y.abs() <= FOOTHOLD => Some(place),
+            let (mut pin, is_alive) = (
+                Pin::new(point, realm, &locator.spaces.frames, &grids),
+                grids.get(motion.space).is_some(),
+            );
+            match pin.resolve(&grids, profile) {
+                Pinned::On(place, way) if has_jumped || way.y.abs() <= FOOTHOLD => Some(place),
+                // A space does not take along what is nowhere near it.
+                Pinned::On(..) | Pinned::Open if is_alive => Some(pin.or_in(motion.space)),
                 _ => None,
             }
         } else {

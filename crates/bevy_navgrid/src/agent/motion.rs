@@ -70,8 +70,7 @@ pub struct NavMotion {
     /// First, so that it shares a cache line with what the walker needs to cruise.
     #[serde(skip)]
     pub(crate) routine: KeptRoutine,
-    #[serde(skip)]
-    pub(crate) space: Space,
+
     pub(crate) walker: Walker,
     #[serde(skip, default = "Orders::loaded")]
     pub(crate) orders: Orders,
@@ -100,6 +99,8 @@ pub struct NavMotion {
     pub(super) choice: Option<Box<Choice>>,
     #[serde(skip)]
     pub(crate) whereabouts: Option<Box<Whereabouts>>,
+    #[serde(skip)]
+    pub(crate) space: Space,
 }
 
 impl MapEntities for NavMotion {

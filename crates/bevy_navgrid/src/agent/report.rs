@@ -190,7 +190,7 @@ impl Reporter<'_, '_> {
 }
 
 /// Says whether it was the last. It runs after all who reach the gate in this frame are counted.
-fn leave_gate(world: &mut World, agent: Entity, gate: Entity) -> bool {
+pub fn leave_gate(world: &mut World, agent: Entity, gate: Entity) -> bool {
     world.get_mut::<NavGateStatus>(gate).is_none_or(|mut status| {
         status.users.retain(|user| *user != agent);
         status.users.is_empty()

@@ -13,6 +13,7 @@ pub struct Routine {
     pub least_speed: f32,
     /// Whether it has a target, a patrol and a march. To lose one is no change to Bevy.
     pub orders: [bool; 3],
+    pub is_in_world: bool,
 }
 
 #[derive(Debug, Default, Deref, DerefMut)]

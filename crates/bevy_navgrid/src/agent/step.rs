@@ -25,15 +25,14 @@ pub(super) fn step(
     grids: Grids,
     time: Res<Time>,
 ) {
-    let seconds = time.delta_secs();
+    let (Some(world), seconds) = (crowds.get(Space::WORLD), time.delta_secs()) else { return };
     for_each_agent(&mut agents, |(character, agent, motion, transform)| {
         let motion = motion.into_inner();
-        let Some(crowd) = crowds.get(motion.space) else { return };
         match &mut *motion.routine {
-            Some(routine) if motion.space == Space::WORLD => {
-                cruise(routine, motion.walker.step_cruising(crowd), transform, seconds)
+            Some(routine) if routine.is_in_world => {
+                cruise(routine, motion.walker.step_cruising(world), transform, seconds)
             }
-            _ => step_anywhere((character, agent, motion, transform), crowd, &grids, seconds),
+            _ => step_anywhere((character, agent, motion, transform), &crowds, &grids, seconds),
         }
     });
 }
@@ -46,11 +45,13 @@ fn step_anywhere(
         &mut NavMotion,
         Mut<Transform>,
     ),
-    crowd: &Crowd,
+    crowds: &Each<AgentCrowd>,
     grids: &Grids,
     seconds: f32,
 ) {
-    let Some(of) = grids.get(motion.space) else { return };
+    let (Some(of), Some(crowd)) = (grids.get(motion.space), crowds.get(motion.space)) else {
+        return;
+    };
     let Some(aboard) = motion.aboard() else {
         return walk((character, agent, motion, transform), crowd, of);
     };
@@ -93,6 +94,7 @@ fn walk(
     crowd: &Crowd,
     of: GridRef,
 ) {
+    let is_aboard = motion.aboard().is_some();
     let (leg, is_unsteady) =
         (motion.leg(), motion.aboard().is_some_and(|aboard| !aboard.is_steady()));
     let NavMotion { walker, frame: Some(frame), orders, journey, routine, .. } = motion else {
@@ -165,6 +167,7 @@ fn walk(
             turn_rate: agent.turn_rate,
             least_speed,
             orders,
+            is_in_world: !is_aboard,
         });
     }
 }

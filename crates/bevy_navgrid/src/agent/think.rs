@@ -91,16 +91,24 @@ pub fn keep_filters(agents: Query<(&NavAgent, &NavMotion)>, grids: Grids) {
 }
 
 pub fn think(mut agents: Query<Thinker>, around: Surroundings) {
-    let seconds = around.time.delta_secs();
+    let (world, seconds) = (around.grids.world(), around.time.delta_secs());
+    let (is_ready, grid, changes) =
+        (world.grid.is_ready(), world.grid.snapshot(), &world.state.history);
     for_each_agent(&mut agents, |mut thinker| {
-        let of = around.grids.get(thinker.motion.space);
-        if let Some(GridRef { grid, state, .. }) = of
-            && grid.is_ready()
-            && thinker.keeps_routine()
-            && thinker.motion.walker.cruises(grid.snapshot(), &state.history, seconds)
-        {
+        let goes_on = match *thinker.motion.routine {
+            None => false,
+            Some(routine) if routine.is_in_world => {
+                is_ready
+                    && thinker.parent.is_none()
+                    && thinker.keeps(routine, thinker.transform.translation)
+                    && thinker.motion.walker.cruises(grid, changes, seconds)
+            }
+            Some(routine) => thinker.cruises_aboard(routine, &around),
+        };
+        if goes_on {
             return;
         }
+        let of = around.grids.get(thinker.motion.space);
         *thinker.motion.routine = None;
         let known = of.ok_or_else(|| no_such_space(thinker.motion.space));
         let state = known.and_then(|of| thinker.think(of, &around)).unwrap_or_else(|error| {
@@ -144,20 +152,25 @@ impl ThinkerItem<'_, '_> {
         [self.target.is_some(), self.patrol.is_some(), self.march.is_some()]
     }
 
-    /// In its space, or else under its parent.
-    #[inline]
-    fn translation(&self) -> Vec3 {
-        let aboard = if self.motion.space == Space::WORLD { None } else { self.motion.aboard() };
-        aboard.map_or(self.transform, |aboard| &aboard.local).translation
+    #[inline(never)]
+    fn cruises_aboard(&mut self, routine: Routine, around: &Surroundings) -> bool {
+        let (Some(of), Some(aboard)) = (around.grids.get(self.motion.space), self.motion.aboard())
+        else {
+            return false;
+        };
+        of.grid.is_ready()
+            && self.keeps(routine, aboard.local.translation)
+            && self.motion.walker.cruises(
+                of.grid.snapshot(),
+                &of.state.history,
+                around.time.delta_secs(),
+            )
     }
 
     #[inline]
-    fn keeps_routine(&self) -> bool {
-        let is_kept = |routine: Routine| {
-            routine.translation == self.translation() && routine.orders == self.orders()
-        };
-        self.motion.routine.is_some_and(is_kept)
-            && (self.parent.is_none() || self.motion.space != Space::WORLD)
+    fn keeps(&self, routine: Routine, translation: Vec3) -> bool {
+        routine.translation == translation
+            && routine.orders == self.orders()
             && !(self.agent.is_changed() || self.character.is_changed())
             && self.target.as_ref().is_none_or(|target| !target.is_changed())
             && self.patrol.as_ref().is_none_or(|patrol| !patrol.is_changed())
@@ -181,9 +194,9 @@ impl ThinkerItem<'_, '_> {
             around.targets.query_for(&order.target, &self.agent, &view, &around.shapes)
         });
         let (leg, motion) = (self.motion.leg(), &mut *self.motion);
-        if let Some(Leg::Stride { .. }) = leg {
+        if let Some(Leg::Stride { state, .. }) = leg {
             motion.frame = Some(frame);
-            return Ok(NavAgentState::Moving);
+            return Ok(state);
         }
         // A game that has taken a link away and given a new order will not carry the agent over.
         let is_handed_over = motion.walker.crossing().is_some_and(|crossing| crossing.handed_over);

@@ -30,6 +30,8 @@ pub struct Whereabouts {
     pub leg: Option<Leg>,
     /// Why no leg leads there.
     pub failure: Option<PathError>,
+    /// The gates across the gangway that it has reached.
+    pub gates: Vec<Entity>,
 }
 
 /// An agent's place in its space. That is the truth, and its `Transform` follows, so it cannot drift.
@@ -86,5 +88,5 @@ pub enum Leg {
     /// With the state that it shows unless it is in trouble.
     Walk { to: Vec3, range: f32, passing: bool, state: NavAgentState },
     /// It is off both grids, between its own and the one `beyond`. Others make room for `push`.
-    Stride { velocity: Vec3, push: Vec3, beyond: Space },
+    Stride { velocity: Vec3, push: Vec3, beyond: Space, state: NavAgentState },
 }

@@ -1,4 +1,4 @@
-//! Follows each platform: where it is docked, where it is wanted, and whether it has stalled.
+//! Calls each platform to where it is wanted, and keeps its status.
 
 use bevy::prelude::*;
 
@@ -7,13 +7,13 @@ use super::{
     docks::{DockId, Docks},
     gangway::Side,
     trip::{Trip, Trips},
+    vigil::{Demand, Stall, Vigil},
 };
-use crate::space::{Space, frames::Frames};
+use crate::{
+    space::{Space, frames::Frames},
+    warning::Warnings,
+};
 
-/// Metres from a stop within which a platform is at it.
-const AT_STOP: f32 = 0.25;
-/// Metres a second under which it docks, and over which it has left.
-const RESTING: (f32, f32) = (0.3, 0.6);
 /// Seconds in which nobody has got on or off, after which it waits for them no longer.
 const LONGEST_HOLD: f64 = 8.0;
 /// Seconds after a call in which nobody is let aboard, since it is about to leave.
@@ -24,10 +24,7 @@ const REPEAT: f64 = 5.0;
 pub struct Dispatch {
     /// The stop, who called, and when that was last said.
     call: Option<(usize, Entity, f64)>,
-    /// Where it has stood, and since when.
-    standing: (Vec3, f64),
-    /// When it docked, or someone last got on or off.
-    pub served_at: f64,
+    pub vigil: Vigil,
     /// Whether someone who waits at its stop has not been let aboard.
     pub is_full: bool,
 }
@@ -42,8 +39,16 @@ impl Dispatch {
     }
 
     pub fn is_out_of_patience(&self, now: f64) -> bool {
-        now - self.served_at > LONGEST_HOLD
+        now - self.vigil.served_at > LONGEST_HOLD
     }
+}
+
+pub fn forget_removed(removed: On<Remove, NavPlatform>, mut commands: Commands) {
+    commands.entity(removed.entity).queue_silenced(|mut entity: EntityWorldMut| {
+        if !entity.contains::<NavPlatform>() {
+            entity.remove::<(NavPlatformStatus, Dispatch)>();
+        }
+    });
 }
 
 pub fn dock_platforms(
@@ -54,26 +59,13 @@ pub fn dock_platforms(
     for (entity, platform, mut status, mut dispatch) in &mut platforms {
         let deck = Space::of(entity);
         let Some(shore) = frames.get(deck).map(|frame| frame.host) else { continue };
-        let (origin, speed) = (
-            Vec3::from(frames.between(deck, shore).translation),
-            docks.speed(deck, shore, &frames),
-        );
-        let rests = speed < if status.docked.is_some() { RESTING.1 } else { RESTING.0 };
-        let docked = platform
-            .stops
-            .iter()
-            .position(|stop| stop.distance(origin) <= AT_STOP)
-            .filter(|_| rests);
-        if dispatch.standing.0.distance(origin) > AT_STOP {
-            dispatch.standing = (origin, docks.now);
-            status.reborrow().map_unchanged(|status| &mut status.is_stalled).set_if_neq(false);
+        let (origin, velocity) =
+            (frames.between(deck, shore).translation.into(), docks.velocity(deck, shore, &frames));
+        if dispatch.vigil.follow(platform, origin, velocity, docks.now) {
+            (dispatch.call, dispatch.is_full) = (None, false);
         }
-        if status.reborrow().map_unchanged(|status| &mut status.docked).set_if_neq(docked)
-            && docked.is_some()
-        {
-            (dispatch.call, dispatch.served_at, dispatch.is_full) = (None, docks.now, false);
-            status.is_stalled = false;
-        }
+        let (docked, is_stalled) = (dispatch.vigil.docked, dispatch.vigil.stall.is_some());
+        status.set_if_neq(NavPlatformStatus { docked, is_stalled, ..*status });
         let stops =
             DockId { deck, shore, stop: Some(0) }..=DockId { deck, shore, stop: Some(usize::MAX) };
         docks.all.range_mut(stops).for_each(|(id, dock)| dock.is_open = id.stop == docked);
@@ -106,6 +98,7 @@ fn next_served<'t>(
 pub fn call_platforms(
     mut commands: Commands,
     mut platforms: Query<(Entity, &NavPlatform, &mut NavPlatformStatus, &mut Dispatch)>,
+    mut warnings: ResMut<Warnings>,
     trips: Res<Trips>,
     docks: Res<Docks>,
 ) {
@@ -127,11 +120,8 @@ pub fn call_platforms(
                     || trip.berth.is_some()
                     || !dispatch.is_full && dispatch.call.is_none())
         };
-        let is_busy = here.clone().any(|trip| trip.is_striding())
-            || !dispatch.is_out_of_patience(now) && here.clone().any(is_moving);
-        if here.count() == 0 {
-            dispatch.served_at = now;
-        }
+        let is_busy = !dispatch.is_out_of_patience(now)
+            && here.clone().any(|trip| trip.is_striding() || is_moving(trip));
         let is_wanted = |stop| {
             stop < terms.stops.len()
                 && (status.is_stalled
@@ -143,19 +133,25 @@ pub fn call_platforms(
         });
         let aboard = trips.aboard.get(&deck).copied().unwrap_or(0);
         let has_room = !dispatch.is_full && terms.capacity.is_none_or(|most| aboard < most);
-        let mut is_stalled = status.is_stalled && dispatch.call.is_some();
+        let demand = match dispatch.call {
+            Some(_) => Demand::Elsewhere,
+            None if here.clone().any(|trip| trip.body.speed > 0.0) => Demand::Here,
+            None => Demand::None,
+        };
+        let stall = dispatch
+            .vigil
+            .judge(terms, demand, aboard, now)
+            .inspect(|_| commands.trigger(PlatformStalled { platform }));
+        if stall == Some(Stall::Adrift) {
+            warnings.once(Some(platform), "adrift", || "the `NavPlatform` moves, but never docks; it must come to rest with its origin within 0.25 m of a stop".into());
+        }
+        let is_stalled = dispatch.vigil.stall.is_some();
         let call = match dispatch.call {
             None if !is_busy => next_served(own, docked, has_room)
                 .and_then(|(by, trip)| Some((trip.hop.dock.stop?, by))),
             Some((stop, by, since)) if is_stalled && now - since >= REPEAT => Some((stop, by)),
             _ => None,
         };
-        if dispatch.call.is_none() {
-            dispatch.standing.1 = now;
-        } else if !is_stalled && now - dispatch.standing.1 > f64::from(terms.patience) {
-            is_stalled = true;
-            commands.trigger(PlatformStalled { platform });
-        }
         if let Some((stop, by)) = call {
             dispatch.call = Some((stop, by, now));
             commands.trigger(PlatformCalled { platform, stop, by });

@@ -35,7 +35,7 @@ const MOST_STOPS: usize = 32;
 #[require(NavSpace, NavPlatformStatus)]
 #[non_exhaustive]
 pub struct NavPlatform {
-    /// Where its origin is at each stop, from 1 to 32 of them. They are points of the world, or of the
+    /// Where its origin is at each stop, from 1 to 32 of them, half a metre apart or more. They are points of the world, or of the
     /// space that the platform is itself in.
     pub stops: Vec<Vec3>,
     /// Seconds that a traveller must expect to wait for it, from 0. 5 by default. With `speed`, it
@@ -48,6 +48,9 @@ pub struct NavPlatform {
     pub patience: f32,
     /// The most agents aboard. With `None`, as many as there is room for.
     pub capacity: Option<u32>,
+    /// How it lies at each stop, for a ferry that turns on the way. Where none is given, it is taken
+    /// to lie as it does now, until it has been there.
+    pub rotations: Vec<Quat>,
 }
 
 impl NavPlatform {
@@ -59,10 +62,11 @@ impl NavPlatform {
             speed: 2.0,
             patience: 15.0,
             capacity: None,
+            rotations: Vec::new(),
         }
     }
 
-    setters! { with_wait(wait: f32), with_speed(speed: f32), with_patience(patience: f32), with_capacity(capacity: u32) }
+    setters! { with_wait(wait: f32), with_speed(speed: f32), with_patience(patience: f32), with_capacity(capacity: u32), with_rotations(rotations: impl Into<Vec<Quat>>) }
 
     pub(super) fn validate(&self) -> Result<(), InputError> {
         if !(1..=MOST_STOPS).contains(&self.stops.len()) {
@@ -72,6 +76,17 @@ impl NavPlatform {
             ));
         }
         self.stops.iter().try_for_each(|stop| InputError::check_point("stops", *stop))?;
+        if let Some(twin) = (1..self.stops.len()).find(|&stop| {
+            self.stops[..stop].iter().any(|other| other.distance(self.stops[stop]) < 0.5)
+        }) {
+            return Err(InputError::new(
+                format!("stops[{twin}]"),
+                "is within half a metre of an earlier stop",
+            ));
+        }
+        self.rotations.iter().try_for_each(|rotation| {
+            InputError::check_range("rotations' length", rotation.length(), 0.5, 2.0)
+        })?;
         InputError::check_range("wait", self.wait, 0.0, 1e6)?;
         InputError::check_range("speed", self.speed, 1e-3, 1e6)?;
         InputError::check_range("patience", self.patience, 0.5, f32::INFINITY)?;
@@ -123,10 +138,14 @@ pub struct PlatformCalled {
     pub by: Entity,
 }
 
-/// The platform was called, and has not moved for its `patience`.
+/// The platform is of no use for now. Agents take another way, or trigger
+/// [`GoalUnreachable`](crate::GoalUnreachable).
 ///
-/// Until it moves no path leads over it. Agents take another way, or trigger
-/// [`GoalUnreachable`](crate::GoalUnreachable). The call is repeated every five seconds.
+/// - It was called, and has not moved for its `patience`. That lasts until it moves, and the call is
+///   repeated every five seconds.
+/// - It moves, but has docked nowhere for twice its `patience` and its route. That lasts until it does.
+/// - It is there, but nobody could get on or off for its `patience`, as when it is full of idle
+///   agents. That lasts until one leaves, or for twice as long each time.
 #[derive(EntityEvent, Reflect, Clone, Debug)]
 #[non_exhaustive]
 pub struct PlatformStalled {

@@ -83,18 +83,18 @@ impl Docks {
         self.looked.remove(&space);
     }
 
-    /// Metres a second at which a deck's origin has lately moved over a shore.
-    pub fn speed(&self, deck: Space, shore: Space, frames: &Frames) -> f32 {
+    /// How a deck's origin has lately moved over a shore.
+    pub fn velocity(&self, deck: Space, shore: Space, frames: &Frames) -> Vec3 {
         let then = |space| {
             self.wakes
                 .iter()
                 .find_map(|wake| wake.poses.get(&space).copied())
                 .unwrap_or(frames.pose(space))
         };
-        let moved = frames
-            .between(deck, shore)
-            .translation
-            .distance(then(shore).inverse_mul(then(deck)).translation);
+        let moved = Vec3::from(
+            frames.between(deck, shore).translation
+                - then(shore).inverse_mul(then(deck)).translation,
+        );
         moved / (self.now - self.wakes[0].seconds).max(WAKE_PERIOD) as f32
     }
 
@@ -143,7 +143,7 @@ impl Docks {
                 if !is_near
                     || docks_at(deck.space, shore.space)
                     || docks_at(shore.space, deck.space)
-                    || self.speed(deck.space, shore.space, frames) > TOUCH_SPEED
+                    || self.velocity(deck.space, shore.space, frames).length() > TOUCH_SPEED
                 {
                     continue;
                 }

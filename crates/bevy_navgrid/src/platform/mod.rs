@@ -1,16 +1,20 @@
 //! Takes agents from one space to another: over lifts and ferries, and wherever two spaces touch.
 
+pub mod aside;
 pub mod calls;
 pub mod components;
 pub mod deck;
 pub mod docks;
+pub mod doors;
 pub mod gangway;
+pub mod legs;
 pub mod plan;
 pub mod route;
 pub mod stops;
 pub mod stride;
 pub mod trip;
 pub mod turns;
+pub mod vigil;
 
 use bevy::prelude::*;
 
@@ -27,7 +31,9 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
         calls::dock_platforms,
         plan::plan_trips,
         turns::give_turns,
-        stride::guide_agents,
+        doors::ask_for_gates,
+        legs::guide_agents,
+        aside::clear_doorways,
         calls::call_platforms,
     );
     let survey = (stops::survey_stops, stops::tell_shores);
@@ -37,6 +43,7 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
         .add_observer(|added: On<Add, NavPlatform>, mut commands: Commands| {
             _ = commands.entity(added.entity).try_insert(Dispatch::default())
         })
+        .add_observer(calls::forget_removed)
         .add_observer(|gone: On<Remove, NavSpace>, mut docks: ResMut<Docks>| {
             docks.forget(Space::of(gone.entity))
         })

@@ -133,7 +133,7 @@ impl Planner<'_, '_> {
     /// `None` if this frame has no time for it.
     fn route(
         &mut self,
-        (agent, motion): (&NavAgent, &NavMotion),
+        (agent, motion, was_riding): (&NavAgent, &NavMotion, bool),
         [start, goal]: [Place; 2],
         view: &GridView,
         grids: &Grids,
@@ -158,13 +158,6 @@ impl Planner<'_, '_> {
             return fallback(Plan::Fail(PathError::InvalidGoal));
         };
         query.start = start.point;
-        let was_riding = matches!(
-            motion.leg(),
-            Some(
-                Leg::Walk { state: NavAgentState::AtPlatform, .. }
-                    | Leg::Stand(NavAgentState::AtPlatform)
-            )
-        );
         let is_joined = is_here && view.check(&query) != Err(PathError::NoPath);
         if is_joined && !was_riding {
             return Some(Plan::Direct);
@@ -261,7 +254,8 @@ impl Planner<'_, '_> {
             trip.is_none() && (known.leg.is_some() || motion.walker.failure().is_some());
         if is_in_doubt || has_moved(known.routed, goal) {
             let start = Place { space: motion.space, point: body.feet };
-            let plan = self.route((agent, motion), [start, goal], view, grids, budget);
+            let plan =
+                self.route((agent, motion, trip.is_some()), [start, goal], view, grids, budget);
             let known = motion.whereabouts.as_mut()?;
             match plan {
                 Some(plan) => {
@@ -324,6 +318,9 @@ pub fn plan_trips(
         let Some(known) = motion.whereabouts.as_mut().filter(|known| known.search.is_none()) else {
             continue;
         };
+        if planner.trips.aside.contains_key(&entity) && !old.contains_key(&entity) {
+            continue;
+        }
         known.until_route -= time.delta_secs();
         let has_news = match known.goal {
             Destination::At(goal) => has_moved(known.routed, goal),
@@ -371,6 +368,9 @@ pub fn plan_trips(
         if (is_due || is_left_over) && !trip.as_ref().is_some_and(Trip::is_striding) {
             trip = planner.plan((entity, agent, motion), trip, body, (&view, &grids), &mut budget);
         }
-        planner.trips.of.extend(trip.map(|trip| (entity, trip)));
+        match trip {
+            Some(trip) => _ = planner.trips.of.insert(entity, trip),
+            None => motion.whereabouts.iter_mut().for_each(|known| known.gates.clear()),
+        }
     }
 }

@@ -176,6 +176,9 @@ impl Surveyor<'_, '_> {
     }
 
     fn lay_links(&mut self, entity: Entity, service: &mut Service, platform: &NavPlatform) {
+        if service.stops.is_empty() || service.stops.iter().any(|stop| stop.surveyed.is_none()) {
+            return;
+        }
         let dock = |stop| {
             self.docks.all.get(&DockId {
                 deck: Space::of(entity),
@@ -237,11 +240,17 @@ impl Surveyor<'_, '_> {
         };
         let lie = heading(self.frames.between(deck.space, shore.space).rotation);
         if service.stops.is_empty() {
+            let lies = platform
+                .rotations
+                .iter()
+                .map(|rotation| heading(*rotation))
+                .chain(std::iter::repeat(lie));
             service.stops.extend(
                 platform
                     .stops
                     .iter()
-                    .map(|stop| Stop { pose: Isometry3d::new(*stop, lie), ..default() }),
+                    .zip(lies)
+                    .map(|(stop, lie)| Stop { pose: Isometry3d::new(*stop, lie), ..default() }),
             );
         }
         if let Some(stop) = status
@@ -297,10 +306,20 @@ pub fn survey_stops(
         }
         let mut service = known.swap_remove(&entity).unwrap_or_default();
         if service.shore != shore
-            || service.platform.as_ref().is_none_or(|old| old.stops != platform.stops)
+            || service.platform.as_ref().is_none_or(|old| {
+                (&old.stops, &old.rotations) != (&platform.stops, &platform.rotations)
+            })
         {
-            surveyor
-                .withdraw(entity, std::mem::replace(&mut service, Service { shore, ..default() }));
+            // The old links serve until the new ones are laid, or those who wait would find no route.
+            let links = if service.shore == shore {
+                std::mem::take(&mut service.links)
+            } else {
+                Vec::new()
+            };
+            surveyor.withdraw(
+                entity,
+                std::mem::replace(&mut service, Service { shore, links, ..default() }),
+            );
         }
         if service.platform.as_ref() != Some(platform) {
             service.platform = Some(platform.clone());

@@ -1,21 +1,22 @@
-//! Turns each trip into the leg that its agent walks, and takes it over the sill.
+//! Takes an agent over the sill, where neither grid has ground for it.
 //!
 //! An agent is always in the space that is under its middle, and changes only while the two meet.
 //! So a platform that leaves either takes it along or leaves it on firm ground.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use navgrid::{Avoidance, GridView, WalkState};
+use navgrid::{Avoidance, GridView};
 
 use super::{
     calls::Dispatch,
     docks::Docks,
     gangway::{Lane, Side},
-    trip::{Phase, Stretch, Trip, Trips},
+    trip::{Phase, Stretch, Trip},
 };
 use crate::{
     agent::{
         components::NavAgent,
         crowd::AgentCrowd,
+        events::{AgentHeldBack, AgentStuck},
         locate::Locator,
         motion::{NavAgentState, NavMotion},
         whereabouts::Leg,
@@ -25,27 +26,30 @@ use crate::{
 };
 
 /// Seconds for which one presses on against others, or towards its berth.
-const PERSISTENCE: f32 = 2.0;
+pub const PERSISTENCE: f32 = 2.0;
 /// One that is not solid comes this near to others, in shares of touching, once it has pressed on
 /// for so many seconds.
 const SQUEEZE: (f32, f32) = (0.75, 0.6);
 /// The radii by which one may stray from its lane to get round someone.
 const LEEWAY: f32 = 0.5;
+/// Metres a second at which one that is paused finishes its step.
+const LEAST_SPEED: f32 = 1.0;
 /// Metres within which a point of a lane is reached.
 const THERE: f32 = 0.03;
 
 #[derive(SystemParam)]
 pub struct Guide<'w, 's> {
+    pub commands: Commands<'w, 's>,
     locator: Locator<'w, 's>,
     platforms: Query<'w, 's, &'static mut Dispatch>,
     docks: Res<'w, Docks>,
     crowds: Each<'w, 's, AgentCrowd>,
     grids: Grids<'w, 's>,
-    time: Res<'w, Time>,
+    pub time: Res<'w, Time>,
 }
 
 impl Guide<'_, '_> {
-    fn is_open(&self, trip: &Trip) -> bool {
+    pub fn is_open(&self, trip: &Trip) -> bool {
         self.docks.all.get(&trip.hop.dock).is_some_and(|dock| dock.is_open)
     }
 
@@ -87,6 +91,41 @@ impl Guide<'_, '_> {
             );
         }
         room
+    }
+
+    /// Someone who stands still where it would touch a body at `point` of a space.
+    pub fn standing_at(
+        &self,
+        entity: Entity,
+        trip: &Trip,
+        Place { space, point }: Place,
+        share: f32,
+    ) -> Option<Entity> {
+        let mut found = None;
+        self.crowds.get(space)?.visit_bodies(
+            point,
+            share.max(1.0) * 2.0 * trip.body.radius,
+            trip.body.height,
+            |id, feet, velocity, radius| {
+                if velocity.length() < 0.2
+                    && feet.xz().distance(point.xz()) < share * (radius + trip.body.radius)
+                {
+                    found = found.or(id.entity().filter(|other| *other != entity));
+                }
+            },
+        );
+        found
+    }
+
+    /// Says once why it gets nowhere.
+    fn report(&mut self, entity: Entity, trip: &mut Trip, by: Option<Entity>) -> NavAgentState {
+        let is_news = !std::mem::replace(&mut trip.has_reported, true);
+        match by {
+            Some(by) if is_news => self.commands.trigger(AgentHeldBack { entity, by }),
+            None if is_news => self.commands.trigger(AgentStuck { entity }),
+            _ => {}
+        }
+        if by.is_some() { NavAgentState::HeldBack } else { NavAgentState::Stuck }
     }
 
     /// The heading and the metres of a step to `to`, which slips round those who are in the way.
@@ -133,7 +172,7 @@ impl Guide<'_, '_> {
         self.grids.get(trip.hop.dock.space(side))?.grid.view(profile).ok()
     }
 
-    fn can_set_out(&self, trip: &Trip, lane: &Lane) -> bool {
+    pub fn can_set_out(&self, trip: &Trip, lane: &Lane) -> bool {
         let (side, feet) = (trip.hop.from, trip.body.feet);
         let (start, sill) = (side.of(lane.ends), side.of(lane.sills));
         let view = self.view(trip, side);
@@ -146,46 +185,8 @@ impl Guide<'_, '_> {
         is_close && (feet.y - start.y).abs() <= trip.body.step + 0.1
     }
 
-    /// The leg of one who has no lane.
-    fn wait(&self, trip: &mut Trip, motion: &NavMotion) -> Leg {
-        let (side, state) = (
-            trip.hop.from,
-            if trip.is_near { NavAgentState::AtPlatform } else { NavAgentState::Moving },
-        );
-        let door = side.of(trip.hop.gangway.nearest(side, trip.body.feet).ends);
-        // Its way may bend so that another lane is nearer, which is no reason to plan again.
-        let door = if let Some(Leg::Walk { to, range, .. }) = motion.leg()
-            && range > 1.0
-            && !trip.is_near
-            && trip.hop.gangway.lanes.iter().any(|lane| side.of(lane.ends) == to)
-        {
-            to
-        } else {
-            door
-        };
-        if side == Side::Deck && trip.hop.dock.stop.is_some() && !self.is_open(trip) {
-            if motion.walker.velocity().length() < 0.25 * trip.body.speed {
-                trip.waited += self.time.delta_secs();
-            }
-            let (to, range) = trip.berth.map_or((door, 2.0), |berth| (berth, 0.05));
-            let state = NavAgentState::Riding;
-            return if trip.waited < PERSISTENCE {
-                Leg::Walk { to, range, passing: false, state }
-            } else {
-                Leg::Stand(state)
-            };
-        }
-        match trip.spot {
-            Some(to) if motion.walker.state() != WalkState::Unreachable => {
-                Leg::Walk { to, range: 0.15, passing: false, state }
-            }
-            _ if side == Side::Shore && trip.is_near => Leg::Stand(state),
-            _ => Leg::Walk { to: door, range: 2.0, passing: false, state },
-        }
-    }
-
     /// `None` once the stride is over.
-    fn stride(
+    pub fn stride(
         &mut self,
         (entity, agent, motion): (Entity, &NavAgent, &mut NavMotion),
         trip: &mut Trip,
@@ -196,15 +197,28 @@ impl Guide<'_, '_> {
         let holds = self.is_open(trip)
             && lane
                 .holds(self.locator.spaces.frames.between(dock.deck, dock.shore), trip.body.step);
-        if stretch == Stretch::ToSill && (!holds || trip.waited > PERSISTENCE) {
-            (stretch, trip.waited, trip.misses) =
-                (Stretch::Back, 0.0, trip.misses.saturating_add(holds.into()));
+        if stretch == Stretch::ToSill
+            && (!holds || trip.waited > PERSISTENCE || trip.body.speed == 0.0)
+        {
+            if trip.waited > PERSISTENCE {
+                trip.miss(&lane);
+            }
+            (stretch, trip.waited) = (Stretch::Back, 0.0);
         }
+        // It goes over only if it can go on to firm ground. Until then it presses at the sill.
+        let far_end = Place { space: trip.hop.beyond(), point: side.other().of(lane.ends) };
+        let share = if trip.body.is_solid { 0.9 } else { SQUEEZE.0 };
+        let at_far_end = self
+            .standing_at(entity, trip, far_end, share)
+            .filter(|_| stretch == Stretch::ToSill && agent.avoidance != Avoidance::Off);
         let (sill, onward) = (
             side.of(lane.sills),
             (side.of(lane.sills) - side.of(lane.ends)).xz().normalize_or_zero(),
         );
-        if stretch == Stretch::ToSill && (sill - trip.body.feet).xz().dot(onward) <= THERE {
+        if stretch == Stretch::ToSill
+            && at_far_end.is_none()
+            && (sill - trip.body.feet).xz().dot(onward) <= THERE
+        {
             let feet = self.locator.spaces.frames.convert(
                 trip.body.feet,
                 trip.hop.space(),
@@ -219,21 +233,26 @@ impl Guide<'_, '_> {
             if let Some(mut dispatch) =
                 dock.deck.0.and_then(|deck| self.platforms.get_mut(deck).ok())
             {
-                dispatch.served_at = self.docks.now;
+                dispatch.vigil.note_service(self.docks.now);
             }
         }
         (trip.phase, trip.spot) = (Phase::Stride(lane, stretch), None);
         let ([from, to], beyond) = match stretch {
             // A little further, so that it does not slow down there.
-            Stretch::ToSill => {
-                ([side.of(lane.ends), sill + onward.extend(0.0).xzy() * 0.1], trip.hop.beyond())
-            }
+            Stretch::ToSill => (
+                [
+                    side.of(lane.ends),
+                    sill + onward.extend(0.0).xzy()
+                        * if at_far_end.is_none() { 0.1 } else { -0.05 },
+                ],
+                trip.hop.beyond(),
+            ),
             Stretch::Back => ([sill, side.of(lane.ends)], trip.hop.beyond()),
             Stretch::Beyond => {
                 ([lane.sills, lane.ends].map(|pair| side.other().of(pair)), trip.hop.space())
             }
         };
-        let (way, stride) = (to - trip.body.feet, trip.body.speed * seconds);
+        let (way, stride) = (to - trip.body.feet, trip.body.speed.max(LEAST_SPEED) * seconds);
         let (straight, length) = way.with_y(0.0).normalize_and_length();
         let here = if stretch == Stretch::Beyond { side.other() } else { side };
         // Wherever the grid has ground again, the walker is better at getting through.
@@ -242,9 +261,7 @@ impl Guide<'_, '_> {
                 .and_then(|view| view.nearest_point(trip.body.feet))
                 .is_some_and(|floor| floor.distance(trip.body.feet) < 0.01)
         };
-        if stretch != Stretch::ToSill
-            && (length <= THERE || trip.waited > PERSISTENCE || is_on_grid())
-        {
+        if stretch != Stretch::ToSill && (length <= THERE || is_on_grid()) {
             return None;
         }
         // Half off a deck that leaves is no place to be polite in.
@@ -254,8 +271,8 @@ impl Guide<'_, '_> {
         } else {
             (straight, stride.min(length))
         };
-        let has_stopped = stride > 0.0
-            && motion
+        let has_stopped = length <= THERE
+            || motion
                 .last_feet()
                 .is_some_and(|last| (trip.body.feet - last).dot(straight) < 0.25 * stride);
         trip.waited += if has_stopped { seconds } else { 0.0 };
@@ -263,59 +280,19 @@ impl Guide<'_, '_> {
         let rise = way.y * (2.0 * metres / length.max(1e-6)).min(1.0);
         let velocity =
             if seconds > 0.0 { (heading * metres + Vec3::Y * rise) / seconds } else { Vec3::ZERO };
-        Some(Leg::Stride { velocity, push: straight * trip.body.speed, beyond })
+        let state = if has_stopped && trip.waited > PERSISTENCE / 2.0 {
+            let around = [trip.space(), beyond].map(|space| Place {
+                space,
+                point: self.locator.spaces.frames.convert(trip.body.feet, trip.space(), space),
+            });
+            let by = at_far_end.or_else(|| {
+                around.into_iter().find_map(|place| self.standing_at(entity, trip, place, 1.5))
+            });
+            self.report(entity, trip, by)
+        } else {
+            NavAgentState::Moving
+        };
+        let heading = if stretch == Stretch::ToSill { onward.extend(0.0).xzy() } else { straight };
+        Some(Leg::Stride { velocity, push: heading * trip.body.speed, beyond, state })
     }
-}
-
-pub fn guide_agents(
-    mut trips: ResMut<Trips>,
-    mut agents: Query<(&NavAgent, &mut NavMotion)>,
-    mut guide: Guide,
-) {
-    trips.of.retain(|&entity, trip| {
-        let Ok((agent, motion)) = agents.get_mut(entity) else { return false };
-        let motion = motion.into_inner();
-        if let Phase::Lane(lane) = trip.phase
-            && motion.walker.crossing().is_none()
-            && guide.can_set_out(trip, &lane)
-        {
-            (trip.phase, trip.waited) = (Phase::Stride(lane, Stretch::ToSill), 0.0);
-        }
-        let leg = match trip.phase {
-            Phase::Queue => Some(guide.wait(trip, motion)),
-            Phase::Lane(lane) => Some(Leg::Walk {
-                to: trip.hop.from.of(lane.ends),
-                range: 0.05,
-                passing: true,
-                state: NavAgentState::Moving,
-            }),
-            Phase::Stride(lane, stretch) => {
-                guide.stride((entity, agent, motion), trip, lane, stretch)
-            }
-        };
-        if leg.is_some() {
-            motion.set_leg(leg);
-            return true;
-        }
-        let velocity = if let Some(Leg::Stride { velocity, .. }) = motion.leg() {
-            velocity.with_y(0.0)
-        } else {
-            Vec3::ZERO
-        };
-        motion.start_afresh(velocity);
-        if !trip.is_beyond() {
-            (trip.phase, trip.waited, trip.berth) = (Phase::Queue, 0.0, None);
-        } else if let Some(onward) = trip.onward.take() {
-            *trip = Trip {
-                berth: trip.berth,
-                is_near: true,
-                ..Trip::new(onward, None, trip.body, trip.since)
-            };
-        } else {
-            motion.set_leg(Some(Leg::Stand(NavAgentState::Moving)));
-            return false;
-        }
-        motion.set_leg(Some(guide.wait(trip, motion)));
-        true
-    });
 }

@@ -99,8 +99,12 @@ pub struct Trip {
     pub waited: f32,
     /// Its goal, if that is in the space beyond.
     pub toward: Option<Vec3>,
-    /// How often it has had to go back from the sill. Others then get to try first.
-    pub misses: u8,
+    /// The ends on deck of the lanes that it has lately failed at. It tries others, and others go first.
+    pub missed: Vec<Vec3>,
+    /// Whether it is its turn, but for a free lane.
+    pub may_go: bool,
+    /// Whether the game has been told of what holds it up.
+    pub has_reported: bool,
 }
 
 impl Trip {
@@ -116,8 +120,17 @@ impl Trip {
             berth: None,
             waited: 0.0,
             toward: None,
-            misses: 0,
+            missed: Vec::new(),
+            may_go: false,
+            has_reported: false,
         }
+    }
+
+    pub fn miss(&mut self, lane: &Lane) {
+        const REMEMBERED: usize = 4;
+        self.missed.push(lane.ends[0]);
+        self.missed.drain(..self.missed.len().saturating_sub(REMEMBERED));
+        self.waited = 0.0;
     }
 
     pub fn is_striding(&self) -> bool {
@@ -144,6 +157,8 @@ impl Trip {
 #[derive(Resource, Default)]
 pub struct Trips {
     pub of: EntityIndexMap<Trip>,
+    /// Those who have been sent out of a doorway, and for whom.
+    pub aside: EntityIndexMap<Entity>,
     /// How many agents each space has.
     pub aboard: HashMap<Space, u32>,
 }

@@ -9,6 +9,7 @@ use super::{
     calls::Dispatch,
     components::NavPlatform,
     docks::{DockId, Docks},
+    doors::gates_across,
     gangway::{Lane, Side},
     trip::{Phase, Trip, Trips},
 };
@@ -117,12 +118,8 @@ fn admit(
     true
 }
 
-/// `may_go` says who may have one. The rest lose theirs.
-fn give_lanes(
-    party: &mut [&mut Trip],
-    may_go: impl Fn(&Trip) -> bool,
-    is_usable: impl Fn(&Trip, &Lane) -> bool,
-) {
+/// Those who may not go lose theirs.
+fn give_lanes(party: &mut [&mut Trip], is_usable: impl Fn(&Trip, &Lane) -> bool) {
     let in_use = party.iter().filter_map(|trip| match trip.phase {
         Phase::Stride(lane, _) => {
             Some((lane, trip.body.radius, trip.is_beyond().then_some(trip.hop.from)))
@@ -136,6 +133,9 @@ fn give_lanes(
         let distance = |lane: &Lane| side.of(lane.ends).distance(trip.body.feet);
         let whole_way = |lane: &Lane| {
             distance(lane)
+                + 2.0
+                    * DETOUR
+                    * trip.missed.iter().filter(|end| **end == lane.ends[0]).count() as f32
                 + trip.toward.map_or(0.0, |goal| side.other().of(lane.ends).distance(goal))
         };
         let usable: Vec<&Lane> = trip
@@ -143,14 +143,14 @@ fn give_lanes(
             .gangway
             .lanes
             .iter()
-            .filter(|lane| may_go(trip) && is_usable(trip, lane))
+            .filter(|lane| trip.may_go && is_usable(trip, lane))
             .collect();
         let shortest = usable.iter().map(|lane| whole_way(lane)).fold(f32::MAX, f32::min);
         for lane in usable.into_iter().filter(|lane| whole_way(lane) <= shortest + DETOUR) {
             let is_own = matches!(held, Phase::Lane(own) if own.ends[0] == lane.ends[0]);
             bids.push((
                 side == Side::Shore,
-                distance(lane) + f32::from(trip.misses) - if is_own { TENURE } else { 0.0 },
+                distance(lane) + trip.missed.len() as f32 - if is_own { TENURE } else { 0.0 },
                 index,
                 *lane,
             ));
@@ -179,7 +179,7 @@ pub fn give_turns(
     frames: Res<Frames>,
     grids: Grids,
 ) {
-    let Trips { of, aboard } = &mut *trips;
+    let Trips { of, aboard, .. } = &mut *trips;
     let claims: Vec<_> = of
         .iter()
         .filter_map(|(entity, trip)| {
@@ -257,26 +257,16 @@ pub fn give_turns(
             }
         }
         let pose = frames.between(id.deck, id.shore);
-        let may_go = |trip: &Trip| {
-            is_open
+        for trip in &mut party {
+            trip.may_go = is_open
                 && trip.body.speed > 0.0
-                && (!trip.hop.boards_platform() || may_board && trip.berth.is_some())
-        };
+                && (!trip.hop.boards_platform() || may_board && trip.berth.is_some());
+        }
         let is_usable = |trip: &Trip, lane: &Lane| {
-            let is_shut = |side: Side| {
-                let (waist, into) = (
-                    Vec3::Y * trip.body.height / 2.0,
-                    frames.between(id.space(side.other()), id.space(side)),
-                );
-                grids.get(id.space(side)).is_some_and(|of| {
-                    of.grid.default_view().is_gate_shut_between(
-                        side.of(lane.ends) + waist,
-                        into * side.other().of(lane.ends) + waist,
-                    )
-                })
-            };
-            lane.holds(pose, trip.body.step) && !is_shut(Side::Deck) && !is_shut(Side::Shore)
+            lane.holds(pose, trip.body.step)
+                && gates_across(id, *lane, trip.body.height, &frames, &grids)
+                    .all(|(.., gate)| gate.is_open())
         };
-        give_lanes(&mut party, may_go, is_usable);
+        give_lanes(&mut party, is_usable);
     }
 }

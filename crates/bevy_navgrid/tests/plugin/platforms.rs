@@ -242,6 +242,30 @@ fn a_lift_that_is_despawned_drops_nobody_and_tells_everyone() {
 }
 
 #[test]
+fn one_who_idles_in_the_doorway_steps_in_to_let_another_out() {
+    for has_order in [true, false] {
+        let mut game = Game::harbour().at_hertz(30.0);
+        let lift = game.tower(2, 2.6, true);
+        let aboard = |x, z| NavTarget::point(Vec3::new(x, 0.0, z)).in_space(lift);
+        let leaver = game.sent(Way::Transform, LOBBY, aboard(-0.5, -0.5));
+        game.travel(&[leaver], 20.0, |_| {});
+        let idler = game.sent(Way::Transform, LOBBY, aboard(0.6, 0.0));
+        game.travel(&[idler], 20.0, |_| {});
+        if !has_order {
+            game.entity(idler).remove::<NavTarget>();
+        }
+        game.entity(leaver).insert(upstairs(1));
+        game.travel(&[leaver], 15.0, |_| {});
+        game.run(60);
+        assert_eq!(game.space_of(idler), Some(lift));
+        assert_eq!(
+            game.state(idler),
+            if has_order { NavAgentState::Arrived } else { NavAgentState::Idle }
+        );
+    }
+}
+
+#[test]
 fn orders_change_while_an_agent_waits_or_rides() {
     let mut game = Game::harbour().at_hertz(30.0);
     let lift = game.tower(3, 2.6, true);
@@ -296,27 +320,155 @@ fn a_lift_on_a_sailing_ship_has_its_stops_in_the_ships_coordinates() {
     ));
     game.walk(sailor, 450);
     assert!(game.feet_on(sailor, ship).distance(goal) < 0.15 && game.log().warnings.is_empty());
+    assert_eq!(game.get::<ChildOf>(sailor).parent(), ship);
 }
 
 #[test]
-fn nobody_boards_through_a_shut_gate() {
+fn the_doors_of_a_lift_are_asked_for_when_it_is_there_and_not_passed_while_shut() {
+    for is_on_car in [false, true] {
+        let mut game = Game::harbour().at_hertz(30.0);
+        let lift = game.tower(2, 2.6, true);
+        game.move_to(lift, storey(1, 0.0, 0.0));
+        let door =
+            |place| (standing(place, Vec3::new(0.1, 2.0, 1.2)), NavGate::default().with_swing(0.0));
+        let doors = match is_on_car {
+            true => [game.spawn((door(at(1.25, 0.0)), ChildOf(lift))); 2],
+            false => [0, 1].map(|nth| {
+                [-1.1, 1.1].into_iter().for_each(|z| {
+                    _ = game.spawn(standing(storey(nth, 1.5, z), Vec3::new(0.2, 2.2, 1.0)))
+                });
+                game.spawn(door(storey(nth, 1.5, 0.0)))
+            }),
+        };
+        let agent = game.sent(Way::Transform, at(6.0, 0.0), upstairs(1));
+        game.run_until(200, |game| game.events(agent).contains(&Seen::GateReached(doors[0])));
+        assert_eq!(game.platform(lift).docked, Some(0));
+        game.run(60);
+        assert_eq!((game.state(agent), game.space_of(agent)), (NavAgentState::AtPlatform, None));
+        game.entity(doors[0]).insert(ColliderDisabled);
+        game.add_observer(|at: On<GateReached>, mut commands: Commands| {
+            _ = commands.entity(at.gate).insert(ColliderDisabled)
+        });
+        game.add_observer(|at: On<GatePassed>, mut commands: Commands| {
+            _ = commands.entity(at.gate).remove::<ColliderDisabled>()
+        });
+        game.travel(&[agent], 15.0, |_| {});
+        let passed: Vec<_> = game
+            .events(agent)
+            .into_iter()
+            .filter(|seen| matches!(seen, Seen::GatePassed(..) | Seen::GateAbandoned(..)))
+            .collect();
+        assert_eq!(passed, doors.map(|door| Seen::GatePassed(door, true)), "{is_on_car}");
+    }
+}
+
+#[test]
+fn a_rider_whose_way_out_is_blocked_stays_aboard_and_says_by_whom() {
+    for way in WAYS {
+        let mut game = Game::harbour().at_hertz(30.0);
+        game.tower(2, 2.6, true);
+        let player =
+            game.spawn((NavAvoid::default(), Transform::from_translation(storey(1, 1.9, 0.0))));
+        let rider = game.sent(way, at(4.0, 0.0), upstairs(1));
+        for _ in 0..360 {
+            game.step();
+            game.assert_safe(&[rider]);
+        }
+        assert_eq!(
+            game.events(rider),
+            [Seen::PlatformReached(0), Seen::HeldBack(player)],
+            "{way:?}"
+        );
+        game.entity(player).despawn();
+        game.travel(&[rider], 6.0, |_| {});
+    }
+}
+
+#[test]
+fn one_who_is_paused_or_loses_its_order_on_the_sill_holds_up_nobody() {
+    for (x, is_paused) in [(1.6, true), (1.1, true), (1.6, false), (1.1, false)] {
+        let mut game = Game::harbour().at_hertz(30.0);
+        let lift = game.tower(2, 2.6, false);
+        let first = game.sent(Way::Transform, at(4.0, 0.0), upstairs(1));
+        game.run_until(100, |game| game.feet(first).x < x);
+        if is_paused {
+            game.get_mut::<NavAgent>(first).paused = true;
+        } else {
+            game.entity(first).remove::<NavTarget>();
+            game.run(60);
+            assert_eq!(game.events(lift), []);
+        }
+        let second = game.sent(Way::Transform, at(5.0, 2.0), upstairs(1));
+        game.travel(&[second], 25.0, |game| game.assert_safe(&[first]));
+    }
+}
+
+#[test]
+fn a_lift_that_is_full_of_idlers_is_given_up_until_one_leaves() {
     let mut game = Game::harbour().at_hertz(30.0);
     let lift = game.tower(2, 2.6, true);
-    let door = game.spawn((
-        standing(at(1.25, 0.0), Vec3::new(0.1, 2.0, 1.2)),
-        NavGate::default().with_swing(0.0),
-        ChildOf(lift),
+    (game.get_mut::<NavPlatform>(lift).capacity, game.get_mut::<NavPlatform>(lift).patience) =
+        (Some(1), 3.0);
+    let idler = game.body(Way::Transform, Vec3::Y * 0.1);
+    let waiter = game.sent(Way::Transform, at(4.0, 0.0), upstairs(1));
+    game.run(120);
+    assert_eq!(
+        (game.events(lift), game.events(waiter)),
+        (vec![Seen::Stalled], vec![Seen::PlatformReached(0), Seen::Unreachable(PathError::NoPath)])
+    );
+    game.entity(idler).insert(NavTarget::point(LOBBY));
+    game.travel(&[idler, waiter], 15.0, |_| {});
+}
+
+#[test]
+fn a_chaser_waits_once_and_new_stops_do_not_cut_its_route() {
+    let mut game = Game::harbour().at_hertz(30.0);
+    let lift = game.tower(3, 2.6, false);
+    let top = game.get_mut::<NavPlatform>(lift).stops.pop().unwrap();
+    let round = NavPatrol::looping([storey(1, 8.0, -4.0), storey(1, 8.0, 4.0)]);
+    let prey = game.spawn((
+        NavAgent::default().with_speed(2.5),
+        Transform::from_translation(storey(1, 8.0, 0.0)),
+        round,
     ));
-    let agent = game.sent(Way::Transform, LOBBY, upstairs(1));
-    game.run(150);
-    assert_eq!((game.state(agent), game.space_of(agent)), (NavAgentState::AtPlatform, None));
-    game.entity(door).insert(ColliderDisabled);
-    game.travel(&[agent], 15.0, |_| {});
+    let chaser = game.sent(Way::Transform, LOBBY, NavTarget::entity(prey).within(1.5));
+    game.run(60);
+    assert_eq!(game.events(chaser), [Seen::PlatformReached(0)]);
+    game.get_mut::<NavPlatform>(lift).stops.push(top);
+    game.travel(&[chaser], 20.0, |_| {});
+    assert!(!game.events(chaser).iter().any(|seen| matches!(seen, Seen::Unreachable(_))));
+    game.entity(lift).remove::<NavPlatform>();
+    assert!(!game.entity(lift).contains::<NavPlatformStatus>());
+}
+
+#[test]
+fn a_ferry_with_one_ramp_says_how_it_lies_at_each_stop() {
+    let mut game = Game::harbour().at_hertz(30.0);
+    let ferry = game.river(0.0);
+    game.entity(ferry).remove::<Timetable>().insert(Lift::default());
+    game.spawn((standing(at(2.45, 0.0), Vec3::new(0.1, 1.0, 4.0)), ChildOf(ferry)));
+    game.get_mut::<NavPlatform>(ferry).rotations =
+        vec![Quat::IDENTITY, Quat::from_rotation_y(std::f32::consts::PI)];
+    let agent = game.sent(Way::Transform, at(-14.0, 0.0), NavTarget::point(at(14.0, 0.0)));
+    game.add_systems(
+        PostUpdate,
+        (move |mut places: Query<&mut Transform>| {
+            let mut place = places.get_mut(ferry).unwrap();
+            place.rotation = Quat::from_rotation_y(
+                (place.translation.x / 8.0 + 0.5).clamp(0.0, 1.0)
+                    * std::f32::consts::PI
+                    * f32::from(place.translation.x != 0.0),
+            );
+        })
+        .before(NavGridSystems::Agents),
+    );
+    game.travel(&[agent], 20.0, |_| {});
 }
 
 #[test]
 fn a_platform_that_cannot_work_says_why() {
-    let cases: [(fn(&mut NavPlatform), &[&str]); 5] = [
+    let cases: [(fn(&mut NavPlatform), &[&str]); 6] = [
+        (|lift| lift.stops[1] = lift.stops[0], &["stops[1]", "earlier stop"]),
         (|lift| lift.stops.clear(), &["stops", "has 0 points"]),
         (|lift| lift.stops = vec![Vec3::ZERO; 33], &["stops", "32"]),
         (|lift| lift.stops[1] = Vec3::NAN, &["stops", "finite"]),

@@ -362,9 +362,13 @@ fn a_collider_and_an_agent_go_to_the_space_that_the_game_puts_them_in() {
     game.put(agent, at(50.0, 10.0));
     game.run(2);
     assert_eq!(game.space_of(agent), Some(ship));
-    game.put(agent, A);
-    game.run(2);
-    assert_eq!((game.space_of(agent), game.feet(agent)), (None, A));
+    for height in [0.0, 1.0, 9.0] {
+        game.put(agent, at(50.0, 10.0));
+        game.run(2);
+        game.put(agent, A.with_y(height));
+        game.run(2);
+        assert_eq!((game.space_of(agent), game.feet(agent).xz()), (None, A.xz()));
+    }
 
     let cells = |game: &mut Game| {
         game.run(5);
