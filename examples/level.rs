@@ -37,6 +37,12 @@ struct Cli {
     /// Starts with the coarse graph drawn.
     #[arg(long)]
     coarse: bool,
+    /// Saves the level's grid to this file, and exits.
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Starts from a grid that was saved, and scans only what has changed since.
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
     #[command(flatten)]
     launch: Launch,
 }
@@ -60,11 +66,15 @@ fn parse_point(text: &str) -> Result<Vec3, String> {
 
 fn main() -> AppExit {
     let cli = Cli::parse();
+    let saved = cli.load.as_ref().and_then(|file| std::path::absolute(file).ok());
+    let plugin = saved.into_iter().fold(NavGridPlugin::default(), |plugin, file| {
+        plugin.with_saved_grid(file.to_string_lossy())
+    });
     cli.launch
         .app("level")
         .add_plugins((
             RapierPhysicsPlugin::<NoUserData>::default(),
-            NavGridPlugin::default(),
+            plugin,
             NavGridSettingsPlugin::default(),
         ))
         .insert_resource(Help(&[("Click", "a start, then a goal")]))
@@ -81,6 +91,9 @@ fn spawn_level(mut commands: Commands, mut cli: ResMut<Cli>, assets: Res<AssetSe
     let file = std::path::absolute(
         cli.file.clone().unwrap_or(format!("{ASSETS}/levels/house.ron").into()),
     )?;
+    if let Some(file) = &cli.save {
+        commands.spawn(SaveGrid::to(file).then_exit());
+    }
     if file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("ron")) {
         let level = LevelFile::read_or_exit(file);
         level.spawn(&mut commands);
@@ -145,11 +158,12 @@ fn frame_level(
     mut shutter: ResMut<Shutter>,
     mut exit: MessageWriter<AppExit>,
     grid: Res<NavGrid>,
+    stats: Res<NavGridStats>,
     cli: Res<Cli>,
     mode: Res<Mode>,
 ) {
     let view = grid.default_view();
-    info!("{} cells are walkable", view.walkable_cells());
+    info!("{} cells are walkable; {} tiles were loaded", view.walkable_cells(), stats.tiles_loaded);
     match Bounds::of_points(view.cells_in(Bounds::EVERYWHERE).map(|cell| cell.position)) {
         Some(bounds) => commands.insert_resource(Orbit {
             pitch: 0.65,
@@ -168,7 +182,7 @@ fn frame_level(
         }
     }
     shutter.press();
-    if *mode == Mode::Headless {
+    if *mode == Mode::Headless && cli.save.is_none() {
         exit.write(AppExit::Success);
     }
 }

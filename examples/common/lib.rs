@@ -32,6 +32,7 @@ pub use self::{
 #[doc = include_str!("../../docs/spaces.md")]
 #[doc = include_str!("../../docs/doors-and-keys.md")]
 #[doc = include_str!("../../docs/walking-distance.md")]
+#[doc = include_str!("../../docs/saved-grids.md")]
 #[doc = include_str!("../../docs/debugging.md")]
 #[doc = include_str!("../../docs/tools-and-servers.md")]
 struct Manual;

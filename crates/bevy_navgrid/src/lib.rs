@@ -35,6 +35,7 @@
 //! | ask by walking distance | [`NavTarget::nearest_of`], [`NavTarget::away_from`], [`FieldRequest`] and [`SpotRequest`] |
 //! | add ships, lifts, ferries or several matches | [`NavSpace`], [`InSpace`], [`NavPlatform`] and [`NavGrids`] |
 //! | load and stream levels | [`NavHold`], [`nav_ready`], [`NavGridStatus`], [`NavAnchor`] |
+//! | skip the scan, or ship a level with no colliders | [`NavGrid::save`], [`NavGrid::load`] and `NavGridPlugin::with_saved_grid` |
 //! | tune sizes and limits | [`NavGridSettings`] and [`Profile`] |
 //! | do without Rapier | [`NavGridPlugin::tile_map`] or [`NavGridPlugin::with_geometry`] |
 //! | order systems | [`NavGridSystems`] |
@@ -66,16 +67,17 @@ mod warning;
 pub use navgrid::{
     self, Area, Avoidance, Barrier, BodyProbe, Bounds, Cell, CellInfo, ColliderId, Cost,
     Directions, DistanceField, DownRay, Floor, FloorReport, Footprint, Formation, FoundLink,
-    GateId, Geometry, GoalVolume, GridSettings, GridView, InputError, Key, LinkArc, LinkId,
-    LinkKind, LinkState, Lock, Lockable, NavFilter, Path, PathError, PathGate, PathLink, PathQuery,
-    Profile, Refusal, RegionId, SearchMode, SearchReport, SearchSettings, Separation, Spot,
-    Surface, WhenUnreachable, Zone,
+    GateId, Geometry, GoalVolume, GridFileError, GridSettings, GridView, InputError, Key, LinkArc,
+    LinkId, LinkKind, LinkState, Lock, Lockable, NavFilter, Path, PathError, PathGate, PathLink,
+    PathQuery, Profile, Refusal, RegionId, SearchMode, SearchReport, SearchSettings, Separation,
+    Spot, Surface, WhenUnreachable, Zone,
 };
 
 #[cfg(feature = "asset")]
 pub use self::asset::{
     file::{RonError, RonFile, RonReader},
     plugin::{NavGridSettingsFile, NavGridSettingsPlugin},
+    saved_grid::{GridSaved, SaveGrid},
 };
 #[cfg(feature = "rapier")]
 pub use self::backend::rapier::{
@@ -142,8 +144,6 @@ pub use self::{
 
 /// What most games need.
 pub mod prelude {
-    #[cfg(feature = "asset")]
-    pub use crate::NavGridSettingsPlugin;
     pub use crate::{
         AgentHeldBack, AgentStuck, Area, Arrived, Avoidance, Bounds, ClearCostZones, Cost,
         CostZone, Execution, FieldFailed, FieldFound, FieldRequest, FieldStale, Floor, Formation,
@@ -164,6 +164,8 @@ pub mod prelude {
         FloorColors, HeightSlice, NavGridDebug, NavGridDebugPlugin, PathReveal, RevealCue,
         RevealPhase,
     };
+    #[cfg(feature = "asset")]
+    pub use crate::{GridSaved, NavGridSettingsPlugin, SaveGrid};
     #[cfg(feature = "inspector")]
     pub use crate::{InspectorTab, NavGridInspector, NavGridInspectorPlugin, NavPointer};
 }

@@ -53,6 +53,8 @@ pub struct NavGridPlugin {
     settings: Option<NavGridSettings>,
     source: Source,
     schedules: NavSchedules,
+    #[cfg(feature = "asset")]
+    saved_grid: Option<String>,
 }
 
 impl Default for NavGridPlugin {
@@ -61,6 +63,8 @@ impl Default for NavGridPlugin {
             settings: None,
             source: DEFAULT_BACKEND.map_or(Source::TileMap, Source::Physics),
             schedules: NavSchedules { sync: PostUpdate.intern(), agents: PostUpdate.intern() },
+            #[cfg(feature = "asset")]
+            saved_grid: None,
         }
     }
 }
@@ -80,6 +84,17 @@ impl NavGridPlugin {
     #[must_use]
     pub fn with_geometry(self, geometry: Arc<dyn Geometry>) -> Self {
         Self { source: Source::Geometry(geometry), ..self }
+    }
+
+    /// Starts from a [saved grid](NavGrid::save) among the game's assets.
+    ///
+    /// With colliders it is a cache: only the tiles whose colliders have changed since are scanned.
+    /// For a [tile map](Self::tile_map) it is the whole level. A file that is stale or cannot be used
+    /// gives a [`NavWarning`](crate::NavWarning).
+    #[cfg(feature = "asset")]
+    #[must_use]
+    pub fn with_saved_grid(self, path: impl Into<String>) -> Self {
+        Self { saved_grid: Some(path.into()), ..self }
     }
 
     /// Runs every phase but [`Agents`](crate::NavGridSystems::Agents) in this schedule.
@@ -131,7 +146,17 @@ impl Plugin for NavGridPlugin {
         crate::requests::install(app, schedules.sync);
         crate::agent::install(app, schedules);
         crate::platform::install(app, schedules);
+        #[cfg(feature = "asset")]
+        crate::asset::saved_grid::install(app, schedules.sync);
         register_types(app);
+    }
+
+    // Here, so that the order of the plugins does not matter.
+    #[cfg(feature = "asset")]
+    fn finish(&self, app: &mut App) {
+        if let Some(path) = &self.saved_grid {
+            crate::asset::saved_grid::load(app, path);
+        }
     }
 }
 

@@ -55,6 +55,55 @@ impl InputError {
     }
 }
 
+/// Why a grid was not loaded or saved.
+#[derive(Debug, Error)]
+#[non_exhaustive]
+pub enum GridFileError {
+    /// The reader or the writer failed.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    /// It is some other kind of file.
+    #[error("it is not a saved grid")]
+    Foreign,
+    /// A later release wrote it.
+    #[error(
+        "it has version {version}, but this release reads only up to {known}; update, or save it again"
+    )]
+    #[non_exhaustive]
+    Newer {
+        /// The file's.
+        version: u32,
+        /// The latest that can be read.
+        known: u32,
+    },
+    /// Its end is missing.
+    #[error("it is cut short: it has {found} bytes, and needs {needed}")]
+    #[non_exhaustive]
+    Truncated {
+        /// The bytes that it has.
+        found: u64,
+        /// The least that it must have.
+        needed: u64,
+    },
+    /// Its bytes are not those that were written.
+    #[error("it is damaged: {0}")]
+    Damaged(String),
+    /// It would take more memory than a file of its size may.
+    #[error("it is too large: it claims {claimed} {what}, and may have {most}")]
+    #[non_exhaustive]
+    TooLarge {
+        /// What is counted.
+        what: &'static str,
+        /// How many it claims.
+        claimed: u64,
+        /// The limit.
+        most: u64,
+    },
+    /// The level has not been scanned yet, so there is nothing to save.
+    #[error("the grid is not ready")]
+    NotReady,
+}
+
 /// Why there is no path.
 #[derive(Clone, Debug, Error, PartialEq)]
 #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]

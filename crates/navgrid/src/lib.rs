@@ -28,6 +28,7 @@ mod build;
 mod crowd;
 mod error;
 mod explain;
+mod file;
 #[cfg(test)]
 mod fixtures;
 mod floors;
@@ -54,11 +55,12 @@ pub use self::{
         claim::{Claim, ClaimId},
         edit::GridEdit,
         grid::Grid,
+        saved_grid::SavedGrid,
         survey::Survey,
         work::{GridWork, Stage, Update},
     },
     crowd::{formation::Formation, neighbors::Crowd, walker::Walker},
-    error::{InputError, PathError},
+    error::{GridFileError, InputError, PathError},
     explain::{barrier::Barrier, floor::FloorReport, separation::Separation},
     floors::floor::Floor,
     graph::{

@@ -95,6 +95,13 @@ impl ParryGeometry {
 
     pub(crate) fn pieces(&self, within: Bounds) -> Vec<Piece<'_>> {
         let mut pieces = Vec::new();
+        self.visit_near(within, |entry| entry.gather(within, &mut pieces));
+        pieces
+    }
+
+    /// Visits each solid that may reach into a box.
+    #[inline]
+    fn visit_near<'g>(&'g self, within: Bounds, mut visit: impl FnMut(&'g Entry)) {
         for tier in (0..TIERS).filter(|tier| self.tier_counts[*tier] > 0) {
             let loose = within.grown(0.02);
             let (min, max) = match tier == TIERS - 1 {
@@ -104,11 +111,7 @@ impl ParryGeometry {
                 }
             };
             let mut gather = |bin: &'_ IVec2| {
-                self.bins
-                    .get(&(tier, *bin))
-                    .into_iter()
-                    .flatten()
-                    .for_each(|entry| entry.gather(within, &mut pieces));
+                self.bins.get(&(tier, *bin)).into_iter().flatten().for_each(|entry| visit(entry));
             };
             if (max.as_dvec2() - min.as_dvec2() + 1.0).element_product()
                 > self.bins.size().max(9) as f64
@@ -119,7 +122,6 @@ impl ParryGeometry {
                     .for_each(|z| (min.x..=max.x).for_each(|x| gather(&IVec2::new(x, z))));
             }
         }
-        pieces
     }
 }
 
@@ -147,6 +149,17 @@ impl Geometry for ParryGeometry {
             .filter(|entry| entry.solid.walkable)
             .map(|entry| entry.bounds)
             .collect()
+    }
+
+    fn fingerprint(&self, bounds: Bounds) -> Option<u64> {
+        // A sum, so that neither the order nor the ids count.
+        let mut sum = 0_u64;
+        self.visit_near(bounds, |entry| {
+            if entry.bounds.intersects(bounds) {
+                sum = sum.wrapping_add(entry.fingerprint());
+            }
+        });
+        Some(sum)
     }
 
     fn narrowed(&self, neighborhood: &Neighborhood) -> Option<Box<dyn Geometry + '_>> {

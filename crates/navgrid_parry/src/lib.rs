@@ -17,6 +17,7 @@
 //! ```
 
 mod bins;
+mod fingerprint;
 mod form;
 mod index;
 mod narrowed;

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 use navgrid::{Area, Bounds, ColliderId, GoalVolume, InputError, setters};
@@ -60,6 +60,7 @@ pub(crate) struct Entry {
     pub patch_size: f32,
     /// The world's up in the shape's frame when the form was made.
     up: Vec3,
+    pub fingerprint: OnceLock<u64>,
 }
 
 impl Entry {
@@ -89,6 +90,14 @@ impl Entry {
         let faces = Vec3::new(size.y * size.z, size.x * size.z, size.x * size.y);
         let patch_size =
             faces.min(Vec3::splat(1e30)).dot((solid.pose.rotation.inverse() * Vec3::Y).abs());
-        Ok(Self { id, patch_size, bounds: form.bounds_at(&solid.pose), form, solid, up })
+        Ok(Self {
+            id,
+            patch_size,
+            bounds: form.bounds_at(&solid.pose),
+            form,
+            solid,
+            up,
+            fingerprint: OnceLock::new(),
+        })
     }
 }

@@ -6,3 +6,4 @@ pub mod help;
 pub mod locate;
 pub mod plugin;
 pub mod save;
+pub mod saved_grid;

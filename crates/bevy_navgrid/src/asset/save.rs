@@ -65,7 +65,7 @@ fn back_up(path: &Path) -> io::Result<()> {
     replace(&path.with_added_extension("bak"), &old)
 }
 
-fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     // Made as any file is, since a temporary one could be read by its owner only.

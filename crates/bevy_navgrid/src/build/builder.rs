@@ -15,7 +15,7 @@ use bevy::{
 };
 use navgrid::{
     Claim, ClaimId, ColliderId, GateId, Geometry, Grid, GridEdit, GridSettings, GridWork,
-    InputError, LinkId, Stage, Survey, Update, ZoneId,
+    InputError, LinkId, SavedGrid, Stage, Survey, Update, ZoneId,
 };
 
 use crate::{
@@ -96,6 +96,7 @@ pub struct GridBuilder {
     refused: BTreeSet<Claimant>,
     geometry: Option<Arc<dyn Geometry>>,
     colliders: Option<Box<dyn ColliderSet>>,
+    saved: Option<SavedGrid>,
 }
 
 pub struct Outcome {
@@ -132,6 +133,7 @@ impl GridBuilder {
             refused: BTreeSet::new(),
             geometry: None,
             colliders,
+            saved: None,
         }
     }
 
@@ -159,6 +161,9 @@ impl GridBuilder {
         let (mut problems, before) = (Vec::new(), self.grid.revision());
         let is_rebuilt = settings_used != self.settings_used;
         let mut edit = self.begin(settings_used, &mut changes, &mut problems);
+        if let Some(saved) = changes.saved.take_if(|_| self.is_tile_map) {
+            edit.restore(&saved);
+        }
         if !self.is_tile_map {
             self.geometry = changes.geometry.take().or(self.geometry.take());
             self.update_colliders(&mut changes, &mut problems).await;
@@ -270,7 +275,19 @@ impl GridBuilder {
                 claims.entry(*claimant).or_insert(self.claims.get(claimant).map(|entry| entry.1));
             }
         }
+        let is_unoffered = self.survey.is_none() || changes.saved.is_some();
+        self.saved = changes.saved.take().or(self.saved.take());
         let survey = self.survey.get_or_insert_with(|| self.settings_used.survey(&self.grid));
+        if let Some(saved) = self.saved.clone().filter(|_| is_unoffered)
+            && let Err(error) = survey.use_saved(saved, &self.settings_used.grid)
+        {
+            problems.push(Problem {
+                entity: None,
+                outcome: "the saved grid is stale, so the level is scanned",
+                error,
+            });
+            self.saved = None;
+        }
         changes.touched.iter().for_each(|bounds| survey.touch(*bounds));
         let (was_unfinished, mut has_new_journeys) = (survey.unfinished().next().is_some(), false);
         for (count, (claimant, claim)) in (1..).zip(in_order(claims)) {

@@ -92,6 +92,11 @@ impl Pipeline {
         self.unscanned = builder.unscanned();
         (self.applied, self.idle, self.running) = (*covers, Some(Arc::new(builder)), None);
         out.stats.columns_scanned += update.columns_cast;
+        out.stats.tiles_loaded += update.tiles_loaded;
+        if update.tiles_stale > 0 {
+            let (stale, all) = (update.tiles_stale, update.tiles_stale + update.tiles_loaded);
+            out.warnings.once(out.space.0, "stale", || format!("the saved grid is stale: {stale} of {all} tiles have changed or are not in it, and were scanned; save it again"));
+        }
         for problem in problems {
             out.warnings.refuse(problem.entity.or(out.space.0), problem.outcome, &problem.error);
         }
@@ -238,8 +243,13 @@ fn update_grid(pipelines: &mut Pipelines, mut out: Publisher, clock: &Clock, bud
         pipelines.follow_settings(&out.settings, out.grid.is_ready());
     }
     // Scanning half a level now would mean scanning it again.
-    if out.state.readiness.awaits_settings
-        || out.state.inbox.complete_until.is_some() && pipelines.live.applied == 0
+    let readiness = &out.state.readiness;
+    let is_loading = readiness.has_saved_grid
+        && (readiness.hold.is_some() || readiness.last_hold.is_some())
+        && !out.state.is_tile_map;
+    if readiness.awaits_settings
+        || readiness.awaits_saved_grid
+        || (out.state.inbox.complete_until.is_some() || is_loading) && pipelines.live.applied == 0
     {
         return;
     }

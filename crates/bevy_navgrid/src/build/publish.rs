@@ -51,14 +51,18 @@ impl Publishers<'_, '_> {
     }
 }
 
-pub fn has_game_edits(grids: Grids) -> bool {
-    grids.iter().any(|of| !of.grid.grid.is_clone_of(&of.state.seen))
+fn is_edited(grid: &NavGrid, state: &GridState) -> bool {
+    !grid.grid.is_clone_of(&state.seen) || grid.loaded.is_some()
 }
 
-/// Takes note of what the game has done to a `NavGrid`: edits, or an old clone put back.
+pub fn has_game_edits(grids: Grids) -> bool {
+    grids.iter().any(|of| is_edited(of.grid, of.state))
+}
+
+/// Takes note of what the game has done to a `NavGrid`: edits, or another put in its place.
 pub fn follow_game_edits(mut publishers: Publishers) {
     publishers.for_each(|out| {
-        if !out.grid.grid.is_clone_of(&out.state.seen) {
+        if is_edited(&out.grid, out.state) {
             follow_edits(out);
         }
     });
@@ -66,8 +70,19 @@ pub fn follow_game_edits(mut publishers: Publishers) {
 
 fn follow_edits(mut out: Publisher) {
     let mut changed = std::mem::take(&mut out.grid.edited);
-    let seen = &out.state.seen;
-    if out.grid.basis != seen.revision() {
+    let seen = &out.state.seen.clone();
+    if let Some(saved) = out.grid.loaded.take() {
+        let mut edit = seen.edit();
+        out.state.offer(saved.clone());
+        // A whole level is in place at once, as an edit is.
+        if out.state.inbox.changes.saved.take_if(|_| out.state.is_tile_map).is_some() {
+            edit.restore(&saved);
+        }
+        let (grid, is_tile_map) = (edit.commit().grid, out.state.is_tile_map);
+        (out.grid.grid, out.grid.is_tile_map, changed) =
+            (grid, is_tile_map, vec![Bounds::EVERYWHERE]);
+        out.grid.ready &= is_tile_map || out.state.readiness.is_scanned;
+    } else if out.grid.basis != seen.revision() {
         let mut edit = seen.edit();
         edit.copy_floors(seen, &out.grid.grid);
         let update = edit.commit();

@@ -68,7 +68,12 @@ fn update_one<'a>(
         entity: None,
         advice: None,
     });
-    let hold = asked_for.or(file).or(readiness.hold.take());
+    let saved = readiness.awaits_saved_grid.then_some(Hold {
+        what: "the saved grid",
+        entity: None,
+        advice: None,
+    });
+    let hold = asked_for.or(file).or(saved).or(readiness.hold.take());
     if hold.is_some() || readiness.last_hold.is_some() || readiness.needs_frame == 0 {
         readiness.start_over(clock);
     }

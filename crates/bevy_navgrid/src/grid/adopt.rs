@@ -32,6 +32,22 @@ fn adopt(
     status.settings_error = error;
 }
 
+/// With no colliders nothing can be scanned again, so the settings have to fit the file.
+pub(crate) fn follow_saved_grid(
+    mut state: ResMut<GridState>,
+    settings: Option<ResMut<NavGridSettings>>,
+    mut warnings: ResMut<Warnings>,
+) {
+    let (Some(saved), Some(mut settings)) = (state.saved_settings.take(), settings) else { return };
+    let is_unset = settings.grid == default();
+    if !is_unset && settings.grid.needs_rescan_for(&saved) {
+        warnings.always("the saved grid has other cells or bodies than `NavGridSettings`, and there is nothing to scan, so its settings are used; save it again".into());
+    } else if !is_unset {
+        return;
+    }
+    settings.reborrow().map_unchanged(|settings| &mut settings.grid).set_if_neq(saved);
+}
+
 pub(crate) fn adopt_settings(
     settings: Option<Res<NavGridSettings>>,
     mut active: ResMut<ActiveSettings>,

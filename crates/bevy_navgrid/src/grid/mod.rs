@@ -42,7 +42,8 @@ pub(crate) fn install(
 ) {
     let settings = app.world_mut().get_resource_or_init::<NavGridSettings>().clone();
     let settings = if settings.validate().is_ok() { settings } else { default() };
-    let grid = NavGrid::empty(&settings.grid, is_tile_map);
+    let loaded = app.world().get_resource::<NavGrid>().and_then(|grid| grid.loaded.clone());
+    let grid = NavGrid { loaded, ..NavGrid::empty(&settings.grid, is_tile_map) };
     let report = (stats::measure_memory, stats::report_diagnostics, send_warnings);
     give_each_space(app, |space| {
         let own = space
@@ -64,7 +65,10 @@ pub(crate) fn install(
         .init_resource::<Warnings>()
         .add_message::<NavGridChanged>()
         .add_message::<NavWarning>()
-        .add_systems(schedule, (tick, adopt::adopt_settings).chain().in_set(SyncStep::Begin))
+        .add_systems(
+            schedule,
+            (tick, adopt::follow_saved_grid, adopt::adopt_settings).chain().in_set(SyncStep::Begin),
+        )
         .add_systems(schedule, report.chain().in_set(NavGridSystems::Report));
     stats::register_diagnostics(app);
 }

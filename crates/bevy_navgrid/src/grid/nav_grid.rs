@@ -1,9 +1,11 @@
 //! The resource through which a game asks its questions.
 
+use std::io::{Read, Write};
+
 use bevy::prelude::*;
 use navgrid::{
-    Bounds, Cost, Grid, GridSettings, GridView, InputError, Path, PathError, PathQuery, Update,
-    Zone, ZoneId,
+    Bounds, Cost, Grid, GridFileError, GridSettings, GridView, InputError, Path, PathError,
+    PathQuery, SavedGrid, Update, Zone, ZoneId,
 };
 
 use super::holds::Holds;
@@ -42,6 +44,8 @@ pub struct NavGrid {
     /// Zones that block, or did, whose changes are still on their way into the grid. Sorted.
     pub(crate) coming_zones: Vec<(ZoneId, Option<Zone>)>,
     pub(crate) holds: Holds,
+    /// What it was loaded from, until the plugin has seen it.
+    pub(crate) loaded: Option<SavedGrid>,
 }
 
 impl NavGrid {
@@ -55,6 +59,7 @@ impl NavGrid {
             basis: 0,
             coming_zones: Vec::new(),
             holds: default(),
+            loaded: None,
         }
     }
 
@@ -99,6 +104,20 @@ impl NavGrid {
     /// The engine-free grid inside, for its zones, links and memory.
     pub fn snapshot(&self) -> &Grid {
         &self.grid
+    }
+
+    /// Writes the grid as it is now. `docs/saved-grids.md` describes the format.
+    pub fn save(&self, writer: impl Write) -> Result<(), GridFileError> {
+        if self.ready { self.grid.save(writer) } else { Err(GridFileError::NotReady) }
+    }
+
+    /// Reads what [`save`](Self::save) wrote. It answers at once, with no app.
+    ///
+    /// Put in place of the resource, it acts as `NavGridPlugin::with_saved_grid` does.
+    pub fn load(reader: impl Read) -> Result<Self, GridFileError> {
+        let saved = SavedGrid::read(reader)?;
+        let empty = Self::empty(saved.settings(), !saved.is_scanned());
+        Ok(Self { grid: saved.to_grid(), ready: true, loaded: Some(saved), ..empty })
     }
 
     /// Scans a box again, in the background. Colliders are followed without this.

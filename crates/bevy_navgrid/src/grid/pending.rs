@@ -4,7 +4,7 @@
 use std::{any::Any, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use navgrid::{Bounds, Claim, Gate, Geometry, Link, Zone};
+use navgrid::{Bounds, Claim, Gate, Geometry, Link, SavedGrid, Zone};
 
 /// Who wants some of the world scanned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,6 +38,7 @@ pub type ColliderShape = Arc<dyn Any + Send + Sync>;
 pub struct Changes {
     pub solids: HashMap<Entity, Option<ColliderShape>>,
     pub geometry: Option<Arc<dyn Geometry>>,
+    pub saved: Option<SavedGrid>,
     pub claims: HashMap<Claimant, Option<Claim>>,
     pub zones: HashMap<Entity, Option<Zone>>,
     pub links: HashMap<Entity, Option<Link>>,
@@ -53,6 +54,7 @@ impl Changes {
 
     pub fn is_empty(&self) -> bool {
         self.geometry.is_none()
+            && self.saved.is_none()
             && !self.has_new_filters
             && self.solids.len()
                 + self.claims.len()
@@ -70,6 +72,7 @@ impl Changes {
         }
         self.solids.extend(later.solids);
         self.geometry = later.geometry.or(self.geometry.take());
+        self.saved = later.saved.or(self.saved.take());
         self.claims.extend(later.claims);
         self.zones.extend(later.zones);
         self.links.extend(later.links);

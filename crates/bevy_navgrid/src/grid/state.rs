@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use bevy::{platform::collections::HashSet, prelude::*};
-use navgrid::{Bounds, ChangeLog, Grid, LinkId};
+use navgrid::{Bounds, ChangeLog, Grid, GridSettings, LinkId, SavedGrid};
 
 use super::{
     growth::Growth,
@@ -40,10 +40,18 @@ pub struct GridState {
     /// For a space: a box that holds all its ground, once it has any.
     pub extent: Option<Bounds>,
     pub memory: MemoryCount,
+    pub is_tile_map: bool,
+    /// Those of a saved grid that is to be the whole level.
+    pub saved_settings: Option<GridSettings>,
 }
 
 impl GridState {
     pub fn of(grid: &NavGrid) -> Self {
-        Self { seen: grid.grid.clone(), ..default() }
+        Self { seen: grid.grid.clone(), is_tile_map: grid.is_tile_map, ..default() }
+    }
+
+    pub fn offer(&mut self, saved: SavedGrid) {
+        self.saved_settings = self.is_tile_map.then(|| saved.settings().clone());
+        (self.inbox.changes.saved, self.readiness.has_saved_grid) = (Some(saved), true);
     }
 }

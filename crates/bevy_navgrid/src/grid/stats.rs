@@ -48,6 +48,9 @@ pub struct NavGridStats {
     pub columns_scanned: u64,
     /// Bytes that the grids hold, at most a second ago.
     pub memory_bytes: u64,
+    /// Tiles that came from a saved grid, and so were not scanned.
+    #[reflect(default)]
+    pub tiles_loaded: u64,
     total_length: f64,
     total_seconds: f64,
     total_frames: u64,
@@ -93,6 +96,7 @@ impl NavGridStats {
             ("cache_hits", self.cache_hits),
             ("columns_scanned", self.columns_scanned),
             ("memory_bytes", self.memory_bytes),
+            ("tiles_loaded", self.tiles_loaded),
         ];
         let means =
             [("mean_path_length", self.mean_path_length()), ("mean_latency", self.mean_latency())];

@@ -45,6 +45,9 @@ pub struct Readiness {
     pub hold: Option<Hold>,
     /// Set anew in each frame while the settings file loads.
     pub awaits_settings: bool,
+    pub awaits_saved_grid: bool,
+    /// Whether it has been offered one, which half a level would not match.
+    pub has_saved_grid: bool,
     /// Set anew in each frame while an obstacle has a pose that is yet to be scanned.
     pub restless: bool,
     /// Whether there is nothing to scan, and nothing is loading.

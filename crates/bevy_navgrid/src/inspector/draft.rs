@@ -25,6 +25,7 @@ pub struct Draft {
     pub saved: Option<Result<String, String>>,
     /// The settings' file, unless the game names another.
     file: PathBuf,
+    pub assets: PathBuf,
 }
 
 impl Draft {
@@ -53,6 +54,7 @@ pub fn install(app: &mut App) {
         new_area: String::new(),
         saved: None,
         file,
+        assets: PathBuf::from(&assets),
     })
     .add_systems(Update, exchange);
 }

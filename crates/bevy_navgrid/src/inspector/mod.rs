@@ -4,6 +4,7 @@ pub mod agents;
 pub mod draft;
 pub mod filter;
 pub mod form;
+pub mod grid_file;
 pub mod pointer;
 pub mod probe;
 pub mod settings;
@@ -112,6 +113,7 @@ impl Plugin for NavGridInspectorPlugin {
         app.init_resource::<probe::Probe>()
             .init_resource::<tester::Tester>()
             .init_resource::<stats::Plots>()
+            .init_resource::<grid_file::LastSave>()
             .add_systems(PreUpdate, input.after(InputSystems).after(EguiPreUpdateSet::ProcessInput))
             .add_systems(EguiPrimaryContextPass, show_window);
         if app.is_plugin_added::<GizmoPlugin>() {

@@ -83,6 +83,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     if ui.button("Reset totals").clicked() {
         world.insert_resource(NavGridStats::default());
     }
+    super::grid_file::show(world, ui);
 }
 
 fn plot(ui: &mut egui::Ui, title: &str, values: &[f64]) {

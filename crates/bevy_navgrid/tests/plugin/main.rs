@@ -67,6 +67,8 @@ mod recovery;
 mod replanning;
 #[cfg(feature = "rapier")]
 mod requests;
+#[cfg(all(feature = "rapier", feature = "asset"))]
+mod saved_grids;
 #[cfg(feature = "rapier")]
 mod saving;
 #[cfg(feature = "rapier")]

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::{
     aftermath::GateChange,
     grid::Grid,
+    saved_grid::SavedGrid,
     tile_draft::TileDraft,
     work::{GridWork, Update},
 };
@@ -55,8 +56,8 @@ pub struct GridEdit {
     pub(super) drafts: FxHashMap<IVec2, TileDraft>,
     pub(super) new_tiles: usize,
     pub(crate) windows: Windows,
-    /// Scanned floors outside it are left out.
-    pub(crate) clip: Bounds,
+    /// What spares the scan of new tiles.
+    pub(super) saved: Option<SavedGrid>,
     /// The columns whose floors or costs have changed, by tile.
     pub(super) changed: FxHashMap<IVec2, CellRect>,
     /// The columns whose geometry has changed, whether or not their floors have.
@@ -77,7 +78,7 @@ impl GridEdit {
             drafts: FxHashMap::default(),
             new_tiles: 0,
             windows: Windows::default(),
-            clip: Bounds::EVERYWHERE,
+            saved: None,
             changed: FxHashMap::default(),
             touched: Vec::new(),
             edited_links: FxHashSet::default(),
@@ -146,7 +147,7 @@ impl GridEdit {
     pub fn set_settings(&mut self, settings: GridSettings) -> Result<(), InputError> {
         settings.validate()?;
         let reshaped = self.next.settings.needs_rescan_for(&settings);
-        if reshaped && self.next.geometry.is_some() {
+        if reshaped && self.next.clip.is_some() {
             return Err(InputError::new(
                 "settings",
                 "change the cells or the bodies, so they need a new scan",
@@ -163,7 +164,11 @@ impl GridEdit {
         if same_costs && !reshaped {
             return Ok(());
         }
-        (self.next.graphs, self.next.found_links) = (fresh.graphs, fresh.found_links);
+        self.next.graphs = fresh.graphs;
+        // With no geometry they cannot be found again, and costs act on them afterwards in any case.
+        if self.next.geometry.is_some() {
+            self.next.found_links = fresh.found_links;
+        }
         self.rebuilt = true;
         for tile in self.all_tiles() {
             self.mark(tile, CellRect::of_tile(tile));

@@ -33,6 +33,11 @@ impl GridEdit {
         in_order(tiles)
     }
 
+    pub(super) fn find_links(&self, tile: IVec2) -> Option<Arc<[FoundLink]>> {
+        let saved = self.saved.as_ref().and_then(|saved| saved.current_links(tile, &self.next));
+        saved.unwrap_or_else(|| self.next.find_links(tile))
+    }
+
     pub(super) fn keep_links(&mut self, tile: IVec2, links: Option<Arc<[FoundLink]>>) {
         let known = self.next.found_links.get(tile).cloned();
         let [old, new] = [&known, &links].map(|links| links.as_deref().unwrap_or_default());

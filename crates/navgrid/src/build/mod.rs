@@ -7,6 +7,7 @@ pub mod edit;
 pub mod filters;
 pub mod find_links;
 pub mod grid;
+pub mod saved_grid;
 pub mod survey;
 pub mod tile_draft;
 pub mod work;

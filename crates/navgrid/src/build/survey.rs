@@ -10,6 +10,7 @@ use super::{
     claim::{Claim, ClaimId, ClaimedTiles, Counts, count, union_area},
     edit::GridEdit,
     grid::Grid,
+    saved_grid::SavedGrid,
 };
 use crate::{
     error::InputError,
@@ -50,6 +51,7 @@ pub struct Survey {
     stale: Vec<Window>,
     /// The tiles that journeys may still lack, the next last.
     lacking: BTreeMap<ClaimId, Vec<IVec2>>,
+    saved: Option<SavedGrid>,
 }
 
 impl Survey {
@@ -71,10 +73,23 @@ impl Survey {
             dirty: FxHashSet::default(),
             stale: Vec::new(),
             lacking: BTreeMap::new(),
+            saved: None,
         }
     }
 
     setters! { with_padding(padding: f32), with_vast_size(vast_size: f32), with_clip(clip: Bounds) }
+
+    /// Takes each new tile from a saved grid, unless the geometry there has changed. [`Update::tiles_stale`](crate::Update::tiles_stale)
+    /// counts those. One that was saved with settings that need another scan is refused.
+    pub fn use_saved(
+        &mut self,
+        saved: SavedGrid,
+        settings: &GridSettings,
+    ) -> Result<(), InputError> {
+        saved.check_fit(settings, self.clip)?;
+        self.saved = Some(saved);
+        Ok(())
+    }
 
     /// Makes a claim, or replaces the one with this id. One that is refused changes nothing.
     pub fn claim(&mut self, id: ClaimId, claim: Claim) -> Result<(), InputError> {
@@ -150,7 +165,8 @@ impl Survey {
         most_tiles: usize,
     ) {
         self.take_up_journeys(most_tiles);
-        (edit.next.geometry, edit.clip) = (Some(geometry), self.clip);
+        (edit.next.geometry, edit.next.clip, edit.saved) =
+            (Some(geometry), Some(self.clip), self.saved.clone());
         for window in self.stale.drain(..) {
             edit.touched.push(window.columns);
             let tiles = window.columns.tiles();

@@ -67,7 +67,7 @@ impl GridEdit {
     /// Makes again the changes of floors that led from the tile map `before` to `after`, a whole
     /// tile at a time. With this edit's own grid as `before`, it ends with the floors of `after`.
     pub fn copy_floors(&mut self, before: &Grid, after: &Grid) {
-        if self.next.geometry.is_some() {
+        if self.next.clip.is_some() {
             return;
         }
         for tile in before.0.floors.differences(&after.0.floors) {
@@ -125,7 +125,7 @@ impl GridEdit {
 
     fn check_column(&self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
         let settings = &self.next.settings;
-        if self.next.geometry.is_some() {
+        if self.next.clip.is_some() {
             return Err(InputError::new(
                 "column",
                 "cannot be set: this grid is scanned, not a tile map",

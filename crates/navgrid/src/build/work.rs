@@ -44,6 +44,10 @@ pub struct Update {
     pub columns_cast: u64,
     /// Limits that were met. The rest of the grid works.
     pub warnings: Vec<InputError>,
+    /// How many tiles came from a [saved grid](crate::Survey::use_saved).
+    pub tiles_loaded: u64,
+    /// How many were scanned although there is one, since it lacks them or has them as they no longer are.
+    pub tiles_stale: u64,
 }
 
 /// What [`GridWork::advance`] leads to.
@@ -56,7 +60,7 @@ pub enum Stage {
 }
 
 struct NewFloors {
-    floors: Option<Floors>,
+    floors: Option<Arc<Floors>>,
     changed: CellRect,
     counts: ScanCounts,
 }
@@ -79,6 +83,8 @@ pub struct GridWork {
     taken: AtomicUsize,
     counts: ScanCounts,
     scanned: Vec<Bounds>,
+    tiles_loaded: u64,
+    tiles_stale: u64,
     /// Known once the floors are.
     ground: Aftermath,
     moved_links: Vec<LinkId>,
@@ -97,6 +103,8 @@ impl GridWork {
             taken: AtomicUsize::new(0),
             counts: ScanCounts::default(),
             scanned: Vec::new(),
+            tiles_loaded: 0,
+            tiles_stale: 0,
             ground: Aftermath::default(),
             moved_links: Vec::new(),
         }
@@ -109,9 +117,9 @@ impl GridWork {
             Jobs::Floors(jobs) => {
                 jobs.get(index).map(|(tile, result)| drop(result.set(self.find_floors(*tile))))
             }
-            Jobs::Links(jobs) => jobs
-                .get(index)
-                .map(|(tile, result)| drop(result.set(self.edit.next.find_links(*tile)))),
+            Jobs::Links(jobs) => {
+                jobs.get(index).map(|(tile, result)| drop(result.set(self.edit.find_links(*tile))))
+            }
             Jobs::Graphs(jobs) => {
                 jobs.get(index).map(|(tile, result)| drop(result.set(self.derive(*tile))))
             }
@@ -199,6 +207,19 @@ impl GridWork {
     fn find_floors(&self, tile: IVec2) -> NewFloors {
         let grid = &self.edit.next;
         let old = grid.floors.get(tile).map(|floors| &**floors);
+        if let Some(saved) = self
+            .edit
+            .saved
+            .as_ref()
+            .filter(|_| old.is_none())
+            .and_then(|saved| saved.current(tile, grid))
+        {
+            return NewFloors {
+                floors: Some(saved.floors.clone()),
+                changed: CellRect::of_tile(tile),
+                counts: ScanCounts::default(),
+            };
+        }
         if let (None, Some(old)) = (&grid.geometry, old)
             && let Some(passes) = flat_passes(&grid.settings, &grid.floors, tile)
         {
@@ -208,7 +229,11 @@ impl GridWork {
             } else {
                 CellRect { min: local.min + corner, max: local.max + corner }
             };
-            return NewFloors { floors: Some(floors), changed, counts: ScanCounts::default() };
+            return NewFloors {
+                floors: Some(floors.into()),
+                changed,
+                counts: ScanCounts::default(),
+            };
         }
         let mut draft = FloorsDraft::of(old, grid.graphs.len());
         let (mut changed, mut counts) = (CellRect::EMPTY, ScanCounts::default());
@@ -226,7 +251,7 @@ impl GridWork {
                     &grid.settings,
                     window,
                     old,
-                    self.edit.clip,
+                    grid.clip.unwrap_or(Bounds::EVERYWHERE),
                     write,
                 )),
                 None => filter_tile_map(
@@ -237,11 +262,23 @@ impl GridWork {
                 ),
             }
         }
-        NewFloors { floors: draft.freeze(), changed, counts }
+        NewFloors { floors: draft.freeze().map(Arc::new), changed, counts }
     }
 
     fn keep_floors(&mut self, tile: IVec2, new: NewFloors) {
         self.counts.add(new.counts);
+        let is_new = self.edit.windows.0[&tile].iter().any(|window| window.bottom == f32::MIN);
+        if self.edit.saved.is_some()
+            && is_new
+            && new.floors.is_some()
+            && self.edit.next.floors.get(tile).is_none()
+        {
+            *if new.counts.columns == 0 {
+                &mut self.tiles_loaded
+            } else {
+                &mut self.tiles_stale
+            } += 1;
+        }
         if let Some(floors) = new.floors.as_ref().filter(|_| new.counts.columns > 0) {
             let cell_size = self.edit.next.settings.cell_size;
             let windows = self.edit.windows.0[&tile].iter();
@@ -251,7 +288,7 @@ impl GridWork {
             );
         }
         if !new.changed.is_empty() {
-            self.edit.next.floors.set(tile, new.floors.map(Arc::new));
+            self.edit.next.floors.set(tile, new.floors);
             self.edit.mark(tile, new.changed);
         }
     }
@@ -358,6 +395,8 @@ impl GridWork {
             grid: Grid(Arc::new(next)),
             changed,
             scanned: self.scanned,
+            tiles_loaded: self.tiles_loaded,
+            tiles_stale: self.tiles_stale,
             columns_cast: self.counts.columns,
             warnings: overfull.into_iter().collect(),
         }

@@ -48,9 +48,4 @@ impl GridView<'_> {
     pub fn is_way_clear(&self, from: Vec3, to: Vec3) -> bool {
         self.inner.is_way_clear(from, to)
     }
-
-    /// Whether the line between two points meets a gate that is shut.
-    pub fn is_gate_shut_between(&self, from: Vec3, to: Vec3) -> bool {
-        (from + to).is_finite() && self.inner.grid.gates.meets_any(from, to)
-    }
 }

@@ -206,10 +206,19 @@ impl FloorsDraft {
     }
 
     #[cold]
-    fn add_layers(&mut self, layers: usize) {
+    pub fn add_layers(&mut self, layers: usize) {
         self.heights.resize(layers * TILE_AREA, 0.0);
         self.areas.resize(layers * TILE_AREA, Area::PLAIN);
         self.passes.iter_mut().for_each(|passes| passes.resize(layers * TILE_AREA, 0));
+    }
+
+    /// Writes one floor in a layer that it has, and gives the height of the one below.
+    #[inline]
+    pub fn set_node(&mut self, node: u32, floor: &FloorRecord) -> Option<f32> {
+        let node = node as usize;
+        (self.heights[node], self.areas[node]) = (floor.height, floor.area);
+        self.passes.iter_mut().zip(floor.passes).for_each(|(passes, bits)| passes[node] = bits);
+        Some(self.heights[node.checked_sub(TILE_AREA)?])
     }
 
     /// Replaces a column's floors, lowest first, and says whether that changed anything.

@@ -21,6 +21,14 @@ impl Nudge {
         Self { flat, rise: (rise * Self::UP).round() as i8 }
     }
 
+    pub fn to_bytes(self) -> [i8; 3] {
+        [self.flat[0], self.flat[1], self.rise]
+    }
+
+    pub fn from_bytes([x, z, rise]: [i8; 3]) -> Self {
+        Self { flat: [x, z].map(|units| units.max(-i8::MAX)), rise }
+    }
+
     pub fn flat(self) -> IVec2 {
         IVec2::from(self.flat.map(i32::from))
     }

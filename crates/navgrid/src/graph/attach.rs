@@ -108,7 +108,7 @@ impl GraphView<'_> {
     }
 
     fn attach_placed(&self, link: &Link, ends: [Vec3; 2]) -> Attachment {
-        let ends = ends.map(|end| self.snap(end).map(|found| found.cell.key()));
+        let ends = ends.map(|end| self.landing(end).map(|found| found.cell.key()));
         Attachment {
             ends,
             regions: regions_of(self.graph, ends),

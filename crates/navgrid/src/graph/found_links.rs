@@ -48,7 +48,7 @@ impl LinkId {
         IVec2::new(coord(16), coord(16 + COORD_BITS))
     }
 
-    fn in_tile(tile: IVec2, number: u16) -> Self {
+    pub(crate) fn in_tile(tile: IVec2, number: u16) -> Self {
         let [x, z] = tile.to_array().map(|coord| coord as u64 & ((1 << COORD_BITS) - 1));
         Self(MARK << 56 | z << (16 + COORD_BITS) | x << 16 | u64::from(number))
     }

@@ -27,6 +27,12 @@ impl<'g> GraphView<'g> {
             .or_else(|| self.snap_within(point, search.snap_horizontal, search.snap_vertical, true))
     }
 
+    /// What the end of a link snaps to.
+    pub(crate) fn landing(&self, end: Vec3) -> Option<CellPoint<'g>> {
+        let saved = self.grid.landings.get(&(self.index as u8, end.to_array().map(f32::to_bits)));
+        self.snap(saved.copied().unwrap_or(Some(end))?)
+    }
+
     /// The cell point under a point that lies within a body standing there, so nothing can be between.
     #[inline]
     fn standing_over(&self, point: Vec3) -> Option<CellPoint<'g>> {

@@ -1,6 +1,8 @@
 //! Everything that a grid holds at one moment.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
+
+use glam::Vec3;
 
 use super::{
     filter_index::FilterIndex, found_links::FoundLink, gate_table::GateTable, links::Link,
@@ -8,18 +10,27 @@ use super::{
 };
 use crate::{
     floors::layers::Floors,
-    lattice::{catalog::Catalog, tile_table::TileTable},
+    lattice::{bounds::Bounds, catalog::Catalog, tile_table::TileTable},
     scan::geometry::Geometry,
     settings::grid::GridSettings,
 };
+
+/// By profile, and the bits of the end.
+pub type Landings = BTreeMap<(u8, [u32; 3]), Option<Vec3>>;
 
 #[derive(Clone)]
 pub struct Snapshot {
     pub settings: Arc<GridSettings>,
 
     pub revision: u64,
-    /// What the floors were scanned from. A tile map has none.
+    /// What the floors were scanned from. A tile map has none, nor has a grid that was loaded.
     pub geometry: Option<Arc<dyn Geometry>>,
+    /// The box that the scan keeps to. Only a tile map has none.
+    pub clip: Option<Bounds>,
+    /// For a grid that was loaded: those of the geometry that it was scanned from.
+    pub fingerprints: TileTable<u64>,
+    /// And the floors that its links' ends snapped to, while it could see the walls.
+    pub landings: Arc<Landings>,
     pub floors: TileTable<Arc<Floors>>,
     pub zones: Catalog<Zone>,
     pub links: Catalog<Link>,
@@ -41,6 +52,9 @@ impl Snapshot {
             settings: Arc::new(settings),
             revision: 0,
             geometry: None,
+            clip: None,
+            fingerprints: TileTable::default(),
+            landings: Arc::default(),
             floors: TileTable::default(),
             zones: Catalog::default(),
             links: Catalog::default(),

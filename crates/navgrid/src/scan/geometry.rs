@@ -47,6 +47,12 @@ pub trait Geometry: Send + Sync {
         Vec::new()
     }
 
+    /// A number that changes whenever any answer within this box does, and is otherwise the same on
+    /// every run. A [saved grid](crate::SavedGrid) spares the scan only where that is so.
+    fn fingerprint(&self, _bounds: Bounds) -> Option<u64> {
+        None
+    }
+
     /// A form of this geometry that is faster for many questions within one neighbourhood.
     fn narrowed(&self, _neighborhood: &Neighborhood) -> Option<Box<dyn Geometry + '_>> {
         None

@@ -21,6 +21,15 @@ impl Area {
         }
         Self(if hash == 0 { 1 } else { hash })
     }
+
+    /// A number that stands for it, and is the same in every release.
+    pub const fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    pub(crate) const fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
 }
 
 /// What it takes to cross some ground.

@@ -16,7 +16,17 @@ pub struct Key {
     length: u8,
 }
 
+pub type KeyParts = (u64, [u8; SHOWN], u8);
+
 impl Key {
+    pub(crate) fn to_parts(self) -> KeyParts {
+        (self.hash, self.start, self.length)
+    }
+
+    pub(crate) fn from_parts((hash, start, length): KeyParts) -> Self {
+        Self { hash, start, length }
+    }
+
     /// The key of this name.
     pub fn named(name: &str) -> Self {
         // A hash (FNV-1a) keeps a key `Copy`, as a zone has to be.

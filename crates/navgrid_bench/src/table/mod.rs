@@ -10,6 +10,7 @@ mod levels;
 mod maps;
 #[cfg(feature = "rivals")]
 mod rivals;
+mod saved;
 mod scaling;
 
 use std::path::PathBuf;
@@ -28,6 +29,7 @@ enum Part {
     Weighted,
     Levels,
     Leaps,
+    Saved,
     Replay,
     Scaling,
     Links,
@@ -104,6 +106,7 @@ pub fn run(options: &Options) -> Result<()> {
             Part::Storeys => growth::storeys(report)?,
             Part::Ranges => growth::ranges(report)?,
             Part::Leaps => leaps::run(&data, report)?,
+            Part::Saved => saved::run(&data, report)?,
             Part::Filters => filters::filters(report)?,
             Part::Questions => filters::questions(report)?,
             #[cfg(feature = "engine")]

@@ -6,3 +6,4 @@ mod level;
 mod oracle;
 mod passages;
 mod random_levels;
+mod saved;
