@@ -5,6 +5,7 @@ pub mod change_log;
 pub mod claim;
 pub mod edit;
 pub mod filters;
+pub mod find_floors;
 pub mod find_links;
 pub mod grid;
 pub mod saved_grid;

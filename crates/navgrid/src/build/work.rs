@@ -8,10 +8,9 @@ use std::sync::{
 use glam::IVec2;
 use smallvec::SmallVec;
 
-use super::{aftermath::Aftermath, edit::GridEdit, grid::Grid};
+use super::{aftermath::Aftermath, edit::GridEdit, find_floors::NewFloors, grid::Grid};
 use crate::{
     error::InputError,
-    floors::layers::{FloorRecord, Floors, FloorsDraft},
     graph::{
         access::Access,
         derive::derive_tile,
@@ -23,11 +22,7 @@ use crate::{
         vary::{carry, in_order, vary, with_tiles},
     },
     lattice::{bounds::Bounds, rect::CellRect},
-    scan::{
-        flat_map::flat_passes,
-        tile_map::filter_tile_map,
-        window::{ScanCounts, scan_window},
-    },
+    scan::window::ScanCounts,
 };
 
 /// A new grid, and how it came about.
@@ -57,12 +52,6 @@ pub enum Stage {
     Working(Box<GridWork>),
     /// The edit is complete.
     Done(Update),
-}
-
-struct NewFloors {
-    floors: Option<Arc<Floors>>,
-    changed: CellRect,
-    counts: ScanCounts,
 }
 
 enum Jobs {
@@ -115,7 +104,7 @@ impl GridWork {
         let index = self.taken.fetch_add(1, Ordering::Relaxed);
         match &self.jobs {
             Jobs::Floors(jobs) => {
-                jobs.get(index).map(|(tile, result)| drop(result.set(self.find_floors(*tile))))
+                jobs.get(index).map(|(tile, result)| drop(result.set(self.edit.find_floors(*tile))))
             }
             Jobs::Links(jobs) => {
                 jobs.get(index).map(|(tile, result)| drop(result.set(self.edit.find_links(*tile))))
@@ -202,67 +191,6 @@ impl GridWork {
             Jobs::Graphs(jobs) => jobs.len(),
             Jobs::Filters(jobs) => jobs.len(),
         }
-    }
-
-    fn find_floors(&self, tile: IVec2) -> NewFloors {
-        let grid = &self.edit.next;
-        let old = grid.floors.get(tile).map(|floors| &**floors);
-        if let Some(saved) = self
-            .edit
-            .saved
-            .as_ref()
-            .filter(|_| old.is_none())
-            .and_then(|saved| saved.current(tile, grid))
-        {
-            return NewFloors {
-                floors: Some(saved.floors.clone()),
-                changed: CellRect::of_tile(tile),
-                counts: ScanCounts::default(),
-            };
-        }
-        if let (None, Some(old)) = (&grid.geometry, old)
-            && let Some(passes) = flat_passes(&grid.settings, &grid.floors, tile)
-        {
-            let ((floors, local), corner) = (old.with_passes(passes), CellRect::of_tile(tile).min);
-            let changed = if local.is_empty() {
-                local
-            } else {
-                CellRect { min: local.min + corner, max: local.max + corner }
-            };
-            return NewFloors {
-                floors: Some(floors.into()),
-                changed,
-                counts: ScanCounts::default(),
-            };
-        }
-        let mut draft = FloorsDraft::of(old, grid.graphs.len());
-        let (mut changed, mut counts) = (CellRect::EMPTY, ScanCounts::default());
-        for &window in &self.edit.windows.0[&tile] {
-            let mut write = |column, floors: &[FloorRecord], nudges: &[_]| {
-                if draft.set_column(column, floors.iter().copied())
-                    | draft.set_nudges(column, nudges)
-                {
-                    changed = changed.union(CellRect::single(column));
-                }
-            };
-            match &grid.geometry {
-                Some(geometry) => counts.add(scan_window(
-                    &**geometry,
-                    &grid.settings,
-                    window,
-                    old,
-                    grid.clip.unwrap_or(Bounds::EVERYWHERE),
-                    write,
-                )),
-                None => filter_tile_map(
-                    &grid.settings,
-                    &grid.floors,
-                    window.columns,
-                    |column, floors| write(column, floors, &[]),
-                ),
-            }
-        }
-        NewFloors { floors: draft.freeze().map(Arc::new), changed, counts }
     }
 
     fn keep_floors(&mut self, tile: IVec2, new: NewFloors) {
