@@ -7,7 +7,6 @@ use crate::support::*;
 
 type Desk = Harness<'static, Game>;
 
-/// Each frame of the harness is one of the game.
 fn desk(inspector: NavGridInspector, build: impl FnOnce(&mut Game)) -> Desk {
     let mut game = Game::with_plugins((
         bevy::input::InputPlugin,
@@ -17,7 +16,13 @@ fn desk(inspector: NavGridInspector, build: impl FnOnce(&mut Game)) -> Desk {
     ));
     game.spawn(floor(20.0));
     build(&mut game);
+    desk_for(game)
+}
+
+/// Each frame of the harness is one of the game.
+fn desk_for(mut game: Game) -> Desk {
     game.settle();
+
     let frame = |ui: &mut egui::Ui, game: &mut Game| {
         game.step();
         NavGridInspector::show(game.world_mut(), ui);
@@ -141,6 +146,35 @@ fn save_writes_the_settings_and_a_failure_is_shown() {
     assert!(desk.state().grid().view("body 2").is_ok());
     drop(folder);
     click(&mut desk, "Save");
+    desk.get_by_label_contains("was not saved");
+}
+
+#[test]
+fn the_grid_is_saved_among_the_assets_and_a_failure_is_shown() {
+    let folder = tempfile::tempdir().unwrap();
+    let assets = AssetPlugin {
+        file_path: folder.path().display().to_string(),
+        watch_for_changes_override: Some(false),
+        ..default()
+    };
+    let mut game = Game::with_plugins((
+        (assets, bevy::input::InputPlugin, NavGridInspectorPlugin::default()),
+        (RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::new(settings())),
+    ));
+    game.spawn(floor(20.0));
+    let mut desk = desk_for(game);
+    click(&mut desk, "Stats");
+    click(&mut desk, "Save the grid");
+    desk.run_steps(5);
+    desk.get_by_label_contains("Saved to");
+    let file = std::fs::File::open(folder.path().join("level.navgrid")).unwrap();
+    assert_eq!(
+        NavGrid::load(file).unwrap().default_view().walkable_cells(),
+        desk.state().view().walkable_cells()
+    );
+    drop(folder);
+    click(&mut desk, "Save the grid");
+    desk.run_steps(5);
     desk.get_by_label_contains("was not saved");
 }
 

@@ -56,6 +56,8 @@ mod orders;
 #[cfg(feature = "rapier")]
 mod paths;
 #[cfg(feature = "rapier")]
+mod platform_faults;
+#[cfg(feature = "rapier")]
 mod platforms;
 #[cfg(feature = "rapier")]
 mod random_levels;
@@ -79,5 +81,7 @@ mod soak;
 mod spaces;
 #[cfg(feature = "rapier")]
 mod stalls;
+#[cfg(feature = "rapier")]
+mod touching_spaces;
 #[cfg(feature = "rapier")]
 mod why;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bevy::ecs::system::RunSystemOnce;
 use navgrid::{BodyProbe, ColliderId, DownRay, Surface};
 
 use crate::support::*;
@@ -37,6 +38,36 @@ fn the_next_query_sees_an_edit_of_a_tile_map() {
     assert_near(game.path(A, B).unwrap().cost(), 18.0, 1e-3);
     paint(&mut game, across(0), Some(Floor::at(1.0)));
     assert_eq!(game.path(A, B), Err(PathError::NoPath));
+}
+
+#[test]
+fn a_space_is_a_tile_map_of_its_own_that_carries_its_agents() {
+    let mut game = tile_map(Execution::inline());
+    let raft = game.spawn((NavSpace::default(), Transform::from_xyz(100.0, 0.0, 0.0)));
+    game.step();
+    let lay_planks = move |mut grids: NavGridsMut| {
+        let mut planks = (-10..10).flat_map(across).filter(|cell| cell.x != 0 || cell.y < -7);
+        grids
+            .get_mut(raft)
+            .unwrap()
+            .edit(|map| planks.try_for_each(|cell| map.set_cell(cell, Floor::at(0.0))))
+            .unwrap();
+    };
+    game.world_mut().run_system_once(lay_planks).unwrap();
+    let agent = game.spawn((
+        NavAgent::default(),
+        Transform::from_translation(A),
+        ChildOf(raft),
+        NavTarget::point(B).in_space(raft),
+    ));
+    let mut furthest = 0.0_f32;
+    game.run_until(1000, |game| {
+        game.get_mut::<Transform>(raft).translation.z += 0.2;
+        furthest = furthest.min(game.get::<Transform>(agent).translation.z);
+        game.state(agent) == NavAgentState::Arrived
+    });
+    assert!(furthest < -7.0 && game.get::<Transform>(agent).translation.distance(B) < 0.2);
+    assert_eq!(game.path(A, B).unwrap().cost(), 16.0);
 }
 
 #[test]
