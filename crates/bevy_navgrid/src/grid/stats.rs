@@ -10,7 +10,7 @@ use super::access::{GridMut, GridsMut};
 use crate::{clock::Clock, job::Job};
 
 /// Totals since the app started, or since the game put a default in their place. They cover
-/// the requests and agents of all spaces, not [`NavGrid::find_path`].
+/// the requests and agents of all spaces, not [`NavGrid::find_path`](crate::NavGrid::find_path).
 ///
 /// Each is also a Bevy diagnostic, such as `navgrid/requests`.
 #[derive(Resource, Reflect, Clone, Debug, Default, PartialEq)]
