@@ -244,8 +244,11 @@ fn update_grid(pipelines: &mut Pipelines, mut out: Publisher, clock: &Clock, bud
     }
     // Scanning half a level now would mean scanning it again.
     let readiness = &out.state.readiness;
+    // A file may be there in the first frame, before any hold has been looked for.
     let is_loading = readiness.has_saved_grid
-        && (readiness.hold.is_some() || readiness.last_hold.is_some())
+        && (readiness.hold.is_some()
+            || readiness.last_hold.is_some()
+            || readiness.needs_frame == 0)
         && !out.state.is_tile_map;
     if readiness.awaits_settings
         || readiness.awaits_saved_grid
