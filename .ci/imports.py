@@ -20,7 +20,7 @@ ORDER = {
     " agent platform asset debug inspector plugin",
 }
 
-ENGINE = re.compile(r'\w*(rapier|parry)\w*|"rapier"', re.IGNORECASE)
+ENGINE = re.compile(r'\w*(rapier|parry|avian3d)\w*|"rapier"', re.IGNORECASE)
 TOKEN = re.compile(
     r"""//[^\n]* | /\*.*?\*/
     | [bc]?r(\#*)".*?"\1 | "(?:\\.|[^"\\])*" | '(?:\\.[^']*|[^'\\])'

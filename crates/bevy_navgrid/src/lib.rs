@@ -1,6 +1,6 @@
 //! Navigation for Bevy with no bake step.
 //!
-//! [`NavGridPlugin`] scans the level's Rapier colliders into a grid with any number of floors, keeps
+//! [`NavGridPlugin`] scans the level's Rapier or Avian colliders into a grid with any number of floors, keeps
 //! it current, finds paths off the main thread and walks agents along them. Units are metres, and Y
 //! is up.
 //!
@@ -37,7 +37,8 @@
 //! | load and stream levels | [`NavHold`], [`nav_ready`], [`NavGridStatus`], [`NavAnchor`] |
 //! | skip the scan, or ship a level with no colliders | [`NavGrid::save`], [`NavGrid::load`] and `NavGridPlugin::with_saved_grid` |
 //! | tune sizes and limits | [`NavGridSettings`] and [`Profile`] |
-//! | do without Rapier | [`NavGridPlugin::tile_map`] or [`NavGridPlugin::with_geometry`] |
+//! | use Avian | `NavGridPlugin::avian`, with the feature `avian` |
+//! | do without physics | [`NavGridPlugin::tile_map`] or [`NavGridPlugin::with_geometry`] |
 //! | order systems | [`NavGridSystems`] |
 //!
 #![doc = include_str!("../features.md")]
@@ -79,11 +80,10 @@ pub use self::asset::{
     plugin::{NavGridSettingsFile, NavGridSettingsPlugin},
     saved_grid::{GridSaved, SaveGrid},
 };
+#[cfg(any(feature = "rapier", feature = "avian"))]
+pub use self::backend::colliders::components::{DynamicObstacle, NavArea, NavIgnore};
 #[cfg(feature = "rapier")]
-pub use self::backend::rapier::{
-    components::{DynamicObstacle, NavArea, NavContext, NavIgnore},
-    controller::controller_for,
-};
+pub use self::backend::rapier::{contexts::NavContext, controller::controller_for};
 #[cfg(feature = "debug")]
 pub use self::debug::{
     NavGridDebugPlugin,
@@ -144,6 +144,8 @@ pub use self::{
 
 /// What most games need.
 pub mod prelude {
+    #[cfg(feature = "rapier")]
+    pub use crate::controller_for;
     pub use crate::{
         AgentHeldBack, AgentStuck, Area, Arrived, Avoidance, Bounds, ClearCostZones, Cost,
         CostZone, Execution, FieldFailed, FieldFound, FieldRequest, FieldStale, Floor, Formation,
@@ -157,8 +159,8 @@ pub mod prelude {
         PlatformReached, PlatformStalled, Priority, Profile, ScanArea, ScanSettings, SearchMode,
         SpotFailed, SpotFound, SpotRequest, WhenUnreachable, nav_ready,
     };
-    #[cfg(feature = "rapier")]
-    pub use crate::{DynamicObstacle, NavArea, NavIgnore, controller_for};
+    #[cfg(any(feature = "rapier", feature = "avian"))]
+    pub use crate::{DynamicObstacle, NavArea, NavIgnore};
     #[cfg(feature = "debug")]
     pub use crate::{
         FloorColors, HeightSlice, NavGridDebug, NavGridDebugPlugin, PathReveal, RevealCue,

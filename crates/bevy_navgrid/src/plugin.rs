@@ -14,7 +14,11 @@ use crate::{
         motion::{NavAgentState, NavMotion},
         patrol::NavPatrol,
     },
-    backend::{DEFAULT_BACKEND, contract::Backend},
+    backend::{
+        BACKENDS,
+        contract::Backend,
+        presence::{self, Choice},
+    },
     build::{
         geometry::NavGeometry,
         markers::{NavAnchor, NavHold, NavHoldBounds},
@@ -42,12 +46,15 @@ enum Source {
     Physics(&'static dyn Backend),
     Geometry(Arc<dyn Geometry>),
     TileMap,
+    /// The default in a build with no engine. It works as a tile map.
+    Nothing,
 }
 
 /// Scans the level, keeps the grid current, answers requests and moves agents.
 ///
 /// It needs `TimePlugin` and `TransformPlugin`, which `DefaultPlugins` has. By default it scans
-/// Rapier's colliders; without the `rapier` feature it is a [tile map](Self::tile_map).
+/// Rapier's colliders. Without the `rapier` feature it scans Avian's, and without `avian` too it is
+/// a [tile map](Self::tile_map).
 #[derive(Clone)]
 pub struct NavGridPlugin {
     settings: Option<NavGridSettings>,
@@ -61,7 +68,7 @@ impl Default for NavGridPlugin {
     fn default() -> Self {
         Self {
             settings: None,
-            source: DEFAULT_BACKEND.map_or(Source::TileMap, Source::Physics),
+            source: BACKENDS.first().copied().map_or(Source::Nothing, Source::Physics),
             schedules: NavSchedules { sync: PostUpdate.intern(), agents: PostUpdate.intern() },
             #[cfg(feature = "asset")]
             saved_grid: None,
@@ -75,12 +82,18 @@ impl NavGridPlugin {
         Self { settings: Some(settings), ..default() }
     }
 
+    /// Scans Avian's colliders, and walks agents that are kinematic bodies over them.
+    #[cfg(feature = "avian")]
+    pub fn avian(settings: NavGridSettings) -> Self {
+        Self { source: Source::Physics(&crate::backend::avian::Avian), ..Self::new(settings) }
+    }
+
     /// Scans nothing. The game sets the cells with [`NavGrid::edit`].
     pub fn tile_map(settings: NavGridSettings) -> Self {
         Self { source: Source::TileMap, ..Self::new(settings) }
     }
 
-    /// Scans the game's own geometry in place of Rapier's. [`NavGeometry`] changes it later.
+    /// Scans the game's own geometry in place of colliders. [`NavGeometry`] changes it later.
     #[must_use]
     pub fn with_geometry(self, geometry: Arc<dyn Geometry>) -> Self {
         Self { source: Source::Geometry(geometry), ..self }
@@ -126,21 +139,21 @@ impl Plugin for NavGridPlugin {
         crate::grid::install(
             app,
             schedules.sync,
-            matches!(self.source, Source::TileMap),
+            matches!(self.source, Source::TileMap | Source::Nothing),
             has_colliders,
         );
-        let mut colliders = None;
-        match &self.source {
-            Source::Physics(backend) => colliders = Some(backend.scan_colliders(app, schedules)),
-            Source::Geometry(geometry) => {
-                _ = app.insert_resource(NavGeometry::new(geometry.clone()))
+        let (colliders, choice) = match &self.source {
+            Source::Physics(backend) => {
+                (Some(backend.scan_colliders(app, schedules)), Choice::Engine(*backend))
             }
-            Source::TileMap => {}
-        }
-        // Controllers and targets with colliders work on a tile map too.
-        if let Some(backend) = DEFAULT_BACKEND {
-            backend.serve_agents(app, schedules);
-        }
+            Source::Geometry(geometry) => {
+                app.insert_resource(NavGeometry::new(geometry.clone()));
+                (None, Choice::NoEngine)
+            }
+            Source::TileMap => (None, Choice::NoEngine),
+            Source::Nothing => (None, Choice::Nothing),
+        };
+        presence::install(app, schedules, choice);
         crate::build::install(app, schedules, colliders);
         crate::overlay::install(app, schedules.sync);
         crate::requests::install(app, schedules.sync);

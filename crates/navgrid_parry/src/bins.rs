@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{IVec2, IVec3, UVec3, Vec2, Vec3, Vec3A, Vec3Swizzles};
 use navgrid::{Bounds, Neighborhood};
 
-use crate::piece::Piece;
+use super::piece::Piece;
 
 const MOST_BINS_A_SIDE: f32 = 12.0;
 /// A tall stack of pieces is also cut into bands of at least this many metres, about a storey.

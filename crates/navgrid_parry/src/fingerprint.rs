@@ -1,10 +1,10 @@
 //! A number for each solid that changes with anything that the scan could see of it.
 
+use super::parry3d::{math::Pose, shape::TypedShape};
 use glam::Vec3;
-use parry3d::{math::Pose, shape::TypedShape};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{
+use super::{
     form::{Form, Kind},
     solid::Entry,
 };

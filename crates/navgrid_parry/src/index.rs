@@ -8,7 +8,7 @@ use navgrid::{
 };
 use rustc_hash::FxBuildHasher;
 
-use crate::{
+use super::{
     narrowed::Narrowed,
     piece::Piece,
     solid::{Entry, Solid},

@@ -16,6 +16,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+#[cfg(feature = "avian")]
+pub mod avian;
 mod bins;
 mod fingerprint;
 mod form;

@@ -7,7 +7,7 @@ use navgrid::{
     BodyProbe, Bounds, ColliderId, DownRay, Geometry, Neighborhood, RayLattice, Surface,
 };
 
-use crate::{ParryGeometry, bins::Bins, piece::Piece};
+use super::{ParryGeometry, bins::Bins, piece::Piece};
 
 pub struct Narrowed<'a> {
     whole: &'a ParryGeometry,

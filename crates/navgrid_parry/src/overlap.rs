@@ -1,14 +1,14 @@
 //! Whether a body touches a piece. All in a frame at the body's feet, where `f32` is exact enough.
 
-use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
-use navgrid::{BodyProbe, Bounds};
-use parry3d::{
+use super::parry3d::{
     math::Pose,
     query::details::intersection_test_support_map_support_map,
     shape::{Cuboid, SupportMap, Triangle},
 };
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
+use navgrid::{BodyProbe, Bounds};
 
-use crate::{
+use super::{
     form::{Plane, placed},
     piece::{Convex, Piece, faces_of},
 };

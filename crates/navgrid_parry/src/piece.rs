@@ -1,15 +1,15 @@
 //! The convex pieces of a solid that lie in some box.
 
-use glam::{IVec3, Vec3};
-use navgrid::Bounds;
-use parry3d::{
+use super::parry3d::{
     math::Pose,
     shape::{HeightField, Shape, Voxels},
 };
+use glam::{IVec3, Vec3};
+use navgrid::Bounds;
 
 use smallvec::SmallVec;
 
-use crate::{
+use super::{
     form::{Form, Kind, Plane, aabb_of, placed},
     solid::Entry,
 };

@@ -1,11 +1,11 @@
 //! Where a vertical line meets a piece. In `f64`, so that shared edges and distant levels work.
 
+use super::parry3d::{math::Pose, query::Ray};
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use navgrid::{Bounds, Surface};
-use parry3d::{math::Pose, query::Ray};
 use smallvec::SmallVec;
 
-use crate::{
+use super::{
     form::Plane,
     piece::{Convex, Piece, faces_of},
     squared::Squared,

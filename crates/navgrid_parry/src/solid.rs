@@ -1,10 +1,10 @@
 use std::sync::{Arc, OnceLock};
 
+use super::parry3d::{math::Pose, shape::SharedShape};
 use glam::Vec3;
 use navgrid::{Area, Bounds, ColliderId, GoalVolume, InputError, setters};
-use parry3d::{math::Pose, shape::SharedShape};
 
-use crate::form::{Form, Kind, placed};
+use super::form::{Form, Kind, placed};
 
 /// A shape at a pose, and what its surface is like.
 #[derive(Clone, Debug)]

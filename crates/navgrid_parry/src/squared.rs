@@ -1,7 +1,6 @@
 //! Rays against a curved shape of any size and proportions.
 
-use glam::Vec3;
-use parry3d::{
+use super::parry3d::{
     math::Pose,
     query::{
         Ray, RayIntersection, details::local_ray_intersection_with_support_map_with_params,
@@ -9,6 +8,7 @@ use parry3d::{
     },
     shape::{Shape, SupportMap},
 };
+use glam::Vec3;
 
 /// A shape, scaled along its own axes to fill a cube of side two. Parry's iteration has a fixed
 /// tolerance, so on a wide, thin disc as it is, heights and normals come out rough.

@@ -146,11 +146,13 @@ fn walk(
                     .ground_height_below(frame.feet)
                     .filter(|_| !walker.is_off_grid())
                     .map(|floor| frame.feet.y - floor),
-                body: (!walker.is_off_grid()).then_some(BodySize {
+                body: BodySize {
                     radius: body.radius,
                     height: body.height,
                     step: body.step,
-                }),
+                    slope: body.slope,
+                },
+                is_promised: !walker.is_off_grid(),
             });
             return;
         }

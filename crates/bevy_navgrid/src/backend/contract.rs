@@ -5,7 +5,8 @@ use std::sync::Arc;
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use navgrid::{Bounds, Claim, ColliderId, Geometry, GoalVolume, InputError, Panel};
 
-use crate::{grid::pending::ColliderShape, schedule::NavSchedules, space::Space};
+use super::presence::Usage;
+use crate::{grid::pending::ColliderShape, schedule::NavSchedules};
 
 pub trait Backend: Sync {
     /// Adds the systems that report changed colliders to the grid's inbox, and that hold the grid
@@ -15,9 +16,10 @@ pub trait Backend: Sync {
     /// Adds the systems that serve each [`Character`], each [`Leaves`] and the [`TargetShapes`].
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules);
 
-    /// The box of each obstacle's collider, and whether it blocks the grid now.
-    #[cfg_attr(not(feature = "debug"), expect(dead_code, reason = "only the debug view asks"))]
-    fn obstacle_boxes(&self, world: &World, space: Space) -> Vec<(Bounds, bool)>;
+    fn usage(&self) -> &'static Usage;
+
+    /// Whether the game has added the engine's plugin.
+    fn is_running(&self, world: &World) -> bool;
 }
 
 /// The colliders of a level, kept off the main thread in the form that is scanned.
@@ -39,6 +41,7 @@ impl Clone for Box<dyn ColliderSet> {
 
 /// An agent as the backend sees it. The colliders on and under it are never scanned.
 #[derive(Component, Clone, Debug, Default)]
+#[cfg_attr(not(feature = "rapier"), allow(dead_code, reason = "only Rapier owes moves"))]
 pub struct Character {
     /// From the backend: its character controller, if it has one that can move it.
     pub controller: Option<ControllerState>,
@@ -68,10 +71,13 @@ pub struct ControllerState {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "avian"), allow(dead_code, reason = "Rapier has its own slope limit"))]
 pub struct BodySize {
     pub radius: f32,
     pub height: f32,
     pub step: f32,
+    /// In degrees.
+    pub slope: f32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -82,8 +88,9 @@ pub struct ControllerOrder {
     pub origin: Vec3,
     pub local: Vec3,
     pub seconds: f32,
-    /// The body that the grid promises this move to. `None` off the grid.
-    pub body: Option<BodySize>,
+    pub body: BodySize,
+    /// Whether it is on the grid, which then promises that body room for the move.
+    pub is_promised: bool,
     /// The metres by which its feet are over the grid's floor, if they are near one.
     pub clearance: Option<f32>,
 }

@@ -13,7 +13,7 @@ use super::{
     spaces::Shown,
 };
 use crate::{
-    backend::DEFAULT_BACKEND,
+    backend::obstacle_boxes,
     clock::Clock,
     grid::nav_grid::NavGrid,
     platform::{docks::Docks, gangway::Side},
@@ -174,9 +174,7 @@ fn draw_zones(gizmos: &mut Gizmos<NavGizmos>, options: &NavGridDebug, grid: &Nav
 
 fn draw_obstacles(mut gizmos: Gizmos<NavGizmos>, shown: Shown, world: &World) {
     shown.draw_each(&mut gizmos, |gizmos, of| {
-        for (bounds, blocks) in
-            DEFAULT_BACKEND.into_iter().flat_map(|backend| backend.obstacle_boxes(world, of.space))
-        {
+        for (bounds, blocks) in obstacle_boxes(world, of.space) {
             draw_box(
                 gizmos,
                 bounds.grown(0.02),

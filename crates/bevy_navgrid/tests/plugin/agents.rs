@@ -130,7 +130,7 @@ fn feet_follow_ridges_and_ditches() {
     let heights = (0..=200).flat_map(|column| [height(column as f32 / 10.0 - 10.0); 2]).collect();
     let mut game = Game::empty(settings());
     game.spawn((
-        Collider::heightfield(heights, 2, 201, Vec3::new(20.0, 1.0, 20.0)),
+        shapes::heightfield(heights, 2, 201, Vec3::new(20.0, 1.0, 20.0)),
         Transform::default(),
     ));
     let agent = game.agent(A, B);
@@ -177,7 +177,7 @@ fn a_body_keeps_its_origin_height_and_blocks_no_cell() {
     let mut game = Game::new();
     let open = game.settle().view().walkable_cells();
     let agents = [(0.0, -3.0), (0.9, 0.0), (1.3, 3.0)].map(|(height, z)| {
-        let body = (Collider::capsule_y(0.5, 0.4), Transform::from_xyz(-8.0, height, z));
+        let body = (shapes::capsule_y(0.5, 0.4), Transform::from_xyz(-8.0, height, z));
         (
             game.spawn((
                 body,

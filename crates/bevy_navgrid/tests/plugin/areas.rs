@@ -61,7 +61,7 @@ fn the_anchors_area_grows_for_a_detour_up_to_its_limit() {
 #[test]
 fn vast_ground_is_scanned_for_requests_and_agents() {
     let slab = block(Vec3::NEG_Y, Vec3::new(10_000.0, 2.0, 10_000.0));
-    for ground in [slab, (Collider::halfspace(Vec3::Y).unwrap(), Transform::default())] {
+    for ground in [slab, (shapes::halfspace(Vec3::Y).unwrap(), Transform::default())] {
         let mut game = Game::empty(settings());
         game.spawn(ground);
         let asker = game.spawn(PathRequest::new(at(1000.0, 0.0), at(1200.0, 150.0)));
@@ -86,7 +86,7 @@ fn strays_do_not_stretch_the_automatic_area() {
     game.spawn((
         obstacle(block(at(12.0, 0.0), Vec3::ONE)),
         RigidBody::Dynamic,
-        Velocity::linear(Vec3::X * 30.0),
+        moving_at(Vec3::X * 30.0),
     ));
     game.run(600);
     assert!(game.status().settled && game.stats().columns_scanned < before * 2);

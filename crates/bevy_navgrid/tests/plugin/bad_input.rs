@@ -45,7 +45,7 @@ fn bad_settings_are_named_and_the_last_good_ones_stay() {
 
 #[test]
 fn a_bad_collider_is_named_and_left_out() {
-    let cube = || Collider::cuboid(1.0, 1.0, 1.0);
+    let cube = || shapes::cuboid(1.0, 1.0, 1.0);
     let cases = [
         (cube(), Transform::from_translation(Vec3::NAN), "translation"),
         (cube(), Transform::from_xyz(f32::INFINITY, 0.0, 0.0), "translation"),
@@ -54,14 +54,14 @@ fn a_bad_collider_is_named_and_left_out() {
         (cube(), Transform::from_scale(Vec3::ZERO), "scale"),
         (cube(), Transform::from_scale(Vec3::new(1.0, f32::NAN, 1.0)), ""),
         (cube(), Transform::from_rotation(Quat::NAN), ""),
-        (Collider::ball(f32::NAN), Transform::default(), "shape"),
-        (Collider::cuboid(f32::INFINITY, 1.0, 1.0), Transform::default(), "shape"),
+        (shapes::ball(f32::NAN), Transform::default(), "shape"),
+        (shapes::cuboid(f32::INFINITY, 1.0, 1.0), Transform::default(), "shape"),
     ];
     for (collider, transform, word) in cases {
-        // Rapier is left out, since it would itself panic on some of these.
+        // Physics is left out, since it would itself panic on some of these.
         let mut game = Game::with_plugins(NavGridPlugin::new(settings()));
         game.spawn(floor(20.0));
-        game.settle().assert_warned(None, &["add `app.add_plugins(RapierPhysicsPlugin"]);
+        game.settle().assert_warned(None, &[&format!("add `app.add_plugins({PLUGIN_NAME}")]);
         game.world_mut().resource_mut::<Log>().warnings.clear();
         let bad = game.spawn((collider, transform, Name::new("rock")));
         game.run(5);
@@ -77,15 +77,12 @@ fn degenerate_meshes_do_no_harm() {
     let mut game = Game::new();
     let vertices = vec![Vec3::ZERO, Vec3::ZERO, Vec3::X * 1e-30, Vec3::X, Vec3::X * 2.0];
     game.spawn((
-        Collider::trimesh(vertices, vec![[0, 1, 2], [0, 0, 0], [0, 3, 4]]).unwrap(),
+        shapes::trimesh(vertices, vec![[0, 1, 2], [0, 0, 0], [0, 3, 4]]).unwrap(),
         Transform::default(),
     ));
-    game.spawn((Collider::ball(0.0), Transform::default()));
-    game.spawn((Collider::segment(Vec3::ZERO, Vec3::X), Transform::default()));
-    game.spawn((
-        Collider::polyline(vec![Vec3::ZERO, Vec3::X, Vec3::Z], None),
-        Transform::default(),
-    ));
+    game.spawn((shapes::ball(0.0), Transform::default()));
+    game.spawn((shapes::segment(Vec3::ZERO, Vec3::X), Transform::default()));
+    game.spawn((shapes::polyline(vec![Vec3::ZERO, Vec3::X, Vec3::Z], None), Transform::default()));
     assert_eq!(game.settle().path(A, B).unwrap().length(), 16.0);
 }
 
@@ -209,7 +206,7 @@ fn a_half_space_does_not_take_a_wide_padding_past_the_limit() {
     game.settings().scan.padding = 10_000.0;
     let plain = game
         .settle()
-        .spawn((Collider::halfspace(Vec3::Y).unwrap(), Transform::from_xyz(0.0, -5.0, 0.0)));
+        .spawn((shapes::halfspace(Vec3::Y).unwrap(), Transform::from_xyz(0.0, -5.0, 0.0)));
     game.settle().assert_warned(plain, &["max_columns"]);
     assert!(
         game.view().cell_at(A).is_some() && game.view().ground_height(Vec2::splat(50.0)).is_none()

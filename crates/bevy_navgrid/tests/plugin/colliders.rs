@@ -27,7 +27,7 @@ fn sensors_are_neither_walls_nor_floors() {
 fn disabled_colliders_do_not_block() {
     let mut game = Game::new();
     game.divide(&[(0.0, 2.0)]);
-    let body = game.spawn((RigidBody::Fixed, Transform::default()));
+    let body = game.spawn((STATIC, Transform::default()));
     let door = game.spawn((wall(0.0, -1.0, 1.0), ColliderDisabled, ChildOf(body)));
     assert!(is_open(&mut game));
     game.entity(door).remove::<ColliderDisabled>();
@@ -78,41 +78,61 @@ fn what_a_collider_is_attached_to_decides_whether_it_counts() {
         dress(&mut game.entity(parent));
         !is_open(&mut game)
     };
-    assert!(blocks(|parent| _ = parent.insert(RigidBody::Fixed)));
-    assert!(blocks(
-        |parent| _ = parent.insert((RigidBody::KinematicPositionBased, DynamicObstacle::default()))
-    ));
+    assert!(blocks(|parent| _ = parent.insert(STATIC)));
+    assert!(blocks(|parent| _ = parent.insert((KINEMATIC, DynamicObstacle::default()))));
+    #[cfg(feature = "rapier")]
     assert!(blocks(|parent| _ =
         parent.insert((KinematicCharacterController::default(), DynamicObstacle::default()))));
     assert!(!blocks(|parent| _ = parent.insert(RigidBody::Dynamic)));
-    assert!(!blocks(|parent| _ = parent.insert(RigidBody::KinematicPositionBased)));
+    assert!(!blocks(|parent| _ = parent.insert(KINEMATIC)));
+    #[cfg(feature = "rapier")]
     assert!(!blocks(|parent| _ = parent.insert(KinematicCharacterController::default())));
     assert!(!blocks(|parent| _ = parent.insert((NavAgent::default(), DynamicObstacle::default()))));
     assert!(!blocks(|parent| _ = parent.insert(NavIgnore)));
 }
 
 #[test]
+#[cfg(feature = "rapier")]
 fn edits_in_place_are_followed() {
     let mut game = Game::with(
         settings().with_scan(ScanSettings::default().with_groups(Group::GROUP_1.bits())),
     );
     let wall = game.spawn((
         wall(0.0, -10.0, 10.0),
-        RigidBody::Fixed,
+        STATIC,
         CollisionGroups::new(Group::GROUP_2, Group::ALL),
     ));
     assert!(is_open(&mut game));
     game.get_mut::<CollisionGroups>(wall).memberships = Group::GROUP_1;
     assert!(!is_open(&mut game));
-    *game.get_mut::<RigidBody>(wall) = RigidBody::KinematicPositionBased;
+    *game.get_mut::<RigidBody>(wall) = KINEMATIC;
     assert!(is_open(&mut game));
-    *game.get_mut::<RigidBody>(wall) = RigidBody::Fixed;
+    *game.get_mut::<RigidBody>(wall) = STATIC;
     assert!(!is_open(&mut game));
     game.settings().scan.groups = Group::GROUP_3.bits();
     assert!(is_open(&mut game));
     game.entity(wall).remove::<CollisionGroups>();
     assert!(!is_open(&mut game));
     game.get_mut::<Collider>(wall).as_cuboid_mut().unwrap().set_half_extents(Vec3::ONE);
+    assert!(is_open(&mut game));
+}
+
+#[test]
+fn new_layers_bodies_and_shapes_are_followed() {
+    let mut game = Game::with(settings().with_scan(ScanSettings::default().with_groups(0b101)));
+    let wall = game.spawn((wall(0.0, -10.0, 10.0), STATIC, in_layers(0b010)));
+    assert!(is_open(&mut game));
+    game.entity(wall).insert(in_layers(0b110));
+    assert!(!is_open(&mut game));
+    game.entity(wall).insert(KINEMATIC);
+    assert!(is_open(&mut game));
+    game.entity(wall).insert(STATIC);
+    assert!(!is_open(&mut game));
+    game.settings().scan.groups = 0b001;
+    assert!(is_open(&mut game));
+    game.entity(wall).insert(in_layers(0b001));
+    assert!(!is_open(&mut game));
+    game.entity(wall).insert(shapes::ball(1.0));
     assert!(is_open(&mut game));
 }
 
@@ -141,6 +161,7 @@ fn a_static_collider_in_a_large_level_is_followed_within_the_stated_delay() {
 }
 
 #[test]
+#[cfg(feature = "rapier")]
 fn only_the_chosen_rapier_context_is_scanned() {
     let mut game = Game::new();
     let other = game.spawn(RapierContextSimulation::default());
@@ -153,7 +174,7 @@ fn only_the_chosen_rapier_context_is_scanned() {
 
 #[test]
 fn a_door_that_is_a_body_with_child_colliders_moves() {
-    for body in [RigidBody::Fixed, RigidBody::KinematicPositionBased] {
+    for body in [STATIC, KINEMATIC] {
         let mut game = Game::new();
         game.divide(&[(0.0, 2.0)]);
         let door = game.spawn((body, DynamicObstacle::default()));

@@ -1,10 +1,10 @@
-//! Agents that are Rapier character controllers.
+//! Agents that are character controllers.
 
 use crate::support::*;
 
 fn character(feet: Vec3, goal: Vec3) -> impl Bundle {
     let body = Profile::default();
-    let capsule = Collider::capsule_y(body.height / 2.0 - body.radius, body.radius);
+    let capsule = shapes::capsule_y(body.height / 2.0 - body.radius, body.radius);
     let agent = NavAgent::default().with_origin_height(body.height / 2.0);
     (
         controller_for(&body),
@@ -25,15 +25,16 @@ fn a_controller_falls_climbs_stairs_and_a_ladder_and_comes_down_a_ramp() {
     game.spawn(NavLink::two_way(Vec3::new(3.3, 2.0, 0.0), Vec3::new(4.7, 5.0, 0.0)));
     let agent = game.spawn((
         character(A + Vec3::Y * 2.0, Vec3::new(7.0, 5.0, 0.0)),
-        RigidBody::KinematicPositionBased,
         children![Transform::default()],
     ));
+    game.entity(agent).insert(KINEMATIC);
     game.walk(agent, 700);
     assert!(game.position(agent).distance(Vec3::new(7.0, 5.9, 0.0)) < 0.2);
     game.entity(agent).insert(NavTarget::point(at(2.0, 8.0)));
     game.walk(agent, 500);
     game.run(30);
     assert!(game.position(agent).distance(Vec3::new(2.0, 0.9, 8.0)) < 0.2);
+    #[cfg(feature = "rapier")]
     assert!(game.get::<KinematicCharacterControllerOutput>(agent).grounded);
 }
 
@@ -53,12 +54,13 @@ fn a_controller_goes_up_and_down_steps_as_high_as_its_profile_allows() {
 
 #[test]
 fn a_controller_gets_onto_stairs_from_the_side_with_or_without_autostep() {
-    for (x, has_autostep) in [(-1.5, true), (-2.0, true), (-2.5, true), (-2.0, false)] {
+    for (x, _has_autostep) in [(-1.5, true), (-2.0, true), (-2.5, true), (-2.0, false)] {
         let mut game = Game::new();
         game.spawn(standing(at(3.0, 0.0), Vec3::new(6.0, 2.0, 6.0)));
         game.stairs(Vec3::Y * 2.0, 0.25, 0.4, 3.0);
         let agent = game.spawn(character(at(x, 5.0), Vec3::new(4.0, 2.0, 0.5)));
-        game.get_mut::<KinematicCharacterController>(agent).autostep.take_if(|_| !has_autostep);
+        #[cfg(feature = "rapier")]
+        game.get_mut::<KinematicCharacterController>(agent).autostep.take_if(|_| !_has_autostep);
         game.walk(agent, 400);
         assert_eq!(game.events(agent), [Seen::Arrived], "from {x}");
     }
@@ -66,10 +68,7 @@ fn a_controller_gets_onto_stairs_from_the_side_with_or_without_autostep() {
 
 #[test]
 fn a_controller_keeps_its_speed_when_physics_runs_less_often() {
-    let mut game = Game::with_plugins((
-        RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule(),
-        NavGridPlugin::new(settings()),
-    ));
+    let mut game = Game::with_plugins((fixed_physics(), NavGridPlugin::new(settings())));
     game.insert_resource(Time::<Fixed>::from_hz(20.0));
     game.spawn(floor(20.0));
     let agent = game.spawn(character(A, B));
@@ -128,7 +127,7 @@ fn a_controller_takes_stairs_under_a_slabs_edge_if_the_grid_does() {
 #[test]
 fn a_controller_takes_an_open_spiral_stair_both_ways() {
     let mut game = Game::new();
-    game.spawn((Collider::cylinder(3.0, 0.3), Transform::default()));
+    game.spawn((shapes::cylinder(3.0, 0.3), Transform::default()));
     let tread = |nth: u32| {
         Quat::from_rotation_y(nth as f32 * 0.25) * Vec3::X * 1.5 + Vec3::Y * nth as f32 * 0.18
     };
@@ -162,7 +161,7 @@ fn a_controller_crosses_a_kinematic_deck_at_its_speed() {
     game.spawn(slab(at(7.0, 0.0), Vec2::new(6.0, 4.0)));
     game.spawn((
         slab(Vec3::ZERO, Vec2::new(8.0, 4.0)),
-        RigidBody::KinematicPositionBased,
+        KINEMATIC,
         DynamicObstacle::default().with_walkable(true),
     ));
     let agent = game.spawn(character(A, B));
@@ -170,13 +169,14 @@ fn a_controller_crosses_a_kinematic_deck_at_its_speed() {
 }
 
 #[test]
-fn a_controller_whose_collider_is_on_a_child_walks_and_is_warned_of() {
+fn a_controller_whose_collider_is_on_a_child_walks() {
     let mut game = Game::new();
     let agent = game
         .spawn((character(A, B), children![(capsule(&Profile::default()), Transform::default())]));
     game.entity(agent).remove::<Collider>();
     game.walk(agent, 400);
     assert!(game.feet(agent).distance(B) < 0.15);
+    #[cfg(feature = "rapier")]
     game.assert_warned(agent, &["KinematicCharacterController", "Collider"]);
 }
 
@@ -198,26 +198,19 @@ fn a_controller_under_a_turned_parent_arrives() {
 #[test]
 fn a_controller_stands_while_physics_is_paused() {
     let mut game = Game::empty(settings());
-    let set_active = |game: &mut Game, is_active: bool| {
-        let world = game.world_mut();
-        world
-            .query::<&mut RapierConfiguration>()
-            .single_mut(world)
-            .unwrap()
-            .physics_pipeline_active = is_active;
-    };
     game.step();
-    set_active(&mut game, false);
+    pause_physics(game.world_mut(), true);
     game.spawn(floor(20.0));
     let agent = game.spawn(character(A, B));
     game.run(240);
     assert!(game.feet(agent).distance(A) < 0.05, "{}", game.feet(agent));
-    set_active(&mut game, true);
+    pause_physics(game.world_mut(), false);
     game.walk(agent, 400);
     assert!(game.feet(agent).distance(B) < 0.15 && game.events(agent) == [Seen::Arrived]);
 }
 
 #[test]
+#[cfg(feature = "rapier")]
 fn a_kinematic_body_keeps_its_speed_when_physics_is_interpolated() {
     for (way, is_smoothed) in
         [(Way::Controller, false), (Way::Controller, true), (Way::Transform, false)]
@@ -230,7 +223,7 @@ fn a_kinematic_body_keeps_its_speed_when_physics_is_interpolated() {
         });
         game.set_frame_time(1.0 / 144.0);
         let agent = game.sent(way, at(-4.0, 0.0), NavTarget::point(at(4.0, 0.0)));
-        game.entity(agent).insert(RigidBody::KinematicPositionBased);
+        game.entity(agent).insert(KINEMATIC);
         if is_smoothed {
             game.entity(agent).insert(TransformInterpolation::default());
         }
@@ -266,22 +259,21 @@ fn a_dynamic_body_that_is_given_the_velocity_climbs_stairs() {
     let mut game = Game::new();
     game.spawn(standing(at(2.0, 0.0), Vec3::new(4.0, 1.75, 4.0)));
     game.stairs(Vec3::Y * 1.75, 0.175, 0.28, 3.0);
-    let agent = game.spawn((
-        character(A, Vec3::new(2.0, 1.75, 0.0)),
-        RigidBody::Dynamic,
-        LockedAxes::ROTATION_LOCKED,
-        Velocity::zero(),
-    ));
+    let agent = game.spawn(character(A, Vec3::new(2.0, 1.75, 0.0)));
+    game.entity(agent).insert((RigidBody::Dynamic, LockedAxes::ROTATION_LOCKED));
+    #[cfg(feature = "rapier")]
     game.entity(agent).remove::<KinematicCharacterController>();
     game.get_mut::<NavAgent>(agent).movement = Movement::Velocity;
     game.run_until(400, |game| {
-        game.get_mut::<Velocity>(agent).linear = game.velocity(agent);
+        let velocity = game.velocity(agent);
+        game.entity(agent).insert(moving_at(velocity));
         game.state(agent) == NavAgentState::Arrived
     });
     assert!(game.feet(agent).distance(Vec3::new(2.0, 1.75, 0.0)) < 0.2);
 }
 
 #[test]
+#[cfg(feature = "rapier")]
 fn a_controller_that_is_knocked_into_a_wall_stays_on_its_side() {
     for (metres, frames) in [(0.7, 1), (1.6, 1), (0.2, 30)] {
         let mut game = Game::new();

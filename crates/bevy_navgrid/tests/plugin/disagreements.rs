@@ -1,4 +1,4 @@
-//! Where Bevy's transforms and queries tell another story than Rapier does.
+//! Where Bevy's transforms and queries tell another story than physics does.
 
 use bevy::{ecs::entity_disabling::Disabled, transform::systems::mark_dirty_trees};
 
@@ -15,9 +15,9 @@ fn is_open(game: &mut Game, place: Vec3) -> bool {
 fn a_collider_with_no_transform_is_at_its_body_and_moves_with_it() {
     let mut game = Game::new();
     let body = game.spawn((
-        RigidBody::Fixed,
+        STATIC,
         Transform::from_xyz(5.0, 1.0, 5.0),
-        children![Collider::cuboid(1.0, 1.0, 1.0)],
+        children![shapes::cuboid(1.0, 1.0, 1.0)],
     ));
     assert_eq!([Vec3::ZERO, at(5.0, 5.0)].map(|place| is_open(&mut game, place)), [true, false]);
     game.move_to(body, Vec3::new(-5.0, 1.0, 5.0));
@@ -28,7 +28,7 @@ fn a_collider_with_no_transform_is_at_its_body_and_moves_with_it() {
 #[test]
 fn in_a_fixed_schedule_things_are_at_their_true_places_at_once() {
     let plugin = NavGridPlugin::new(settings()).with_sync_schedule(FixedUpdate);
-    let mut game = Game::with_plugins((RapierPhysicsPlugin::<NoUserData>::default(), plugin));
+    let mut game = Game::with_plugins((physics(), plugin));
     game.set_frame_time(0.05);
     let root = game.spawn((Transform::from_xyz(3.0, 0.0, 0.0), children![floor(30.0)]));
     game.settle();
@@ -56,7 +56,7 @@ fn a_wall_counts_unless_it_is_itself_disabled_or_gone() {
     struct Asleep;
     let mut game = Game::with_plugins((
         |app: &mut App| app.world_mut().register_disabling_component::<Asleep>(),
-        RapierPhysicsPlugin::<NoUserData>::default(),
+        physics(),
         NavGridPlugin::new(settings()),
     ));
     game.spawn(floor(20.0));
@@ -67,6 +67,7 @@ fn a_wall_counts_unless_it_is_itself_disabled_or_gone() {
 
     game.entity(wall).insert(Asleep);
     assert!(game.settle().path(A, B).is_ok());
+    #[cfg(feature = "rapier")]
     game.assert_warned(wall, &["disabled", "ColliderDisabled"]);
     game.entity(wall).remove::<Asleep>();
     assert_eq!(game.settle().path(A, B), Err(PathError::NoPath));
@@ -76,10 +77,11 @@ fn a_wall_counts_unless_it_is_itself_disabled_or_gone() {
 }
 
 #[test]
+#[cfg(feature = "rapier")]
 fn a_body_under_a_turned_parent_is_warned_of() {
     let mut game = Game::new();
     let parent = game.spawn(Transform::from_rotation(Quat::from_rotation_y(1.0)));
-    let body = game.spawn((RigidBody::Fixed, wall(4.0, -1.0, 1.0), ChildOf(parent)));
+    let body = game.spawn((STATIC, wall(4.0, -1.0, 1.0), ChildOf(parent)));
     game.settle().assert_warned(body, &["turned or scaled parent"]);
 }
 

@@ -171,7 +171,7 @@ fn game_with_file(folder: &tempfile::TempDir) -> Game {
     let mut game = Game::with_plugins((
         NavGridSettingsPlugin::new("nav.ron"),
         assets,
-        RapierPhysicsPlugin::<NoUserData>::default(),
+        physics(),
         NavGridPlugin::default(),
     ));
     game.spawn(floor(20.0));

@@ -281,12 +281,7 @@ fn an_open_leaf_is_an_obstacle_and_a_gate_may_be_spawned_open() {
     game.divide(&[(0.0, 2.0)]);
     let (collider, shut) = standing(Vec3::ZERO, Vec3::new(0.06, 2.2, 2.0));
     let open = Transform::from_xyz(1.0, 1.1, -1.0).with_rotation(Quat::from_rotation_y(1.57));
-    let gate = game.spawn((
-        collider,
-        open,
-        NavGate::locked("red").with_shut_pose(shut),
-        RigidBody::KinematicPositionBased,
-    ));
+    let gate = game.spawn((collider, open, NavGate::locked("red").with_shut_pose(shut), KINEMATIC));
     assert!(game.settle().is_open(gate) && !game.path(A, B).unwrap().gates().is_empty());
     assert!(game.path(at(1.0, 0.0), at(1.0, -2.0)).unwrap().length() > 3.0);
     *game.get_mut::<Transform>(gate) = shut;

@@ -88,7 +88,7 @@ fn a_group_forms_up_on_ground_that_comes_after_its_order() {
     };
 
     let mut vast = Game::empty(settings());
-    vast.spawn((Collider::halfspace(Vec3::Y).unwrap(), Transform::default()));
+    vast.spawn((shapes::halfspace(Vec3::Y).unwrap(), Transform::default()));
     vast.settings().scan.padding = 4.0;
     let units = line(&mut vast, at(50.0, 0.0));
     assert_in_line(&mut vast, &units);

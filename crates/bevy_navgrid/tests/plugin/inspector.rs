@@ -11,7 +11,7 @@ fn desk(inspector: NavGridInspector, build: impl FnOnce(&mut Game)) -> Desk {
     let mut game = Game::with_plugins((
         bevy::input::InputPlugin,
         NavGridInspectorPlugin::new(inspector),
-        RapierPhysicsPlugin::<NoUserData>::default(),
+        physics(),
         NavGridPlugin::new(settings()),
     ));
     game.spawn(floor(20.0));
@@ -159,7 +159,7 @@ fn the_grid_is_saved_among_the_assets_and_a_failure_is_shown() {
     };
     let mut game = Game::with_plugins((
         (assets, bevy::input::InputPlugin, NavGridInspectorPlugin::default()),
-        (RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::new(settings())),
+        (physics(), NavGridPlugin::new(settings())),
     ));
     game.spawn(floor(20.0));
     let mut desk = desk_for(game);

@@ -43,12 +43,12 @@ fn crossings(game: &Game) -> &[(LinkKind, Option<LinkArc>)] {
 
 #[test]
 fn every_kind_of_body_follows_the_arcs_and_touches_nothing() {
-    use bevy_rapier3d::parry::{math::Pose, query::intersection_test};
+    use parry::{math::Pose, query::intersection_test};
     for (way, hertz) in WAYS.into_iter().zip([20.0, 60.0, 30.0]) {
         let mut game = rooftops(hertz);
         let [start, goal] = course(&mut game);
         let (agent, body) =
-            (game.sent(way, start, NavTarget::point(goal)), Collider::capsule_y(0.47, 0.34));
+            (game.sent(way, start, NavTarget::point(goal)), shapes::capsule_y(0.47, 0.34));
         let mut frames_in_air = 0.0;
         game.run_until(14 * hertz as u32, |game| {
             let pose = Pose::from_translation(game.feet(agent) + Vec3::Y * 0.92);
@@ -59,9 +59,9 @@ fn every_kind_of_body_follows_the_arcs_and_touches_nothing() {
             {
                 let touches = intersection_test(
                     &pose,
-                    &*body.raw,
+                    &**shape_of(&body),
                     &Pose::from_translation(place.translation),
-                    &*solid.raw,
+                    &**shape_of(solid),
                 );
                 assert_eq!(touches, Ok(false), "{way:?} at {}", pose.translation);
             }

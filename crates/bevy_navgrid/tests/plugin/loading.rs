@@ -6,28 +6,26 @@ use crate::support::*;
 
 #[test]
 fn a_request_made_in_startup_waits_for_the_level_however_physics_runs() {
-    for physics in ["every frame", "fixed", "paused"] {
-        let rapier = RapierPhysicsPlugin::<NoUserData>::default();
-        let rapier = if physics == "fixed" { rapier.in_fixed_schedule() } else { rapier };
-        let mut game = Game::with_plugins((rapier, NavGridPlugin::default()));
+    for pace in ["usual", "fixed", "paused"] {
+        let mut game = match pace {
+            "fixed" => Game::with_plugins((fixed_physics(), NavGridPlugin::default())),
+            _ => Game::with_plugins((physics(), NavGridPlugin::default())),
+        };
         game.insert_resource(Time::<Fixed>::from_hz(10.0));
         let asker = game.spawn(());
-        game.add_systems(
-            Startup,
-            move |mut commands: Commands, mut rapier: Single<&mut RapierConfiguration>| {
-                rapier.physics_pipeline_active = physics != "paused";
-                commands.spawn(floor(20.0));
-                // Rapier bakes the scale in only when it runs.
-                commands.spawn((
-                    Collider::cuboid(0.1, 1.25, 1.0),
-                    Transform::from_xyz(0.0, 1.25, 0.0).with_scale(Vec3::new(1.0, 1.0, 6.0)),
-                ));
-                commands.entity(asker).insert(PathRequest::new(A, B));
-            },
-        );
+        game.add_systems(Startup, move |mut commands: Commands| {
+            commands.queue(move |world: &mut World| pause_physics(world, pace == "paused"));
+            commands.spawn(floor(20.0));
+            // Physics bakes the scale in only when it runs.
+            commands.spawn((
+                shapes::cuboid(0.1, 1.25, 1.0),
+                Transform::from_xyz(0.0, 1.25, 0.0).with_scale(Vec3::new(1.0, 1.0, 6.0)),
+            ));
+            commands.entity(asker).insert(PathRequest::new(A, B));
+        });
         assert_eq!(game.path(A, B), Err(PathError::NotReady));
-        assert_eq!(game.settle().events(asker), [Seen::Found], "{physics}");
-        assert!(crossing(game.get::<NavPath>(asker).points()).abs() > 6.3, "{physics}");
+        assert_eq!(game.settle().events(asker), [Seen::Found], "{pace}");
+        assert!(crossing(game.get::<NavPath>(asker).points()).abs() > 6.3, "{pace}");
         let door = game.spawn(obstacle(wall(4.0, -10.0, 10.0)));
         assert_eq!(game.settle().path(A, B), Err(PathError::NoPath));
         game.world_mut().resource_mut::<Time<Virtual>>().pause();
@@ -141,10 +139,7 @@ fn everything_can_run_on_the_fixed_schedule() {
     let plugin = NavGridPlugin::new(settings())
         .with_agent_schedule(FixedUpdate)
         .with_sync_schedule(FixedUpdate);
-    let mut game = Game::with_plugins((
-        RapierPhysicsPlugin::<NoUserData>::default().in_fixed_schedule(),
-        plugin,
-    ));
+    let mut game = Game::with_plugins((fixed_physics(), plugin));
     game.insert_resource(Time::<Fixed>::from_hz(25.0));
     game.spawn(floor(20.0));
     game.spawn(wall(0.0, -6.0, 6.0));
@@ -159,7 +154,7 @@ fn quitting_mid_scan_cancels_the_scan() {
 
     let mut game = Game::empty(NavGridSettings::default());
     let (collider, transform) = floor(1400.0);
-    let shape = Arc::downgrade(&collider.raw.0);
+    let shape = Arc::downgrade(&shape_of(&collider).0);
     game.spawn((collider, transform));
     game.run_until(5000, |game| game.status().progress > 0.0);
     assert!(game.status().progress < 0.2);

@@ -1,87 +1,93 @@
-//! The plugin's behaviour, in headless apps with real Rapier. One binary, since Bevy is slow to link.
+//! The plugin's behaviour, in headless apps with real physics. One binary, since Bevy is slow to link.
+//!
+//! The engine is the one that `NavGridPlugin::default()` scans: Rapier, or Avian in a build without it.
 
 mod support;
 
+mod engines;
 mod no_physics;
 mod released_0_1;
 mod type_paths;
 
-#[cfg(all(feature = "rapier", feature = "asset"))]
+#[cfg(all(any(feature = "rapier", feature = "avian"), feature = "asset"))]
 mod files;
-#[cfg(all(feature = "rapier", feature = "inspector"))]
+#[cfg(all(any(feature = "rapier", feature = "avian"), feature = "inspector"))]
 mod inspector;
-#[cfg(all(feature = "rapier", feature = "debug"))]
+#[cfg(all(any(feature = "rapier", feature = "avian"), feature = "debug"))]
 mod view;
 
-#[cfg(feature = "rapier")]
+#[cfg(feature = "avian")]
+mod on_avian;
+
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod agents;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod areas;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod bad_input;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod buildings;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod by_walking;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod chasing;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod colliders;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod controllers;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod costs;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod crowds;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod disagreements;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod gates;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod groups;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod keys;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod leaping;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod loading;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod obstacles;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod odd_doors;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod odd_shapes;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod orders;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod paths;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod platform_faults;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod platforms;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod random_levels;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod random_play;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod recovery;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod replanning;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod requests;
-#[cfg(all(feature = "rapier", feature = "asset"))]
+#[cfg(all(any(feature = "rapier", feature = "avian"), feature = "asset"))]
 mod saved_grids;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod saving;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod scanning;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod soak;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod spaces;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod stalls;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod touching_spaces;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 mod why;

@@ -52,7 +52,7 @@ fn a_shape_that_changes_in_place_is_followed() {
     let mut game = Game::new();
     let changing = game.spawn(obstacle(standing(Vec3::ZERO, Vec3::new(1.0, 2.0, 1.0))));
     for (half_length, is_open) in [(0.5, true), (10.0, false), (0.5, true)] {
-        game.entity(changing).insert(Collider::cuboid(0.5, 1.0, half_length));
+        game.entity(changing).insert(shapes::cuboid(0.5, 1.0, half_length));
         game.assert_same_as_fresh();
         assert_eq!(game.view().is_reachable(A, B), is_open);
     }
@@ -61,10 +61,7 @@ fn a_shape_that_changes_in_place_is_followed() {
 #[test]
 fn editing_or_removing_the_component_is_followed() {
     let mut game = Game::new();
-    let step = game.spawn((
-        obstacle(standing(Vec3::ZERO, Vec3::new(4.0, 0.3, 20.0))),
-        RigidBody::KinematicPositionBased,
-    ));
+    let step = game.spawn((obstacle(standing(Vec3::ZERO, Vec3::new(4.0, 0.3, 20.0))), KINEMATIC));
     assert_eq!(game.settle().path(A, B), Err(PathError::NoPath));
     game.get_mut::<DynamicObstacle>(step).walkable = true;
     assert_near(game.settle().view().ground_height(Vec2::ZERO).unwrap(), 0.3, 1e-3);

@@ -10,7 +10,7 @@ use crate::{
 };
 
 fn quad(second: [u32; 3]) -> Collider {
-    Collider::trimesh(
+    shapes::trimesh(
         vec![at(-3.0, -3.0), at(-3.0, 3.0), at(3.0, 3.0), at(3.0, -3.0)],
         vec![[0, 1, 2], second],
     )
@@ -21,7 +21,7 @@ fn quad(second: [u32; 3]) -> Collider {
 fn a_flat_hull_is_a_floor_of_its_own_outline() {
     let mut game = Game::empty(settings());
     let corners = [at(-8.0, 0.0), at(0.0, 8.0), at(8.0, 0.0), at(0.0, -8.0)];
-    game.spawn((Collider::convex_hull(&corners).unwrap(), Transform::from_xyz(0.0, 3.0, 0.0)));
+    game.spawn((shapes::convex_hull(&corners).unwrap(), Transform::from_xyz(0.0, 3.0, 0.0)));
     game.spawn(floor(20.0));
     let cells = game.settle().cells();
     let above: Vec<_> = cells.iter().filter(|cell| cell.position.y > 1.0).collect();
@@ -67,12 +67,12 @@ fn a_mirrored_shape_gives_the_mirror_image_of_its_grid() {
             let scale = Vec3::new(sign * 1.5, 1.1, 1.3);
             // Rapier does not mirror the rotations of a compound's parts, so these have none.
             let parts = vec![
-                (Vec3::X, Quat::IDENTITY, Collider::cuboid(0.7, 0.2, 1.0)),
-                (Vec3::NEG_X, Quat::IDENTITY, Collider::ball(0.8)),
+                (Vec3::X, Quat::IDENTITY, shapes::cuboid(0.7, 0.2, 1.0)),
+                (Vec3::NEG_X, Quat::IDENTITY, shapes::ball(0.8)),
             ];
             let collider = Some(shape(random))
-                .filter(|shape| shape.as_compound().is_none())
-                .unwrap_or(Collider::compound(parts));
+                .filter(|shape| shape_of(shape).as_compound().is_none())
+                .unwrap_or(shapes::compound(parts));
             game.spawn((collider, Transform { translation: Vec3::Y * 0.4, rotation, scale }));
             // A cell's point may be nudged off its centre.
             let rounded = |cell: &CellInfo| {

@@ -1,4 +1,4 @@
-//! Seeded random levels of every shape, held to Rapier's own queries and to a fresh scan.
+//! Seeded random levels of every shape, held to the engine's own queries and to a fresh scan.
 
 use std::f32::consts::TAU;
 
@@ -25,7 +25,7 @@ fn vector(random: &mut Rng, least: f32, most: f32) -> Vec3 {
 }
 
 fn terrain(random: &mut Rng, side: f32, relief: f32) -> Collider {
-    Collider::heightfield(
+    shapes::heightfield(
         (0..49).map(|_| random.f32()).collect(),
         7,
         7,
@@ -37,28 +37,28 @@ pub fn shape(random: &mut Rng) -> Collider {
     let Vec3 { x, y, z } = vector(random, 0.2, 1.5);
     let cloud: Vec<Vec3> = (0..10).map(|_| vector(random, -1.5, 1.5)).collect();
     match random.u32(..16) {
-        0 => Collider::cuboid(x, y, z),
-        1 => Collider::cuboid(2.0 * x, 0.05, 2.0 * z),
-        2 => Collider::cuboid(0.01, 2.0 * y, 2.0 * z),
-        3 => Collider::ball(x),
-        4 => Collider::capsule_y(y, x / 2.0),
-        5 => Collider::cylinder(y, x),
-        6 => Collider::cylinder(2.0, 0.02),
-        7 => Collider::cone(y, x),
-        8 => Collider::round_cuboid(x, y, z, 0.2),
-        9 => Collider::round_cylinder(y, x, 0.1),
-        10 => Collider::convex_hull(&cloud).unwrap(),
-        11 => Collider::compound(vec![
-            (Vec3::X, Quat::from_rotation_z(x), Collider::cuboid(x, 0.2, z)),
-            (Vec3::NEG_X, Quat::IDENTITY, Collider::ball(y)),
+        0 => shapes::cuboid(x, y, z),
+        1 => shapes::cuboid(2.0 * x, 0.05, 2.0 * z),
+        2 => shapes::cuboid(0.01, 2.0 * y, 2.0 * z),
+        3 => shapes::ball(x),
+        4 => shapes::capsule_y(y, x / 2.0),
+        5 => shapes::cylinder(y, x),
+        6 => shapes::cylinder(2.0, 0.02),
+        7 => shapes::cone(y, x),
+        8 => shapes::round_cuboid(x, y, z, 0.2),
+        9 => shapes::round_cylinder(y, x, 0.1),
+        10 => shapes::convex_hull(&cloud).unwrap(),
+        11 => shapes::compound(vec![
+            (Vec3::X, Quat::from_rotation_z(x), shapes::cuboid(x, 0.2, z)),
+            (Vec3::NEG_X, Quat::IDENTITY, shapes::ball(y)),
         ]),
         12 => {
-            let (vertices, triangles) = bevy_rapier3d::parry::transformation::convex_hull(&cloud);
-            Collider::trimesh(vertices, triangles).unwrap()
+            let (vertices, triangles) = parry::transformation::convex_hull(&cloud);
+            shapes::trimesh(vertices, triangles).unwrap()
         }
         13 => terrain(random, 5.0, y),
-        14 => Collider::voxels_from_points(Vec3::splat(0.35), &cloud),
-        _ => Collider::round_cone(y, x, 0.1),
+        14 => shapes::voxels_from_points(Vec3::splat(0.35), &cloud),
+        _ => shapes::round_cone(y, x, 0.1),
     }
 }
 
@@ -121,15 +121,12 @@ fn level_in(random: &mut Rng, schedule: impl ScheduleLabel) -> Game {
         .with_slope(between(random, 30.0, 55.0));
     let plugin =
         NavGridPlugin::new(settings_with([0.125, 0.25, 0.25, 0.5, 1.0][random.usize(..5)], [body]));
-    let mut game = Game::with_plugins((
-        RapierPhysicsPlugin::<NoUserData>::default(),
-        plugin.with_sync_schedule(schedule),
-    ));
+    let mut game = Game::with_plugins((physics(), plugin.with_sync_schedule(schedule)));
     match random.u32(..3) {
         0 => game.spawn(floor(20.0)),
         1 => game.spawn((terrain(random, 20.0, 1.5), Transform::from_xyz(0.0, -0.7, 0.0))),
         _ => game
-            .spawn((Collider::halfspace(Vec3::new(0.05, 1.0, 0.0)).unwrap(), Transform::default())),
+            .spawn((shapes::halfspace(Vec3::new(0.05, 1.0, 0.0)).unwrap(), Transform::default())),
     };
     game.settings().scan.padding = 1.0;
     let deck = place(random).with_y(2.6) * Vec3::new(0.5, 1.0, 0.5);

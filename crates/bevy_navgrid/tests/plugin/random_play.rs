@@ -1,4 +1,4 @@
-//! Does to agents what games do, at random. The judge sees only positions, events and Rapier.
+//! Does to agents what games do, at random. The judge sees only positions, events and physics.
 //!
 //! `NAVGRID_PLAY_SEEDS=0..100 NAVGRID_PLAY_FRAMES=1000000` makes it a long run, in agent-frames.
 
@@ -38,10 +38,7 @@ struct Play {
     clutter: Vec<Entity>,
     /// Where clutter was cleared in this frame, which the grid has yet to learn.
     cleared: Option<Vec3>,
-    level: SystemState<(
-        ReadRapierContext<'static, 'static>,
-        Query<'static, 'static, (), With<Built>>,
-    )>,
+    level: SystemState<(Probe<'static, 'static>, Query<'static, 'static, (), With<Built>>)>,
     events_read: usize,
     arrivals: u32,
     seconds: f32,
@@ -143,11 +140,8 @@ impl Play {
 
     /// Whether a line meets what is built.
     fn meets(&mut self, from: Vec3, to: Vec3) -> bool {
-        let (context, built) = self.level.get(self.game.world()).unwrap();
-        let is_built = |entity| built.contains(entity);
-        let filter = QueryFilter::new().predicate(&is_built);
-        from != to
-            && context.single().unwrap().cast_ray(from, to - from, 1.0, true, filter).is_some()
+        let (probe, built) = self.level.get(self.game.world()).unwrap();
+        from != to && !probe.normals(from, to - from, &|entity| built.contains(entity)).is_empty()
     }
 
     fn has_room(&mut self, feet: Vec3) -> bool {
@@ -239,7 +233,7 @@ impl Play {
             }
             16 => {
                 let clone = self.game.entity(entity).clone_and_spawn_with_opt_out(|cloner| {
-                    cloner.deny::<(RapierColliderHandle, RapierContextEntityLink)>();
+                    cloner.deny::<Handles>();
                 });
                 self.game.entity(entity).despawn();
                 self.agents[index].entity = clone;

@@ -12,11 +12,7 @@ fn game_from(folder: &TempDir, plugin: NavGridPlugin) -> Game {
         watch_for_changes_override: Some(false),
         ..default()
     };
-    Game::with_plugins((
-        plugin.with_saved_grid("keep.navgrid"),
-        assets,
-        RapierPhysicsPlugin::<NoUserData>::default(),
-    ))
+    Game::with_plugins((plugin.with_saved_grid("keep.navgrid"), assets, physics()))
 }
 
 /// Returns a crate, far from the wall.

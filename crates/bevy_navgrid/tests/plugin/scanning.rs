@@ -9,8 +9,8 @@ fn positions(game: &Game) -> Vec<Vec3> {
 }
 
 fn box_mesh(half: Vec3) -> Collider {
-    let (vertices, triangles) = bevy_rapier3d::parry::shape::Cuboid::new(half).to_trimesh();
-    Collider::trimesh(vertices, triangles).unwrap()
+    let (vertices, triangles) = parry::shape::Cuboid::new(half).to_trimesh();
+    shapes::trimesh(vertices, triangles).unwrap()
 }
 
 #[test]
@@ -41,23 +41,23 @@ fn rays_on_edges_and_vertices_find_the_floor() {
         game.spawn((collider, Transform::from_xyz(0.125, -top, 0.125).with_scale(scale)));
         positions(game.settle())
     };
-    let expected = scan(Collider::cuboid(16.0, 0.5, 16.0), Vec3::ONE, 0.5);
+    let expected = scan(shapes::cuboid(16.0, 0.5, 16.0), Vec3::ONE, 0.5);
     assert!(expected.len() > 120 * 120);
-    let field = Collider::heightfield(vec![0.0; 33 * 33], 33, 33, Vec3::new(32.0, 1.0, 32.0));
-    let (vertices, triangles) = field.raw.as_heightfield().unwrap().to_trimesh();
-    let mesh = Collider::trimesh(vertices, triangles).unwrap();
+    let field = shapes::heightfield(vec![0.0; 33 * 33], 33, 33, Vec3::new(32.0, 1.0, 32.0));
+    let (vertices, triangles) = shape_of(&field).as_heightfield().unwrap().to_trimesh();
+    let mesh = shapes::trimesh(vertices, triangles).unwrap();
     let mirror = Vec3::new(-1.0, 1.0, 1.0);
     assert!(scan(field, Vec3::ONE, 0.0) == expected);
     assert!(scan(mesh.clone(), Vec3::ONE, 0.0) == expected);
     assert!(scan(mesh, mirror, 0.0) == expected);
-    assert!(scan(Collider::cuboid(16.0, 0.5, 16.0), mirror, 0.5) == expected);
+    assert!(scan(shapes::cuboid(16.0, 0.5, 16.0), mirror, 0.5) == expected);
     assert!(scan(box_mesh(Vec3::new(16.0, 0.5, 16.0)), mirror, 0.5) == expected);
 }
 
 #[test]
 fn a_half_space_is_scanned_around_other_colliders_only() {
     let mut game = Game::empty(settings());
-    game.spawn((Collider::halfspace(Vec3::Y).unwrap(), Transform::default()));
+    game.spawn((shapes::halfspace(Vec3::Y).unwrap(), Transform::default()));
     game.spawn(standing(Vec3::ZERO, Vec3::ONE));
     game.settle().walkable_path(A, B);
     assert!(
@@ -82,10 +82,10 @@ fn touching_floor_tiles_are_one_floor() {
 #[test]
 fn there_is_no_way_into_a_solid() {
     let half = Vec3::new(3.0, 2.0, 3.0);
-    let corners = bevy_rapier3d::parry::shape::Cuboid::new(half).to_trimesh().0;
+    let corners = parry::shape::Cuboid::new(half).to_trimesh().0;
     for (collider, is_hollow) in [
-        (Collider::cuboid(3.0, 2.0, 3.0), false),
-        (Collider::convex_hull(&corners).unwrap(), false),
+        (shapes::cuboid(3.0, 2.0, 3.0), false),
+        (shapes::convex_hull(&corners).unwrap(), false),
         (box_mesh(half), true),
     ] {
         let mut game = Game::new();

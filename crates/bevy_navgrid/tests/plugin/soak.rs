@@ -103,10 +103,7 @@ fn soak(schedule: impl ScheduleLabel + Clone, seed: u64) {
     let frames: u32 =
         std::env::var("NAVGRID_SOAK_FRAMES").map_or(3000, |count| count.parse().unwrap());
     let plugin = NavGridPlugin::default().with_sync_schedule(schedule.clone());
-    let mut game = Game::with_plugins((
-        RapierPhysicsPlugin::<NoUserData>::default(),
-        plugin.with_agent_schedule(schedule),
-    ));
+    let mut game = Game::with_plugins((physics(), plugin.with_agent_schedule(schedule)));
     game.spawn(floor(20.0));
     // The fixed area cuts through it.
     game.spawn(ramp(at(2.0, -8.0), Vec3::new(8.0, 1.5, -8.0), 3.0));

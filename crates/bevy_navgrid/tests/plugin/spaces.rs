@@ -66,10 +66,7 @@ fn a_crew_keeps_up_with_a_ship_that_physics_moves() {
     let mut game = Game::harbour();
     let ship = game.ship(Vec3::ZERO);
     let sailor = game.sent(Way::Controller, STERN, NavTarget::point(BOW));
-    game.entity(ship).insert((
-        RigidBody::KinematicVelocityBased,
-        Velocity { linear: Vec3::X * 20.0, angular: Vec3::Y * 0.3 },
-    ));
+    game.entity(ship).insert(sailing_at(Vec3::X * 20.0, Vec3::Y * 0.3));
     game.walk(sailor, 600);
     assert!(
         game.feet_on(sailor, ship).distance(BOW) < 0.2 && game.position(ship).x > 100.0,
@@ -265,6 +262,7 @@ fn each_space_has_its_own_settings_and_holds() {
 }
 
 #[test]
+#[cfg(feature = "rapier")]
 fn two_matches_at_the_same_place_never_see_each_other() {
     for way in WAYS {
         let mut game = Game::harbour();
@@ -324,7 +322,7 @@ fn despawning_a_space_ends_its_requests_and_frees_its_memory() {
     let sailor = game.sent(Way::Controller, at(50.0, 10.0), NavTarget::point(at(50.0, -10.0)));
     game.run(70);
     assert!(game.stats().memory_bytes > alone);
-    let shape = game.get::<Collider>(game.get::<Children>(ship)[0]).raw.0.clone();
+    let shape = shape_of(game.get(game.get::<Children>(ship)[0])).0.clone();
     game.spawn((NavHold, ChildOf(ship)));
     game.step();
     let waiting = [
@@ -379,7 +377,7 @@ fn a_collider_and_an_agent_go_to_the_space_that_the_game_puts_them_in() {
         })
     };
     let before = cells(&mut game);
-    game.entity(ship).insert(RigidBody::Fixed).remove::<NavSpace>();
+    game.entity(ship).insert(STATIC).remove::<NavSpace>();
     assert_eq!(cells(&mut game), [before[0] + before[1], 0]);
     game.entity(ship).insert(NavSpace::default());
     assert_eq!(cells(&mut game), before);

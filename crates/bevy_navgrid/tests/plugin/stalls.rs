@@ -5,7 +5,7 @@ use crate::support::*;
 #[test]
 fn a_long_journey_over_vast_ground_does_not_hold_up_a_short_one() {
     let mut game = Game::empty(settings().with_execution(Execution::inline()));
-    game.spawn((Collider::halfspace(Vec3::Y).unwrap(), Transform::default()));
+    game.spawn((shapes::halfspace(Vec3::Y).unwrap(), Transform::default()));
     game.spawn(PathRequest::new(A, B));
     game.settle();
     let long = game.spawn(PathRequest::new(A, at(1400.0, 0.0)));
@@ -102,7 +102,7 @@ fn a_request_in_a_hold_that_never_lifts_ends_as_not_ready() {
 fn anchors_far_apart_each_have_their_own_ground() {
     for (area, apart) in [(ScanArea::EachAnchor, 400.0), (ScanArea::Anchors, 2100.0)] {
         let mut game = Game::empty(settings().with_scan(ScanSettings::default().with_area(area)));
-        game.spawn((Collider::halfspace(Vec3::Y).unwrap(), Transform::default()));
+        game.spawn((shapes::halfspace(Vec3::Y).unwrap(), Transform::default()));
         let places = [Vec3::ZERO, at(apart, apart)];
         let anchors =
             places.map(|place| game.spawn((NavAnchor, Transform::from_translation(place))));

@@ -44,7 +44,11 @@ fn reflected_types_keep_their_released_paths() {
     }
     #[cfg(feature = "rapier")]
     assert_paths! {
-        "bevy_navgrid::colliders::components": DynamicObstacle, NavArea, NavContext, NavIgnore;
+        "bevy_navgrid::colliders::components": NavContext;
+    }
+    #[cfg(any(feature = "rapier", feature = "avian"))]
+    assert_paths! {
+        "bevy_navgrid::colliders::components": DynamicObstacle, NavArea, NavIgnore;
     }
     #[cfg(feature = "debug")]
     assert_paths! {

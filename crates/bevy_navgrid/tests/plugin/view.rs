@@ -13,7 +13,7 @@ fn game() -> Game {
         NavGridDebugPlugin::default(),
         AssetPlugin::default(),
         meshes,
-        RapierPhysicsPlugin::<NoUserData>::default(),
+        physics(),
         NavGridPlugin::new(settings()),
     ));
     game.init_resource::<Cues>().add_observer(

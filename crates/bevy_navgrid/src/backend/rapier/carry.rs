@@ -1,8 +1,7 @@
 //! Moves a character where its controller will not, though the grid has promised the way.
 //!
 //! Rapier's controller needs more headroom than its capsule, gives up at the corner of a stair,
-//! sticks to kinematic ground and may sink through a floor. There the body follows the grid's floor,
-//! for as long as the capsule that the grid promises room for touches nothing.
+//! sticks to kinematic ground and may sink through a floor.
 
 use bevy::{
     ecs::{query::QueryData, system::SystemParam},
@@ -17,14 +16,10 @@ use bevy_rapier3d::{
     prelude::*,
 };
 
-use crate::backend::contract::{BodySize, Character, ControllerOrder};
-
-/// Seconds for which a body is carried before its controller is tried again.
-const CARRY: f32 = 0.5;
-/// Metres over the floor at which it is carried, so that the controller finds it clear of the ground.
-const HOVER: f32 = 0.02;
-/// A little less than the share of the radius that the grid promises.
-const SLIM: f32 = 0.8;
+use crate::backend::{
+    colliders::promise::{self, HOVER, falls_short, promised_capsule},
+    contract::{BodySize, Character, ControllerOrder},
+};
 
 #[derive(SystemParam)]
 pub struct Contexts<'w, 's> {
@@ -66,8 +61,7 @@ impl CarrierItem<'_, '_> {
                 || contexts.bodies.get(hit.entity) == Ok(&RigidBody::Dynamic)
         };
         self.output.as_ref().filter(|output| output.is_changed()).is_some_and(|output| {
-            let wanted = output.desired_translation.xz();
-            output.effective_translation.xz().dot(wanted) < 0.7 * wanted.length_squared()
+            falls_short(output.desired_translation, output.effective_translation)
                 && !output.collisions.iter().any(is_body)
         })
     }
@@ -87,7 +81,7 @@ impl CarrierItem<'_, '_> {
             order.clearance.filter(|clearance| has_missed_floor && *clearance < -2.0 * HOVER);
         // A long stride down a stair would end further over it than the controller snaps.
         let is_long_descent = |body: &BodySize| order.way.y < -(body.step + 2.0 * HOVER);
-        let body = order.body.filter(|body| {
+        let body = Some(order.body).filter(|_| order.is_promised).filter(|body| {
             left > 0.0 || sunk.is_some() || is_long_descent(body) || self.is_held_up(contexts)
         })?;
         let (simulation, colliders, bodies) = contexts.worlds.get(self.context?.0).ok()?;
@@ -115,7 +109,7 @@ impl CarrierItem<'_, '_> {
                         .next()
                         .is_some()
                 };
-                let (capsule, sweep) = (
+                let ((bottom, top, radius), sweep) = (
                     promised_capsule(body),
                     ShapeCastOptions {
                         max_time_of_impact: 1.0,
@@ -123,27 +117,19 @@ impl CarrierItem<'_, '_> {
                         ..default()
                     },
                 );
-                let start = Pose::from_translation(order.feet + Vec3::Y * order.way.y.max(0.0));
+                let ((start, way), capsule) =
+                    (order.promised_sweep(), Capsule::new(bottom, top, radius));
                 let is_clear = level
                     .query_pipeline
-                    .cast_shape(&start, order.way.with_y(0.0), &capsule, sweep)
+                    .cast_shape(&Pose::from_translation(start), way, &capsule, sweep)
                     .is_none();
                 (is_clear, self.collider.is_none_or(|own| !touches(order.origin + lift, &*own.raw)))
             },
         );
-        *carried_for = match (left > 0.0, fits) {
-            _ if !is_clear => return None,
-            (false, _) => CARRY,
-            (true, true) => left - order.seconds,
-            (true, false) => left,
-        };
+        if !is_clear {
+            return None;
+        }
+        *carried_for = promise::carried_for(left, fits, order.seconds);
         Some(order.local + lift)
     }
-}
-
-/// With its origin at the feet.
-fn promised_capsule(BodySize { radius, height, step }: BodySize) -> Capsule {
-    let (bottom, top) = (step.min(0.9 * height) + HOVER, height - HOVER);
-    let radius = (SLIM * radius).min((top - bottom) / 2.0).max(1e-3);
-    Capsule::new(Vec3::Y * (bottom + radius), Vec3::Y * (top - radius), radius)
 }

@@ -5,6 +5,12 @@ use bevy_rapier3d::prelude::{DefaultRapierContext, RapierContextEntityLink};
 
 use crate::space::{components::InContext, frames::Frames};
 
+/// Put this on a Rapier context to scan its colliders, in place of the default context's.
+#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
+#[reflect(Component, Default)]
+#[type_path = "bevy_navgrid::colliders::components"]
+pub struct NavContext;
+
 pub fn note_default(added: On<Add, DefaultRapierContext>, mut frames: ResMut<Frames>) {
     frames.contexts.default = Some(added.entity);
 }

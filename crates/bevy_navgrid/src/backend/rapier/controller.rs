@@ -5,9 +5,11 @@ use bevy_rapier3d::prelude::*;
 use navgrid::Profile;
 
 use super::carry::{Carrier, Contexts};
-use crate::backend::contract::{Character, ControllerOrder};
+use crate::backend::{
+    colliders::promise::TERMINAL_SPEED,
+    contract::{Character, ControllerOrder},
+};
 
-const TERMINAL_SPEED: f32 = 50.0;
 /// Metres under the grid's floor to which a controller is told to fall at once.
 const MOST_SUNK: f32 = 0.1;
 /// Seconds of moves that a controller may owe. If physics stays away for longer, the agent waits.

@@ -25,7 +25,7 @@ pub fn apply_velocities(
 }
 
 pub fn capsule(body: &Profile) -> Collider {
-    Collider::capsule_y(body.height / 2.0 - body.radius, body.radius)
+    shapes::capsule_y(body.height / 2.0 - body.radius, body.radius)
 }
 
 impl Game {

@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use bevy_rapier3d::parry::{math::Pose, query::distance};
+use super::parry::{math::Pose, query::distance};
 
 use super::*;
 
@@ -116,7 +116,7 @@ impl Game {
 
     /// The metres from an agent's axis to the nearest solid leaf, by Parry.
     pub fn gap_to_leaves(&mut self, agent: Entity) -> f32 {
-        let (axis, middle) = (Collider::capsule_y(0.3, 0.001), self.feet(agent) + Vec3::Y * 1.1);
+        let (axis, middle) = (shapes::capsule_y(0.3, 0.001), self.feet(agent) + Vec3::Y * 1.1);
         let world = self.world_mut();
         let mut solids = world
             .query_filtered::<(&Collider, &GlobalTransform, &ChildOf), Without<ColliderDisabled>>();
@@ -124,7 +124,13 @@ impl Game {
             solids.iter(world).filter(|solid| world.get::<Leaf>(solid.2.parent()).is_some());
         let gap = |(collider, place, _): (&Collider, &GlobalTransform, _)| {
             let pose = Pose::from_parts(place.translation(), place.rotation());
-            distance(&Pose::from_translation(middle), &*axis.raw, &pose, &*collider.raw).unwrap()
+            distance(
+                &Pose::from_translation(middle),
+                &**shape_of(&axis),
+                &pose,
+                &**shape_of(collider),
+            )
+            .unwrap()
         };
         leaves.map(gap).fold(f32::MAX, f32::min)
     }

@@ -5,10 +5,7 @@ use super::*;
 pub type Piece = (Collider, Transform);
 
 pub fn block(center: Vec3, size: Vec3) -> Piece {
-    (
-        Collider::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0),
-        Transform::from_translation(center),
-    )
+    (shapes::cuboid(size.x / 2.0, size.y / 2.0, size.z / 2.0), Transform::from_translation(center))
 }
 
 /// A box that stands on y = 0.
@@ -37,15 +34,12 @@ pub fn obstacle(piece: Piece) -> impl Bundle {
 pub fn ramp(foot: Vec3, head: Vec3, width: f32) -> Piece {
     let mut transform = Transform::from_translation(foot.midpoint(head)).looking_at(head, Vec3::Y);
     transform.translation += transform.down() * 0.05;
-    (Collider::cuboid(width / 2.0, 0.05, foot.distance(head) / 2.0), transform)
+    (shapes::cuboid(width / 2.0, 0.05, foot.distance(head) / 2.0), transform)
 }
 
 impl Game {
     pub fn empty(settings: NavGridSettings) -> Self {
-        Self::with_plugins((
-            RapierPhysicsPlugin::<NoUserData>::default(),
-            NavGridPlugin::new(settings),
-        ))
+        Self::with_plugins((physics(), NavGridPlugin::new(settings)))
     }
 
     /// With a floor of 20 by 20.

@@ -1,15 +1,21 @@
 //! A headless game on a manual clock, which writes down every event.
 #![allow(dead_code, reason = "builds with fewer features use less of this")]
 
-#[cfg(feature = "rapier")]
+#[allow(unused_imports, reason = "few tests use it, unless it is the default engine")]
+pub mod avian;
+#[cfg(any(feature = "rapier", feature = "avian"))]
 pub mod bodies;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 pub mod doors;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 pub mod level;
-#[cfg(feature = "rapier")]
+#[cfg(any(feature = "rapier", feature = "avian"))]
 pub mod oracle;
 #[cfg(feature = "rapier")]
+pub mod rapier;
+#[cfg(any(feature = "rapier", feature = "avian"))]
+pub mod shapes;
+#[cfg(any(feature = "rapier", feature = "avian"))]
 pub mod vessels;
 
 use std::{collections::HashSet, process::Command, time::Duration};
@@ -17,8 +23,13 @@ use std::{collections::HashSet, process::Command, time::Duration};
 pub use bevy::prelude::*;
 use bevy::time::TimeUpdateStrategy;
 pub use bevy_navgrid::{prelude::*, *};
+#[cfg(any(feature = "rapier", feature = "avian"))]
+pub use {bodies::*, doors::*, level::*, vessels::*};
+
+#[cfg(all(feature = "avian", not(feature = "rapier")))]
+pub use self::avian::*;
 #[cfg(feature = "rapier")]
-pub use {bevy_rapier3d::prelude::*, bodies::*, doors::*, level::*, vessels::*};
+pub use self::rapier::*;
 
 pub const A: Vec3 = at(-8.0, 0.0);
 pub const B: Vec3 = at(8.0, 0.0);
@@ -115,12 +126,12 @@ impl Game {
         note::<FieldFailed>(&mut app, |event| Seen::Failed(event.error.clone()));
         note::<SpotFound>(&mut app, |event| Seen::Spot(event.spot.map(|spot| spot.position)));
         note::<SpotFailed>(&mut app, |event| Seen::Failed(event.error.clone()));
-        #[cfg(feature = "rapier")]
+        #[cfg(any(feature = "rapier", feature = "avian"))]
         app.add_systems(
             PostUpdate,
             apply_velocities
                 .after(NavGridSystems::Agents)
-                .before(PhysicsSet::SyncBackend)
+                .before(PHYSICS_BEGINS)
                 .before(TransformSystems::Propagate),
         );
         app.finish();

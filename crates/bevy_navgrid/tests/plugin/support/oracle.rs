@@ -1,4 +1,4 @@
-//! Checks that do not trust the grid: Rapier's own queries, and a scan from nothing.
+//! Checks that do not trust the grid: the engine's own queries, and a scan from nothing.
 
 use std::collections::HashMap;
 
@@ -7,57 +7,38 @@ use bevy::ecs::system::RunSystemOnce;
 use super::*;
 
 impl Game {
-    /// Says what is wrong with walking these lines, by Rapier's shape casts and rays.
+    /// Says what is wrong with walking these lines, by the engine's shape casts and rays.
     pub fn sweep(&mut self, points: &[Vec3], body: &Profile) -> Result<(), String> {
         let (points, body, cell_size) = (points.to_vec(), body.clone(), self.view().cell_size());
-        let check = move |context: ReadRapierContext, agents: Query<(), With<NavAgent>>| {
-            let context = context.single().unwrap();
-            let is_level = |entity| !agents.contains(entity);
-            let filter = QueryFilter::new().exclude_sensors().predicate(&is_level);
+        let check = move |probe: Probe, others: Query<(), Or<(With<NavAgent>, With<Sensor>)>>| {
+            let is_level = |entity| !others.contains(entity);
             let (radius, half_height) =
                 (body.radius * 0.85, (body.height - body.step) / 2.0 - body.radius);
             // The cylinder is not lifted over slopes, so a squat body is swept on level ground only.
             let capsule = match half_height >= 0.0 {
-                true => Collider::capsule_y(half_height, radius),
-                false => Collider::cylinder((body.height - body.step) / 2.0 - 0.01, radius),
+                true => shapes::capsule_y(half_height, radius),
+                false => shapes::cylinder((body.height - body.step) / 2.0 - 0.01, radius),
             };
             let lift = Vec3::Y * (body.step + body.height) / 2.0;
             let mut unsupported = 0.0;
             for pair in points.windows(2).filter(|pair| pair[0] != pair[1]) {
-                let options = ShapeCastOptions {
-                    max_time_of_impact: 1.0,
-                    stop_at_penetration: true,
-                    ..default()
-                };
-                if let Some((entity, hit)) = context.cast_shape(
-                    pair[0] + lift,
-                    Quat::IDENTITY,
-                    pair[1] - pair[0],
-                    &*capsule.raw,
-                    options,
-                    filter,
-                ) {
+                if let Some((entity, share)) =
+                    probe.sweep((&capsule, pair[0] + lift, pair[1] - pair[0]), &is_level)
+                {
                     return Err(format!(
                         "the body hits {entity} at {}",
-                        pair[0].lerp(pair[1], hit.time_of_impact)
+                        pair[0].lerp(pair[1], share)
                     ));
                 }
                 let length = pair[0].xz().distance(pair[1].xz());
                 let samples = (length / 0.04).ceil().max(1.0);
                 for sample in 0..samples as u32 {
                     let point = pair[0].lerp(pair[1], (sample as f32 + 0.5) / samples);
-                    let (reach, mut is_supported) = (body.step + 0.02, false);
-                    context.intersect_ray(
-                        point + Vec3::Y * reach,
-                        Vec3::NEG_Y,
-                        2.0 * reach,
-                        true,
-                        filter,
-                        |_, hit| {
-                            is_supported |= hit.normal.y >= (body.slope + 1.0).to_radians().cos();
-                            true
-                        },
-                    );
+                    let reach = Vec3::Y * (body.step + 0.02);
+                    let normals = probe.normals(point + reach, -2.0 * reach, &is_level);
+                    let is_supported = normals
+                        .iter()
+                        .any(|normal| normal.y >= (body.slope + 1.0).to_radians().cos());
                     unsupported = if is_supported { 0.0 } else { unsupported + length / samples };
                     if unsupported > 1.5 * cell_size + 0.04 {
                         return Err(format!("there is no ground under {point}"));

@@ -92,7 +92,7 @@ impl Game {
         self.spawn((
             NavSpace::default(),
             Transform::from_translation(place),
-            RigidBody::KinematicPositionBased,
+            KINEMATIC,
             children![slab(Vec3::ZERO, size)],
             parts,
         ))

@@ -1,18 +1,15 @@
 //! Warns of colliders that will not do what the game seems to mean.
 
 use bevy::prelude::*;
-use bevy_rapier3d::prelude::{Collider, Sensor};
 use navgrid::{GoalVolume, GridSettings};
-use navgrid_parry::Solid;
 
-use super::{
-    components::NavArea,
-    role::{Role, lineage},
-};
+use super::{components::NavArea, engine::Engine, role::Role, solid::Solid};
 use crate::warning::Warnings;
 
-pub fn check_left_out(entity: EntityRef, warnings: &mut Warnings) {
-    if entity.contains::<NavArea>() && entity.contains::<Sensor>() && entity.contains::<Collider>()
+pub fn check_left_out<E: Engine>(entity: EntityRef, warnings: &mut Warnings) {
+    if entity.contains::<NavArea>()
+        && entity.contains::<E::Sensor>()
+        && entity.contains::<E::Collider>()
     {
         warnings.once(Some(entity.id()), "Sensor", || {
             "a `Sensor` is not scanned, so its `NavArea` marks nothing; use a `CostZone`".into()
@@ -20,13 +17,7 @@ pub fn check_left_out(entity: EntityRef, warnings: &mut Warnings) {
     }
 }
 
-pub fn report_disabled(entity: Entity, warnings: &mut Warnings) {
-    warnings.once(Some(entity), "Disabled", || {
-        "it is disabled and has left the grid, but Rapier keeps it solid; add `ColliderDisabled` first".into()
-    });
-}
-
-pub fn check_scanned(
+pub fn check_scanned<E: Engine>(
     world: &World,
     entity: Entity,
     role: &Role,
@@ -34,17 +25,11 @@ pub fn check_scanned(
     grid: &GridSettings,
     warnings: &mut Warnings,
 ) {
-    if let Some(body) = role.body
-        && let Some(parent) =
-            lineage(world, body.id()).nth(1).and_then(|parent| parent.get::<GlobalTransform>())
-        && !parent.affine().matrix3.abs_diff_eq(default(), 1e-4)
-    {
-        warnings.once(Some(body.id()), "parent", || {
-            "Rapier may misplace a `RigidBody` under a turned or scaled parent, and the grid has it where Bevy does; move the body to the parent, or remove it".into()
-        });
+    if let Some(body) = role.body {
+        E::check_body(world, body.id(), warnings);
     }
     let Some((owner, area)) = role.area else { return };
-    let size = solid.shape.compute_local_aabb().extents().abs();
+    let size = solid.local_bounds().size();
     let up = (solid.pose.rotation.inverse() * Vec3::Y).abs().max_position();
     let width = size[(up + 1) % 3].min(size[(up + 2) % 3]);
     // A thin wall under a floor's area is no strip.

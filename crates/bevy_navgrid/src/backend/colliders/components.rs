@@ -81,9 +81,3 @@ impl NavArea {
 #[reflect(Component, Default)]
 #[type_path = "bevy_navgrid::colliders::components"]
 pub struct NavIgnore;
-
-/// Put this on a Rapier context to scan its colliders, in place of the default context's.
-#[derive(Component, Reflect, Clone, Copy, Debug, Default)]
-#[reflect(Component, Default)]
-#[type_path = "bevy_navgrid::colliders::components"]
-pub struct NavContext;

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_rapier3d::prelude::{Collider, ColliderScale, Sensor};
 use navgrid::{Bounds, GoalVolume};
-use navgrid_parry::Solid;
 
-use super::role::solid_of;
+use super::{engine::Engine, solid::Solid};
 use crate::{
     backend::contract::{TargetShapes, TargetSpaces},
     placement::Placements,
@@ -31,12 +29,20 @@ impl GoalVolume for Parts {
 }
 
 #[derive(SystemParam)]
-pub struct Shapes<'w, 's> {
-    shapes: Query<'w, 's, (&'static Collider, Option<&'static ColliderScale>, Has<Sensor>)>,
+pub struct Shapes<'w, 's, E: Engine> {
+    shapes: Query<
+        'w,
+        's,
+        (
+            &'static <E as Engine>::Collider,
+            Option<&'static <E as Engine>::Scale>,
+            Has<<E as Engine>::Sensor>,
+        ),
+    >,
     children: Query<'w, 's, &'static Children>,
 }
 
-impl Shapes<'_, '_> {
+impl<E: Engine> Shapes<'_, '_, E> {
     /// The entity's collider, and the solid ones under it.
     pub fn volume_of(
         &self,
@@ -46,7 +52,7 @@ impl Shapes<'_, '_> {
         let part = |entity: Entity| {
             let (collider, scale, _) =
                 self.shapes.get(entity).ok().filter(|shape| entity == target || !shape.2)?;
-            solid_of(collider, &place(entity)?, scale).ok()
+            E::solid_of(collider, &place(entity)?, scale).ok()
         };
         let entities =
             [target].into_iter().chain(self.children.iter_descendants(target).take(MOST_PARTS));
@@ -56,9 +62,9 @@ impl Shapes<'_, '_> {
     }
 }
 
-pub fn find_target_shapes(
+pub fn find_target_shapes<E: Engine>(
     mut targets: ResMut<TargetShapes>,
-    shapes: Shapes,
+    shapes: Shapes<E>,
     placements: Placements,
     spaces: Res<TargetSpaces>,
     frames: Res<Frames>,

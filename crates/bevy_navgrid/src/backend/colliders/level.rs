@@ -7,16 +7,25 @@ use bevy::{
     prelude::*,
 };
 use navgrid::{Bounds, GoalVolume};
-use navgrid_parry::Solid;
 
 use super::{
     components::DynamicObstacle,
-    pace::{ObstaclePace, is_same_thing},
+    pace::ObstaclePace,
+    solid::{Pose, Solid},
 };
 use crate::grid::pending::ColliderShape;
 
-/// Metres and radians by which rounding may shift what keeps up with a moving space.
-const TREMBLE: (f32, f32) = (0.005, 0.001);
+/// Whether rounding may have shifted what keeps up with a moving space from one pose to the other.
+pub fn is_tremble(a: &Pose, b: &Pose) -> bool {
+    a.translation.distance(b.translation) < 0.005 && a.turn_to(b) < 0.001
+}
+
+/// Whether two poses differ only in their last bits.
+pub fn is_rounding(a: &Pose, b: &Pose) -> bool {
+    const ERROR: f32 = 16.0 * f32::EPSILON;
+    a.translation.distance(b.translation) < ERROR * a.translation.length().max(1.0)
+        && a.turn_to(b) < ERROR
+}
 
 #[derive(Default)]
 pub struct Level {
@@ -53,14 +62,11 @@ impl Level {
         }
     }
 
-    /// Leaves a loose collider where it was, unless it has really moved.
-    pub fn steady(&self, entity: Entity, solid: &mut Solid) {
+    /// Leaves a collider where it was, unless it has really moved.
+    pub fn steady(&self, entity: Entity, solid: &mut Solid, is_same: fn(&Pose, &Pose) -> bool) {
         let old =
             self.statics.get(&entity).or(self.obstacles.get(&entity).map(|pace| &pace.latest));
-        if let Some(old) = old
-            && old.pose.translation.distance(solid.pose.translation) < TREMBLE.0
-            && old.pose.rotation.angle_between(solid.pose.rotation) < TREMBLE.1
-        {
+        if let Some(old) = old.filter(|old| is_same(&old.pose, &solid.pose)) {
             solid.pose = old.pose;
         }
     }
@@ -68,7 +74,7 @@ impl Level {
     fn measure(&mut self, entity: Entity, solid: &Solid, vast_size: f32) -> Bounds {
         let bounds = solid.bounds();
         let is_vast = bounds.size().xz().max_element() > vast_size || !bounds.size().is_finite();
-        _ = if solid.walkable && is_vast {
+        _ = if solid.ground.walkable && is_vast {
             self.vast.insert(entity)
         } else {
             self.vast.remove(&entity)
@@ -81,7 +87,7 @@ impl Level {
         let bottom = self.measure(entity, &solid, vast_size).min.y;
         let was_obstacle = self.obstacles.remove(&entity).and_then(ObstaclePace::into_scanned);
         let scanned = self.statics.insert(entity, solid.clone()).or(was_obstacle);
-        if !scanned.is_some_and(|old| is_same_thing(&old, &solid) && old.pose == solid.pose) {
+        if !scanned.is_some_and(|old| old.is_same_thing(&solid) && old.pose == solid.pose) {
             self.reports.push(report(entity, Some(solid)));
         }
         self.lowest = Some(self.lowest.map_or(bottom, |lowest| lowest.min(bottom)));

@@ -1,13 +1,9 @@
 //! The boxes of the colliders on and under each gate.
 
 use bevy::{ecs::system::SystemParam, prelude::*};
-use bevy_rapier3d::{
-    parry::{math::Pose, shape::Shape},
-    prelude::*,
-};
 use navgrid::Panel;
 
-use super::{components::NavIgnore, role::solid_of};
+use super::{components::NavIgnore, engine::Engine};
 use crate::{
     backend::contract::{Character, Leaves},
     placement::Placements,
@@ -19,44 +15,30 @@ use crate::{
 const MOST_PARTS: usize = 1024;
 
 #[derive(SystemParam)]
-pub struct Parts<'w, 's> {
+pub struct Parts<'w, 's, E: Engine> {
     /// The entities that do not hide what is under them.
     family: Query<
         'w,
         's,
         (Option<&'static Children>, Has<Leaves>),
-        (Without<NavIgnore>, Without<Character>, Without<RigidBodyDisabled>),
+        (Without<NavIgnore>, Without<Character>, Without<<E as Engine>::BodyDisabled>),
     >,
     solids: Query<
         'w,
         's,
         (
-            Ref<'static, Collider>,
+            Ref<'static, <E as Engine>::Collider>,
             Ref<'static, GlobalTransform>,
-            Option<Ref<'static, ColliderScale>>,
-            Option<&'static CollisionGroups>,
+            Option<Ref<'static, <E as Engine>::Scale>>,
+            Option<&'static <E as Engine>::Layers>,
         ),
-        (Without<Sensor>, Without<ColliderDisabled>),
+        (Without<<E as Engine>::Sensor>, Without<<E as Engine>::ColliderDisabled>),
     >,
     spaces: Spaces<'w, 's>,
     placements: Placements<'w, 's>,
 }
 
-/// Points whose hull holds a shape. A mesh may lie askew in its own frame, so its vertices are used.
-fn add_outline(shape: &dyn Shape, pose: &Pose, points: &mut Vec<Vec3>) {
-    if let Some(compound) = shape.as_compound() {
-        return compound
-            .shapes()
-            .iter()
-            .for_each(|(inner, part)| add_outline(&**part, &(*pose * *inner), points));
-    }
-    let vertices = shape.as_trimesh().map(|mesh| mesh.vertices());
-    let vertices = vertices.or(shape.as_convex_polyhedron().map(|hull| hull.points()));
-    let corners = shape.compute_local_aabb().vertices();
-    points.extend(vertices.unwrap_or(&corners).iter().map(|point| *pose * *point));
-}
-
-impl Parts<'_, '_> {
+impl<E: Engine> Parts<'_, '_, E> {
     fn leaf(
         &self,
         entity: Entity,
@@ -64,7 +46,7 @@ impl Parts<'_, '_> {
         (space, groups): (Space, u32),
     ) -> Option<(Entity, Panel)> {
         let (collider, transform, scale, own) = self.solids.get(entity).ok()?;
-        if own.is_some_and(|own| own.memberships.bits() & groups == 0) {
+        if E::memberships(own) & groups == 0 {
             return None;
         }
         let has_changed = collider.is_changed()
@@ -74,17 +56,17 @@ impl Parts<'_, '_> {
         known.iter().find(|leaf| leaf.0 == entity && !has_changed).copied().or_else(|| {
             let placed = self.spaces.place(entity, space, &transform, &self.placements);
             let (solid, mut points) =
-                (solid_of(&collider, &placed, scale.as_deref()).ok()?, Vec::new());
-            add_outline(&*solid.shape, &solid.pose, &mut points);
+                (E::solid_of(&collider, &placed, scale.as_deref()).ok()?, Vec::new());
+            solid.shape.add_outline(solid.pose, &mut points);
             Some((entity, Panel::around(points)?))
         })
     }
 }
 
-pub fn find_leaves(
+pub fn find_leaves<E: Engine>(
     mut gates: Query<(Entity, &mut Leaves)>,
     mut lists: Local<(Vec<Entity>, Vec<(Entity, Panel)>)>,
-    parts: Parts,
+    parts: Parts<E>,
     settings: Each<ActiveSettings>,
 ) {
     let (open, found) = &mut *lists;

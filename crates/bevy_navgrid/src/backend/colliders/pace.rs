@@ -1,12 +1,11 @@
 //! Decides when an obstacle that moves is scanned again.
 
-use std::sync::Arc;
-
 use bevy::prelude::Entity;
-use bevy_rapier3d::parry::math::Pose;
-use navgrid_parry::Solid;
 
-use super::components::DynamicObstacle;
+use super::{
+    components::DynamicObstacle,
+    solid::{Pose, Solid},
+};
 
 /// Seconds within `min_move` of one pose after which an obstacle is at rest.
 const REST_AFTER: f64 = 0.25;
@@ -34,15 +33,9 @@ pub enum Verdict {
     Scan(Option<Solid>),
 }
 
-pub fn is_same_thing(a: &Solid, b: &Solid) -> bool {
-    Arc::ptr_eq(&a.shape.0, &b.shape.0)
-        && (a.area, a.priority, a.walkable, a.mirrored)
-            == (b.area, b.priority, b.walkable, b.mirrored)
-}
-
 fn reach_of(solid: &Solid) -> f32 {
-    let local = solid.shape.compute_local_aabb();
-    local.mins.abs().max(local.maxs.abs()).length().min(1e9)
+    let local = solid.local_bounds();
+    local.min.abs().max(local.max.abs()).length().min(1e9)
 }
 
 impl ObstaclePace {
@@ -62,20 +55,21 @@ impl ObstaclePace {
 
     /// How far its furthest point may be from where it is in `pose`.
     fn distance_from(&self, pose: &Pose) -> f32 {
-        let (a, b) = (self.latest.pose.rotation, pose.rotation);
-        let turn = 2.0 * (a - b).length().min((a + b).length());
-        self.latest.pose.translation.distance(pose.translation) + turn * self.reach
+        self.latest.pose.translation.distance(pose.translation)
+            + self.latest.pose.turn_to(pose) * self.reach
     }
 
     pub fn observe(&mut self, solid: Solid, now: f64) {
-        let is_reshaped = !is_same_thing(&self.latest, &solid);
+        let is_reshaped = !self.latest.is_same_thing(&solid);
         if is_reshaped || self.latest.pose != solid.pose {
             self.moved_at = now;
         }
         if is_reshaped {
-            self.reach = reach_of(&solid);
+            (self.reach, self.latest) = (reach_of(&solid), solid);
+        } else {
+            // The scan keeps what it has worked out about a shape for as long as it gets that one.
+            self.latest.pose = solid.pose;
         }
-        self.latest = solid;
         if self.distance_from(&self.lingering.0) > self.settings.min_move {
             self.lingering = (self.latest.pose, now);
         }
@@ -89,7 +83,7 @@ impl ObstaclePace {
             None => !is_restless,
             Some(_) if is_left_out || is_restless => true,
             Some(old) => {
-                let is_same = is_same_thing(old, &self.latest);
+                let is_same = old.is_same_thing(&self.latest);
                 if is_same && old.pose == self.latest.pose {
                     return Verdict::Current;
                 }

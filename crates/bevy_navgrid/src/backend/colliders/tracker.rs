@@ -5,17 +5,17 @@ use bevy::{
     platform::collections::HashMap,
     prelude::*,
 };
-use bevy_rapier3d::prelude::{Collider, ColliderScale, RapierColliderHandle};
 use navgrid::{Area, Bounds, GoalVolume, InputError};
-use navgrid_parry::Solid;
 
 use super::{
     components::DynamicObstacle,
     doubts,
-    level::{Level, report},
+    engine::Engine,
+    level::{Level, is_rounding, is_tremble, report},
     mounts::Mounts,
     pace::Verdict,
-    role::{Contexts, Role, is_disabled, lineage, place_on_body, role_of, solid_of},
+    role::{Contexts, Role, is_disabled, lineage, role_of},
+    solid::{Ground, Solid},
 };
 use crate::{
     backend::contract::Leaves,
@@ -76,7 +76,12 @@ impl ColliderTracker {
     }
 
     /// Where a collider is in its grid.
-    fn place(&mut self, entity: EntityRef, role: &Role, world: &World) -> GlobalTransform {
+    fn place<E: Engine>(
+        &mut self,
+        entity: EntityRef,
+        role: &Role,
+        world: &World,
+    ) -> GlobalTransform {
         let (id, line) = (entity.id(), || lineage(world, entity.id()));
         if let Some(space) = role.space.0 {
             if line().any(|at| at.id() == space) {
@@ -87,43 +92,49 @@ impl ColliderTracker {
             return world.resource::<Frames>().place(role.space, transforms);
         }
         let on_body =
-            role.body.and_then(|body| Some((body.id(), place_on_body(world, entity, body)?)));
+            role.body.and_then(|body| Some((body.id(), E::place_on_body(world, entity, body)?)));
         self.on_bodies.extend(on_body.map(|(body, _)| (id, body)));
         on_body.map(|(_, placed)| placed).or(entity.get().copied()).unwrap_or_default()
     }
 
     /// The entity's collider, if it counts.
-    fn read<'a>(
+    fn read<'a, E: Engine>(
         &mut self,
         entity: EntityRef<'a>,
         world: &'a World,
         warnings: &mut Warnings,
     ) -> Option<(Role<'a>, Result<Solid, InputError>)> {
-        let Some(role) = role_of(world, entity, self.contexts) else {
-            doubts::check_left_out(entity, warnings);
+        let Some(role) = role_of::<E>(world, entity, self.contexts) else {
+            doubts::check_left_out::<E>(entity, warnings);
             return None;
         };
         if is_disabled(world, entity) {
-            if entity.contains::<RapierColliderHandle>() {
-                doubts::report_disabled(entity.id(), warnings);
-            }
+            E::check_disabled(entity, warnings);
             return None;
         }
-        let solid = solid_of(entity.get()?, &self.place(entity, &role, world), entity.get());
+        let solid =
+            E::solid_of(entity.get()?, &self.place::<E>(entity, &role, world), entity.get());
         if let Ok(solid) = &solid {
-            doubts::check_scanned(world, entity.id(), &role, solid, &role.settings.grid, warnings);
+            doubts::check_scanned::<E>(
+                world,
+                entity.id(),
+                &role,
+                solid,
+                &role.settings.grid,
+                warnings,
+            );
         }
         Some((role, solid))
     }
 
-    fn refresh(&mut self, entity: Entity, world: &World, warnings: &mut Warnings) {
+    fn refresh<E: Engine>(&mut self, entity: Entity, world: &World, warnings: &mut Warnings) {
         self.on_bodies.remove(&entity);
         self.mounts.remove(entity);
         self.refused.remove(&entity);
         let (role, solid) = world
             .get_entity(entity)
             .ok()
-            .and_then(|entity| self.read(entity, world, warnings))
+            .and_then(|entity| self.read::<E>(entity, world, warnings))
             .unzip();
         if let Some(Err(error)) = &solid {
             warnings.refuse(entity, "the collider is not scanned", error);
@@ -136,11 +147,12 @@ impl ColliderTracker {
         {
             level.remove(entity);
         }
-        let Some((role, solid)) = found else { return };
-        let mut solid = solid
-            .with_area(role.area.map_or(Area::PLAIN, |(_, area)| Area::named(&area.name)))
-            .with_priority(role.area.map_or(0, |(_, area)| area.priority))
-            .with_walkable(role.obstacle.is_none_or(|(_, obstacle)| obstacle.walkable));
+        let Some((role, mut solid)) = found else { return };
+        solid.ground = Ground {
+            area: role.area.map_or(Area::PLAIN, |(_, area)| Area::named(&area.name)),
+            priority: role.area.map_or(0, |(_, area)| area.priority),
+            walkable: role.obstacle.is_none_or(|(_, obstacle)| obstacle.walkable),
+        };
         if let Some((owner, area)) =
             role.area.filter(|(_, area)| !role.settings.grid.areas.contains_key(&*area.name))
         {
@@ -153,8 +165,11 @@ impl ColliderTracker {
             level.loose.remove(&entity);
             if !self.mounts.has(entity) {
                 level.loose.insert(entity);
-                level.steady(entity, &mut solid);
+                level.steady(entity, &mut solid, is_tremble);
             }
+        }
+        if E::ROUNDS_POSES {
+            level.steady(entity, &mut solid, is_rounding);
         }
         let Some((owner, settings)) = role.obstacle else {
             return level.set_static(entity, solid, vast_size);
@@ -174,11 +189,11 @@ impl ColliderTracker {
     }
 
     /// If none of an old level is left, its grid is not to be trusted until it has the new one.
-    fn notice_replaced_levels(&mut self, world: &World) {
+    fn notice_replaced_levels<E: Engine>(&mut self, world: &World) {
         let is_left = |entity: &Entity| {
             world
                 .get_entity(*entity)
-                .is_ok_and(|entity| entity.contains::<Collider>() && !is_disabled(world, entity))
+                .is_ok_and(|entity| entity.contains::<E::Collider>() && !is_disabled(world, entity))
         };
         for level in self.levels.values_mut() {
             if (1..=self.backlog.0.len()).contains(&level.statics.len())
@@ -190,15 +205,15 @@ impl ColliderTracker {
     }
 }
 
-pub fn take_in_colliders(world: &mut World) {
+pub fn take_in_colliders<E: Engine>(world: &mut World) {
     world.resource_scope(|world, mut tracker: Mut<ColliderTracker>| {
         world.resource_scope(|world, mut warnings: Mut<Warnings>| {
-            take_in(&mut tracker, world, &mut warnings)
+            take_in::<E>(&mut tracker, world, &mut warnings)
         });
     });
 }
 
-fn take_in(tracker: &mut ColliderTracker, world: &World, warnings: &mut Warnings) {
+fn take_in<E: Engine>(tracker: &mut ColliderTracker, world: &World, warnings: &mut Warnings) {
     let frame = world.resource::<Clock>().frame;
     for _ in 0..BUDGET {
         if tracker.backlog.0.is_empty() {
@@ -208,11 +223,11 @@ fn take_in(tracker: &mut ColliderTracker, world: &World, warnings: &mut Warnings
                 break;
             }
             tracker.backlog = (std::mem::take(&mut tracker.dirty).into_iter().collect(), frame);
-            tracker.notice_replaced_levels(world);
+            tracker.notice_replaced_levels::<E>(world);
         }
         let Some(entity) = tracker.backlog.0.pop() else { break };
         tracker.backlog.0.extend(world.get::<Children>(entity).into_iter().flatten());
-        tracker.refresh(entity, world, warnings);
+        tracker.refresh::<E>(entity, world, warnings);
     }
     // Until the grid is ready, the settings file may still bring the area.
     let is_due = |_: &Entity, (space, _): &mut (Space, String)| {
@@ -229,14 +244,14 @@ fn take_in(tracker: &mut ColliderTracker, world: &World, warnings: &mut Warnings
     }
 }
 
-pub fn follow_obstacles(
+pub fn follow_obstacles<E: Engine>(
     mut tracker: ResMut<ColliderTracker>,
     mut grids: GridsMut,
     clock: Res<Clock>,
     gates: Query<&Leaves>,
     moved: Query<
-        (&Collider, &GlobalTransform, Option<&ColliderScale>),
-        Or<(Changed<GlobalTransform>, Changed<Collider>, Changed<ColliderScale>)>,
+        (&E::Collider, &GlobalTransform, Option<&E::Scale>),
+        Or<(Changed<GlobalTransform>, Changed<E::Collider>, Changed<E::Scale>)>,
     >,
 ) {
     let (ColliderTracker { levels, dirty, on_bodies, complete_until, .. }, now) =
@@ -248,14 +263,10 @@ pub fn follow_obstacles(
             if space == Space::WORLD
                 && let Ok((collider, transform, scale)) = moved.get(entity)
             {
-                match solid_of(collider, transform, scale) {
-                    Ok(solid) if !on_bodies.contains_key(&entity) => pace.observe(
-                        solid
-                            .with_area(pace.latest.area)
-                            .with_priority(pace.latest.priority)
-                            .with_walkable(pace.latest.walkable),
-                        now,
-                    ),
+                match E::solid_of(collider, transform, scale) {
+                    Ok(solid) if !on_bodies.contains_key(&entity) => {
+                        pace.observe(Solid { ground: pace.latest.ground, ..solid }, now)
+                    }
                     _ => state.readiness.restless |= dirty.insert(entity),
                 }
             }

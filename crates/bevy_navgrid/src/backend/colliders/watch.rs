@@ -4,11 +4,11 @@ use bevy::{
     ecs::{component::ComponentId, entity_disabling::DefaultQueryFilters, world::DeferredWorld},
     prelude::*,
 };
-use bevy_rapier3d::prelude::*;
 
 use super::{
-    components::{DynamicObstacle, NavArea, NavContext, NavIgnore},
+    components::{DynamicObstacle, NavArea, NavIgnore},
     edited::Edited,
+    engine::Engine,
     role::Contexts,
     tracker::ColliderTracker,
 };
@@ -29,34 +29,28 @@ use crate::{
 const SWEPT_A_FRAME: usize = 4096;
 
 /// Whatever bears on the colliders of an entity and of those under it.
-type Rules = (
-    (
-        Collider,
-        Sensor,
-        ColliderDisabled,
-        CollisionGroups,
-        ColliderScale,
-        RigidBody,
-        RigidBodyDisabled,
-    ),
-    (DynamicObstacle, NavArea, NavIgnore, Character, KinematicCharacterController, Leaves),
+type Rules<E> = (
+    (<E as Engine>::Collider, <E as Engine>::Sensor, <E as Engine>::ColliderDisabled),
+    (<E as Engine>::Layers, <E as Engine>::Scale),
+    (<E as Engine>::Body, <E as Engine>::BodyDisabled, <E as Engine>::Controller),
+    (DynamicObstacle, NavArea, NavIgnore, Character, Leaves),
     (NavSpace, InSpace),
 );
 
 /// It reads the entity from the world, since a query passes over one that is disabled.
-fn mark_dirty<E: EntityEvent, B: Bundle>(event: On<E, B>, mut world: DeferredWorld) {
+fn mark_dirty<E: Engine, V: EntityEvent, B: Bundle>(event: On<V, B>, mut world: DeferredWorld) {
     let matters =
-        |entity: EntityRef| entity.contains::<Collider>() || entity.contains::<Children>();
+        |entity: EntityRef| entity.contains::<E::Collider>() || entity.contains::<Children>();
     if world.get_entity(event.event_target()).is_ok_and(matters) {
         world.resource_mut::<ColliderTracker>().dirty.insert(event.event_target());
     }
 }
 
-pub fn add_observers(app: &mut App) {
-    app.add_observer(mark_dirty::<Insert, Rules>)
-        .add_observer(mark_dirty::<Remove, Rules>)
-        .add_observer(mark_dirty::<Insert, (ChildOf, RapierContextEntityLink)>)
-        .add_observer(mark_dirty::<Remove, ChildOf>)
+pub fn add_observers<E: Engine>(app: &mut App) {
+    app.add_observer(mark_dirty::<E, Insert, Rules<E>>)
+        .add_observer(mark_dirty::<E, Remove, Rules<E>>)
+        .add_observer(mark_dirty::<E, Insert, (ChildOf, E::ContextLink)>)
+        .add_observer(mark_dirty::<E, Remove, ChildOf>)
         .add_observer(|gone: On<Remove, NavSpace>, mut tracker: ResMut<ColliderTracker>| {
             let loose = tracker.levels.remove(&Space::of(gone.entity)).map(|level| level.loose);
             tracker.dirty.extend(loose.into_iter().flatten());
@@ -64,7 +58,7 @@ pub fn add_observers(app: &mut App) {
 }
 
 /// A game may register components of its own that disable an entity.
-pub fn observe_disabling(
+pub fn observe_disabling<E: Engine>(
     mut commands: Commands,
     mut observed: Local<Vec<ComponentId>>,
     filters: Res<DefaultQueryFilters>,
@@ -72,8 +66,8 @@ pub fn observe_disabling(
     for id in filters.disabling_ids() {
         if !observed.contains(&id) {
             observed.push(id);
-            commands.spawn(Observer::new(mark_dirty::<Insert, ()>).with_component(id));
-            commands.spawn(Observer::new(mark_dirty::<Remove, ()>).with_component(id));
+            commands.spawn(Observer::new(mark_dirty::<E, Insert, ()>).with_component(id));
+            commands.spawn(Observer::new(mark_dirty::<E, Remove, ()>).with_component(id));
         }
     }
 }
@@ -90,13 +84,13 @@ pub fn notice_moved_bodies(
 }
 
 /// Looks anew at the colliders of a space that has changed in a way that moves them within it.
-pub fn notice_moved_spaces(
+pub fn notice_moved_spaces<E: Engine>(
     mut tracker: ResMut<ColliderTracker>,
     mut contexts: Local<frames::Contexts>,
     frames: Res<Frames>,
     resettled: Query<Entity, Changed<Own<ActiveSettings>>>,
     named: Query<(Entity, Ref<InSpace>), Without<Character>>,
-    linked: Query<Entity, With<Collider>>,
+    linked: Query<Entity, With<E::Collider>>,
 ) {
     let ColliderTracker { levels, dirty, .. } = &mut *tracker;
     if *contexts != frames.contexts || resettled.iter().any(|space| contexts.has_owner(space)) {
@@ -121,13 +115,13 @@ pub fn notice_moved_spaces(
 }
 
 /// Looks at every collider anew when the context or the settings that pick colliders change.
-pub fn follow_context(
+pub fn follow_context<E: Engine>(
     mut tracker: ResMut<ColliderTracker>,
     mut last: Local<Option<(Contexts, u32, f32)>>,
     settings: Res<ActiveSettings>,
-    chosen: Query<Entity, With<NavContext>>,
-    default: Query<Entity, With<DefaultRapierContext>>,
-    colliders: Query<Entity, With<Collider>>,
+    chosen: Query<Entity, With<E::ChosenContext>>,
+    default: Query<Entity, With<E::DefaultContext>>,
+    colliders: Query<Entity, With<E::Collider>>,
 ) {
     tracker.contexts = Contexts { chosen: chosen.iter().next(), default: default.iter().next() };
     let now = Some((tracker.contexts, settings.scan.groups, settings.scan.vast_size));
@@ -155,16 +149,16 @@ pub fn is_sweep_due(
 }
 
 /// Finds components that were edited in place, which no observer sees.
-pub fn sweep(
+pub fn sweep<E: Engine>(
     mut tracker: ResMut<ColliderTracker>,
-    transforms: Edited<GlobalTransform, With<Collider>>,
+    transforms: Edited<GlobalTransform, With<E::Collider>>,
     mounts: Edited<Transform, With<ChildOf>>,
-    colliders: Edited<Collider>,
-    scales: Edited<ColliderScale, With<Collider>>,
-    groups: Edited<CollisionGroups>,
-    bodies: Edited<RigidBody>,
+    colliders: Edited<E::Collider>,
+    scales: Edited<E::Scale, With<E::Collider>>,
+    groups: Edited<E::Layers>,
+    bodies: Edited<E::Body>,
     areas: Edited<NavArea>,
-    contexts: Edited<RapierContextEntityLink>,
+    contexts: Edited<E::ContextLink>,
 ) {
     transforms.for_each(|entity| {
         if !tracker.mounts.has(entity) && tracker.is_swept(entity) {

@@ -1,0 +1,60 @@
+//! Avian.
+
+pub mod character;
+pub mod collider;
+pub mod controller;
+pub mod slide;
+pub mod stride;
+
+use avian3d::{collider_tree::ColliderTrees, prelude::PhysicsSystems};
+use bevy::prelude::*;
+use bevy_transform_interpolation::reset_easing_states_on_transform_change;
+use navgrid_parry::avian::ParryGeometry;
+
+use crate::{
+    backend::{
+        colliders,
+        contract::{Backend, ColliderSet},
+        presence::{AVIAN, Usage, is_serving},
+    },
+    schedule::{AgentStep, NavGridSystems, NavSchedules},
+};
+
+pub struct Avian;
+
+impl Backend for Avian {
+    fn scan_colliders(&self, app: &mut App, schedules: NavSchedules) -> Box<dyn ColliderSet> {
+        colliders::follow::<Self>(app, schedules);
+        app.add_systems(Startup, collider::check_transforms_are_kept);
+        Box::new(ParryGeometry::default())
+    }
+
+    fn serve_agents(&self, app: &mut App, schedules: NavSchedules) {
+        colliders::measure::<Self>(app, schedules);
+        let is_due = || {
+            is_serving(&AVIAN)
+                .and_then(resource_exists::<ColliderTrees>)
+                .and_then(character::has_characters)
+        };
+        let read = character::read_characters.run_if(is_due());
+        let drive = controller::drive_bodies.run_if(is_due());
+        // Avian leaves this order open, and in the other its interpolation undoes an agent's move.
+        let order = (|| {})
+            .after(reset_easing_states_on_transform_change)
+            .before(RunFixedMainLoopSystems::FixedMainLoop);
+        app.add_systems(RunFixedMainLoop, order);
+        app.configure_sets(schedules.agents, NavGridSystems::Agents.before(PhysicsSystems::First))
+            .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSystems::Writeback))
+            .configure_sets(PostUpdate, NavGridSystems::Carry.after(PhysicsSystems::Writeback))
+            .add_systems(schedules.agents, read.in_set(AgentStep::ReadPhysics))
+            .add_systems(schedules.agents, drive.in_set(AgentStep::DriveControllers));
+    }
+
+    fn usage(&self) -> &'static Usage {
+        &AVIAN
+    }
+
+    fn is_running(&self, world: &World) -> bool {
+        world.contains_resource::<ColliderTrees>()
+    }
+}

@@ -1,0 +1,67 @@
+//! Follows the colliders of any [`Engine`].
+//!
+//! They are read from their components, not from the engine's own sets, so the grid is right
+//! whenever and however often physics runs.
+
+pub mod components;
+pub mod doubts;
+pub mod edited;
+pub mod engine;
+pub mod leaves;
+pub mod level;
+pub mod loading;
+pub mod mounts;
+pub mod pace;
+pub mod promise;
+pub mod role;
+pub mod solid;
+pub mod tracker;
+pub mod volume;
+pub mod watch;
+
+use bevy::prelude::*;
+
+use self::{
+    components::{DynamicObstacle, NavArea, NavIgnore},
+    engine::Engine,
+    tracker::ColliderTracker,
+};
+use crate::{
+    backend::{
+        contract::{Leaves, TargetShapes},
+        presence::is_serving,
+    },
+    schedule::{AgentStep, NavSchedules, SyncStep},
+    space::has_spaces,
+};
+
+/// Reports changed colliders to the grids.
+pub fn follow<E: Engine>(app: &mut App, schedules: NavSchedules) {
+    let systems = (
+        watch::follow_context::<E>,
+        watch::observe_disabling::<E>,
+        watch::notice_edited_obstacles,
+        watch::notice_moved_bodies,
+        watch::notice_moved_spaces::<E>.run_if(has_spaces),
+        watch::sweep::<E>.run_if(watch::is_sweep_due),
+        tracker::take_in_colliders::<E>,
+        tracker::follow_obstacles::<E>,
+        loading::hold_for_colliders::<E>,
+    );
+    app.init_resource::<ColliderTracker>()
+        .add_systems(schedules.sync, systems.chain().in_set(SyncStep::Level));
+    watch::add_observers::<E>(app);
+}
+
+/// Gives gates and targets their shapes.
+pub fn measure<E: Engine>(app: &mut App, schedules: NavSchedules) {
+    let leaves = leaves::find_leaves::<E>.run_if(any_with_component::<Leaves>);
+    let targets =
+        volume::find_target_shapes::<E>.run_if(|chased: Res<TargetShapes>| !chased.is_empty());
+    app.register_type::<(DynamicObstacle, NavArea, NavIgnore)>()
+        .add_systems(schedules.sync, leaves.run_if(is_serving(E::USAGE)).in_set(SyncStep::Leaves))
+        .add_systems(
+            schedules.agents,
+            targets.run_if(is_serving(E::USAGE)).in_set(AgentStep::ReadPhysics),
+        );
+}
