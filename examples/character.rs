@@ -4,7 +4,7 @@ use bevy::{input::common_conditions::input_just_pressed, prelude::*};
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 use clap::Parser;
-use navgrid_examples::{ASSETS, Help, Launch, LevelFile, Mode, Orbit, Shutter, figure};
+use navgrid_examples::{ASSETS, Help, Launch, LevelFile, Mode, Orbit, Shutter, figure, give_up};
 
 /// A character controller that chases the player through a house.
 #[derive(Parser)]
@@ -22,7 +22,13 @@ fn main() -> AppExit {
         .insert_resource(Orbit { pitch: 0.6, ..Orbit::around(Vec3::Y * 2.0, 48.0) })
         .insert_resource(Help(&[("Click", "send the player there")]))
         .add_systems(Startup, set_up)
-        .add_systems(Update, (send_player.run_if(input_just_pressed(MouseButton::Left)), give_up))
+        .add_systems(
+            Update,
+            (
+                send_player.run_if(input_just_pressed(MouseButton::Left)),
+                give_up("The chaser never caught up."),
+            ),
+        )
         .run()
 }
 
@@ -89,12 +95,5 @@ fn catch(
     );
     if *mode == Mode::Headless {
         exit.write(AppExit::Success);
-    }
-}
-
-fn give_up(mut exit: MessageWriter<AppExit>, mode: Res<Mode>, time: Res<Time>) {
-    if *mode != Mode::Window && time.elapsed_secs() > 120.0 {
-        eprintln!("The chaser never caught up.");
-        exit.write(AppExit::error());
     }
 }

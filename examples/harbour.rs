@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 use clap::Parser;
-use navgrid_examples::{Launch, Mode, Orbit, Paint, Shape, Shutter, block, figure};
+use navgrid_examples::{Launch, Mode, Orbit, Paint, Shape, Shutter, block, figure, give_up};
 
 /// A lift that comes when it is called, a ferry with a timetable, and a ship that calls at the quay.
 #[derive(Parser)]
@@ -41,7 +41,15 @@ fn main() -> AppExit {
         .add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::default()))
         .insert_resource(Orbit { pitch: 0.75, ..Orbit::around(Vec3::new(4.0, 0.0, 7.0), 72.0) })
         .add_systems(Startup, (build_land, build_lift, build_ferry, build_ship, hire_porters))
-        .add_systems(Update, (run_lift, run_ferry, sail, give_up))
+        .add_systems(
+            Update,
+            (
+                run_lift,
+                run_ferry,
+                sail,
+                give_up("The lift, the ferry and the ship have not all been used."),
+            ),
+        )
         .add_observer(turn_back)
         .add_observer(count_errands)
         .run()
@@ -201,12 +209,5 @@ fn count_errands(
         if *mode == Mode::Headless {
             exit.write(AppExit::Success);
         }
-    }
-}
-
-fn give_up(mut exit: MessageWriter<AppExit>, mode: Res<Mode>, time: Res<Time>) {
-    if *mode != Mode::Window && time.elapsed_secs() > 120.0 {
-        eprintln!("The lift, the ferry and the ship have not all been used.");
-        exit.write(AppExit::error());
     }
 }

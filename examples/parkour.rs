@@ -5,7 +5,7 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use bevy_navgrid::{LinkKind, prelude::*};
 use bevy_rapier3d::prelude::*;
 use clap::Parser;
-use navgrid_examples::{Launch, Mode, Orbit, Paint, Shutter, block, figure, ramp};
+use navgrid_examples::{Launch, Mode, Orbit, Paint, Shutter, block, figure, give_up, ramp};
 
 /// Rooftops with no markers, and sliders for how far the runners drop, jump and climb.
 #[derive(Parser)]
@@ -34,7 +34,7 @@ fn main() -> AppExit {
         .add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::new(settings)))
         .insert_resource(Orbit { pitch: 0.85, ..Orbit::around(Vec3::Y, 56.0) })
         .add_systems(Startup, set_up)
-        .add_systems(Update, give_up)
+        .add_systems(Update, give_up("The runners have not dropped, jumped and climbed."))
         .add_systems(EguiPrimaryContextPass, show_sliders)
         .add_observer(take_off)
         .add_observer(|landed: On<LinkCrossed>, mut commands: Commands| {
@@ -97,13 +97,6 @@ fn take_off(
         if *mode == Mode::Headless {
             exit.write(AppExit::Success);
         }
-    }
-}
-
-fn give_up(mut exit: MessageWriter<AppExit>, mode: Res<Mode>, time: Res<Time>) {
-    if *mode != Mode::Window && time.elapsed_secs() > 120.0 {
-        eprintln!("The runners have not dropped, jumped and climbed.");
-        exit.write(AppExit::error());
     }
 }
 

@@ -3,7 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use bevy::{
-    app::ScheduleRunnerPlugin,
+    app::{Plugins, ScheduleRunnerPlugin},
     asset::UnapprovedPathMode,
     log::LogPlugin,
     prelude::*,
@@ -74,6 +74,19 @@ impl Launch {
     /// An app with the debug view and the inspector, but no grid and no physics yet. Unless it is for
     /// a user, its clock runs as fast as it can.
     pub fn app(&self, title: &str) -> App {
+        self.app_with(title, (scenery::plugin, orbit::plugin))
+    }
+
+    /// The same with a `Camera2d`.
+    pub fn app_2d(&self, title: &str) -> App {
+        self.app_with(title, |app: &mut App| {
+            app.insert_resource(ClearColor(Color::srgb_u8(18, 21, 30)))
+                .add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Camera2d));
+        })
+    }
+
+    /// `view` is added if there is a window.
+    fn app_with<M>(&self, title: &str, view: impl Plugins<M>) -> App {
         let (mut app, mode) = (App::new(), self.mode());
         let assets = AssetPlugin {
             file_path: ASSETS.into(),
@@ -113,7 +126,7 @@ impl Launch {
             app.add_plugins(
                 plugins.set(render).set(WindowPlugin { primary_window: Some(window), ..default() }),
             )
-            .add_plugins((scenery::plugin, orbit::plugin))
+            .add_plugins(view)
             .add_systems(EguiPrimaryContextPass, show_help);
         }
         if mode != Mode::Window {
@@ -129,16 +142,31 @@ impl Launch {
     }
 }
 
-fn show_help(mut contexts: EguiContexts, help: Option<Res<Help>>) {
+/// A system that fails an unattended run, if that has not ended in two minutes of the game's time.
+pub fn give_up(reason: &'static str) -> impl Fn(MessageWriter<AppExit>, Res<Mode>, Res<Time>) {
+    move |mut exit, mode, time| {
+        if *mode != Mode::Window && time.elapsed_secs() > 120.0 {
+            eprintln!("{reason}");
+            exit.write(AppExit::error());
+        }
+    }
+}
+
+fn show_help(
+    mut contexts: EguiContexts,
+    help: Option<Res<Help>>,
+    solid: Query<(), With<Camera3d>>,
+) {
     const SHARED: [(&str, &str); 4] =
         [("Right drag", "orbit"), ("Middle drag", "pan"), ("Wheel", "zoom"), ("F3", "inspector")];
+    let shared = if solid.is_empty() { &SHARED[3..] } else { &SHARED };
     let Ok(context) = contexts.ctx_mut() else { return };
     egui::Area::new("help".into()).fixed_pos([12.0, 12.0]).interactable(false).show(
         context,
         |ui| {
             egui::Frame::popup(ui.style()).show(ui, |ui| {
                 egui::Grid::new("controls").min_row_height(12.0).show(ui, |ui| {
-                    for (input, effect) in help.iter().flat_map(|help| help.0).chain(&SHARED) {
+                    for (input, effect) in help.iter().flat_map(|help| help.0).chain(shared) {
                         ui.strong(*input);
                         ui.label(*effect);
                         ui.end_row();

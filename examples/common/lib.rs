@@ -12,7 +12,7 @@ mod screenshot;
 mod text_map;
 
 pub use self::{
-    launch::{ASSETS, Help, Launch, Mode},
+    launch::{ASSETS, Help, Launch, Mode, give_up},
     level_file::{Door, LevelFile},
     orbit::Orbit,
     scenery::{Paint, Shape, block, figure, marker, ramp},
@@ -24,6 +24,8 @@ pub use self::{
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/getting-started.md")]
+#[doc = include_str!("../../docs/avian.md")]
+#[doc = include_str!("../../docs/2d.md")]
 #[doc = include_str!("../../docs/settings.md")]
 #[doc = include_str!("../../docs/obstacles-and-costs.md")]
 #[doc = include_str!("../../docs/agents.md")]

@@ -2,7 +2,7 @@
 //!
 //! [`NavGridPlugin`] scans the level's Rapier or Avian colliders into a grid with any number of floors, keeps
 //! it current, finds paths off the main thread and walks agents along them. Units are metres, and Y
-//! is up.
+//! is up, unless a 2D game names its [plane](NavPlane).
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -39,6 +39,7 @@
 //! | tune sizes and limits | [`NavGridSettings`] and [`Profile`] |
 //! | use Avian | `NavGridPlugin::avian`, with the feature `avian` |
 //! | do without physics | [`NavGridPlugin::tile_map`] or [`NavGridPlugin::with_geometry`] |
+//! | make a 2D game | [`NavGridPlugin::with_plane`] and [`NavPlane`] |
 //! | order systems | [`NavGridSystems`] |
 //!
 #![doc = include_str!("../features.md")]
@@ -69,9 +70,9 @@ pub use navgrid::{
     self, Area, Avoidance, Barrier, BodyProbe, Bounds, Cell, CellInfo, ColliderId, Cost,
     Directions, DistanceField, DownRay, Floor, FloorReport, Footprint, Formation, FoundLink,
     GateId, Geometry, GoalVolume, GridFileError, GridSettings, GridView, InputError, Key, LinkArc,
-    LinkId, LinkKind, LinkState, Lock, Lockable, NavFilter, Path, PathError, PathGate, PathLink,
-    PathQuery, Profile, Refusal, RegionId, SearchMode, SearchReport, SearchSettings, Separation,
-    Spot, Surface, WhenUnreachable, Zone,
+    LinkId, LinkKind, LinkState, Lock, Lockable, NavFilter, NavPlane, Path, PathError, PathGate,
+    PathLink, PathQuery, Profile, Refusal, RegionId, SearchMode, SearchReport, SearchSettings,
+    Separation, Spot, Surface, WhenUnreachable, Zone,
 };
 
 #[cfg(feature = "asset")]
@@ -153,7 +154,7 @@ pub mod prelude {
         LinkCrossed, LinkReached, Movement, NavAgent, NavAgentState, NavAnchor, NavAvoid, NavField,
         NavFilter, NavGate, NavGateStatus, NavGoalOf, NavGoals, NavGrid, NavGridChanged,
         NavGridPlugin, NavGridSettings, NavGridStats, NavGridStatus, NavGridSystems, NavGrids,
-        NavGridsMut, NavHold, NavId, NavLink, NavMotion, NavPath, NavPatrol, NavPlatform,
+        NavGridsMut, NavHold, NavId, NavLink, NavMotion, NavPath, NavPatrol, NavPlane, NavPlatform,
         NavPlatformStatus, NavSpace, NavTarget, NavWarning, OrderGroup, PathBlocked, PathError,
         PathFailed, PathFound, PathQuery, PathRequest, PatrolPointReached, PlatformCalled,
         PlatformReached, PlatformStalled, Priority, Profile, ScanArea, ScanSettings, SearchMode,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
-use navgrid::Geometry;
+use navgrid::{Geometry, GridSettings, NavPlane, Projection};
 
 use crate::{
     agent::{
@@ -38,6 +38,7 @@ use crate::{
     schedule::{NavSchedules, SyncStep},
     settings::NavGridSettings,
     space::components::{InSpace, NavSpace},
+    warning::Warnings,
 };
 
 /// Where the floors come from.
@@ -60,6 +61,7 @@ pub struct NavGridPlugin {
     settings: Option<NavGridSettings>,
     source: Source,
     schedules: NavSchedules,
+    plane: Option<NavPlane>,
     #[cfg(feature = "asset")]
     saved_grid: Option<String>,
 }
@@ -70,6 +72,7 @@ impl Default for NavGridPlugin {
             settings: None,
             source: BACKENDS.first().copied().map_or(Source::Nothing, Source::Physics),
             schedules: NavSchedules { sync: PostUpdate.intern(), agents: PostUpdate.intern() },
+            plane: None,
             #[cfg(feature = "asset")]
             saved_grid: None,
         }
@@ -99,6 +102,21 @@ impl NavGridPlugin {
         Self { source: Source::Geometry(geometry), ..self }
     }
 
+    /// Lays a [tile map](Self::tile_map) on the XY plane of a 2D game.
+    ///
+    /// Every position, size and speed is then in the game's units, and those left at their defaults
+    /// are scaled to them. Agents keep their z, and turn about it.
+    ///
+    /// ```
+    /// # use bevy_navgrid::prelude::*;
+    /// let settings = NavGridSettings::default().with_grid(GridSettings::default().with_cell_size(32.0));
+    /// NavGridPlugin::tile_map(settings).with_plane(NavPlane::xy().with_units_per_metre(32.0));
+    /// ```
+    #[must_use]
+    pub fn with_plane(self, plane: NavPlane) -> Self {
+        Self { plane: Some(plane), ..self }
+    }
+
     /// Starts from a [saved grid](NavGrid::save) among the game's assets.
     ///
     /// With colliders it is a cache: only the tiles whose colliders have changed since are scanned.
@@ -122,6 +140,22 @@ impl NavGridPlugin {
     pub fn with_agent_schedule(self, schedule: impl ScheduleLabel) -> Self {
         Self { schedules: NavSchedules { agents: schedule.intern(), ..self.schedules }, ..self }
     }
+
+    /// What is scanned and in which coordinates, and what is wrong with the game's choice of those.
+    fn source_and_projection(&self) -> (Source, Projection, Option<String>) {
+        let Some(plane) = self.plane else { return (self.source.clone(), default(), None) };
+        let project = |plane| Projection::new(plane, &GridSettings::default());
+        let fault = match plane.validate() {
+        Err(error) => Some(format!("the `NavPlane` is replaced by `NavPlane::xy()`: {error}")),
+        Ok(()) if matches!(self.source, Source::TileMap | Source::Nothing) => None,
+        Ok(()) => Some("nothing is scanned in a `NavPlane`; start from `NavGridPlugin::tile_map(settings)`, and set its cells".into()),
+    };
+        (
+            Source::TileMap,
+            project(plane).or_else(|_| project(NavPlane::xy())).unwrap_or_default(),
+            fault,
+        )
+    }
 }
 
 impl Plugin for NavGridPlugin {
@@ -134,15 +168,16 @@ impl Plugin for NavGridPlugin {
         if schedules.sync != PostUpdate.intern() {
             app.add_systems(schedules.sync, propagate_transforms.in_set(SyncStep::Transforms));
         }
-        crate::space::install(app, schedules);
-        let has_colliders = matches!(self.source, Source::Physics(_));
+        let (source, projection, fault) = self.source_and_projection();
+        crate::space::install(app, schedules, projection);
+        let has_colliders = matches!(source, Source::Physics(_));
         crate::grid::install(
             app,
             schedules.sync,
-            matches!(self.source, Source::TileMap | Source::Nothing),
+            matches!(source, Source::TileMap | Source::Nothing),
             has_colliders,
         );
-        let (colliders, choice) = match &self.source {
+        let (colliders, choice) = match &source {
             Source::Physics(backend) => {
                 (Some(backend.scan_colliders(app, schedules)), Choice::Engine(*backend))
             }
@@ -153,7 +188,12 @@ impl Plugin for NavGridPlugin {
             Source::TileMap => (None, Choice::NoEngine),
             Source::Nothing => (None, Choice::Nothing),
         };
-        presence::install(app, schedules, choice);
+        if self.plane.is_none() {
+            presence::install(app, schedules, choice);
+        }
+        if let Some(fault) = fault {
+            app.world_mut().resource_mut::<Warnings>().always(fault);
+        }
         crate::build::install(app, schedules, colliders);
         crate::overlay::install(app, schedules.sync);
         crate::requests::install(app, schedules.sync);

@@ -1,7 +1,7 @@
 //! Everything that a game can tune.
 
 use bevy::prelude::*;
-use navgrid::{Bounds, GridSettings, InputError, setters};
+use navgrid::{Bounds, GridSettings, InputError, Projection, setters};
 use serde::{Deserialize, Serialize};
 
 /// All of the plugin's settings. Change them at any time: the grid is rebuilt in the background
@@ -51,6 +51,16 @@ impl NavGridSettings {
         with_scan(scan: ScanSettings),
         with_requests(requests: RequestSettings),
         with_execution(execution: Execution),
+    }
+
+    /// These settings, which are in a game's units, as the grid takes them.
+    pub(crate) fn in_metres(&self, projection: &Projection) -> Result<Self, InputError> {
+        self.validate()?;
+        let settings = self.clone().with_grid(projection.to_grid(self.grid.clone()));
+        settings.validate().map_err(|error| {
+            InputError::new(error.field, format!("in metres {}", error.problem))
+        })?;
+        Ok(settings)
     }
 
     /// Finds the first value that cannot be used.
@@ -220,6 +230,6 @@ impl Execution {
     }
 }
 
-/// The last valid settings.
+/// The last valid settings, in metres.
 #[derive(Resource, Deref, PartialEq)]
 pub struct ActiveSettings(pub NavGridSettings);

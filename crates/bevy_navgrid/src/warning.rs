@@ -34,11 +34,15 @@ impl Warnings {
     }
 
     /// Names only the first of all the entities that a topic holds for.
-    #[allow(dead_code, reason = "only a physics backend calls it, and there may be none")]
     pub fn once_on(&mut self, entity: Entity, topic: &str, text: impl FnOnce() -> String) {
         if self.said.insert((None, topic.to_owned())) {
             self.unsent.push(NavWarning { entity: Some(entity), text: text() });
         }
+    }
+
+    /// Whether that has been done.
+    pub fn has_said(&self, topic: &str) -> bool {
+        self.said.contains(&(None, topic.to_owned()))
     }
 
     pub fn once(&mut self, entity: Option<Entity>, topic: &str, text: impl FnOnce() -> String) {

@@ -21,6 +21,7 @@
 //! | scan a level | [`Geometry`], with [`Grid::scan`] once or a [`Survey`] to stay current |
 //! | set cells, zones, links and gates | [`Grid::edit`] |
 //! | ask questions | [`Grid::find_path`], and [`GridView`] for the rest |
+//! | ask in the pixels of a 2D game | [`NavPlane`] and [`GridView::projected`] |
 //! | move bodies | [`Walker`] and [`Crowd`] |
 
 mod agent;
@@ -35,6 +36,7 @@ mod floors;
 mod graph;
 mod lattice;
 mod path;
+mod plane;
 mod query;
 mod scan;
 mod search;
@@ -75,6 +77,11 @@ pub use self::{
         find::SearchReport,
         result::{Path, PathGate, PathLink},
         shared::SharedRoutes,
+    },
+    plane::{
+        mapping::{Mapping, Planar},
+        projection::Projection,
+        xy::NavPlane,
     },
     query::{
         cells::{Cell, CellInfo, RegionId},

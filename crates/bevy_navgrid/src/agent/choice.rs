@@ -13,7 +13,7 @@ use super::{
     motion::NavMotion,
     order::{Order, Source},
     refuge::{Flight, Refuge},
-    target::{TargetBodies, range_to_touch},
+    target::TargetBodies,
 };
 use crate::{
     backend::contract::TargetShapes,
@@ -188,7 +188,9 @@ impl Options<'_, '_> {
             }
             Goal::AwayFrom(entity) => {
                 let threat = self.placements.has(entity).then(|| {
-                    self.frames.place(choice.space, self.placements.line(entity)).translation()
+                    self.frames.projection.to_grid(
+                        self.frames.place(choice.space, self.placements.line(entity)).translation(),
+                    )
                 });
                 choice.is_lost = threat.is_none();
                 let threat = threat.unwrap_or(choice.basis.threat);
@@ -240,7 +242,9 @@ pub fn review_choices(
             };
             if choice.space == space
                 && choice.ticket.take_if(|own| *own == ticket).is_some()
-                && target.is_some_and(|target| target.is_same_as(&choice.target))
+                && target.is_some_and(|target| {
+                    options.frames.projection.to_grid(*target).is_same_as(&choice.target)
+                })
                 && let Some(error) =
                     choice.take_answer(answer, walker.state(), refuge_range(agent, grid))
             {
@@ -258,6 +262,7 @@ pub fn review_choices(
             requests.iter_mut().for_each(|requests| requests.cancel(Client::Chooser(entity)));
             return false;
         };
+        let target = options.frames.projection.to_grid(target);
         let feet = journey.map_or(Vec3::ZERO, |[feet, _]| feet);
         choice.take_if(|choice| {
             !choice.target.is_same_as(&target) || choice.space != *space && !has_leg
@@ -339,8 +344,11 @@ pub fn ask_for_choices(
         let (Some(frame), Ok(view), true) = (frame, view, is_due) else { continue };
         let mut query = match &listing {
             Some(listing) => {
-                let least =
-                    if listing.query.has_volumes() { range_to_touch(agent, &view) } else { 0.0 };
+                let least = if listing.query.has_volumes() {
+                    bodies.range_to_touch(agent, &view)
+                } else {
+                    0.0
+                };
                 listing
                     .query
                     .clone()

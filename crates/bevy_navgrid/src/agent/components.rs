@@ -1,7 +1,9 @@
 //! What a game says about its agents.
 
 use bevy::prelude::*;
-use navgrid::{Avoidance, Gait, Grid, GridView, InputError, NavFilter, WhenUnreachable, setters};
+use navgrid::{
+    Avoidance, Gait, Grid, GridView, InputError, NavFilter, Projection, WhenUnreachable, setters,
+};
 
 use super::motion::{NavAgentState, NavMotion};
 use crate::{backend::contract::Character, grid::pin::Place, requests::components::Priority};
@@ -10,8 +12,8 @@ use crate::{backend::contract::Character, grid::pin::Place, requests::components
 #[derive(Reflect, Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Movement {
-    /// Rapier's `KinematicCharacterController` if the entity has one, with gravity. Otherwise the
-    /// `Transform`.
+    /// Rapier's `KinematicCharacterController` if the entity has one, or under Avian its kinematic
+    /// body if that has a collider, with gravity. Otherwise the `Transform`.
     #[default]
     Auto,
     /// The plugin moves the `Transform` along the ground.
@@ -51,7 +53,7 @@ pub struct NavAgent {
     pub arrival_distance: f32,
     /// Metres from its feet up to its origin: half the height, for a centred capsule.
     pub origin_height: f32,
-    /// Whether its forward axis, -Z, is turned to where it goes.
+    /// Whether its forward axis, -Z, is turned to where it goes. In a plane, that is the plane's `forward`.
     pub facing: bool,
     /// Whether it stands still and keeps its path.
     pub paused: bool,
@@ -137,13 +139,13 @@ impl NavAgent {
         view.with_prepared_filter(&self.filter).or_else(|| view.with_prepared_filter(last))
     }
 
-    pub(crate) fn gait(&self) -> Result<Gait, InputError> {
+    pub(crate) fn gait(&self, projection: &Projection) -> Result<Gait, InputError> {
         InputError::check_range("turn_rate", self.turn_rate, 0.0, f32::INFINITY)?;
         InputError::check_range("origin_height", self.origin_height, -1e4, 1e4)?;
         let gait = Gait::default()
-            .with_speed(self.speed)
-            .with_acceleration(self.acceleration)
-            .with_arrival_distance(self.arrival_distance)
+            .with_speed(projection.to_grid(self.speed))
+            .with_acceleration(projection.to_grid(self.acceleration))
+            .with_arrival_distance(projection.to_grid(self.arrival_distance))
             .with_avoidance(self.avoidance)
             .with_solid(self.solid)
             .with_mass(self.mass)

@@ -103,13 +103,9 @@ impl Bystanders<'_, '_> {
             let velocity =
                 velocity.filter(|velocity| velocity.length() < TOP_SPEED).unwrap_or_default();
             let Some(mut crowd) = crowds.get(space) else { continue };
-            crowd.add_named_bystander(
-                BodyId(entity.to_bits()),
-                feet,
-                velocity,
-                body.radius,
-                body.height,
-            );
+            let [radius, height] =
+                self.spaces.frames.projection.to_grid([body.radius, body.height]);
+            crowd.add_named_bystander(BodyId(entity.to_bits()), feet, velocity, radius, height);
         }
     }
 }

@@ -83,6 +83,7 @@ struct WaitingOrder {
 #[derive(Component, Reflect, Clone, Copy, Debug)]
 #[reflect(Component)]
 pub struct March {
+    /// This and `speed` are in the game's units.
     place: Vec3,
     #[reflect(default)]
     #[entities]
@@ -142,6 +143,7 @@ pub fn give_places(
         let Some(grid) = grids.get(space).filter(|grid| grid.is_ready()) else {
             return grids.get(space).is_some();
         };
+        let (projection, goal) = (&grid.projection, grid.projection.to_grid(goal));
         if grid.holds.meet(&[goal; 2]) || tried_at.replace(grid.revision()) == Some(grid.revision())
         {
             return !order.units.is_empty();
@@ -158,7 +160,8 @@ pub fn give_places(
             let origin = motion.aboard().map(|aboard| aboard.local.translation);
             let feet = origin.or_else(|| Some(placements.of(unit)?.translation()))?
                 - Vec3::Y * agent.origin_height;
-            (agent.gait().is_ok() && feet.is_finite())
+            let feet = projection.to_grid(feet);
+            (agent.gait(projection).is_ok() && feet.is_finite())
                 .then_some(((unit, agent.speed), (feet, view)))
         };
         let (units, members): (Vec<_>, Vec<_>) = order.units.iter().filter_map(member).unzip();
@@ -172,6 +175,7 @@ pub fn give_places(
             units.iter().zip(formation.places(&members, goal)).zip(waypoints)
         {
             if let Ok((.., mut target)) = agents.get_mut(*unit) {
+                let place = projection.to_game(place);
                 let march = March { place, space: space.0, speed, waypoint };
                 *target = march.target_at(place);
                 commands.entity(*unit).try_insert(march);

@@ -236,8 +236,13 @@ pub fn find_goals(
             whereabouts.patrol =
                 points.iter().map(|point| Mark::new(*point, realm, &frames, &grids)).collect();
         }
-        let order =
-            own_order(target.as_deref(), patrol.as_deref(), march.as_deref(), choice.as_deref());
+        let order = own_order(
+            target.as_deref(),
+            patrol.as_deref(),
+            march.as_deref(),
+            choice.as_deref(),
+            &frames.projection,
+        );
         whereabouts.aim = order.ok().flatten().map(|order| order.target);
         whereabouts.goal = match whereabouts.aim.map(|target| (target.goal, target.space)) {
             Some((Goal::Entity(entity), _)) => {

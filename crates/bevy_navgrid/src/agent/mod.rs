@@ -4,6 +4,7 @@ pub mod carry;
 pub mod choice;
 pub mod components;
 pub mod crowd;
+pub mod doubts;
 pub mod events;
 pub mod gate_users;
 pub mod goal;
@@ -14,6 +15,7 @@ pub mod locate;
 pub mod motion;
 pub mod order;
 pub mod patrol;
+pub mod plane;
 pub mod refuge;
 pub mod report;
 pub mod routine;
@@ -31,10 +33,11 @@ use self::{
 };
 use crate::{
     backend::contract::{TargetShapes, TargetSpaces},
+    grid::nav_grid::NavGrid,
     overlay::gate::NavGateStatus,
     requests::{filters::sweep_filters, journeys::claim_request_journeys},
     schedule::{AfterPhysics, AgentStep, NavGridSystems, NavSchedules, SyncStep},
-    space::parts::init_everywhere,
+    space::{frames::Frames, parts::init_everywhere},
 };
 
 pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
@@ -63,10 +66,19 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
     let keep_filters = think::keep_filters.in_set(SyncStep::KeepFilters).before(sweep_filters);
     let locate = (carry::carry::<0>, locate::find_spaces).chain().in_set(AgentStep::Locate);
     let route = locate::find_goals.in_set(AgentStep::Route);
+    let projection = app.world().resource::<Frames>().projection.clone();
+    if projection.plane().is_some() {
+        app.add_observer(plane::scale_defaults);
+    }
+    if app.world().resource::<NavGrid>().is_tile_map {
+        let check =
+            doubts::check_agents.after(AgentStep::DriveControllers).in_set(NavGridSystems::Agents);
+        app.add_systems(schedules.agents, check);
+    }
     init_everywhere::<AgentCrowd>(app);
     app.init_resource::<TargetSpaces>()
         .init_resource::<TargetShapes>()
-        .init_resource::<TargetBodies>()
+        .insert_resource(TargetBodies::new(projection))
         .init_resource::<GroupOrders>()
         .init_resource::<choice::Choosers>()
         .init_resource::<goal_sets::GoalSets>()

@@ -4,12 +4,13 @@ use bevy::{
     ecs::entity::{EntityMapper, MapEntities},
     prelude::*,
 };
-use navgrid::{Gait, LinkCrossing, LinkId, PathError, WalkState, Walker};
+use navgrid::{Gait, LinkCrossing, LinkId, PathError, Planar, WalkState, Walker};
 use serde::{Deserialize, Serialize};
 
 use super::{
     choice::Choice,
     order::Orders,
+    plane::InPlane,
     routine::KeptRoutine,
     whereabouts::{Aboard, Leg, Whereabouts},
 };
@@ -101,6 +102,8 @@ pub struct NavMotion {
     pub(crate) whereabouts: Option<Box<Whereabouts>>,
     #[serde(skip)]
     pub(crate) space: Space,
+    #[serde(skip)]
+    pub(super) in_plane: Option<Box<InPlane>>,
 }
 
 impl MapEntities for NavMotion {
@@ -141,7 +144,13 @@ impl NavMotion {
             Some(Leg::Stride { velocity, .. }) => velocity,
             _ => walked,
         };
+        let outward = self.in_plane.as_ref().and_then(|known| known.projection.outward());
+        let velocity = outward.map_or(velocity, |by| by.vector(velocity));
         self.aboard().map_or(velocity, |aboard| aboard.pose.rotation * velocity)
+    }
+
+    fn in_game_units<T: Planar>(&self, value: T) -> T {
+        if let Some(known) = &self.in_plane { known.projection.to_game(value) } else { value }
     }
 
     #[inline]
@@ -182,15 +191,15 @@ impl NavMotion {
 
     /// Metres to the end of its route, if it has one.
     pub fn remaining_distance(&self) -> Option<f32> {
-        self.walker.remaining_distance()
+        self.in_game_units(self.walker.remaining_distance())
     }
 
     /// The corners of its route that are still before it, in the world. The route ends where it has to
     /// step to another space.
     pub fn corners(&self) -> impl Iterator<Item = Vec3> {
-        self.walker
-            .corners()
-            .map(|corner| self.aboard().map_or(corner, |aboard| aboard.pose * corner))
+        self.walker.corners().map(|corner| {
+            self.aboard().map_or(self.in_game_units(corner), |aboard| aboard.pose * corner)
+        })
     }
 
     /// Why it cannot get to its target, if it cannot.
@@ -214,7 +223,8 @@ impl NavMotion {
 
     /// The link that it is on, with its kind, its arc and how far along that it is.
     pub fn crossing(&self) -> Option<&LinkCrossing> {
-        self.walker.crossing()
+        let in_plane = self.in_plane.as_ref().and_then(|known| known.crossing.as_ref());
+        self.walker.crossing().map(|own| in_plane.unwrap_or(own))
     }
 
     /// The entity of the link that it is on, if that was placed.

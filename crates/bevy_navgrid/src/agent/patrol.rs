@@ -166,7 +166,7 @@ pub fn advance_patrols(
                 commands.trigger(Arrived { entity });
             }
         }
-        let is_near = motion.remaining_distance().is_some_and(|left| left < CROWDED_WITHIN);
+        let is_near = motion.walker.remaining_distance().is_some_and(|left| left < CROWDED_WITHIN);
         let wait = match state {
             _ if patrol.has_reached => patrol.pause,
             NavAgentState::Unreachable | NavAgentState::Stuck => GIVE_UP_AFTER,

@@ -95,6 +95,8 @@ impl Reporter<'_, '_> {
 
     fn pass_on_events(&mut self, entity: Entity, agent: &NavAgent, motion: &mut NavMotion) {
         let (mut hands_over, source) = (false, motion.orders.latest.map(|order| order.source));
+        let projection =
+            motion.in_plane.as_ref().map(|known| known.projection.clone()).unwrap_or_default();
         for event in motion.walker.take_events() {
             // A group's waypoint is given up at the first trouble, for the member's own way.
             let is_routine = matches!(
@@ -141,7 +143,9 @@ impl Reporter<'_, '_> {
                     }
                     self.commands.trigger(GoalUnreachable { entity, error });
                 }
-                WalkEvent::LinkEntered(LinkCrossing { link, kind, arc, from, to, .. }) => {
+                WalkEvent::LinkEntered(crossing) => {
+                    let LinkCrossing { link, kind, arc, from, to, .. } =
+                        projection.to_game(crossing);
                     let link = link.entity().unwrap_or(Entity::PLACEHOLDER);
                     hands_over =
                         agent.manual_links || self.links.get(link).is_ok_and(|link| link.manual);
@@ -185,6 +189,9 @@ impl Reporter<'_, '_> {
         }
         if hands_over {
             motion.walker.hand_over_link();
+        }
+        if let Some(known) = &mut motion.in_plane {
+            known.crossing = projection.to_game(motion.walker.crossing().copied());
         }
     }
 }

@@ -9,10 +9,11 @@ pub struct Routine {
     pub translation: Vec3,
     pub origin_height: f32,
     pub turn_rate: f32,
-    /// The speed from which it turns to face its way.
+    /// The metres a second from which it turns to face its way.
     pub least_speed: f32,
     /// Whether it has a target, a patrol and a march. To lose one is no change to Bevy.
     pub orders: [bool; 3],
+    /// Whether it is in no space and no plane, so that its `Transform` is its place on the grid.
     pub is_in_world: bool,
 }
 

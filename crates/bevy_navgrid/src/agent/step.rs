@@ -3,12 +3,13 @@
 use std::ops::DerefMut;
 
 use bevy::prelude::*;
-use navgrid::{Crowd, Situation, WalkState};
+use navgrid::{Crowd, Projection, Situation, WalkState};
 
 use super::{
     components::{Movement, NavAgent},
     crowd::AgentCrowd,
     motion::NavMotion,
+    plane,
     routine::Routine,
     threads::for_each_agent,
     whereabouts::Leg,
@@ -30,7 +31,7 @@ pub(super) fn step(
         let motion = motion.into_inner();
         match &mut *motion.routine {
             Some(routine) if routine.is_in_world => {
-                cruise(routine, motion.walker.step_cruising(world), transform, seconds)
+                cruise(routine, motion.walker.step_cruising(world), transform, seconds, None)
             }
             _ => step_anywhere((character, agent, motion, transform), &crowds, &grids, seconds),
         }
@@ -53,11 +54,22 @@ fn step_anywhere(
         return;
     };
     let Some(aboard) = motion.aboard() else {
-        return walk((character, agent, motion, transform), crowd, of);
+        return match (&mut *motion.routine, &motion.in_plane) {
+            (Some(routine), Some(known)) => cruise(
+                routine,
+                motion.walker.step_cruising(crowd),
+                transform,
+                seconds,
+                Some(&known.projection),
+            ),
+            _ => walk((character, agent, motion, transform), crowd, of),
+        };
     };
     let mut local = aboard.local;
     match &mut *motion.routine {
-        Some(routine) => cruise(routine, motion.walker.step_cruising(crowd), &mut local, seconds),
+        Some(routine) => {
+            cruise(routine, motion.walker.step_cruising(crowd), &mut local, seconds, None)
+        }
         None => walk((character, agent, motion, &mut local), crowd, of),
     }
     if let Some(aboard) = motion.whereabouts.as_mut().and_then(|known| known.aboard.as_mut()) {
@@ -71,15 +83,20 @@ fn cruise(
     feet: Vec3,
     mut transform: impl DerefMut<Target = Transform>,
     seconds: f32,
+    plane: Option<&Projection>,
 ) {
-    let translation = feet + Vec3::Y * routine.origin_height;
-    let way = translation - routine.translation;
+    let mut translation =
+        plane.map_or(feet, |plane| plane.to_game(feet)) + Vec3::Y * routine.origin_height;
+    let mut way = translation - routine.translation;
+    if let Some(by) = plane.and_then(Projection::inward) {
+        (translation.z, way) = (transform.translation.z, by.vector(way));
+    }
     if way.xz() == Vec2::ZERO {
         return;
     }
     (transform.translation, routine.translation) = (translation, translation);
     if way.xz().length() > routine.least_speed * seconds {
-        let turned = turn(transform.rotation, way.xz(), None, routine.turn_rate * seconds);
+        let turned = turn(transform.rotation, (way.xz(), plane), None, routine.turn_rate * seconds);
         transform.rotation = turned.unwrap_or(transform.rotation);
     }
 }
@@ -97,7 +114,8 @@ fn walk(
     let is_aboard = motion.aboard().is_some();
     let (leg, is_unsteady) =
         (motion.leg(), motion.aboard().is_some_and(|aboard| !aboard.is_steady()));
-    let NavMotion { walker, frame: Some(frame), orders, journey, routine, .. } = motion else {
+    let NavMotion { walker, frame: Some(frame), orders, journey, routine, in_plane, .. } = motion
+    else {
         return;
     };
     let Some(view) = agent.view(of.grid.snapshot(), walker.filter()) else { return };
@@ -116,19 +134,22 @@ fn walk(
     let (way, parent) = (feet - frame.feet, frame.parent.as_deref());
     let faces_target = walker.state() == WalkState::Arrived
         && orders.latest.is_some_and(|order| order.target.facing);
-    let least_speed = if agent.facing { 0.05 * agent.speed } else { f32::INFINITY };
+    let plane = in_plane.as_ref().map(|known| &known.projection);
+    let speed = plane.map_or(agent.speed, |plane| plane.to_grid(agent.speed));
+    let least_speed = if agent.facing { 0.05 * speed } else { f32::INFINITY };
     let heading = match journey {
         Some([_, goal]) if faces_target => Some((*goal - feet).xz()),
         _ => Some(way.xz()).filter(|way| way.length() > least_speed * frame.seconds),
     };
     let turned = heading.and_then(|heading| {
-        turn(transform.rotation, heading, parent, agent.turn_rate * frame.seconds)
+        turn(transform.rotation, (heading, plane), parent, agent.turn_rate * frame.seconds)
     });
     if let Some(turned) = turned {
         transform.rotation = turned;
     }
-    let origin = feet + Vec3::Y * agent.origin_height;
+    let origin = plane.map_or(feet, |plane| plane.to_game(feet)) + Vec3::Y * agent.origin_height;
     let local = parent.map_or(origin, |parent| parent.affine().inverse().transform_point3(origin));
+    let local = if plane.is_some() { local.with_z(transform.translation.z) } else { local };
     if !local.is_finite() {
         return;
     }
@@ -169,7 +190,7 @@ fn walk(
             turn_rate: agent.turn_rate,
             least_speed,
             orders,
-            is_in_world: !is_aboard,
+            is_in_world: !is_aboard && plane.is_none(),
         });
     }
 }
@@ -178,7 +199,7 @@ fn walk(
 #[inline]
 fn turn(
     rotation: Quat,
-    heading: Vec2,
+    (heading, plane): (Vec2, Option<&Projection>),
     parent: Option<&GlobalTransform>,
     radians: f32,
 ) -> Option<Quat> {
@@ -187,7 +208,8 @@ fn turn(
     let heading = heading.try_normalize()?;
     // Halfway between no turn and the quaternion of twice the turn, which needs no trigonometry.
     let half = Vec2::new(-heading.x, 1.0 - heading.y).normalize_or(Vec2::X);
-    let wanted = Quat::from_xyzw(0.0, half.x, 0.0, half.y);
+    let in_plane = plane.and_then(|plane| plane::facing(heading, plane));
+    let wanted = in_plane.unwrap_or(Quat::from_xyzw(0.0, half.x, 0.0, half.y));
     let wanted = parent.map_or(wanted, |parent| parent.rotation().inverse() * wanted);
     let apart = 1.0 - rotation.dot(wanted).abs();
     let turned = match apart {

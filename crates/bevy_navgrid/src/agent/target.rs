@@ -1,7 +1,7 @@
 //! Turns a target into the query that a walker takes.
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
-use navgrid::{GridView, PathQuery};
+use navgrid::{GridView, PathQuery, Projection};
 
 use super::{
     components::{NavAgent, NavAvoid},
@@ -20,15 +20,19 @@ use crate::{
 };
 
 /// The chased entities that exist: their feet, and the radius that avoidance keeps agents from.
-#[derive(Resource, Default)]
-pub struct TargetBodies(EntityHashMap<(Place, Option<f32>)>);
-
-/// The least range to a shape at which an agent's body still fits beside it.
-pub fn range_to_touch(agent: &NavAgent, view: &GridView) -> f32 {
-    view.profile().radius + agent.arrival_distance.max(1.5 * view.cell_size())
-}
+#[derive(Resource)]
+pub struct TargetBodies(EntityHashMap<(Place, Option<f32>)>, Projection);
 
 impl TargetBodies {
+    pub fn new(projection: Projection) -> Self {
+        Self(default(), projection)
+    }
+
+    /// The least range to a shape at which an agent's body still fits beside it.
+    pub fn range_to_touch(&self, agent: &NavAgent, view: &GridView) -> f32 {
+        view.profile().radius + self.1.to_grid(agent.arrival_distance).max(1.5 * view.cell_size())
+    }
+
     pub fn place_of(&self, entity: Entity) -> Option<Place> {
         self.0.get(&entity).map(|body| body.0)
     }
@@ -48,7 +52,7 @@ impl TargetBodies {
             Goal::Entity(entity) => {
                 let (Place { point: feet, .. }, radius) = *self.0.get(&entity)?;
                 let (touching, at_least) =
-                    (range_to_touch(agent, view), |least| target.range_of_at_least(least));
+                    (self.range_to_touch(agent, view), |least| target.range_of_at_least(least));
                 match shapes.get(&entity).cloned().flatten() {
                     Some(volume) => PathQuery::to_volume(Vec3::ZERO, volume, at_least(touching)),
                     None => PathQuery::new(Vec3::ZERO, feet)
@@ -79,6 +83,7 @@ pub fn list_targets(
         shapes.extend(chased.map(|entity| (entity, None)));
     }
     shapes.extend(sets.members_to_list().map(|member| (member, None)));
+    let projection = &spaces.frames.projection;
     let look_at = |&entity: &Entity| {
         let last = Some(Space(homes.get(&entity).copied()));
         let placed = |height| place_of(entity, height, last, &spaces, &placements, &grids);
@@ -96,12 +101,14 @@ pub fn list_targets(
                     (
                         Place {
                             space: motion.space,
-                            point: origin - Vec3::Y * agent.origin_height,
+                            point: projection.to_grid(origin - Vec3::Y * agent.origin_height),
                         },
                         view.map(|view| view.profile().radius),
                     )
                 }
-                Ok((_, Some(avoided))) => (placed(avoided.origin_height)?, Some(avoided.radius)),
+                Ok((_, Some(avoided))) => {
+                    (placed(avoided.origin_height)?, Some(projection.to_grid(avoided.radius)))
+                }
                 _ => (placed(0.0)?, None),
             },
         ))

@@ -6,7 +6,7 @@ use bevy::{
     ecs::{query::QueryData, system::SystemParam},
     prelude::*,
 };
-use navgrid::{GridView, InputError, PathError, Situation};
+use navgrid::{GridView, InputError, PathError, Projection, Situation};
 
 use super::{
     choice::Choice,
@@ -16,6 +16,7 @@ use super::{
     motion::{Frame, NavAgentState, NavMotion},
     order::{Order, Source},
     patrol::NavPatrol,
+    plane::InPlane,
     routine::Routine,
     target::TargetBodies,
     threads::for_each_agent,
@@ -29,6 +30,7 @@ use crate::{
     requests::queue::{Client, RequestQueue},
     space::{
         Space,
+        frames::Frames,
         membership::no_such_space,
         parts::{Each, EachMut},
     },
@@ -57,6 +59,7 @@ pub struct Surroundings<'w, 's> {
     shapes: Res<'w, TargetShapes>,
     requests: Each<'w, 's, RequestQueue>,
     grids: Grids<'w, 's>,
+    frames: Res<'w, Frames>,
     time: Res<'w, Time>,
 }
 
@@ -103,7 +106,7 @@ pub fn think(mut agents: Query<Thinker>, around: Surroundings) {
                     && thinker.keeps(routine, thinker.transform.translation)
                     && thinker.motion.walker.cruises(grid, changes, seconds)
             }
-            Some(routine) => thinker.cruises_aboard(routine, &around),
+            Some(routine) => thinker.cruises_elsewhere(routine, &around),
         };
         if goes_on {
             return;
@@ -128,20 +131,25 @@ fn march_for<'a>(march: Option<&'a March>, target: Option<&NavTarget>) -> Option
     march.filter(|march| target.is_some_and(|target| march.is_for(target)))
 }
 
-/// What an agent's components tell it to do.
+/// What an agent's components tell it to do, in metres.
 #[inline]
 pub fn own_order(
     target: Option<&NavTarget>,
     patrol: Option<&NavPatrol>,
     march: Option<&March>,
     choice: Option<&Choice>,
+    projection: &Projection,
 ) -> Result<Option<Order>, InputError> {
     if target.is_some_and(|target| target.goal.needs_choice()) {
         return Ok(choice.and_then(Choice::order));
     }
-    let own = target.map(|target| Order { target: *target, source: Source::Target });
+    let own =
+        target.map(|target| Order { target: projection.to_grid(*target), source: Source::Target });
     match march_for(march, target).and_then(March::order).or(own) {
-        None => patrol.map(NavPatrol::order).transpose(),
+        None => Ok(patrol
+            .map(NavPatrol::order)
+            .transpose()?
+            .map(|order| Order { target: projection.to_grid(order.target), ..order })),
         order => Ok(order),
     }
 }
@@ -153,13 +161,17 @@ impl ThinkerItem<'_, '_> {
     }
 
     #[inline(never)]
-    fn cruises_aboard(&mut self, routine: Routine, around: &Surroundings) -> bool {
-        let (Some(of), Some(aboard)) = (around.grids.get(self.motion.space), self.motion.aboard())
-        else {
-            return false;
+    fn cruises_elsewhere(&mut self, routine: Routine, around: &Surroundings) -> bool {
+        let Some(of) = around.grids.get(self.motion.space) else { return false };
+        let translation = match self.motion.aboard() {
+            Some(aboard) => aboard.local.translation,
+            None if self.motion.in_plane.is_some() && self.parent.is_none() => {
+                self.transform.translation.with_z(routine.translation.z)
+            }
+            None => return false,
         };
         of.grid.is_ready()
-            && self.keeps(routine, aboard.local.translation)
+            && self.keeps(routine, translation)
             && self.motion.walker.cruises(
                 of.grid.snapshot(),
                 &of.state.history,
@@ -179,7 +191,12 @@ impl ThinkerItem<'_, '_> {
 
     #[inline(never)]
     fn think(&mut self, of: GridRef, around: &Surroundings) -> Result<NavAgentState, InputError> {
-        let (grid, order) = (of.grid, self.order()?);
+        let projection = &around.frames.projection;
+        if projection.plane().is_some() && self.motion.in_plane.is_none() {
+            self.motion.in_plane =
+                Some(Box::new(InPlane { projection: projection.clone(), crossing: None }));
+        }
+        let (grid, order) = (of.grid, self.order(projection)?);
         let frame = self.frame(order.as_ref(), around)?;
         let is_placed = self.motion.whereabouts.as_ref().is_none_or(|known| known.search.is_none());
         let Some(view) = self.view(of)?.filter(|_| is_placed) else {
@@ -282,12 +299,13 @@ impl ThinkerItem<'_, '_> {
 
     /// In the coordinates of its space.
     #[inline]
-    fn order(&self) -> Result<Option<Order>, InputError> {
+    fn order(&self, projection: &Projection) -> Result<Option<Order>, InputError> {
         let own = own_order(
             self.target.as_deref(),
             self.patrol.as_deref(),
             self.march.as_deref(),
             self.choice(),
+            projection,
         )?;
         let Some(known) = &self.motion.whereabouts else {
             let named = own.and_then(|order| order.target.space);
@@ -320,12 +338,15 @@ impl ThinkerItem<'_, '_> {
             .filter(|_| aboard.is_none())
             .map(|parent| around.placements.frame_within(parent.parent()));
         let origin = parent.map_or(local, |parent| parent.transform_point(local));
-        let mut gait = agent.gait()?;
+        let projection = &around.frames.projection;
+        let mut gait = agent.gait(projection)?;
         InputError::check_point("translation", origin)?;
         gait.solid |= character.is_solid;
         gait.passing = order.is_some_and(|order| order.target.passing);
-        gait.speed = self.march().map_or(gait.speed, |march| march.speed.min(gait.speed).max(0.0));
-        let mut feet = origin - Vec3::Y * agent.origin_height;
+        gait.speed = self
+            .march()
+            .map_or(gait.speed, |march| projection.to_grid(march.speed).min(gait.speed).max(0.0));
+        let mut feet = projection.to_grid(origin - Vec3::Y * agent.origin_height);
         if let Some(controller) = character.controller.filter(|_| agent.movement == Movement::Auto)
         {
             feet += aboard

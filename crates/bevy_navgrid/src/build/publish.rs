@@ -125,7 +125,7 @@ impl Publisher<'_> {
             state.extent = self.grid.default_view().bounds();
         }
         self.messages.write_batch(changed.iter().map(|&bounds| NavGridChanged {
-            bounds,
+            bounds: self.grid.projection.to_game(bounds),
             revision,
             space,
         }));

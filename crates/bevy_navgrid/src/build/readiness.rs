@@ -48,7 +48,7 @@ fn update_one<'a>(
     let GridState { readiness, .. } = &mut *state;
     let (mut boxes, mut whole) = (Vec::new(), None);
     for (entity, limit) in holders {
-        match limit.map(|limit| limit.bounds) {
+        match limit.map(|limit| grid.projection.to_grid(limit.bounds)) {
         Some(Bounds { min, max }) if min.cmple(max).all() => {
             // A query's ends may be this far from their floors.
             let slack = Vec3::Y * settings.grid.search.snap_vertical;

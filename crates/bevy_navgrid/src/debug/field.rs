@@ -1,18 +1,13 @@
 //! Draws one distance field, as colours and arrows.
 
-use bevy::{
-    light::{NotShadowCaster, NotShadowReceiver},
-    mesh::PrimitiveTopology,
-    prelude::*,
-};
-use navgrid::DistanceField;
+use bevy::{mesh::PrimitiveTopology, prelude::*};
+use navgrid::{DistanceField, Projection};
 
 use super::{
+    canvas::Canvas,
     cell_mesh::{lift, mesh_of, spots_mesh},
-    material::Materials,
     options::{HeightSlice, NavGridDebug},
     palette,
-    spaces::Roots,
 };
 use crate::{job::Job, requests::fields::NavField, settings::ActiveSettings};
 
@@ -32,8 +27,14 @@ pub struct DrawnField {
     pub greatest_cost: Option<f32>,
 }
 
-fn meshes_of(field: &DistanceField, slice: Option<HeightSlice>) -> (Vec<Mesh>, f32) {
-    let (view, spots) = (field.view(), || field.cells().take(MOST_CELLS));
+fn meshes_of(
+    field: &DistanceField,
+    slice: Option<HeightSlice>,
+    projection: &Projection,
+) -> (Vec<Mesh>, f32) {
+    let in_metres = Projection::default();
+    let view = field.view().projected(&in_metres);
+    let spots = || field.cells().take(MOST_CELLS).map(|spot| projection.to_grid(spot));
     let greatest = spots().next_back().map_or(0.0, |spot| spot.cost).max(view.cell_size());
     let shown = || spots().filter(|spot| HeightSlice::holds(slice, spot.position));
     let colors = spots_mesh(
@@ -44,7 +45,8 @@ fn meshes_of(field: &DistanceField, slice: Option<HeightSlice>) -> (Vec<Mesh>, f
     let stride = ((spots().len() as f32).sqrt() / ARROWS_ACROSS).max(least).ceil();
     let arrows =
         shown().filter(|spot| spot.cell.column() % stride as i32 == IVec2::ZERO).flat_map(|spot| {
-            let way = field.direction_at(spot.position).unwrap_or_default()
+            let way = field.direction_at(projection.to_game(spot.position)).unwrap_or_default();
+            let way = projection.inward().map_or(way, |by| by.direction(way))
                 * 0.35
                 * stride
                 * view.cell_size();
@@ -53,15 +55,15 @@ fn meshes_of(field: &DistanceField, slice: Option<HeightSlice>) -> (Vec<Mesh>, f
             [tip - 2.0 * way, tip, tip - way + side, tip, tip - way - side, tip]
                 .map(|end| (end, Vec2::splat(0.5), color))
         });
-    (colors.into_iter().chain(mesh_of(PrimitiveTopology::LineList, arrows)).collect(), greatest)
+    (
+        colors.into_iter().chain(mesh_of(PrimitiveTopology::LineList, arrows)).collect(),
+        projection.to_game(greatest),
+    )
 }
 
 pub(super) fn update_field(
-    mut commands: Commands,
+    mut canvas: Canvas,
     mut drawn: ResMut<DrawnField>,
-    mut meshes: ResMut<Assets<Mesh>>,
-    mut roots: ResMut<Roots>,
-    materials: Option<Res<Materials>>,
     fields: Query<Ref<NavField>>,
     options: Res<NavGridDebug>,
     settings: Res<ActiveSettings>,
@@ -75,7 +77,7 @@ pub(super) fn update_field(
             std::mem::take(&mut *drawn)
                 .entities
                 .into_iter()
-                .for_each(|old| commands.entity(old).try_despawn());
+                .for_each(|old| canvas.commands.entity(old).try_despawn());
         }
         return;
     };
@@ -83,30 +85,17 @@ pub(super) fn update_field(
     drawn.is_outdated |=
         drawn.source.replace((entity, slice)) != Some((entity, slice)) || field.is_changed();
     if drawn.job.is_none() && std::mem::take(&mut drawn.is_outdated) {
-        let field = DistanceField::clone(&field);
-        drawn.job =
-            Some(Job::start(
-                settings.execution.is_inline(),
-                async move { meshes_of(&field, slice) },
-            ));
+        let (field, projection) = (DistanceField::clone(&field), canvas.frames.projection.clone());
+        drawn.job = Some(Job::start(settings.execution.is_inline(), async move {
+            meshes_of(&field, slice, &projection)
+        }));
     }
     let Some((parts, greatest)) = drawn.job.as_mut().and_then(|job| job.poll(&mut 1)) else {
         return;
     };
     (drawn.job, drawn.greatest_cost) = (None, Some(greatest));
-    drawn.entities.drain(..).for_each(|old| commands.entity(old).try_despawn());
-    for mesh in parts {
-        let is_lines = mesh.primitive_topology() == PrimitiveTopology::LineList;
-        let mut part = commands.spawn((
-            Name::new("Navigation field"),
-            Mesh3d(meshes.add(mesh)),
-            NotShadowCaster,
-            NotShadowReceiver,
-        ));
-        materials
-            .iter()
-            .for_each(|materials| materials.apply(&mut part, is_lines, slice.is_some()));
-        roots.adopt(field.space, &mut part);
-        drawn.entities.push(part.id());
-    }
+    drawn.entities.drain(..).for_each(|old| canvas.commands.entity(old).try_despawn());
+    let show =
+        |mesh| canvas.show("Navigation field", mesh, (field.space, Vec3::ZERO), slice.is_some());
+    drawn.entities.extend(parts.into_iter().map(show));
 }

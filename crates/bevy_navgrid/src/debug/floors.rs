@@ -1,22 +1,15 @@
 //! Keeps one mesh for each patch of the grid, and rebuilds those that change, off the main thread.
 
-use bevy::{
-    ecs::system::SystemParam,
-    light::{NotShadowCaster, NotShadowReceiver},
-    mesh::PrimitiveTopology,
-    platform::collections::HashMap,
-    prelude::*,
-    tasks::futures_lite::future::yield_now,
-};
+use bevy::{platform::collections::HashMap, prelude::*, tasks::futures_lite::future::yield_now};
 use navgrid::{GridView, NavFilter, Patch, RegionId};
 
 use super::{
+    canvas::Canvas,
     cell_mesh::{Paint, coarse_mesh, floor_mesh},
     field::DrawnField,
-    material::Materials,
     options::{FloorColors, HeightSlice, NavGridDebug, view_of},
     path_test::PathTest,
-    spaces::{Roots, Shown},
+    spaces::Shown,
 };
 use crate::{
     grid::{access::GridRef, nav_grid::NavGrid},
@@ -152,14 +145,6 @@ fn style_of(
     })
 }
 
-#[derive(SystemParam)]
-pub struct Canvas<'w, 's> {
-    commands: Commands<'w, 's>,
-    meshes: ResMut<'w, Assets<Mesh>>,
-    materials: Option<Res<'w, Materials>>,
-    roots: ResMut<'w, Roots>,
-}
-
 pub(super) fn update_floors(
     mut drawn: ResMut<Drawn>,
     mut canvas: Canvas,
@@ -205,39 +190,24 @@ fn redraw(
     view: &GridView,
     canvas: &mut Canvas,
 ) {
-    let Canvas { commands, meshes, materials, roots } = canvas;
     let mut budget = settings.execution.tiles_per_frame;
     if let Some(built) = drawn.job.as_mut().and_then(|job| job.poll(&mut budget)) {
         drawn.job = None;
         let sees_through = drawn.style.as_ref().is_some_and(|style| style.slice.is_some());
         for (patch, style, parts) in built {
-            let spawn = |mesh: Mesh| {
-                let is_lines = mesh.primitive_topology() == PrimitiveTopology::LineList;
-                let place = Transform::from_translation(patch.bounds().center());
-                let mut entity = commands.spawn((
-                    Name::new("Navigation cells"),
-                    Mesh3d(meshes.add(mesh)),
-                    place,
-                    NotShadowCaster,
-                    NotShadowReceiver,
-                ));
-                materials
-                    .iter()
-                    .for_each(|materials| materials.apply(&mut entity, is_lines, sees_through));
-                roots.adopt(space, &mut entity);
-                entity.id()
-            };
+            let place = (space, patch.bounds().center());
+            let spawn = |mesh| canvas.show("Navigation cells", mesh, place, sees_through);
             let entities = parts.into_iter().map(spawn).collect();
             if let Some(old) = drawn.shown.insert(patch.id(), DrawnPatch { patch, style, entities })
             {
-                old.despawn(commands);
+                old.despawn(&mut canvas.commands);
             }
         }
     }
     // A round is finished before the next begins, so that a restless level cannot starve any patch.
     if drawn.job.is_none() && drawn.due.is_empty() && drawn.revision != Some(grid.revision()) {
         drawn.revision = Some(grid.revision());
-        drawn.find_due(view, commands);
+        drawn.find_due(view, &mut canvas.commands);
         drawn.grid = Some(grid.clone());
     }
     if drawn.job.is_none() && drawn.due.is_empty() {

@@ -282,7 +282,8 @@ fn draw_path_test(
         gizmos.arrow(near, far, palette::WHITE).with_double_end().with_tip_length(0.25);
         gizmos.sphere(near.midpoint(far), near.distance(far).min(4.0) / 2.0 + 0.6, palette::WHITE);
     }
-    let (trace, size) = (&findings.traced.trace, Vec2::splat(grid.settings().cell_size * 0.7));
+    let (trace, size) =
+        (&findings.traced.trace, Vec2::splat(grid.snapshot().settings().cell_size * 0.7));
     let nodes = trace
         .iter()
         .step_by(trace.len() / MOST_NODES + 1)
@@ -302,7 +303,10 @@ fn draw_reveals(
         let centers = reveal.shown().iter().enumerate().map(|(index, point)| {
             let share = index as f32 / reveal.waypoints.len().max(2) as f32;
             // Round the hue circle through blue and violet, where red and green are not opposed.
-            (*point + RAISE + Vec3::Y * size / 2.0, Color::oklch(0.8, 0.19, 190.0 + 250.0 * share))
+            (
+                shown.frames.projection.to_grid(*point) + RAISE + Vec3::Y * size / 2.0,
+                Color::oklch(0.8, 0.19, 190.0 + 250.0 * share),
+            )
         });
         shown.draw_in(path.space, &mut gizmos, |gizmos| {
             for (center, color) in centers.clone() {

@@ -85,6 +85,20 @@ pub fn install(app: &mut App) {
     world.insert_resource(Materials { plain, see_through });
 }
 
+/// For cells and lines in a plane. They lie over the game's sprites, so those show through.
+#[derive(Resource)]
+pub struct FlatMaterial(pub MeshMaterial2d<ColorMaterial>);
+
+pub fn install_flat(app: &mut App) {
+    let world = app.world_mut();
+    if world.contains_resource::<Assets<ColorMaterial>>() {
+        let texture = Some(world.add_asset(cell_texture()));
+        let tint = ColorMaterial::from_color(Color::WHITE.with_alpha(0.45));
+        let material = world.add_asset(ColorMaterial { texture, ..tint });
+        world.insert_resource(FlatMaterial(MeshMaterial2d(material)));
+    }
+}
+
 /// One cell with a faint rim. It repeats, so that a whole row of cells can be one quad.
 fn cell_texture() -> Image {
     const SIDE: u32 = 16;

@@ -1,5 +1,6 @@
-//! The 3D view of the grid.
+//! The view of the grid.
 
+pub mod canvas;
 pub mod cell_mesh;
 pub mod egui_setup;
 pub mod field;
@@ -23,6 +24,7 @@ use self::{options::NavGridDebug, reveal::PathReveal};
 use crate::{
     grid::nav_grid::NavGrid,
     schedule::{AfterPhysics, NavGridSystems},
+    space::frames::Frames,
 };
 
 /// Draws the grid and what walks on it. [`NavGridDebug`] switches its layers, and [`PathReveal`]
@@ -68,7 +70,9 @@ impl Plugin for NavGridDebugPlugin {
                 .add_systems(PostUpdate, spaces::move_roots.in_set(AfterPhysics::Carry))
                 .add_systems(Update, (field::update_field, floors::update_floors).chain());
         }
-        if app.is_plugin_added::<PbrPlugin>() {
+        if app.world().resource::<Frames>().projection.plane().is_some() {
+            material::install_flat(app);
+        } else if app.is_plugin_added::<PbrPlugin>() {
             material::install(app);
         }
         if app.is_plugin_added::<GizmoPlugin>() {

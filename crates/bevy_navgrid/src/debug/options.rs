@@ -173,12 +173,12 @@ impl NavGridDebug {
     }
 }
 
-/// The view that is nearest to the one asked for.
+/// The view that is nearest to the one asked for, in metres.
 pub(super) fn view_of<'g>(
     grid: &'g NavGrid,
     profile: Option<&str>,
     filter: &NavFilter,
 ) -> GridView<'g> {
-    let view = grid.snapshot().view_or_default(profile).unwrap_or(grid.default_view());
+    let view = grid.snapshot().view_or_default(profile).unwrap_or(grid.snapshot().default_view());
     view.with_filter(filter).unwrap_or(view)
 }

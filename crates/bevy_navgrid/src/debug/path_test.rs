@@ -10,6 +10,7 @@ use navgrid::{
 use super::{options::view_of, spaces::Shown};
 use crate::{grid::access::GridRef, job::Job};
 
+/// In metres.
 #[cfg_attr(not(feature = "inspector"), expect(dead_code, reason = "the inspector reads the rest"))]
 pub struct Findings {
     pub query: PathQuery,
@@ -74,7 +75,8 @@ pub(super) fn run_path_test(
         let profile =
             query.profile.clone().unwrap_or_else(|| options.view(grid).profile().name.clone());
         let filter = query.filter.clone().unwrap_or_else(|| options.view(grid).filter().clone());
-        let (query, grid) = (query.clone().with_profile(&profile), grid.clone());
+        let (query, grid) =
+            (grid.projection.to_grid(query.clone()).with_profile(&profile), grid.clone());
         progress.revision = Some(grid.revision());
         let work = async move { examine(&view_of(&grid, Some(&profile), &filter), query) };
         progress.job = Some(Job::start(settings.execution.is_inline(), work));

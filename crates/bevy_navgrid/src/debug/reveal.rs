@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use navgrid::Path;
 
 use super::{options::NavGridDebug, reveal_settings::RevealSettings};
-use crate::{clock::Clock, requests::components::NavPath};
+use crate::{clock::Clock, requests::components::NavPath, space::frames::Frames};
 
 /// The most waypoints that are added to one straight line.
 const MOST_A_LEG: f32 = 256.0;
@@ -121,13 +121,12 @@ pub struct RevealCue {
 }
 
 /// Points that would put two cubes into one another are left out.
-fn waypoints_of(path: &Path, settings: &RevealSettings) -> Vec<Vec3> {
+fn waypoints_of(path: &Path, spacing: f32) -> Vec<Vec3> {
     let mut waypoints = vec![path.start()];
     for &point in path.points() {
         let last = waypoints[waypoints.len() - 1];
-        if last.distance(point) > settings.spacing / 2.0 || point == path.end() && point != last {
-            let count =
-                (last.distance(point) / settings.spacing.max(0.01)).ceil().clamp(1.0, MOST_A_LEG);
+        if last.distance(point) > spacing / 2.0 || point == path.end() && point != last {
+            let count = (last.distance(point) / spacing.max(0.01)).ceil().clamp(1.0, MOST_A_LEG);
             waypoints.extend((1..=count as u32).map(|nth| last.lerp(point, nth as f32 / count)));
         }
     }
@@ -140,13 +139,14 @@ pub(super) fn advance_reveals(
     mut last_seconds: Local<f64>,
     options: Res<NavGridDebug>,
     clock: Res<Clock>,
+    frames: Res<Frames>,
 ) {
     let seconds = (clock.seconds - std::mem::replace(&mut *last_seconds, clock.seconds)) as f32;
     let settings = &options.reveal;
     for (entity, mut reveal, path) in &mut reveals {
         let waypoints = match path {
             Some(path) if path.is_changed() || options.is_changed() || reveal.is_added() => {
-                Some(waypoints_of(&path, settings))
+                Some(waypoints_of(&path, frames.projection.to_game(settings.spacing)))
             }
             Some(_) => None,
             None => Some(Vec::new()),

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::{EguiContexts, egui};
+use navgrid::Projection;
 
 use super::{
     cell_mesh::Paint,
@@ -11,10 +12,15 @@ use super::{
     palette,
     reveal::{PathReveal, RevealPhase},
 };
-use crate::agent::components::NavAgent;
+use crate::{agent::components::NavAgent, space::frames::Frames};
 
 /// Seconds for which "Start!" and "Finish!" show.
 const LINGER: f32 = 1.5;
+
+/// What follows a length.
+pub fn unit_of(projection: &Projection) -> &'static str {
+    if projection.plane().is_some() { " units" } else { " m" }
+}
 
 fn key_to(paint: Paint) -> (&'static str, Vec<(Color, String)>) {
     let named = |entries: &[(Color, &str)]| {
@@ -63,6 +69,7 @@ pub(super) fn show_legend(
     drawn: Option<Res<Drawn>>,
     field: Option<Res<DrawnField>>,
     agents: Query<(), With<NavAgent>>,
+    frames: Res<Frames>,
 ) {
     if !options.enabled || !options.legend {
         return;
@@ -75,7 +82,12 @@ pub(super) fn show_legend(
     };
     let floors = drawn.and_then(|drawn| drawn.paint()).map(key_to);
     let floors = floors.or(field.and_then(|field| field.greatest_cost).map(|greatest| {
-        let entry = |share: f32| (palette::ramp(1.0 - share), format!("{:.0} m", share * greatest));
+        let entry = |share: f32| {
+            (
+                palette::ramp(1.0 - share),
+                format!("{:.0}{}", share * greatest, unit_of(&frames.projection)),
+            )
+        };
         ("Walk to a source", [0.0, 0.25, 0.5, 0.75, 1.0].map(entry).into())
     }));
     let keys: Vec<_> =

@@ -1,11 +1,17 @@
 //! Draws what is in a space's coordinates where that space is.
 
+use std::f32::consts::FRAC_PI_2;
+
 use bevy::{ecs::system::SystemParam, platform::collections::HashMap, prelude::*};
+use navgrid::NavPlane;
 
 use super::options::NavGridDebug;
 use crate::{
     grid::access::{GridRef, Grids},
-    space::{Space, frames::Frames},
+    space::{
+        Space,
+        frames::{Frame, Frames},
+    },
 };
 
 #[derive(SystemParam)]
@@ -36,18 +42,36 @@ impl Shown<'_, '_> {
         gizmos: &mut Gizmos<G>,
         draw: impl FnOnce(&mut Gizmos<G>),
     ) {
-        if !self.has(space) {
-            return;
+        if self.has(space) {
+            self.draw_placed(self.frames.get(space), gizmos, draw);
         }
+    }
+
+    /// For what may be in any realm, and has been put in the world's coordinates.
+    pub fn draw_in_world<G: GizmoConfigGroup>(
+        &self,
+        gizmos: &mut Gizmos<G>,
+        draw: impl FnOnce(&mut Gizmos<G>),
+    ) {
+        self.draw_placed(None, gizmos, draw);
+    }
+
+    fn draw_placed<G: GizmoConfigGroup>(
+        &self,
+        frame: Option<&Frame>,
+        gizmos: &mut Gizmos<G>,
+        draw: impl FnOnce(&mut Gizmos<G>),
+    ) {
         let (lists, strips) = (gizmos.list_positions.len(), gizmos.strip_positions.len());
         draw(gizmos);
-        if let Some(frame) = self.frames.get(space) {
-            gizmos.list_positions[lists..]
-                .iter_mut()
-                .for_each(|point| *point = frame.pose * *point);
-            gizmos.strip_positions[strips..]
-                .iter_mut()
-                .for_each(|point| *point = frame.pose * *point);
+        let projection = &self.frames.projection;
+        if frame.is_some() || projection.plane().is_some() {
+            let place = |point: &mut Vec3| {
+                *point =
+                    frame.map_or_else(|| projection.to_game(*point), |frame| frame.pose * *point)
+            };
+            gizmos.list_positions[lists..].iter_mut().for_each(place);
+            gizmos.strip_positions[strips..].iter_mut().for_each(place);
         }
     }
 
@@ -65,19 +89,26 @@ impl Shown<'_, '_> {
 pub struct Roots(HashMap<Space, Entity>);
 
 impl Roots {
-    pub fn adopt(&mut self, space: Space, mesh: &mut EntityCommands) {
-        if space != Space::WORLD {
+    pub fn adopt(&mut self, space: Space, plane: Option<&NavPlane>, mesh: &mut EntityCommands) {
+        if space != Space::WORLD || plane.is_some() {
             let root = *self.0.entry(space).or_insert_with(|| {
+                let place = plane.map(stood_up).unwrap_or_default();
                 mesh.commands()
-                    .spawn((
-                        Name::new("Navigation space"),
-                        Transform::default(),
-                        Visibility::default(),
-                    ))
+                    .spawn((Name::new("Navigation space"), place, Visibility::default()))
                     .id()
             });
             mesh.insert(ChildOf(root));
         }
+    }
+}
+
+/// Takes the grid into a plane, near the front of what a default `Camera2d` shows.
+fn stood_up(plane: &NavPlane) -> Transform {
+    let units = plane.units_per_metre;
+    Transform {
+        translation: plane.origin.extend(900.0),
+        rotation: Quat::from_rotation_x(FRAC_PI_2),
+        scale: Vec3::new(units, 1.0, if plane.rows_down { units } else { -units }),
     }
 }
 

@@ -29,10 +29,15 @@ pub fn install(app: &mut App) {
     app.add_systems(PostUpdate, layers.chain().after(run_path_test));
 }
 
-/// In its space.
-fn feet_of(agent: &NavAgent, motion: &NavMotion, transform: &GlobalTransform) -> Vec3 {
-    motion.aboard().map_or(transform.translation(), |aboard| aboard.local.translation)
-        - Vec3::Y * agent.origin_height
+/// On its grid.
+fn feet_of(
+    agent: &NavAgent,
+    motion: &NavMotion,
+    transform: &GlobalTransform,
+    shown: &Shown,
+) -> Vec3 {
+    let origin = motion.aboard().map_or(transform.translation(), |aboard| aboard.local.translation);
+    shown.frames.projection.to_grid(origin - Vec3::Y * agent.origin_height)
 }
 
 fn draw_patrols(
@@ -52,14 +57,16 @@ fn draw_patrols(
                 mark.place
                     .unwrap_or(mark.pin.or_in(motion.map_or(Space::WORLD, |motion| motion.space)))
             });
-            shown.frames.pose(space) * point
+            shown.frames.pose(space) * shown.frames.projection.to_grid(point)
         };
         let points = || patrol.points.iter().enumerate().map(place);
         let closing = points().next().filter(|_| patrol.mode == PatrolMode::Looping);
-        draw_line(&mut gizmos, &shown.options, points().chain(closing), palette::GREY);
-        for point in points().filter(|point| HeightSlice::holds(shown.options.slice, *point)) {
-            gizmos.circle(upright(point + RAISE), 0.2, palette::GREY).resolution(8);
-        }
+        shown.draw_in_world(&mut gizmos, |gizmos| {
+            draw_line(gizmos, &shown.options, points().chain(closing), palette::GREY);
+            for point in points().filter(|point| HeightSlice::holds(shown.options.slice, *point)) {
+                gizmos.circle(upright(point + RAISE), 0.2, palette::GREY).resolution(8);
+            }
+        });
     }
 }
 
@@ -76,11 +83,17 @@ fn draw_paths(
             _ => palette::WHITE,
         };
         shown.draw_in(path.space, &mut gizmos, |gizmos| {
-            draw_line(gizmos, &shown.options, path.points().iter().copied(), color)
+            draw_line(
+                gizmos,
+                &shown.options,
+                path.points().iter().map(|point| shown.frames.projection.to_grid(*point)),
+                color,
+            )
         });
     }
     for (agent, motion, transform) in &agents {
-        let route = [feet_of(agent, motion, transform)].into_iter().chain(motion.walker.corners());
+        let route =
+            [feet_of(agent, motion, transform, &shown)].into_iter().chain(motion.walker.corners());
         shown.draw_in(motion.space, &mut gizmos, |gizmos| {
             draw_line(gizmos, &shown.options, route, palette::SKY)
         });
@@ -95,7 +108,7 @@ fn draw_agents(
 ) {
     for (agent, state, motion, transform) in &agents {
         let (feet, into_space) =
-            (feet_of(agent, motion, transform), shown.frames.pose(motion.space).inverse());
+            (feet_of(agent, motion, transform, &shown), shown.frames.pose(motion.space).inverse());
         if !HeightSlice::holds(shown.options.slice, feet) {
             continue;
         }
@@ -122,11 +135,15 @@ fn draw_agents(
             {
                 gizmos.line(
                     feet + RAISE,
-                    (into_space * other.translation()).with_y(feet.y) + RAISE,
+                    (into_space * shown.frames.projection.to_grid(other.translation()))
+                        .with_y(feet.y)
+                        + RAISE,
                     palette::YELLOW,
                 );
             }
             let velocity = into_space.rotation * motion.velocity();
+            let velocity =
+                shown.frames.projection.inward().map_or(velocity, |by| by.vector(velocity));
             if velocity.length_squared() > 1e-4 {
                 gizmos
                     .arrow(feet + RAISE, feet + RAISE + velocity / 2.0, color)

@@ -2,10 +2,12 @@
 
 use bevy::prelude::*;
 
-use super::{state::GridState, status::NavGridStatus};
+use navgrid::{GridSettings, InputError};
+
+use super::{nav_grid::NavGrid, state::GridState, status::NavGridStatus};
 use crate::{
     settings::{ActiveSettings, NavGridSettings, ScanArea},
-    space::{components::NavSpace, parts::Own},
+    space::{components::NavSpace, frames::Frames, parts::Own},
     warning::Warnings,
 };
 
@@ -15,15 +17,15 @@ pub(super) fn inherited(world: &NavGridSettings) -> NavGridSettings {
 }
 
 fn adopt(
-    settings: &NavGridSettings,
+    settings: Result<NavGridSettings, InputError>,
     space: Option<Entity>,
     mut active: Mut<ActiveSettings>,
     status: &mut NavGridStatus,
     warnings: &mut Warnings,
 ) {
-    let error = settings.validate().err();
+    let error = settings.map(|settings| active.set_if_neq(ActiveSettings(settings))).err();
     match &error {
-        None => drop(active.set_if_neq(ActiveSettings(settings.clone()))),
+        None => {}
         Some(_) if error == status.settings_error => {}
         Some(error) => {
             warnings.always_on(space, format!("`NavGridSettings` were not applied: {error}"))
@@ -37,19 +39,39 @@ pub(crate) fn follow_saved_grid(
     mut state: ResMut<GridState>,
     settings: Option<ResMut<NavGridSettings>>,
     mut warnings: ResMut<Warnings>,
+    frames: Res<Frames>,
 ) {
     let (Some(saved), Some(mut settings)) = (state.saved_settings.take(), settings) else { return };
-    let is_unset = settings.grid == default();
-    if !is_unset && settings.grid.needs_rescan_for(&saved) {
+    let projection = &frames.projection;
+    let is_unset =
+        projection.scale_defaults(settings.grid.clone()) == projection.scale_defaults(default());
+    if !is_unset && projection.to_grid(settings.grid.clone()).needs_rescan_for(&saved) {
         warnings.always("the saved grid has other cells or bodies than `NavGridSettings`, and there is nothing to scan, so its settings are used; save it again".into());
     } else if !is_unset {
         return;
     }
-    settings.reborrow().map_unchanged(|settings| &mut settings.grid).set_if_neq(saved);
+    settings
+        .reborrow()
+        .map_unchanged(|settings| &mut settings.grid)
+        .set_if_neq(projection.to_game(saved));
+}
+
+/// Keeps the grid answering in the plane, through new settings and through a game's loading of another.
+pub(crate) fn follow_plane(
+    mut grid: ResMut<NavGrid>,
+    mut known: Local<GridSettings>,
+    frames: Res<Frames>,
+) {
+    if let Some(plane) = frames.projection.plane()
+        && (grid.projection.plane() != Some(plane) || grid.grid.settings() != &*known)
+    {
+        known.clone_from(grid.grid.settings());
+        grid.bypass_change_detection().project(*plane).ok();
+    }
 }
 
 pub(crate) fn adopt_settings(
-    settings: Option<Res<NavGridSettings>>,
+    settings: Option<ResMut<NavGridSettings>>,
     mut active: ResMut<ActiveSettings>,
     mut status: ResMut<NavGridStatus>,
     mut warnings: ResMut<Warnings>,
@@ -61,9 +83,20 @@ pub(crate) fn adopt_settings(
         &mut Own<GridState>,
     )>,
     world: Res<GridState>,
+    frames: Res<Frames>,
 ) {
-    if let Some(settings) = settings.filter(|settings| settings.is_changed()) {
-        adopt(&settings, None, active.reborrow(), &mut status, &mut warnings);
+    if let Some(mut settings) = settings.filter(|settings| settings.is_changed()) {
+        if frames.projection.plane().is_some() {
+            let scaled = frames.projection.scale_defaults(settings.grid.clone());
+            settings.reborrow().map_unchanged(|settings| &mut settings.grid).set_if_neq(scaled);
+        }
+        adopt(
+            settings.in_metres(&frames.projection),
+            None,
+            active.reborrow(),
+            &mut status,
+            &mut warnings,
+        );
     }
     for (entity, space, own, mut status, mut state) in &mut spaces {
         let inherits = space.settings.is_none();
@@ -71,7 +104,7 @@ pub(crate) fn adopt_settings(
         if space.is_changed() || inherits && active.is_changed() {
             let settings = space.settings.clone().unwrap_or_else(|| inherited(&active));
             adopt(
-                &settings,
+                settings.validate().map(|()| settings),
                 Some(entity),
                 own.map_unchanged(|own| &mut own.0),
                 &mut status,

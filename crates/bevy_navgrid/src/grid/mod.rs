@@ -28,6 +28,7 @@ use crate::{
     settings::{ActiveSettings, NavGridSettings},
     space::{
         components::NavSpace,
+        frames::Frames,
         parts::{declared, give_each_space, init_everywhere},
     },
     warning::{NavWarning, Warnings, send_warnings},
@@ -40,10 +41,18 @@ pub(crate) fn install(
     is_tile_map: bool,
     has_colliders: bool,
 ) {
-    let settings = app.world_mut().get_resource_or_init::<NavGridSettings>().clone();
-    let settings = if settings.validate().is_ok() { settings } else { default() };
+    let projection = app.world().resource::<Frames>().projection.clone();
+    let mut settings = app.world_mut().get_resource_or_init::<NavGridSettings>();
+    settings.grid = projection.scale_defaults(settings.grid.clone());
+    let settings = settings.in_metres(&projection).unwrap_or_default();
     let loaded = app.world().get_resource::<NavGrid>().and_then(|grid| grid.loaded.clone());
-    let grid = NavGrid { loaded, ..NavGrid::empty(&settings.grid, is_tile_map) };
+    let mut grid = NavGrid { loaded, ..NavGrid::empty(&settings.grid, is_tile_map) };
+    if let Some(plane) = projection.plane() {
+        grid.project(*plane).ok();
+        let follow =
+            adopt::follow_plane.after(NavGridSystems::Update).before(NavGridSystems::Search);
+        app.add_systems(schedule, follow);
+    }
     let report = (stats::measure_memory, stats::report_diagnostics, send_warnings);
     give_each_space(app, |space| {
         let own = space

@@ -4,8 +4,8 @@ use std::io::{Read, Write};
 
 use bevy::prelude::*;
 use navgrid::{
-    Bounds, Cost, Grid, GridFileError, GridSettings, GridView, InputError, Path, PathError,
-    PathQuery, SavedGrid, Update, Zone, ZoneId,
+    Bounds, Cost, Grid, GridFileError, GridSettings, GridView, InputError, NavPlane, Path,
+    PathError, PathQuery, Projection, SavedGrid, Update, Zone, ZoneId,
 };
 
 use super::holds::Holds;
@@ -46,6 +46,7 @@ pub struct NavGrid {
     pub(crate) holds: Holds,
     /// What it was loaded from, until the plugin has seen it.
     pub(crate) loaded: Option<SavedGrid>,
+    pub(crate) projection: Projection,
 }
 
 impl NavGrid {
@@ -60,6 +61,7 @@ impl NavGrid {
             coming_zones: Vec::new(),
             holds: default(),
             loaded: None,
+            projection: default(),
         }
     }
 
@@ -75,11 +77,18 @@ impl NavGrid {
 
     /// The settings that this grid was built with, which lag behind while it is rebuilt.
     pub fn settings(&self) -> &GridSettings {
-        self.grid.settings()
+        self.projection.settings().unwrap_or(self.grid.settings())
     }
 
     /// Searches now, on this thread. A [`PathRequest`](crate::PathRequest) searches on another.
     pub fn find_path(&self, query: &PathQuery) -> Result<Path, PathError> {
+        match self.projection.inward() {
+            Some(by) => self.projection.to_game(self.find_in_metres(&by.map(query.clone()))),
+            None => self.find_in_metres(query),
+        }
+    }
+
+    fn find_in_metres(&self, query: &PathQuery) -> Result<Path, PathError> {
         if !self.ready || self.holds.meet(&[query.start, query.goal]) {
             return Err(PathError::NotReady);
         }
@@ -93,15 +102,36 @@ impl NavGrid {
 
     /// The grid as the named profile walks it, for all other questions.
     pub fn view(&self, profile: &str) -> Result<GridView<'_>, InputError> {
-        Ok(self.grid.view(profile)?.with_coming_zones(&self.coming_zones))
+        Ok(self
+            .grid
+            .view(profile)?
+            .with_coming_zones(&self.coming_zones)
+            .projected(&self.projection))
     }
 
     /// The grid as the first profile walks it.
     pub fn default_view(&self) -> GridView<'_> {
-        self.grid.default_view().with_coming_zones(&self.coming_zones)
+        self.grid.default_view().with_coming_zones(&self.coming_zones).projected(&self.projection)
     }
 
-    /// The engine-free grid inside, for its zones, links and memory.
+    /// The column that a point lies in, whether or not it has a floor. On a tile map that is its tile.
+    pub fn tile_at(&self, point: Vec3) -> IVec2 {
+        (self.projection.to_grid(point).xz() / self.grid.settings().cell_size).floor().as_ivec2()
+    }
+
+    /// The middle of a column, at height zero.
+    pub fn tile_center(&self, tile: IVec2) -> Vec3 {
+        let middle = (tile.as_vec2() + 0.5) * self.grid.settings().cell_size;
+        self.projection.to_game(Vec3::new(middle.x, 0.0, middle.y))
+    }
+
+    /// Makes a grid that was [loaded](Self::load) answer in a plane, with no app.
+    pub fn project(&mut self, plane: NavPlane) -> Result<(), InputError> {
+        self.projection = Projection::new(plane, self.grid.settings())?;
+        Ok(())
+    }
+
+    /// The engine-free grid inside, for its zones, links and memory. It is always in metres, with Y up.
     pub fn snapshot(&self) -> &Grid {
         &self.grid
     }
@@ -127,7 +157,7 @@ impl NavGrid {
                 format!("is {} to {}, but must be finite and in order", bounds.min, bounds.max);
             return Err(InputError::new("bounds", problem));
         }
-        self.rescans.push(bounds);
+        self.rescans.push(self.projection.to_grid(bounds));
         Ok(())
     }
 
@@ -154,7 +184,8 @@ impl NavGrid {
                 "is scanned; use `NavGridPlugin::tile_map` to set cells",
             ));
         }
-        let mut batch = TileEdit { edit: self.grid.edit() };
+        let mut batch =
+            TileEdit { edit: self.grid.edit(), is_flat: self.projection.plane().is_some() };
         let result = change(&mut batch);
         if result.as_ref().is_err_and(|error| error.field == "max_columns") {
             return result;

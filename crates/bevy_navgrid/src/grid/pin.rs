@@ -99,8 +99,11 @@ impl Pin {
                 is_pending |= !grid.state.readiness.is_empty;
                 continue;
             }
-            let view =
-                grid.grid.snapshot().view_or_default(profile).unwrap_or(grid.grid.default_view());
+            let view = grid
+                .grid
+                .snapshot()
+                .view_or_default(profile)
+                .unwrap_or(grid.grid.snapshot().default_view());
             let Some(way) = view.nearest_point(place.point).map(|floor| floor - place.point) else {
                 continue;
             };
@@ -145,5 +148,5 @@ pub fn place_of(
     } else {
         frames.place(space, placements.line(entity)).translation()
     };
-    Some(Place { space, point: origin - Vec3::Y * height })
+    Some(Place { space, point: frames.projection.to_grid(origin - Vec3::Y * height) })
 }

@@ -133,7 +133,7 @@ fn route_of(world: &World, agent: &NavAgent, motion: &NavMotion) -> Option<PathQ
     });
     let mut query = ordered.unwrap_or(PathQuery::new(feet, goal));
     query.start = feet;
-    Some(query)
+    Some(world.resource::<Frames>().projection.to_game(query))
 }
 
 fn awaits_ground(world: &World, agent: Entity, motion: &NavMotion) -> bool {

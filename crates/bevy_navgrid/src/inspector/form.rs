@@ -4,15 +4,16 @@ use std::{fmt::Debug, ops::RangeInclusive};
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, emath::Numeric};
-use navgrid::InputError;
+use navgrid::{InputError, Projection};
 
-use crate::asset::help::help_for;
+use crate::{asset::help::help_for, debug::screen::unit_of};
 
 pub struct Form<'a> {
     pub ui: &'a mut egui::Ui,
     /// The path of the struct whose fields these are, with a dot after it.
     prefix: String,
     error: Option<&'a InputError>,
+    pub projection: Projection,
 }
 
 /// `max_floors` is shown as "Max floors".
@@ -42,16 +43,17 @@ pub fn edit_point(ui: &mut egui::Ui, name: &str, point: &mut Vec3) {
 
 impl<'a> Form<'a> {
     pub fn new(ui: &'a mut egui::Ui, error: Option<&'a InputError>) -> Self {
-        Self { ui, prefix: String::new(), error }
+        Self { ui, prefix: String::new(), error, projection: default() }
     }
 
     /// A group that folds. `path` leads from this form's struct to the group's, with a dot after it.
     pub fn group(&mut self, title: &str, path: &str, is_open: bool, fill: impl FnOnce(&mut Form)) {
         let (prefix, error) = (format!("{}{path}", self.prefix), self.error);
+        let projection = self.projection.clone();
         let header = egui::CollapsingHeader::new(title)
             .id_salt((&prefix, path.is_empty().then_some(title)))
             .default_open(is_open);
-        header.show(self.ui, |ui| fill(&mut Form { ui, prefix, error }));
+        header.show(self.ui, |ui| fill(&mut Form { ui, prefix, error, projection }));
     }
 
     /// One row, with a button that puts `default` back.
@@ -105,6 +107,19 @@ impl<'a> Form<'a> {
         self.row(field, value, default, |ui, value| {
             ui.add(slider(value, range).suffix(unit).text(label_of(field)))
         });
+    }
+
+    /// The same for a length in the game's units. The range and the default are in metres.
+    pub fn length(
+        &mut self,
+        field: &str,
+        range: RangeInclusive<f32>,
+        value: &mut f32,
+        default: f32,
+    ) {
+        let [least, most, default] =
+            self.projection.to_game([*range.start(), *range.end(), default]);
+        self.number(field, unit_of(&self.projection), least..=most, value, default);
     }
 
     pub fn switch(&mut self, field: &str, value: &mut bool, default: bool) {

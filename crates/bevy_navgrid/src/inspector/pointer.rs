@@ -50,8 +50,8 @@ pub struct NavPointer<'w, 's> {
     cameras: Query<
         'w,
         's,
-        (&'static Camera, &'static RenderTarget, &'static GlobalTransform),
-        With<Camera3d>,
+        (&'static Camera, &'static RenderTarget, &'static GlobalTransform, Has<Camera2d>),
+        Or<(With<Camera2d>, With<Camera3d>)>,
     >,
     grid: Option<Res<'w, NavGrid>>,
     spaces: Query<'w, 's, &'static Own<NavGrid>>,
@@ -65,23 +65,28 @@ impl NavPointer<'_, '_> {
     pub fn ray(&self) -> Option<Ray3d> {
         let is_over_panel = self.picking.as_ref().is_some_and(|picking| picking.is_over_panel);
         let cursor = self.windows.single().ok()?.cursor_position().filter(|_| !is_over_panel)?;
-        let under_cursor = self.cameras.iter().filter(|(camera, target, _)| {
+        let under_cursor = self.cameras.iter().filter(|(camera, target, _, is_2d)| {
             camera.is_active
+                && *is_2d == self.is_in_plane()
                 && matches!(target, RenderTarget::Window(_))
                 && camera.logical_viewport_rect().is_some_and(|rect| rect.contains(cursor))
         });
-        let (camera, _, transform) = under_cursor.max_by_key(|(camera, ..)| camera.order)?;
+        let (camera, _, transform, _) = under_cursor.max_by_key(|(camera, ..)| camera.order)?;
         camera.viewport_to_world(transform, cursor).ok()
     }
 
     /// Where that ray first meets the scanned level or a space, in the world. It passes through
-    /// whatever is above the view's slice.
+    /// whatever is above the view's slice. In a plane it is the point there, floor or not, with z at 0.
     pub fn point(&self) -> Option<Vec3> {
         let (ray, frames) = (self.ray()?, self.frames.as_ref()?);
         let spaces = [Space::WORLD].into_iter().chain(frames.iter().map(|(space, _)| space));
         let shown = spaces.filter(|space| frames.realm(*space) == frames.realm(self.chosen()));
         let hits = shown.filter_map(|space| Some(frames.shown(space) * self.point_in(space)?));
         hits.min_by(|a, b| a.distance(ray.origin).total_cmp(&b.distance(ray.origin)))
+    }
+
+    fn is_in_plane(&self) -> bool {
+        self.frames.as_ref().is_some_and(|frames| frames.projection.plane().is_some())
     }
 
     fn chosen(&self) -> Space {
@@ -100,6 +105,10 @@ impl NavPointer<'_, '_> {
     fn point_in(&self, space: Space) -> Option<Vec3> {
         let (ray, into) = (self.ray()?, self.frames.as_ref()?.shown(space).inverse());
         let ray = Ray3d::new(into * ray.origin, into * ray.direction);
+        if self.is_in_plane() {
+            let point = ray.origin - ray.direction * (ray.origin.z / ray.direction.z);
+            return Some(point.with_z(0.0)).filter(|point| point.is_finite());
+        }
         let grid: &NavGrid = match space.0 {
             Some(space) => self.spaces.get(space).ok()?,
             None => self.grid.as_ref()?,

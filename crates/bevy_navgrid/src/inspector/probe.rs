@@ -46,7 +46,9 @@ pub fn draw_pin(
     shown: Shown,
 ) {
     if picking.tool == Some(InspectorTab::Probe) {
-        shown.draw_in(shown.chosen().space, &mut gizmos, |gizmos| pin(gizmos, probe.0, WHITE));
+        shown.draw_in(shown.chosen().space, &mut gizmos, |gizmos| {
+            pin(gizmos, shown.frames.projection.to_grid(probe.0), WHITE)
+        });
     }
 }
 
@@ -104,13 +106,23 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         let grid = chosen_grid(world);
         pick_walker(options, world, ui);
         ui.separator();
-        let view = options.view(grid);
+        let view = options.view(grid).projected(&grid.projection);
+        if grid.is_tile_map {
+            ui.label(format!("Tile {}", grid.tile_at(point)));
+        }
         let mut reports = view.explain_column(point);
         reports.sort_by(|a, b| {
             (a.position.y - point.y).abs().total_cmp(&(b.position.y - point.y).abs())
         });
         let Some((nearest, others)) = reports.split_first() else {
-            return show_error(ui, "No scanned collider lies above or below this point.");
+            return show_error(
+                ui,
+                if grid.is_tile_map {
+                    "This tile has no floor."
+                } else {
+                    "No scanned collider lies above or below this point."
+                },
+            );
         };
         show_report(world, &view, nearest, ui);
         if !others.is_empty() {
@@ -146,8 +158,12 @@ fn show_report(world: &World, view: &GridView, report: &FloorReport, ui: &mut eg
         ("Region", cell.map(|cell| cell.region.to_string())),
         ("Collider", report.collider.map(|collider| collider_name(world, collider))),
     ];
+    // A plane has no heights, which the first three are about.
+    let skipped = if chosen_grid(world).projection.plane().is_some() { 3 } else { 0 };
     egui::Grid::new("floor").show(ui, |ui| {
-        for (name, value) in rows.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+        for (name, value) in
+            rows.into_iter().skip(skipped).filter_map(|(name, value)| Some((name, value?)))
+        {
             ui.label(name);
             ui.label(value);
             ui.end_row();

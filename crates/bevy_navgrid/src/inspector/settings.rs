@@ -40,6 +40,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
             None => drop(ui.label("Changes apply as soon as they rest.")),
         }
         let (form, settings) = (&mut Form::new(ui, error.as_ref()), &mut draft.settings);
+        form.projection = world.resource::<NavGrid>().projection.clone();
         form.group("Grid", "grid.", true, |form| {
             edit_grid(form, &mut settings.grid, &mut draft.new_area)
         });
@@ -95,7 +96,7 @@ fn show_buttons(
 
 fn edit_grid(form: &mut Form, grid: &mut GridSettings, new_area: &mut String) {
     let usual = GridSettings::default();
-    form.number("cell_size", " m", 0.05..=2.0, &mut grid.cell_size, usual.cell_size);
+    form.length("cell_size", 0.05..=2.0, &mut grid.cell_size, usual.cell_size);
     form.switch("two_sided", &mut grid.two_sided, usual.two_sided);
     let (mut removed, can_remove) = (None, grid.profiles.len() > 1);
     for (index, profile) in grid.profiles.iter_mut().enumerate() {
@@ -137,13 +138,13 @@ fn edit_profile(form: &mut Form, profile: &mut Profile, areas: &BTreeMap<String,
     form.row("name", &mut profile.name, usual.name, |ui, name| {
         ui.add(egui::TextEdit::singleline(name).desired_width(140.0)) | ui.label("Name")
     });
-    form.number("radius", " m", 0.0..=2.5, &mut profile.radius, usual.radius);
-    form.number("height", " m", 0.1..=6.0, &mut profile.height, usual.height);
-    form.number("step", " m", 0.0..=2.0, &mut profile.step, usual.step);
+    form.length("radius", 0.0..=2.5, &mut profile.radius, usual.radius);
+    form.length("height", 0.1..=6.0, &mut profile.height, usual.height);
+    form.length("step", 0.0..=2.0, &mut profile.step, usual.step);
     form.number("slope", "°", 0.0..=85.0, &mut profile.slope, usual.slope);
-    form.number("drop", " m", 0.0..=10.0, &mut profile.drop, usual.drop);
-    form.number("jump", " m", 0.0..=6.0, &mut profile.jump, usual.jump);
-    form.number("climb", " m", 0.0..=4.0, &mut profile.climb, usual.climb);
+    form.length("drop", 0.0..=10.0, &mut profile.drop, usual.drop);
+    form.length("jump", 0.0..=6.0, &mut profile.jump, usual.jump);
+    form.length("climb", 0.0..=4.0, &mut profile.climb, usual.climb);
     form.group("Moves and costs", "", false, |form| {
         form.choice("directions", &[Directions::Four, Directions::Eight], &mut profile.directions);
         form.number(
@@ -230,7 +231,7 @@ fn edit_areas(
 fn edit_search(form: &mut Form, search: &mut SearchSettings) {
     let usual = SearchSettings::default();
     form.choice("mode", &[SearchMode::Auto, SearchMode::Exact, SearchMode::Fast], &mut search.mode);
-    form.number("fast_beyond", " m", 0.0..=200.0, &mut search.fast_beyond, usual.fast_beyond);
+    form.length("fast_beyond", 0.0..=200.0, &mut search.fast_beyond, usual.fast_beyond);
     form.switch("smooth", &mut search.smooth, usual.smooth);
     form.row("max_expanded", &mut search.max_expanded, usual.max_expanded, |ui, limit| {
         let mut is_limited = limit.is_some();
@@ -239,14 +240,8 @@ fn edit_search(form: &mut Form, search: &mut SearchSettings) {
         limit.as_mut().map(|nodes| ui.add(egui::DragValue::new(nodes).speed(50).suffix(" nodes")));
         response
     });
-    form.number(
-        "snap_horizontal",
-        " m",
-        0.0..=10.0,
-        &mut search.snap_horizontal,
-        usual.snap_horizontal,
-    );
-    form.number("snap_vertical", " m", 0.0..=10.0, &mut search.snap_vertical, usual.snap_vertical);
+    form.length("snap_horizontal", 0.0..=10.0, &mut search.snap_horizontal, usual.snap_horizontal);
+    form.length("snap_vertical", 0.0..=10.0, &mut search.snap_vertical, usual.snap_vertical);
 }
 
 fn edit_scan(form: &mut Form, scan: &mut ScanSettings, grid: &NavGrid) {

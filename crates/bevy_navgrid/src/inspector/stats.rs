@@ -9,7 +9,9 @@ use super::form::label_of;
 use crate::{
     clock::Clock,
     debug::palette::{ORANGE, to_egui},
+    debug::screen::unit_of,
     grid::stats::NavGridStats,
+    space::frames::Frames,
 };
 
 const SECONDS_A_SAMPLE: f64 = 0.25;
@@ -60,6 +62,7 @@ fn rounded(value: f64) -> String {
 pub fn show(world: &mut World, ui: &mut egui::Ui) {
     let (now, stats) =
         (world.resource::<Clock>().seconds, world.resource::<NavGridStats>().clone());
+    let length_unit = unit_of(&world.resource::<Frames>().projection);
     let mut plots = world.resource_mut::<Plots>();
     plots.sample(now, &stats);
     for (index, title) in PLOTS.into_iter().enumerate() {
@@ -70,7 +73,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         for (index, (name, value)) in stats.figures().enumerate() {
             ui.label(label_of(name));
             let unit = match name {
-                "mean_path_length" => " m",
+                "mean_path_length" => length_unit,
                 "mean_latency" => " s",
                 _ => "",
             };

@@ -17,6 +17,7 @@ use crate::{
         options::NavGridDebug,
         palette::BLUE,
         path_test::PathTest,
+        screen::unit_of,
         spaces::Shown,
     },
     grid::id::NavId,
@@ -55,7 +56,9 @@ pub fn draw_pin(
     shown: Shown,
 ) {
     if let Some(start) = tester.start.filter(|_| picking.tool == Some(InspectorTab::Path)) {
-        shown.draw_in(shown.chosen().space, &mut gizmos, |gizmos| pin(gizmos, start, BLUE));
+        shown.draw_in(shown.chosen().space, &mut gizmos, |gizmos| {
+            pin(gizmos, shown.frames.projection.to_grid(start), BLUE)
+        });
     }
 }
 
@@ -83,6 +86,7 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
         ui.label(if options.enabled { "Searching…" } else { "The view is switched off." });
         return;
     };
+    let projection = &chosen_grid(world).projection;
     egui::Grid::new("modes").striped(true).show(ui, |ui| {
         ["Mode", "Outcome", "Length", "Cost", "Nodes", "Time"]
             .into_iter()
@@ -99,7 +103,10 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
             let figures = report
                 .result
                 .as_ref()
-                .map(|path| [format!("{:.1} m", path.length()), format!("{:.1}", path.cost())]);
+                .map(|path| projection.to_game([path.length(), path.cost()]))
+                .map(|[length, cost]| {
+                    [format!("{length:.1}{}", unit_of(projection)), format!("{cost:.1}")]
+                });
             let [length, cost] = figures.unwrap_or_default();
             for text in [
                 format!("{mode:?}"),
@@ -132,7 +139,7 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
     }
     if let Some(Barrier::Locked(lock)) = findings.separation.map(|separation| separation.barrier) {
         show_error(ui, lock_at(world, lock));
-    } else if let Some(separation) = &findings.separation {
+    } else if let Some(separation) = projection.to_game(findings.separation) {
         let Vec3 { x, y, z } = separation.near.position.midpoint(separation.far.position);
         ui.label(format!(
             "Regions {} and {} come closest at ({x:.1}, {y:.1}, {z:.1}):",
@@ -145,6 +152,6 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
         show_error(ui, error);
     }
     if let Some(report) = &findings.refused {
-        ui.label(verdict(world, &options.view(chosen_grid(world)), report));
+        ui.label(verdict(world, &options.view(chosen_grid(world)).projected(projection), report));
     }
 }

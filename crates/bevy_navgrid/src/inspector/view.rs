@@ -139,6 +139,9 @@ for (layer, name, help) in [
 }
 
 fn edit_slice(options: &mut NavGridDebug, grid: &NavGrid, ui: &mut egui::Ui) {
+    if grid.projection.plane().is_some() {
+        return;
+    }
     let mut is_sliced = options.slice.is_some();
     ui.checkbox(&mut is_sliced, "Height slice")
         .on_hover_text("Draws only some heights, through the level's walls and roofs.");

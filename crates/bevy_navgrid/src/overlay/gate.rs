@@ -1,7 +1,7 @@
 //! Doors, as a game describes them.
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
-use navgrid::{GateId, Panel, setters};
+use navgrid::{GateId, Mapping, Panel, setters};
 
 use super::gate_watch::GateWatch;
 use crate::{
@@ -44,7 +44,7 @@ pub struct NavGate {
     /// Only those whose [`NavFilter`](crate::NavFilter) has this key may open it.
     pub key: Option<String>,
     /// For a gate with no colliders: the full size in metres of its one leaf, a box around the
-    /// entity. Each side may be up to 256 m.
+    /// entity. Each side may be up to 256 m. In a plane, its z is ignored.
     pub size: Option<Vec3>,
     /// Whether it counts as open wherever its leaves are. Any colliders are then plain obstacles.
     pub open: bool,
@@ -78,6 +78,30 @@ impl NavGate {
     }
 }
 
+/// A sprite's `Transform`, as it lies on the grid.
+fn laid_flat(transform: impl Into<GlobalTransform>, by: Mapping) -> Transform {
+    let placed = transform.into().affine();
+    let (along, across) = (placed.x_axis.xy(), placed.y_axis.xy());
+    Transform {
+        translation: by.map(placed.translation.into()),
+        rotation: Quat::from_rotation_y(by.angle(along.to_angle())),
+        scale: Vec3::new(along.length(), 1.0, along.normalize_or_zero().perp_dot(across)),
+    }
+}
+
+impl NavGate {
+    fn laid_flat(&self, by: Mapping) -> Self {
+        /// In metres, half of it above the floor.
+        const HEIGHT: f32 = 4.0;
+        Self {
+            size: self.size.map(|size| Vec3::new(by.map(size.x), HEIGHT, by.map(size.y))),
+            swing: by.map(self.swing),
+            shut_pose: self.shut_pose.map(|shut| laid_flat(shut, by)),
+            ..self.clone()
+        }
+    }
+}
+
 /// How a [`NavGate`] stands. The plugin keeps this current.
 #[derive(Component, Reflect, Clone, Debug, Default, PartialEq)]
 #[reflect(Component, Default)]
@@ -103,7 +127,7 @@ pub fn forget_removed(removed: On<Remove, NavGate>, mut commands: Commands) {
 
 /// How far a doorway reaches above its floor, if that is no more than a step.
 fn height_if_too_low(grid: &NavGrid, doorway: Panel) -> Option<f32> {
-    let (view, half) = (grid.default_view(), Vec3::Y * doorway.size.y / 2.0);
+    let (view, half) = (grid.snapshot().default_view(), Vec3::Y * doorway.size.y / 2.0);
     let floor = view.nearest_point(doorway.center - half)?;
     let height = (doorway.center + half - floor).y;
     (floor.xz().distance(doorway.center.xz()) < view.cell_size()
@@ -156,8 +180,14 @@ pub fn sync_gates(
         if is_known && !has_changed && watch.is_settled() && watch.is_measured {
             continue;
         }
-        watch.observe(&gate, (local, &placed), &leaves.parts, clock.seconds);
-        let seen = watch.gate(&gate, &settings.grid, clock.seconds).filter(|seen| {
+        let flat =
+            spaces.frames.projection.inward().map(|by| {
+                (gate.laid_flat(by), laid_flat(*local, by), laid_flat(placed, by).into())
+            });
+        let (gate, local, placed) =
+            flat.as_ref().map_or((&*gate, local, &placed), |flat| (&flat.0, &flat.1, &flat.2));
+        watch.observe(gate, (local, placed), &leaves.parts, clock.seconds);
+        let seen = watch.gate(gate, &settings.grid, clock.seconds).filter(|seen| {
             seen.validate()
                 .map_err(|error| {
                     warnings.refuse(entity, "the `NavGate` is a plain obstacle", &error)

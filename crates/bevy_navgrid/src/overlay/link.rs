@@ -148,6 +148,7 @@ pub fn sync_links(
             continue;
         }
         let link = link.at(&spaces.place(entity, space, &transform, &placements));
+        let link = spaces.frames.projection.to_grid(link);
         let checked = link.validate(&settings.grid);
         // Before the grid is ready, the settings file may still bring the profile.
         if let Some(error) =

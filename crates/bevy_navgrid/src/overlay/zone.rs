@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use navgrid::{Cost, Footprint, Zone, ZoneId, setters};
+use navgrid::{Cost, Footprint, Projection, Zone, ZoneId, setters};
 
 use super::steady::{Overlay, Steady};
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 
 /// A volume around the entity that changes what its floors cost, or keeps bodies out.
 ///
-/// It follows the entity's position and its turn about Y, but not its scale. Where zones overlap
+/// It follows the entity's position and its turn about Y (in a plane, z), but not its scale. Where zones overlap
 /// the costliest counts, times the multiplier of the floor's area. No ray is cast for a zone.
 ///
 /// ```
@@ -65,7 +65,7 @@ impl CostZone {
         Self::new(Footprint::Circle(radius), cost.into())
     }
 
-    /// A box of this full size along the entity's x and z.
+    /// A box of this full size along the entity's x and z, or in a plane its x and y.
     pub fn rectangle(size: Vec2, cost: impl Into<Cost>) -> Self {
         Self::new(Footprint::Rectangle(size), cost.into())
     }
@@ -98,6 +98,16 @@ impl CostZone {
             .with_height(self.height)
             .with_yaw((-along.z).atan2(along.x));
         self.unless_key.as_deref().map_or(zone, |key| zone.unless_key(key))
+    }
+
+    /// The same in a [`NavPlane`](crate::NavPlane), where a zone turns about z.
+    pub fn at_2d(&self, transform: impl Into<GlobalTransform>) -> Zone {
+        let transform: GlobalTransform = transform.into();
+        self.at(transform).with_yaw(transform.affine().x_axis.xy().to_angle())
+    }
+
+    fn on_grid(&self, transform: GlobalTransform, projection: &Projection) -> Zone {
+        projection.inward().map_or_else(|| self.at(transform), |by| by.map(self.at_2d(transform)))
     }
 }
 
@@ -161,10 +171,9 @@ pub fn expect_inserted(
     mut grids: EachMut<NavGrid>,
 ) {
     let (entity, space) = (inserted.entity, spaces.of(inserted.entity));
-    let placed = zones
-        .get(entity)
-        .ok()
-        .map(|zone| zone.at(spaces.frames.place(space, placements.line(entity))));
+    let placed = zones.get(entity).ok().map(|zone| {
+        zone.on_grid(spaces.frames.place(space, placements.line(entity)), &spaces.frames.projection)
+    });
     if let Some(mut grid) = grids.get(space) {
         grid.bypass_change_detection()
             .expect_zone(ZoneId(entity.to_bits()), placed.filter(|zone| zone.validate().is_ok()));
@@ -197,7 +206,10 @@ pub fn sync_zones(
         {
             continue;
         }
-        let zone = zone.at(spaces.place(entity, space, &transform, &placements));
+        let zone = zone.on_grid(
+            spaces.place(entity, space, &transform, &placements),
+            &spaces.frames.projection,
+        );
         let zone = zone
             .validate()
             .map_err(|error| warnings.refuse(entity, "the `CostZone` is ignored", &error))
@@ -206,7 +218,7 @@ pub fn sync_zones(
         known.observe(
             entity,
             zone,
-            of.grid.settings().cell_size,
+            of.grid.snapshot().settings().cell_size,
             clock.seconds,
             changes.entry(space).or_default(),
         );

@@ -342,7 +342,7 @@ pub fn plan_trips(
         let view = grids
             .get(motion.space)
             .and_then(|of| agent.view(of.grid.snapshot(), motion.walker.filter()));
-        let (Some(view), Ok(gait)) = (view, agent.gait()) else {
+        let (Some(view), Ok(gait)) = (view, agent.gait(&default())) else {
             motion.set_leg(None);
             continue;
         };

@@ -1,7 +1,7 @@
 //! What a game asks, and what it gets back.
 
 use bevy::prelude::*;
-use navgrid::{Bounds, NavFilter, Path, PathError, PathQuery, SearchMode, setters};
+use navgrid::{Bounds, NavFilter, Path, PathError, PathQuery, Projection, SearchMode, setters};
 use serde::{Deserialize, Serialize};
 
 use crate::space::Space;
@@ -122,9 +122,17 @@ pub struct NavPath {
 }
 
 impl NavPath {
-    pub(super) fn new(path: Path, query: PathQuery, checked: u64, space: Space) -> Self {
+    pub(super) fn new(
+        path: Path,
+        query: PathQuery,
+        checked: u64,
+        space: Space,
+        projection: &Projection,
+    ) -> Self {
+        let bounds =
+            bounds_of(projection.inward().map(|by| by.map(path.clone())).as_ref().unwrap_or(&path));
         let (profile, filter) = (query.profile, query.filter.unwrap_or_default());
-        Self { bounds: bounds_of(&path), path, profile, filter, checked, blocked: false, space }
+        Self { bounds, path, profile, filter, checked, blocked: false, space }
     }
 
     /// Whether the world has cut it since it was found.
@@ -133,7 +141,7 @@ impl NavPath {
     }
 }
 
-/// A changed box that misses this one cannot have cut the path.
+/// A changed box that misses this one cannot have cut the path. Both are in the grid's coordinates.
 pub(super) fn bounds_of(path: &Path) -> Bounds {
     let Bounds { min, max } =
         Bounds::of_points(path.points().iter().copied()).unwrap_or(Bounds::EVERYWHERE);

@@ -20,6 +20,7 @@ use crate::{
     settings::ActiveSettings,
     space::{
         Space,
+        frames::Frames,
         membership::Spaces,
         parts::{EachMut, part_of_mut},
     },
@@ -69,11 +70,11 @@ pub fn take_requests(
             refuse(&mut commands, entity, request, space);
             continue;
         };
+        let written = requests.as_written.get(&entity);
         // A game that writes the same request in every frame still gets its answer.
-        if requests
-            .open_for(client)
-            .is_none_or(|open| open.query != request.query || open.priority != request.priority)
-        {
+        if requests.open_for(client).is_none_or(|open| {
+            *written.unwrap_or(&open.query) != request.query || open.priority != request.priority
+        }) {
             requests.cancel_open(client);
             requests.intake.add(entity, request.priority);
         }
@@ -83,7 +84,7 @@ pub fn take_requests(
 /// Asks for those that have waited longest, and again for those that want fresh paths.
 fn ask_for_requests(
     requests: &mut RequestQueue,
-    state: &GridState,
+    (grid, state): (&NavGrid, &GridState),
     all: &Query<&PathRequest, Allow<Disabled>>,
 ) {
     let mut outdated: Vec<Entity> = requests
@@ -99,7 +100,11 @@ fn ask_for_requests(
     }
     for entity in requests.intake.take(MOST_A_FRAME) {
         if let Ok(request) = all.get(entity) {
-            requests.ask(Client::Request(entity), request.query.clone(), request.priority);
+            let query = grid.projection.to_grid(request.query.clone());
+            requests.ask(Client::Request(entity), query, request.priority);
+            requests
+                .as_written
+                .extend(grid.projection.plane().map(|_| (entity, request.query.clone())));
         }
     }
 }
@@ -126,7 +131,7 @@ pub fn serve_requests(
     let (mut depth, mut cancelled) = (0, 0);
     for GridMut { space, grid, state, settings, .. } in grids.iter() {
         let Some(requests) = queues.get(space).map(Mut::into_inner) else { continue };
-        ask_for_requests(requests, state, &all);
+        ask_for_requests(requests, (&grid, state), &all);
         let (commands, stats) = (&mut commands, stats.reborrow());
         Dispatcher {
             commands,
@@ -260,8 +265,9 @@ impl Dispatcher<'_, '_, '_> {
     }
 
     fn deliver(&mut self, open: OpenRequest, result: Result<Path, PathError>) {
+        let shown = self.grid.projection.outward().map(|by| by.map(result.clone()));
         self.stats.count_outcome(
-            &result,
+            shown.as_ref().unwrap_or(&result),
             self.clock.seconds - open.seconds,
             self.clock.frame - open.frame,
         );
@@ -271,9 +277,13 @@ impl Dispatcher<'_, '_, '_> {
             Client::Chooser(entity) => {
                 self.requests.for_choosers.push((entity, open.ticket, result))
             }
-            Client::Request(entity) => self.commands.queue(move |world: &mut World| {
-                hand_over(world, entity, open.query, result, source)
-            }),
+            Client::Request(entity) => {
+                let query = self.requests.as_written.remove(&entity).unwrap_or(open.query);
+                let result = shown.unwrap_or(result);
+                self.commands.queue(move |world: &mut World| {
+                    hand_over(world, entity, query, result, source)
+                });
+            }
         }
     }
 }
@@ -296,10 +306,11 @@ pub(super) fn hand_over(
         let found_at = result.as_ref().map_or(revision, Path::revision);
         requests.refreshing.insert(entity, found_at);
     }
+    let projection = world.resource::<Frames>().projection.clone();
     let Ok(mut holder) = world.get_entity_mut(entity) else { return };
     match result {
         Ok(path) => {
-            holder.insert(NavPath::new(path, query, revision, space));
+            holder.insert(NavPath::new(path, query, revision, space, &projection));
             world.trigger(PathFound { entity });
         }
         Err(error) => {

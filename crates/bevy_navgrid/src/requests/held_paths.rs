@@ -62,7 +62,7 @@ fn check_paths(
             .snapshot()
             .view_or_default(path.profile.as_deref())
             .and_then(|view| view.with_filter(&path.filter));
-        let blocked = !view.is_ok_and(|view| view.is_path_open(&path));
+        let blocked = !view.is_ok_and(|view| view.projected(&grid.projection).is_path_open(&path));
         if path.blocked != blocked {
             path.blocked = blocked;
             if blocked {

@@ -7,7 +7,7 @@ use bevy::{
     prelude::*,
     tasks::futures_lite::future::yield_now,
 };
-use navgrid::{DistanceField, FieldSearch, Grid, GridView, NavFilter, PathError};
+use navgrid::{DistanceField, FieldSearch, Grid, GridView, NavFilter, PathError, Projection};
 
 use crate::{
     clock::Clock,
@@ -98,9 +98,14 @@ pub fn install<Q: Question>(app: &mut App) {
         .add_observer(ask_when_enabled);
 }
 
-async fn answer<Q: Question>(question: Q, grid: Grid) -> Result<Q::Answer, PathError> {
+async fn answer<Q: Question>(
+    question: Q,
+    grid: Grid,
+    projection: Projection,
+) -> Result<Q::Answer, PathError> {
     let (profile, filter) = question.asker();
-    let mut search = question.begin(&grid.view_or_default(profile)?.with_filter(filter)?)?;
+    let mut search = question
+        .begin(&grid.view_or_default(profile)?.with_filter(filter)?.projected(&projection))?;
     while !search.advance(PIECE) {
         yield_now().await;
     }
@@ -133,12 +138,18 @@ pub fn serve<Q: Question>(
         let (inline, earliest) =
             (settings.execution.is_inline(), clock.seconds - f64::from(settings.requests.timeout));
         let is_ready = grid.is_ready()
-            && open.question.origins().iter().all(|origin| !grid.holds.meet(&[*origin; 2]));
+            && open
+                .question
+                .origins()
+                .iter()
+                .all(|origin| !grid.holds.meet(&[grid.projection.to_grid(*origin); 2]));
         if !is_ready {
             open.job = None;
         } else if open.job.is_none() && running < MOST_RUNNING && open.frame <= state.applied {
-            open.job =
-                Some(Job::start(inline, answer(open.question.clone(), grid.snapshot().clone())));
+            open.job = Some(Job::start(
+                inline,
+                answer(open.question.clone(), grid.snapshot().clone(), grid.projection.clone()),
+            ));
         }
         running += usize::from(open.job.is_some());
         let overdue = || {

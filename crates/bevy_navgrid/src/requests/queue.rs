@@ -69,6 +69,8 @@ pub struct RequestQueue {
     /// What those were last found to wait for.
     parked_for: (Vec<Bounds>, HashSet<Claimant>),
     pub(super) intake: Intake,
+    /// In a plane: each open `PathRequest`'s query as the game wrote it.
+    pub(super) as_written: EntityHashMap<PathQuery>,
     /// Asked since the last run.
     incoming: HashMap<Client, (Ticket, PathQuery, Priority)>,
     pub(super) cancelled: u64,
@@ -99,6 +101,7 @@ impl RequestQueue {
         if let Client::Request(entity) = client {
             self.refreshing.remove(&entity);
             self.intake.remove(entity);
+            self.as_written.remove(&entity);
         }
         self.cancel_open(client);
     }

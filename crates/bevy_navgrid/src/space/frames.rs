@@ -7,6 +7,7 @@ use bevy::{
     },
     prelude::*,
 };
+use navgrid::Projection;
 
 use super::{Space, components::NavSpace, membership::Lineage};
 use crate::{placement::Placements, warning::Warnings};
@@ -49,10 +50,16 @@ impl Contexts {
 pub struct Frames {
     frames: EntityIndexMap<Frame>,
     pub contexts: Contexts,
+    /// Between the game's coordinates and the world's grid. A plane has no spaces.
+    pub projection: Projection,
     is_in_use: bool,
 }
 
 impl Frames {
+    pub(super) fn new(projection: Projection) -> Self {
+        Self { projection, ..default() }
+    }
+
     pub fn is_in_use(&self) -> bool {
         self.is_in_use
     }

@@ -6,11 +6,13 @@ pub mod membership;
 pub mod parts;
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use navgrid::Projection;
 
 use self::{components::NavSpace, frames::Frames};
 use crate::{
     placement::propagate_transforms,
     schedule::{AfterPhysics, AgentStep, NavSchedules, SyncStep},
+    warning::Warnings,
 };
 
 /// Names one grid: that of a [`NavSpace`], or the world's.
@@ -30,17 +32,32 @@ pub fn has_spaces(frames: Res<Frames>) -> bool {
     frames.is_in_use()
 }
 
-pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
-    app.init_resource::<Frames>()
+fn refuse_in_plane(
+    added: On<Add, (NavSpace, components::InSpace)>,
+    mut warnings: ResMut<Warnings>,
+) {
+    warnings.once_on(added.entity, "spaces in a plane", || {
+        "a `NavPlane` has one grid, so `NavSpace`, `InSpace` and `NavPlatform` do nothing; remove them".into()
+    });
+}
+
+pub(crate) fn install(app: &mut App, schedules: NavSchedules, projection: Projection) {
+    if projection.plane().is_some() {
+        app.add_observer(refuse_in_plane);
+    } else {
+        app.add_observer(parts::open)
+            .add_observer(parts::close)
+            .add_observer(
+                |_: On<Add, (NavSpace, components::InSpace)>, mut frames: ResMut<Frames>| {
+                    frames.begin_use()
+                },
+            )
+            .add_observer(|gone: On<Remove, NavSpace>, mut frames: ResMut<Frames>| {
+                frames.forget(gone.entity)
+            });
+    }
+    app.insert_resource(Frames::new(projection))
         .init_resource::<parts::Parts>()
-        .add_observer(parts::open)
-        .add_observer(parts::close)
-        .add_observer(|_: On<Add, (NavSpace, components::InSpace)>, mut frames: ResMut<Frames>| {
-            frames.begin_use()
-        })
-        .add_observer(|gone: On<Remove, NavSpace>, mut frames: ResMut<Frames>| {
-            frames.forget(gone.entity)
-        })
         .configure_sets(
             schedules.agents,
             (AgentStep::PlaceSpaces, AgentStep::Locate, AgentStep::Route, AgentStep::Carry)

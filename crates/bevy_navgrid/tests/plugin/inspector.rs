@@ -3,7 +3,7 @@
 use bevy_egui::egui::{self, accesskit::Role};
 use egui_kittest::{Harness, kittest::Queryable};
 
-use crate::support::*;
+use crate::{plane, support::*};
 
 type Desk = Harness<'static, Game>;
 
@@ -321,4 +321,29 @@ fn an_agent_at_a_gate_says_which_and_then_that_it_did_not_open() {
     desk.get_by_label_contains("did not open, and no route");
     click(&mut desk, "Why?");
     desk.get_by_label_contains("a gate that did not open, at Vault door");
+}
+
+#[test]
+fn in_a_plane_the_pages_take_and_show_the_games_units() {
+    let inspector = NavGridInspectorPlugin::default();
+    let mut game =
+        Game::with_plugins((bevy::input::InputPlugin, inspector, plane::plugin(plane::pixels())));
+    plane::divide(&mut game);
+    let query = PathQuery::new(plane::tile(4, 10), plane::tile(20, 10));
+    game.world_mut().resource_mut::<NavGridDebug>().selected = Some(query);
+    game.world_mut().resource_mut::<NavGridInspector>().probe = Some(plane::tile(12, 3));
+    let mut desk = desk_for(game);
+    click(&mut desk, "Path");
+    assert_eq!(desk.query_all_by_label("512.0 units").count(), 3);
+    click(&mut desk, "Probe");
+    desk.get_by_label("Tile [12, 3]");
+    desk.get_by_label("This tile has no floor.");
+    click(&mut desk, "Settings");
+    enter(&mut desk, "Radius", "40");
+    click(&mut desk, "Path");
+    desk.get_by_label_contains("too narrow for radius 40.00");
+    click(&mut desk, "Settings");
+    click(&mut desk, "Reset radius");
+    desk.run_steps(30);
+    assert_eq!(desk.state().view().profile().radius, 12.8);
 }

@@ -142,7 +142,8 @@ fn an_obstacle_can_block_only_at_rest() {
 
 #[test]
 fn a_falling_crate_is_scanned_where_it_lands() {
-    let mut game = Game::new();
+    let mut game = Game::empty(settings());
+    game.spawn((floor(20.0), STATIC));
     game.spawn((obstacle(block(Vec3::Y * 4.0, Vec3::ONE)), RigidBody::Dynamic));
     game.run(240);
     game.assert_same_as_fresh();

@@ -55,15 +55,17 @@ fn the_backs_of_triangles_are_floors_when_the_settings_say_so() {
     assert_eq!(sides(&mut game), [true, true]);
 }
 
+/// Avian mirrors no shape, so there the grid is to be the same.
 #[test]
 fn a_mirrored_shape_gives_the_mirror_image_of_its_grid() {
     for seed in 0..64 {
         let [plain, mirrored] = [1.0, -1.0].map(|sign: f32| {
             let (mut game, random) = (Game::empty(settings()), &mut Rng::with_seed(seed));
             game.spawn(floor(12.0));
+            let side = if cfg!(feature = "rapier") { sign } else { 1.0 };
             let rotation =
-                Quat::from_rotation_y(sign * random.f32()) * Quat::from_rotation_z(sign * 0.3);
-            // Uneven, so that Rapier turns a round shape into a hull in both.
+                Quat::from_rotation_y(side * random.f32()) * Quat::from_rotation_z(side * 0.3);
+            // Uneven, so that physics turns a round shape into a hull in both.
             let scale = Vec3::new(sign * 1.5, 1.1, 1.3);
             // Rapier does not mirror the rotations of a compound's parts, so these have none.
             let parts = vec![
@@ -76,7 +78,7 @@ fn a_mirrored_shape_gives_the_mirror_image_of_its_grid() {
             game.spawn((collider, Transform { translation: Vec3::Y * 0.4, rotation, scale }));
             // A cell's point may be nudged off its centre.
             let rounded = |cell: &CellInfo| {
-                let column = (cell.position.xz() * Vec2::new(4.0 * sign, 4.0)).floor().as_ivec2();
+                let column = (cell.position.xz() * Vec2::new(4.0 * side, 4.0)).floor().as_ivec2();
                 (column, cell.position.y.round() as i32)
             };
             game.settle().cells().iter().map(rounded).collect::<HashSet<_>>()

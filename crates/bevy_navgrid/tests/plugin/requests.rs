@@ -21,7 +21,7 @@ fn a_request_is_answered_off_the_main_thread_as_find_path_would() {
     game.divide(&[(7.0, 2.0)]);
     let asker = game.settle().spawn(PathRequest::new(A, B));
     game.step();
-    assert_eq!(game.events(asker), []);
+    assert_eq!(game.events(asker).is_empty(), bevy::tasks::cfg::multi_threaded!());
     assert_eq!(game.settle().events(asker), [Seen::Found]);
     assert_eq!(game.walkable_path(A, B), **game.get::<NavPath>(asker));
 

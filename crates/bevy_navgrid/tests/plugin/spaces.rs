@@ -63,16 +63,18 @@ fn a_ship_at_twenty_metres_a_second_carries_its_crew_with_no_drift_and_no_rescan
 
 #[test]
 fn a_crew_keeps_up_with_a_ship_that_physics_moves() {
-    let mut game = Game::harbour();
-    let ship = game.ship(Vec3::ZERO);
-    let sailor = game.sent(Way::Controller, STERN, NavTarget::point(BOW));
-    game.entity(ship).insert(sailing_at(Vec3::X * 20.0, Vec3::Y * 0.3));
-    game.walk(sailor, 600);
-    assert!(
-        game.feet_on(sailor, ship).distance(BOW) < 0.2 && game.position(ship).x > 100.0,
-        "{}",
-        game.feet_on(sailor, ship)
-    );
+    for is_child in [false, true] {
+        let mut game = Game::harbour();
+        let ship = game.ship(Vec3::ZERO);
+        let sailor = game.sent(Way::Controller, STERN, NavTarget::point(BOW));
+        if is_child {
+            game.entity(ship).add_child(sailor);
+        }
+        game.entity(ship).insert(sailing_at(Vec3::X * 20.0, Vec3::Y * 0.3));
+        game.walk(sailor, 600);
+        let feet = game.feet_on(sailor, ship);
+        assert!(feet.distance(BOW) < 0.2 && game.position(ship).x > 100.0, "{feet}");
+    }
 }
 
 #[test]

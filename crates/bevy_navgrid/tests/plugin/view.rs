@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::support::*;
+use crate::{plane, support::*};
 
 #[derive(Resource, Default)]
 struct Cues(Vec<(RevealPhase, u32)>);
@@ -149,4 +149,30 @@ fn the_floors_follow_the_filter_and_a_field_takes_their_place() {
     assert_eq!(vertices[1..], [4 * game.get::<NavField>(field).cells().len()]);
     game.entity(field).despawn();
     assert_eq!(drawn_area(&mut game), whole);
+}
+
+#[test]
+fn in_a_plane_floors_and_fields_are_drawn_on_their_tiles() {
+    for (rows_down, shows_field) in [(false, false), (true, false), (true, true)] {
+        let origin = Vec2::new(-100.0, 50.0);
+        let plane = plane::pixels().with_origin(origin).with_rows_down(rows_down);
+        let meshes = |app: &mut App| _ = app.init_asset::<Mesh>();
+        let view = (NavGridDebugPlugin::default(), AssetPlugin::default(), meshes);
+        let mut game = Game::with_plugins((view, plane::plugin(plane)));
+        plane::divide(&mut game);
+        let field = game.spawn(FieldRequest::new([game.grid().tile_center(IVec2::ONE)], 1e4));
+        options(&mut game).field = shows_field.then_some(field);
+        game.settle().run(10);
+        let mut parts = game.world_mut().query::<(&Mesh2d, &GlobalTransform)>();
+        let meshes = game.world().resource::<Assets<Mesh>>();
+        let corners = parts.iter(game.world()).flat_map(|(mesh, place)| {
+            let positions = meshes.get(&mesh.0).unwrap().attribute(Mesh::ATTRIBUTE_POSITION);
+            let positions = positions.unwrap().as_float3().unwrap().iter();
+            positions.map(|position| place.transform_point(Vec3::from(*position)))
+        });
+        let drawn = Bounds::of_points(corners).unwrap();
+        let far = origin + Vec2::new(24.0, if rows_down { -16.0 } else { 16.0 }) * 32.0;
+        assert!(drawn.min.xy().abs_diff_eq(origin.min(far), 0.1), "{drawn:?}");
+        assert!(drawn.max.xy().abs_diff_eq(origin.max(far), 0.1) && drawn.max.z < 1000.0);
+    }
 }

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     graph::{found_links::FoundLink, links::LinkId, view::GraphView},
+    plane::mapping::{Mapping, Planar},
     scan::arc::{LinkArc, LinkKind},
 };
 
@@ -36,6 +37,12 @@ pub struct LinkCrossing {
     pub(crate) via: Vec3,
     /// How many times its walking speed the walker moves at.
     haste: f32,
+}
+
+impl Planar for LinkCrossing {
+    fn mapped(self, by: Mapping) -> Self {
+        Self { from: by.map(self.from), to: by.map(self.to), ..self }
+    }
 }
 
 impl LinkCrossing {

@@ -46,6 +46,12 @@ impl Formation {
     /// Places that are blocked, or that a wall parts from the goal, are left out for the nearest
     /// free ones. A member for which there is none, or that cannot reach its own, gets `goal`.
     pub fn places(self, members: &[(Vec3, GridView)], goal: Vec3) -> Vec<Vec3> {
+        if let Some(by) = members.first().and_then(|member| member.1.projection.inward()) {
+            let members = Vec::from_iter(
+                members.iter().map(|(feet, view)| (by.map(*feet), view.in_metres())),
+            );
+            return by.reversed().map(self.places(&members, by.map(goal)));
+        }
         let mut views: Vec<GraphView> = members.iter().map(|member| member.1.inner).collect();
         views.sort_by(|a, b| b.profile().radius.total_cmp(&a.profile().radius));
         let widest_that_fits = views.into_iter().find_map(|view| Some((view, view.snap(goal)?)));

@@ -55,8 +55,9 @@ impl<'g> GridView<'g> {
     /// The highest walkable cell in the point's own column that is no more than a step above it
     /// and within the vertical snap distance below it.
     pub fn cell_at(&self, point: Vec3) -> Option<Cell> {
-        let heights =
-            point.y - self.inner.grid.settings.search.snap_vertical..=point.y + self.profile().step;
+        let point = self.projection.to_grid(point);
+        let heights = point.y - self.inner.grid.settings.search.snap_vertical
+            ..=point.y + self.inner.profile().step;
         let floors = self.inner.graph.column(column_at(point.xz(), self.inner.cell_size));
         let floor = floors.filter(|floor| heights.contains(&floor.height())).last()?;
         point.is_finite().then(|| Cell(floor.key()))
@@ -64,12 +65,15 @@ impl<'g> GridView<'g> {
 
     /// What is known of a cell, if it is still walkable.
     pub fn cell_info(&self, cell: Cell) -> Option<CellInfo> {
-        self.inner.graph.find(cell.0).map(|floor| CellInfo::of(&self.inner, floor))
+        self.inner
+            .graph
+            .find(cell.0)
+            .map(|floor| self.projection.to_game(CellInfo::of(&self.inner, floor)))
     }
 
     /// The cells one step or one link away, each with the cost of getting there.
     pub fn neighbors(&self, cell: Cell) -> impl Iterator<Item = (Cell, f32)> + use<'g> {
-        let (graph, cell_size) = (self.inner.graph, f64::from(self.inner.cell_size));
+        let (graph, cell_size) = (self.inner.graph, f64::from(self.cell_size()));
         graph.find(cell.0).into_iter().flat_map(move |from| {
             let steps = directions_in(from.moves() & graph.metric.allowed).map(move |direction| {
                 let to = graph.step(from, direction);
@@ -82,10 +86,10 @@ impl<'g> GridView<'g> {
 
     /// The walkable cells whose centres lie in `bounds`, in an order fixed by their coordinates.
     pub fn cells_in(&self, bounds: Bounds) -> impl Iterator<Item = CellInfo> + use<'g> {
-        let view = *self;
+        let (view, bounds) = (*self, self.projection.to_grid(bounds));
         (self.inner.graph.cells_within(CellRect::centered_in(bounds, self.inner.cell_size)))
             .filter(move |floor| (bounds.min.y..=bounds.max.y).contains(&floor.height()))
-            .map(move |floor| CellInfo::of(&view.inner, floor))
+            .map(move |floor| view.projection.to_game(CellInfo::of(&view.inner, floor)))
     }
 }
 

@@ -12,6 +12,7 @@ use crate::{
         snapshot::Snapshot,
         view::GraphView,
     },
+    plane::projection::Projection,
     search::flood::{Flood, Flow, for_each_way},
 };
 
@@ -36,7 +37,9 @@ pub(super) struct Sheet {
     /// Each, and the floor that it snapped to.
     pub sources: Vec<(Vec3, Option<CellKey>)>,
     pub flood: Flood,
+    /// In the units of `projection`.
     pub max_cost: f32,
+    pub projection: Projection,
 }
 
 impl Sheet {
@@ -62,19 +65,19 @@ impl fmt::Debug for DistanceField {
 
 impl DistanceField {
     fn slot_at(&self, point: Vec3) -> Option<(CellPoint<'_>, u32)> {
-        let floor = self.0.view().snap(point)?;
+        let floor = self.0.view().snap(self.0.projection.to_grid(point))?;
         Some((floor, self.0.flood.find(floor.cell)?))
     }
 
     fn spot(&self, slot: u32) -> Spot {
         let (view, key, entry) = (self.0.view(), self.0.flood.key(slot), self.0.flood.entry(slot));
         let position = view.center(view.graph.cell(key));
-        Spot {
+        self.0.projection.to_game(Spot {
             cell: Cell(key),
             position,
             cost: entry.cost * view.cell_size,
             source: entry.source as usize,
-        }
+        })
     }
 
     /// The floor that a point snaps to, if that is within the bound.
@@ -119,7 +122,8 @@ impl DistanceField {
             center.lerp(end, share.max(0.0) + 0.15)
         };
         let far = way.take_while(|far| !is_link && is_no_dearer(far)).last();
-        Some((far.map_or(first, |far| view.position(far.0)) - here).normalize_or_zero())
+        let way = (far.map_or(first, |far| view.position(far.0)) - here).normalize_or_zero();
+        Some(self.0.projection.outward().map_or(way, |by| by.direction(way)))
     }
 
     /// Every floor within the bound, cheapest first.
@@ -139,7 +143,7 @@ impl DistanceField {
 
     /// The view that it was made from, with its profile and its filter.
     pub fn view(&self) -> GridView<'_> {
-        GridView::of(self.0.view())
+        GridView::of(self.0.view()).projected(&self.0.projection)
     }
 
     /// Whether a field that is made from `view` may differ from this. It is false if the ground has

@@ -11,28 +11,34 @@ use crate::{
 impl<'g> GridView<'g> {
     /// The walkable point that `point` snaps to, as the ends of a query do.
     pub fn nearest_point(&self, point: Vec3) -> Option<Vec3> {
-        self.inner.snap(point).map(|cell_point| self.inner.position(cell_point))
+        let floor = self.inner.snap(self.projection.to_grid(point))?;
+        Some(self.projection.to_game(self.inner.position(floor)))
     }
 
     /// The height of the highest walkable floor at (x, z).
     pub fn ground_height(&self, position: Vec2) -> Option<f32> {
-        self.ground_height_below(Vec3::new(position.x, f32::MAX, position.y))
+        self.ground_height_below(match self.projection.plane() {
+            Some(_) => position.extend(0.0),
+            None => Vec3::new(position.x, f32::MAX, position.y),
+        })
     }
 
     /// The height of the highest walkable floor under a point, or up to a step above it.
     pub fn ground_height_below(&self, point: Vec3) -> Option<f32> {
+        let point = self.projection.to_grid(point);
         let (column, offset) = self.inner.split(point.xz());
         let cell = self
             .inner
             .graph
             .column(column)
-            .filter(|cell| cell.height() <= point.y + self.profile().step)
+            .filter(|cell| cell.height() <= point.y + self.inner.profile().step)
             .last()?;
         point.is_finite().then(|| self.inner.height_at(CellPoint::nearest(cell, offset)))
     }
 
     /// Whether every cell that the box covers has a walkable floor within the box's heights.
     pub fn is_area_clear(&self, area: Bounds) -> bool {
+        let area = self.projection.to_grid(area);
         // Shrunk, so that a box on cell borders does not count the cells beside it.
         let inset = (area.size() / 2.0).min(Vec3::splat(self.inner.cell_size * 1e-3));
         let columns = CellRect::touching(
@@ -50,7 +56,7 @@ impl<'g> GridView<'g> {
     pub fn line_of_sight(&self, from: Vec3, to: Vec3) -> bool {
         let under = |point: Vec3| {
             let cell = self.inner.graph.find(self.cell_at(point)?.0)?;
-            Some(CellPoint::nearest(cell, self.inner.split(point.xz()).1))
+            Some(CellPoint::nearest(cell, self.inner.split(self.projection.to_grid(point).xz()).1))
         };
         under(from).zip(under(to)).is_some_and(|(from, to)| self.inner.graph.sees(from, to))
     }
@@ -59,6 +65,7 @@ impl<'g> GridView<'g> {
     /// cell is as likely as any other, and the same seed gives the same point.
     pub fn random_point(&self, from: Vec3, radius: f32, seed: u64) -> Option<Vec3> {
         const GUESSES: usize = 64;
+        let (from, radius) = (self.projection.to_grid(from), self.projection.to_grid(radius));
         let start = self.inner.snap(from).filter(|_| radius >= 0.0)?;
         let (middle, reach) =
             (from.with_y(self.inner.height_at(start)), Reach::from(self.inner.graph, start.cell));
@@ -88,6 +95,6 @@ impl<'g> GridView<'g> {
             let all: Vec<_> = self.inner.graph.cells_within(columns).filter(suits).collect();
             random.choice(all)
         })?;
-        Some(self.inner.center(cell))
+        Some(self.projection.to_game(self.inner.center(cell)))
     }
 }

@@ -6,5 +6,6 @@ pub mod ground;
 pub mod memory;
 pub mod patches;
 pub mod paths;
+mod planar;
 pub mod view;
 pub mod walking;

@@ -51,11 +51,11 @@ impl fmt::Debug for Patch {
 impl<'g> GridView<'g> {
     /// The patches that hold walkable cells, in no fixed order.
     pub fn patches(&self) -> impl Iterator<Item = Patch> + use<'g> {
-        let cell_size = self.inner.cell_size;
+        let (cell_size, projection) = (self.inner.cell_size, self.projection);
         self.inner.graph.slots.iter().map(move |(coord, slot)| {
             let floors = &slot.tile.floors;
             let bounds = CellRect::of_tile(coord).bounds(cell_size, floors.lowest, floors.highest);
-            Patch { slot: slot.clone(), bounds }
+            Patch { slot: slot.clone(), bounds: projection.to_game(bounds) }
         })
     }
 
@@ -88,7 +88,7 @@ impl<'g> GridView<'g> {
                     .map(middle)
                     .collect();
                 let hub = middles.iter().sum::<Vec3>() / middles.len() as f32;
-                middles.into_iter().map(move |middle| [hub, middle])
+                middles.into_iter().map(move |middle| self.projection.to_game([hub, middle]))
             })
             .collect()
     }

@@ -32,6 +32,9 @@ impl GridView<'_> {
 
     /// Searches now, and reports the work done.
     pub fn search(&self, query: &PathQuery) -> SearchReport {
+        if let Some(query) = self.unprojected(query) {
+            return self.projection.to_game(self.in_metres().search(&query));
+        }
         let Some(zones) = &query.keep_out else { return self.inner.report_on(query, None) };
         let view = self.inner.for_query(query).ok();
         let mut report = match view
@@ -47,6 +50,9 @@ impl GridView<'_> {
     /// Searches now, unless `shared` knows the way: a goal that many queries have gets one field for
     /// them all. Which of two equally good paths is given then depends on what was asked before.
     pub fn search_shared(&self, query: &PathQuery, shared: &mut SharedRoutes) -> SearchReport {
+        if let Some(query) = self.unprojected(query) {
+            return self.projection.to_game(self.in_metres().search_shared(&query, shared));
+        }
         let limit = query.max_expanded.or(self.inner.grid.settings.search.max_expanded);
         match query.keep_out.is_none() && limit.is_none() && shared.note(query) {
             true => self.inner.report_with(query, None, Some(shared)),
@@ -56,13 +62,14 @@ impl GridView<'_> {
 
     /// Searches now, and reports where the search looked.
     pub fn search_traced(&self, query: &PathQuery) -> SearchReport {
-        self.inner.report_on(query, Some(Vec::new()))
+        let query = self.projection.to_grid(query.clone());
+        self.projection.to_game(self.inner.report_on(&query, Some(Vec::new())))
     }
 
     /// Whether the query has a whole path, or why not. This reads labels, and searches only for a way
     /// [away from](PathQuery::away_from) a threat.
     pub fn check(&self, query: &PathQuery) -> Result<(), PathError> {
-        self.inner.check(query)
+        self.inner.check(self.unprojected(query).as_ref().unwrap_or(query))
     }
 
     /// Whether there is a path between two points. This reads labels and does not search.
@@ -98,15 +105,22 @@ impl GridView<'_> {
         }
         let before = edit.commit().grid;
         let before = GraphView::new(&before.0, self.inner.index);
-        let after = GridView::of(before).grid_with(footprints)?;
+        let after =
+            GridView::of(before).grid_with(&self.projection.to_grid(footprints.to_vec()))?;
         let after = &after.0.graphs[self.inner.index];
-        let Some(goal) = before.snap(goal) else { return Ok(false) };
+        let Some(goal) = before.snap(self.projection.to_grid(goal)) else { return Ok(false) };
         let still_joined = |start: &CellPoint| {
             Some(after.reaches(after.find(start.cell.key())?, after.find(goal.cell.key())?))
         };
-        Ok((starts.iter().filter_map(|start| before.snap(*start)))
+        Ok((starts.iter().filter_map(|start| before.snap(self.projection.to_grid(*start))))
             .filter(|start| before.graph.reaches(start.cell, goal.cell))
             .any(|start| still_joined(&start) != Some(true)))
+    }
+
+    /// The query in metres, if it is not so already.
+    #[inline]
+    fn unprojected(&self, query: &PathQuery) -> Option<PathQuery> {
+        self.projection.inward().map(|by| by.map(query.clone()))
     }
 
     /// A copy of the grid in which these zones are impassable.
@@ -122,6 +136,7 @@ impl GridView<'_> {
 
     /// Whether a path, perhaps from an older grid, can still be walked from end to end.
     pub fn is_path_open(&self, path: &Path) -> bool {
-        self.inner.is_path_open(path)
+        let in_metres = self.projection.inward().map(|by| by.map(path.clone()));
+        self.inner.is_path_open(in_metres.as_ref().unwrap_or(path))
     }
 }

@@ -13,20 +13,28 @@ use crate::{
         zone::{Zone, ZoneId},
     },
     lattice::{bounds::Bounds, rect::CellRect},
+    plane::projection::{Projection, UNPROJECTED},
     search::query::PathQuery,
     settings::{filter::NavFilter, profile::Profile},
 };
 
 /// A [`Grid`] as one profile walks it. All questions about floors are asked here.
+///
+/// Points and lengths are in metres with Y up, unless the view is [projected](Self::projected).
 #[derive(Clone, Copy)]
 pub struct GridView<'g> {
     pub(crate) inner: GraphView<'g>,
     pub(crate) coming: &'g [(ZoneId, Option<Zone>)],
+    pub(crate) projection: &'g Projection,
 }
 
 impl<'g> GridView<'g> {
     pub(crate) fn of(inner: GraphView<'g>) -> Self {
-        Self { inner, coming: &[] }
+        Self { inner, coming: &[], projection: &UNPROJECTED }
+    }
+
+    pub(crate) fn in_metres(self) -> Self {
+        self.projected(&UNPROJECTED)
     }
 }
 
@@ -66,6 +74,12 @@ impl<'g> GridView<'g> {
         Self { coming, ..self }
     }
 
+    /// The same view, which takes and gives points and lengths in a game's coordinates. Heights are
+    /// then zero, and a `Vec2` is (x, y). A [`Walker`](crate::Walker) goes on working in metres.
+    pub fn projected(self, projection: &'g Projection) -> Self {
+        Self { projection, ..self }
+    }
+
     /// The same profile's view with this filter, in place of any other. Every question obeys it.
     ///
     /// A filter's first use makes the tiles that it changes, on this thread. Edits then keep it
@@ -96,12 +110,17 @@ impl<'g> GridView<'g> {
 
     /// The body whose view this is.
     pub fn profile(&self) -> &'g Profile {
-        self.inner.profile()
+        let own = self.inner.profile();
+        let projected = self
+            .projection
+            .settings()
+            .and_then(|settings| settings.profiles.iter().find(|body| body.name == own.name));
+        projected.unwrap_or(own)
     }
 
     /// The side of a cell, in metres.
     pub fn cell_size(&self) -> f32 {
-        self.inner.cell_size
+        self.projection.to_game(self.inner.cell_size)
     }
 
     /// The revision of the grid.
@@ -128,7 +147,7 @@ impl<'g> GridView<'g> {
     /// The drops, jumps and climbs that were found for this profile, over or under a box.
     pub fn found_links_in(&self, bounds: Bounds) -> impl Iterator<Item = &'g FoundLink> + use<'g> {
         let GraphView { grid, index, cell_size, .. } = self.inner;
-        grid.found_links_near(CellRect::touching(bounds, cell_size))
+        grid.found_links_near(CellRect::touching(self.projection.to_grid(bounds), cell_size))
             .filter(move |link| link.profile == index)
     }
 }

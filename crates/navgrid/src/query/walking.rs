@@ -66,7 +66,8 @@ impl GridView<'_> {
     fn begin(&self, sources: &[Vec3], max_cost: f32, flow: Flow) -> Result<FieldSearch, PathError> {
         InputError::check_range("max_cost", max_cost, 0.0, f32::INFINITY)?;
         let view = &self.inner;
-        let mut flood = Flood::new(flow, max_cost / view.cell_size);
+        let mut flood = Flood::new(flow, max_cost / self.cell_size());
+        let sources = self.projection.to_grid(sources.to_vec());
         let floors: Vec<_> =
             sources.iter().map(|source| view.snap(*source).map(|floor| floor.cell)).collect();
         (0..).zip(&floors).for_each(|(index, floor)| {
@@ -89,6 +90,7 @@ impl GridView<'_> {
             sources: sources.collect(),
             flood,
             max_cost,
+            projection: self.projection.clone(),
         }))
     }
 

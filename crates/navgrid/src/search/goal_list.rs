@@ -15,7 +15,7 @@ pub const MOST_GOALS: usize = 1 << 16;
 pub struct GoalList {
     pub points: Vec<Vec3>,
     /// Empty, or one for each point.
-    volumes: Vec<Option<Arc<dyn GoalVolume>>>,
+    pub volumes: Vec<Option<Arc<dyn GoalVolume>>>,
     /// The x and the z of each point. The last is filled up with points at infinity.
     lanes: Vec<[[f32; LANES]; 2]>,
     /// The most metres that a volume reaches from its point, seen from above.

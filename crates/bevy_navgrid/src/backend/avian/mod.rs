@@ -3,6 +3,7 @@
 pub mod character;
 pub mod collider;
 pub mod controller;
+pub mod hierarchy;
 pub mod slide;
 pub mod stride;
 
@@ -42,10 +43,11 @@ impl Backend for Avian {
         let order = (|| {})
             .after(reset_easing_states_on_transform_change)
             .before(RunFixedMainLoopSystems::FixedMainLoop);
-        app.add_systems(RunFixedMainLoop, order);
+        app.add_systems(RunFixedMainLoop, order)
+            .add_systems(Startup, hierarchy::keep_child_bodies_in_place);
         app.configure_sets(schedules.agents, NavGridSystems::Agents.before(PhysicsSystems::First))
-            .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSystems::Writeback))
-            .configure_sets(PostUpdate, NavGridSystems::Carry.after(PhysicsSystems::Writeback))
+            .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSystems::Last))
+            .configure_sets(PostUpdate, NavGridSystems::Carry.after(PhysicsSystems::Last))
             .add_systems(schedules.agents, read.in_set(AgentStep::ReadPhysics))
             .add_systems(schedules.agents, drive.in_set(AgentStep::DriveControllers));
     }

@@ -79,7 +79,9 @@ impl<'a> Sweeper<'a> {
             let hit = hit.ok()??;
             let normal = (pose.rotation * hit.normal1).try_normalize()?;
             let approach = -normal.dot(direction);
-            let clear = hit.time_of_impact - SKIN / approach.max(GRAZING);
+            // A crowd lets bodies touch, and a gap between them would slow it.
+            let gap = if other.kind == Kind::Character { 0.0 } else { SKIN };
+            let clear = hit.time_of_impact - gap / approach.max(GRAZING);
             let (share, point) = ((clear / length).clamp(0.0, 1.0), *pose * hit.witness1);
             (approach > 1e-3 && clear < length).then_some(Hit { share, point, normal, other })
         });

@@ -8,6 +8,9 @@ use crate::backend::contract::BodySize;
 
 /// Metres past an edge at which the ground behind it is felt for.
 const FEEL: f32 = 0.02;
+/// The most metres that a body is pushed aside. From deeper within a collider the nearest way out may
+/// lead through a wall or onto a roof, so the agent walks out.
+const NUDGE: f32 = 0.08;
 
 pub struct Stride {
     pub end: Vec3,
@@ -84,7 +87,13 @@ impl<'a> Legs<'a> {
 
     /// Goes a level `way`, and drops by up to `fall` if it finds no ground.
     pub fn walk(&self, way: Vec3, fall: f32) -> Stride {
-        let start = self.sweeper.push_out(Vec3::ZERO, self.least_upright).unwrap_or_default();
+        let is_near =
+            |place: &Vec3| place.with_y(place.y.min(0.0)).length() <= NUDGE && place.y <= self.step;
+        let start = self
+            .sweeper
+            .push_out(Vec3::ZERO, self.least_upright)
+            .filter(is_near)
+            .unwrap_or_default();
         let footing = self.land(start, 4.0 * SKIN);
         if let Some((end, _)) = footing.filter(|_| way == Vec3::ZERO) {
             let end = if end.distance(start) < SKIN / 2.0 { start } else { end };

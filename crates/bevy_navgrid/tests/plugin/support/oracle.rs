@@ -41,7 +41,7 @@ impl Game {
                         .any(|normal| normal.y >= (body.slope + 1.0).to_radians().cos());
                     unsupported = if is_supported { 0.0 } else { unsupported + length / samples };
                     if unsupported > 1.5 * cell_size + 0.04 {
-                        return Err(format!("there is no ground under {point}"));
+                        return Err(format!("there is no ground under {point}, but {normals:?}"));
                     }
                 }
             }
