@@ -9,6 +9,8 @@ use super::*;
 impl Game {
     /// Says what is wrong with walking these lines, by the engine's shape casts and rays.
     pub fn sweep(&mut self, points: &[Vec3], body: &Profile) -> Result<(), String> {
+        // A grid can be ready before physics has first run.
+        self.run(3_u32.saturating_sub(self.log().frame));
         let (points, body, cell_size) = (points.to_vec(), body.clone(), self.view().cell_size());
         let check = move |probe: Probe, others: Query<(), Or<(With<NavAgent>, With<Sensor>)>>| {
             let is_level = |entity| !others.contains(entity);
