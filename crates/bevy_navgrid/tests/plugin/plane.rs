@@ -120,23 +120,34 @@ fn every_question_has_its_twins_answer_in_the_games_units() {
 }
 
 #[test]
-fn an_agent_walks_as_its_twin_does_keeps_its_z_and_faces_its_way() {
+fn an_agent_is_as_quick_as_its_twin_keeps_its_z_and_off_walls_and_faces_its_way() {
     for seed in 0..6 {
         let (mut ours, mut twin, shown, units) = twins(seed);
         let [a, b] =
             [at(1.5, 2.5), at(21.5, 13.5)].map(|end| twin.view().nearest_point(end).unwrap());
         let (agent, other) = (ours.agent(shown(a).with_z(5.0), shown(b)), twin.agent(a, b));
         let (mut frames, mut faced) = (0, 0);
-        while twin.state(other) != NavAgentState::Arrived {
+        let expected = twin.walk(other, 1000).len() as f32;
+        let tiles = (-1..=SIZE.x)
+            .flat_map(|x| (-1..=SIZE.y).map(move |z| at(x as f32 + 0.5, z as f32 + 0.5)));
+        let walls = Vec::from_iter(
+            tiles.filter(|middle| twin.view().cell_at(*middle).is_none()).map(shown),
+        );
+        while ours.state(agent) != NavAgentState::Arrived && frames < 1000 {
             // Games sort their sprites by height.
             let z = if frames < 100 { 5.0 } else { -ours.position(agent).y / 100.0 };
             ours.get_mut::<Transform>(agent).translation.z = z;
             ours.step();
-            twin.step();
             let (place, velocity) =
                 (*ours.get::<Transform>(agent), ours.get::<NavMotion>(agent).velocity());
-            let apart = place.translation.with_z(0.0).distance(shown(twin.position(other)));
-            assert!(apart < 0.4 * units, "seed {seed}, frame {frames}: {apart}");
+            let gap = |wall: &Vec3| {
+                ((*wall - place.translation).xy().abs() / units - 0.5).max(Vec2::ZERO).length()
+            };
+            assert!(
+                walls.iter().map(gap).all(|gap| gap > 0.34),
+                "seed {seed}: {}",
+                place.translation
+            );
             assert!(place.translation.z == z && velocity.z == 0.0 && place.back().z > 0.9999);
             faced += u32::from(
                 velocity.length() > 2.0 * units && place.up().dot(velocity.normalize()) > 0.95,
@@ -144,7 +155,8 @@ fn an_agent_walks_as_its_twin_does_keeps_its_z_and_faces_its_way() {
             frames += 1;
         }
         assert!(faced > frames * 3 / 4, "{faced} of {frames}");
-        ours.walk(agent, 10);
+        assert_near(frames as f32, expected, 0.05 * expected);
+        assert!(ours.position(agent).with_z(0.0).distance(shown(b)) < 0.11 * units);
         assert_eq!(ours.log().warnings, []);
     }
 }

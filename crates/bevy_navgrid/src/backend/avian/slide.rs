@@ -10,6 +10,8 @@ use bevy::prelude::*;
 
 /// Metres that a body keeps from what it touches, so that a sweep along a surface does not hit it.
 pub const SKIN: f32 = 0.01;
+/// Metres by which two characters may overlap. A crowd counts on that in a crush.
+const SQUEEZE: f32 = 0.06;
 /// The sine of the flattest angle at which all of that is kept.
 const GRAZING: f32 = 0.1;
 /// The most surfaces that one move is bent by, or that a body is pushed out of.
@@ -79,8 +81,13 @@ impl<'a> Sweeper<'a> {
             let hit = hit.ok()??;
             let normal = (pose.rotation * hit.normal1).try_normalize()?;
             let approach = -normal.dot(direction);
-            // A crowd lets bodies touch, and a gap between them would slow it.
-            let gap = if other.kind == Kind::Character { 0.0 } else { SKIN };
+            let gap = match other.kind {
+                Kind::Character => {
+                    let contact = query::contact(pose, shape, &start, self.shape, 0.0).ok()?;
+                    contact.map_or(0.0, |contact| -contact.dist) - SQUEEZE
+                }
+                _ => SKIN,
+            };
             let clear = hit.time_of_impact - gap / approach.max(GRAZING);
             let (share, point) = ((clear / length).clamp(0.0, 1.0), *pose * hit.witness1);
             (approach > 1e-3 && clear < length).then_some(Hit { share, point, normal, other })
