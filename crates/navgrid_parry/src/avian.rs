@@ -3,6 +3,8 @@
 
 #[path = "bins.rs"]
 mod bins;
+#[path = "bridge.rs"]
+mod bridge;
 #[path = "fingerprint.rs"]
 mod fingerprint;
 #[path = "form.rs"]

@@ -1,11 +1,11 @@
 //! A number for each solid that changes with anything that the scan could see of it.
 
-use super::parry3d::{math::Pose, shape::TypedShape};
 use glam::Vec3;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{
     form::{Form, Kind},
+    parry3d::{math::Pose, shape::TypedShape},
     solid::Entry,
 };
 

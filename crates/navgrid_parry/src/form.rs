@@ -1,13 +1,14 @@
 //! Parry's shapes sorted into a few kinds, with mirrored ones put right.
 
+use glam::{Mat3, Vec3};
+use navgrid::{Bounds, InputError};
+
 use super::parry3d::{
     bounding_volume::Aabb,
     math::Pose,
     partitioning::{Bvh, BvhBuildStrategy},
     shape::{ConvexPolyhedron, SharedShape, TriMesh, TypedShape},
 };
-use glam::{Mat3, Vec3};
-use navgrid::{Bounds, InputError};
 
 /// The points whose dot product with `normal` is at most `offset`.
 #[derive(Clone, Copy, Debug)]

@@ -19,6 +19,7 @@
 #[cfg(feature = "avian")]
 pub mod avian;
 mod bins;
+mod bridge;
 mod fingerprint;
 mod form;
 mod index;

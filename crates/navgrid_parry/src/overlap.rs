@@ -1,14 +1,15 @@
 //! Whether a body touches a piece. All in a frame at the body's feet, where `f32` is exact enough.
 
-use super::parry3d::{
+use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
+use navgrid::{BodyProbe, Bounds};
+use parry3d::{
     math::Pose,
     query::details::intersection_test_support_map_support_map,
     shape::{Cuboid, SupportMap, Triangle},
 };
-use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
-use navgrid::{BodyProbe, Bounds};
 
 use super::{
+    bridge::Bridged,
     form::{Plane, placed},
     piece::{Convex, Piece, faces_of},
 };
@@ -63,7 +64,7 @@ impl Piece<'_> {
             }
             Convex::HalfSpace { .. } => true,
             Convex::Curved { pose, shape } | Convex::Hull { pose, shape, .. } => {
-                shape.as_support_map().is_some_and(|shape| meets(&relative(pose), shape))
+                shape.as_support_map().is_some_and(|shape| meets(&relative(pose), &Bridged(shape)))
             }
             Convex::Cuboid { pose, local } => {
                 let pose = relative(pose);

@@ -1,9 +1,5 @@
 //! The convex pieces of a solid that lie in some box.
 
-use super::parry3d::{
-    math::Pose,
-    shape::{HeightField, Shape, Voxels},
-};
 use glam::{IVec3, Vec3};
 use navgrid::Bounds;
 
@@ -11,6 +7,10 @@ use smallvec::SmallVec;
 
 use super::{
     form::{Form, Kind, Plane, aabb_of, placed},
+    parry3d::{
+        math::Pose,
+        shape::{HeightField, Shape, Voxels},
+    },
     solid::Entry,
 };
 

@@ -1,12 +1,12 @@
 //! Where a vertical line meets a piece. In `f64`, so that shared edges and distant levels work.
 
-use super::parry3d::{math::Pose, query::Ray};
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 use navgrid::{Bounds, Surface};
 use smallvec::SmallVec;
 
 use super::{
     form::Plane,
+    parry3d::{math::Pose, query::Ray},
     piece::{Convex, Piece, faces_of},
     squared::Squared,
 };

@@ -1,10 +1,12 @@
 //! Tells the pieces that are narrow enough to lie between the rays.
 
-use super::parry3d::math::Pose;
 use glam::{Vec3, Vec3Swizzles};
 use navgrid::Bounds;
 
-use super::piece::{Convex, Piece};
+use super::{
+    parry3d::math::Pose,
+    piece::{Convex, Piece},
+};
 
 impl Piece<'_> {
     /// A line along its top, if it is ground and narrower than `width` as seen from above.

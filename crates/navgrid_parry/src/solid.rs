@@ -1,10 +1,12 @@
 use std::sync::{Arc, OnceLock};
 
-use super::parry3d::{math::Pose, shape::SharedShape};
 use glam::Vec3;
 use navgrid::{Area, Bounds, ColliderId, GoalVolume, InputError, setters};
 
-use super::form::{Form, Kind, placed};
+use super::{
+    form::{Form, Kind, placed},
+    parry3d::{math::Pose, shape::SharedShape},
+};
 
 /// A shape at a pose, and what its surface is like.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! Warns of an agent that is plainly on another plane or scale than its tile map.
 
 use bevy::prelude::*;
-use navgrid::{GridView, Projection};
+use navgrid::{GridSettings, GridView, Projection};
 
 use super::{
     components::NavAgent,
@@ -11,7 +11,8 @@ use crate::{grid::nav_grid::NavGrid, space::Space, space::frames::Frames, warnin
 
 const TOPIC: &str = "plane or scale";
 const ADVICE: &str = "`.with_plane(NavPlane::xy().with_units_per_metre(..))`";
-/// Seconds for one cell, beyond which an agent and a map are not in the same units.
+/// Seconds for one cell, beyond which an agent and a map are not in the same units. In a plane that
+/// has no scale, one second is enough.
 const SLOWEST: f32 = 5.0;
 /// Metres a second under which a speed in pixels was meant as one in metres.
 const CRAWL: f32 = 0.25;
@@ -27,10 +28,13 @@ pub fn check_agents(
     }
     let projection = &frames.projection;
     let found = agents.iter().find_map(|(entity, agent, motion)| {
-        let [feet, _] = motion.journey.filter(|_| motion.space == Space::WORLD)?;
+        let [feet, goal] = motion.journey.filter(|_| motion.space == Space::WORLD)?;
         let view = grid.snapshot().view_or_default(agent.profile.as_deref()).ok()?;
-        let text =
-            misplaced(feet, &view, projection).or_else(|| too_slow(agent, &view, projection));
+        let text = misplaced(feet, &view, projection)
+            .or_else(|| {
+                [feet, goal].into_iter().find_map(|end| beyond_small_cells(end, &view, projection))
+            })
+            .or_else(|| too_slow(agent, &view, projection));
         Some((entity, text?))
     });
     if let Some((entity, text)) = found {
@@ -67,10 +71,28 @@ fn misplaced(feet: Vec3, view: &GridView, projection: &Projection) -> Option<Str
     }
 }
 
+/// For a point that would be on the map if its cells were a metre wide, and not the default.
+fn beyond_small_cells(point: Vec3, view: &GridView, projection: &Projection) -> Option<String> {
+    let (usual, plane) = (GridSettings::default().cell_size, projection.plane()?);
+    let is_beyond = (view.cell_size() - usual).abs() < 1e-6
+        && view.cell_at(point * usual).is_some()
+        && view.nearest_point(point).is_none()
+        && !view.bounds()?.contains(point);
+    is_beyond.then(|| {
+        format!(
+            "{} is off the tile map, whose `cell_size` was left at {}; set that to a tile's side",
+            projection.to_game(point).xy(),
+            usual * plane.units_per_metre
+        )
+    })
+}
+
 fn too_slow(agent: &NavAgent, view: &GridView, projection: &Projection) -> Option<String> {
     let (speed, cell) = (agent.speed, projection.to_game(view.cell_size()));
-    let is_out_of_scale = speed * SLOWEST < cell && view.profile().radius < view.cell_size() / 20.0;
-    match projection.plane().map(|plane| plane.units_per_metre) {
+    let units = projection.plane().map(|plane| plane.units_per_metre);
+    let seconds = if units == Some(1.0) { 1.0 } else { SLOWEST };
+    let is_out_of_scale = speed * seconds < cell && view.profile().radius < view.cell_size() / 16.0;
+    match units {
         _ if speed <= 0.0 => None,
         _ if is_out_of_scale => Some(format!(
             "at a `speed` of {speed}, the agent takes {:.0} s for one cell of {cell}; if those are pixels, give the plugin their scale with {ADVICE}",

@@ -48,6 +48,13 @@ pub fn scale_defaults(
     }
 }
 
+/// A parent's frame, with a scale of 1 along z. Games set that to anything, and often to 0.
+pub fn without_depth(parent: GlobalTransform) -> GlobalTransform {
+    let mut affine = parent.affine();
+    affine.matrix3.z_axis = Vec3A::Z;
+    affine.into()
+}
+
 /// The turn about z that faces a heading on the grid, which is of unit length.
 pub fn facing(heading: Vec2, projection: &Projection) -> Option<Quat> {
     let way = projection.outward()?.direction(Vec3::new(heading.x, 0.0, heading.y));

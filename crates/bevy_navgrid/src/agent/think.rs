@@ -16,7 +16,7 @@ use super::{
     motion::{Frame, NavAgentState, NavMotion},
     order::{Order, Source},
     patrol::NavPatrol,
-    plane::InPlane,
+    plane::{self, InPlane},
     routine::Routine,
     target::TargetBodies,
     threads::for_each_agent,
@@ -337,8 +337,10 @@ impl ThinkerItem<'_, '_> {
             .parent
             .filter(|_| aboard.is_none())
             .map(|parent| around.placements.frame_within(parent.parent()));
-        let origin = parent.map_or(local, |parent| parent.transform_point(local));
         let projection = &around.frames.projection;
+        let parent =
+            if projection.plane().is_some() { parent.map(plane::without_depth) } else { parent };
+        let origin = parent.map_or(local, |parent| parent.transform_point(local));
         let mut gait = agent.gait(projection)?;
         InputError::check_point("translation", origin)?;
         gait.solid |= character.is_solid;

@@ -71,12 +71,13 @@ pub fn follow_game_edits(mut publishers: Publishers) {
 fn follow_edits(mut out: Publisher) {
     let mut changed = std::mem::take(&mut out.grid.edited);
     let seen = &out.state.seen.clone();
-    if let Some(saved) = out.grid.loaded.take() {
+    if let Some((saved, since)) = out.grid.loaded.take() {
         let mut edit = seen.edit();
         out.state.offer(saved.clone());
         // A whole level is in place at once, as an edit is.
         if out.state.inbox.changes.saved.take_if(|_| out.state.is_tile_map).is_some() {
             edit.restore(&saved);
+            since.iter().for_each(|change| change.repeat(&mut edit));
         }
         let (grid, is_tile_map) = (edit.commit().grid, out.state.is_tile_map);
         (out.grid.grid, out.grid.is_tile_map, changed) =

@@ -48,12 +48,28 @@ pub(crate) fn follow_saved_grid(
     if !is_unset && projection.to_grid(settings.grid.clone()).needs_rescan_for(&saved) {
         warnings.always("the saved grid has other cells or bodies than `NavGridSettings`, and there is nothing to scan, so its settings are used; save it again".into());
     } else if !is_unset {
+        // An area that is not listed would cost 1, though it may be lava.
+        for (name, cost) in saved.areas {
+            if !settings.grid.areas.contains_key(&name) {
+                settings.grid.areas.insert(name, cost);
+            }
+        }
         return;
     }
     settings
         .reborrow()
         .map_unchanged(|settings| &mut settings.grid)
         .set_if_neq(projection.to_game(saved));
+}
+
+pub(crate) fn project_inserted(
+    _: On<Insert, NavGrid>,
+    grid: Option<ResMut<NavGrid>>,
+    frames: Res<Frames>,
+) {
+    if let Some((mut grid, plane)) = grid.zip(frames.projection.plane()) {
+        grid.project(*plane).ok();
+    }
 }
 
 /// Keeps the grid answering in the plane, through new settings and through a game's loading of another.

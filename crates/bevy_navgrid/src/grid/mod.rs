@@ -51,7 +51,7 @@ pub(crate) fn install(
         grid.project(*plane).ok();
         let follow =
             adopt::follow_plane.after(NavGridSystems::Update).before(NavGridSystems::Search);
-        app.add_systems(schedule, follow);
+        app.add_systems(schedule, follow).add_observer(adopt::project_inserted);
     }
     let report = (stats::measure_memory, stats::report_diagnostics, send_warnings);
     give_each_space(app, |space| {

@@ -9,7 +9,7 @@ use navgrid::{
 };
 
 use super::holds::Holds;
-use super::tile_edit::TileEdit;
+use super::tile_edit::{TileChange, TileEdit};
 
 /// The navigation grid as it is now. The resource is the world's, and [`NavGrids`](crate::NavGrids) has
 /// those of spaces.
@@ -44,8 +44,8 @@ pub struct NavGrid {
     /// Zones that block, or did, whose changes are still on their way into the grid. Sorted.
     pub(crate) coming_zones: Vec<(ZoneId, Option<Zone>)>,
     pub(crate) holds: Holds,
-    /// What it was loaded from, until the plugin has seen it.
-    pub(crate) loaded: Option<SavedGrid>,
+    /// What it was loaded from and the edits since, until the plugin has seen it.
+    pub(crate) loaded: Option<(SavedGrid, Vec<TileChange>)>,
     pub(crate) projection: Projection,
 }
 
@@ -147,7 +147,7 @@ impl NavGrid {
     pub fn load(reader: impl Read) -> Result<Self, GridFileError> {
         let saved = SavedGrid::read(reader)?;
         let empty = Self::empty(saved.settings(), !saved.is_scanned());
-        Ok(Self { grid: saved.to_grid(), ready: true, loaded: Some(saved), ..empty })
+        Ok(Self { grid: saved.to_grid(), ready: true, loaded: Some((saved, Vec::new())), ..empty })
     }
 
     /// Scans a box again, in the background. Colliders are followed without this.
@@ -184,8 +184,11 @@ impl NavGrid {
                 "is scanned; use `NavGridPlugin::tile_map` to set cells",
             ));
         }
-        let mut batch =
-            TileEdit { edit: self.grid.edit(), is_flat: self.projection.plane().is_some() };
+        let mut batch = TileEdit {
+            edit: self.grid.edit(),
+            is_flat: self.projection.plane().is_some(),
+            log: self.loaded.is_some().then(Vec::new),
+        };
         let result = change(&mut batch);
         if result.as_ref().is_err_and(|error| error.field == "max_columns") {
             return result;
@@ -195,6 +198,9 @@ impl NavGrid {
         self.ready |= self.grid.revision() == 0;
         self.grid = grid;
         self.edited.extend(changed);
+        if let Some(((_, since), log)) = self.loaded.as_mut().zip(batch.log) {
+            since.extend(log);
+        }
         result
     }
 

@@ -291,3 +291,11 @@ fn a_controller_that_is_knocked_into_a_wall_stays_on_its_side() {
         game.walk(agent, 200);
     }
 }
+
+#[test]
+fn a_controller_gathers_speed_far_from_the_origin_at_a_high_frame_rate() {
+    let (mut game, far) = (Game::empty(settings()).at_hertz(360.0), at(4000.0, -4000.0));
+    game.spawn(slab(far, Vec2::splat(10.0)));
+    let agent = game.settle().spawn(character(far - Vec3::X * 2.0, far + at(2.0, 0.5)));
+    assert_near(game.walk(agent, 900).len() as f32 / 360.0, 1.55, 0.2);
+}

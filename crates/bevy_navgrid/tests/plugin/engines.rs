@@ -78,7 +78,7 @@ mod same_level {
 
     #[test]
     fn gives_the_same_cells_under_each_engine() {
-        for seed in 0..12 {
+        for seed in crate::random_levels::seeds(12) {
             let (random, mut rapier) = (&mut Rng::with_seed(seed), Game::new());
             let mut avian = Game::with_plugins((avian_physics(), NavGridPlugin::avian(settings())));
             avian.spawn((Avian::cuboid(20.0, 0.2, 20.0), Transform::from_xyz(0.0, -0.1, 0.0)));

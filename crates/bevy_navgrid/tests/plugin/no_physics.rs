@@ -227,3 +227,23 @@ fn a_few_links_leave_a_search_as_narrow_as_it_was() {
     let linked = game.settle().view().search(&query).expanded;
     assert!(linked <= 3 * plain, "{linked} against {plain}");
 }
+
+#[test]
+fn a_loaded_map_keeps_its_own_areas_and_an_edit_made_at_once() {
+    let cells = GridSettings::default().with_cell_size(1.0);
+    let map = |grid| Game::with_plugins(NavGridPlugin::tile_map(settings().with_grid(grid)));
+    let (mut saver, mut bytes) =
+        (map(cells.clone().with_area("lava", Cost::Impassable)), Vec::new());
+    let floor = |x| Floor::at(0.0).with_area(Area::named(if x == 10 { "lava" } else { "grass" }));
+    let mut grid = saver.world_mut().resource_mut::<NavGrid>();
+    grid.edit(|map| (0..30).try_for_each(|x| map.set_cell(IVec2::new(x, 0), floor(x)))).unwrap();
+    saver.settle().grid().save(&mut bytes).unwrap();
+
+    let mut game = map(cells);
+    game.insert_resource(NavGrid::load(&bytes[..]).unwrap());
+    let mut grid = game.world_mut().resource_mut::<NavGrid>();
+    grid.edit(|map| map.set_cell(IVec2::new(20, 0), None)).unwrap();
+    let view = game.settle().view();
+    let ways = [(5.5, 15.5), (12.5, 18.5), (15.5, 25.5)];
+    assert_eq!(ways.map(|(a, b)| view.is_reachable(at(a, 0.5), at(b, 0.5))), [false, true, false]);
+}

@@ -170,3 +170,14 @@ fn a_character_on_a_tile_map_stands_on_its_cells_and_is_stopped_by_colliders() {
     game.entity(fence).despawn();
     game.walk(agent, 400);
 }
+
+#[test]
+fn a_character_rests_against_a_wall_that_the_grid_does_not_know() {
+    for hertz in [60.0, 144.0] {
+        let mut game = game().at_hertz(hertz);
+        game.spawn((RigidBody::Kinematic, block(Vec3::ZERO, Vec3::new(0.2, 5.0, 20.0))));
+        let agent = game.spawn(walker(at(-2.0, 0.0), at(3.0, 1.0)));
+        let trail = game.trail(agent, 2 * hertz as u32);
+        assert!(trail.iter().all(|feet| feet.x < -0.499) && game.feet(agent).x > -0.52);
+    }
+}

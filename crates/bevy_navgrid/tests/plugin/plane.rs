@@ -189,7 +189,8 @@ fn defaults_are_scaled_and_given_values_are_not() {
 #[test]
 fn a_sprite_may_have_a_parent_its_own_forward_and_feet_under_its_middle() {
     let mut game = divided(plugin(pixels().with_forward(Vec2::X)));
-    let parent = game.spawn(Transform::from_xyz(50.0, 20.0, 3.0).with_scale(Vec3::splat(2.0)));
+    let parent =
+        game.spawn(Transform::from_xyz(50.0, 20.0, 3.0).with_scale(Vec3::new(2.0, 2.0, 0.0)));
     let agent = game.spawn((
         (
             NavAgent::default().with_origin_height(10.0),
@@ -200,8 +201,9 @@ fn a_sprite_may_have_a_parent_its_own_forward_and_feet_under_its_middle() {
     ));
     game.walk(agent, 400);
     let place = game.get::<GlobalTransform>(agent);
-    assert!(place.translation().distance(tile(2, 9) + Vec3::new(0.0, 10.0, 5.0)) < 4.0);
-    assert!(place.right().y > 0.99);
+    assert!(place.translation().distance(tile(2, 9) + Vec3::new(0.0, 10.0, 3.0)) < 4.0);
+    let own = game.get::<Transform>(agent);
+    assert!(own.right().y > 0.99 && own.translation.z == 1.0);
 }
 
 #[test]
@@ -351,6 +353,7 @@ fn a_saved_map_answers_in_pixels_with_an_app_and_without() {
     let mut loaded = NavGrid::load(&bytes[..]).unwrap();
     let mut game = Game::with_plugins(NavGridPlugin::tile_map(settings()).with_plane(pixels()));
     game.insert_resource(loaded.clone());
+    assert_eq!(game.grid().tile_center(IVec2::new(2, 3)), tile(2, 3));
     assert_eq!(game.settle().grid().find_path(&query).unwrap().points(), expected.points());
     assert_eq!((game.settings().grid.cell_size, game.log().warnings.len()), (TILE, 0));
     loaded.project(pixels()).unwrap();
@@ -373,6 +376,8 @@ fn an_agent_on_the_wrong_plane_or_scale_is_warned_of_once() {
             ["no tile has room", "`cell_size` is 1"],
         ),
         (plugin(pixels()), usual(), TILE * TILE, ["far off", "`cell_size` is 32"]),
+        (on_ground(8.0).with_plane(NavPlane::xy()), usual(), 8.0, ["3 s", "units_per_metre"]),
+        (on_ground(0.25).with_plane(pixels()), usual(), TILE, ["off the tile map", "left at 8"]),
         (plugin(pixels()), usual().with_speed(4.0), TILE, ["`speed` is 4", "by 32"]),
     ];
     for (plugin, agent, scale, words) in cases {

@@ -78,7 +78,14 @@ impl Conduct {
         if !is_own_way && (end.1 - walker.feet.xz()).dot(before) < 0.0 {
             return walker.stand(aim, seconds);
         }
-        walker.finish_step(now, end, aim)
+        let (start, feet) = (walker.feet.xz(), walker.finish_step(now, end, aim));
+        // Far from the origin, a short frame's gain in speed would be lost in the rounding of the feet.
+        if metres < 64.0 * f32::EPSILON * start.abs().max_element()
+            && feet.xz() == start + velocity * seconds
+        {
+            (walker.velocity.x, walker.velocity.z) = velocity.into();
+        }
+        feet
     }
 }
 

@@ -17,7 +17,10 @@ use super::{
 };
 use crate::{
     backend::{
-        colliders::promise::{self, HOVER, TERMINAL_SPEED, falls_short, promised_capsule},
+        colliders::{
+            promise::{self, HOVER, TERMINAL_SPEED, falls_short, promised_capsule},
+            tracker::ColliderTracker,
+        },
         contract::{Character, ControllerOrder},
     },
     placement::Placements,
@@ -32,6 +35,7 @@ pub struct Surroundings<'w, 's> {
     trees: SpatialQuery<'w, 's>,
     bodies: Query<'w, 's, (&'static RigidBody, Has<Character>, Has<RigidBodyDisabled>)>,
     placements: Placements<'w, 's>,
+    tracker: Option<Res<'w, ColliderTracker>>,
 }
 
 impl Surroundings<'_, '_> {
@@ -59,7 +63,9 @@ impl Surroundings<'_, '_> {
                 Some((_, (_, _, true))) => return None,
                 Some((_, (_, true, _))) => Kind::Character,
                 Some((other, (RigidBody::Dynamic, ..))) => Kind::Loose(other),
-                _ => Kind::Level,
+                _ => Kind::Level {
+                    is_scanned: self.tracker.as_ref().is_some_and(|all| all.is_scanned(entity)),
+                },
             };
             Some(Nearby { shape: &**collider.shape_scaled(), pose: self.pose_of(entity)?, kind })
         };
@@ -84,9 +90,10 @@ impl Surroundings<'_, '_> {
         let walk = || Legs::new(sweeper, order.body).walk(order.way.with_y(0.0), fall);
         let left = std::mem::take(carried_for);
         let walked = (left <= 0.0).then(walk);
+        // The grid promises nothing about what it does not know.
         let is_held_up = walked.as_ref().is_none_or(|stride| {
             falls_short(order.way, stride.end)
-                && stride.bumps.iter().all(|bump| bump.0 == Kind::Level)
+                && stride.bumps.iter().all(|bump| bump.0 == Kind::Level { is_scanned: true })
         });
         if !is_held_up || !has_promised_room(order, &nearby) {
             return Some(walked.unwrap_or_else(walk));

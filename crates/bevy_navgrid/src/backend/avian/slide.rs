@@ -19,7 +19,10 @@ const MOST_BENDS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
-    Level,
+    /// What stands firm, and whether the grid knows of it.
+    Level {
+        is_scanned: bool,
+    },
     /// A dynamic body, which gives way.
     Loose(Entity),
     Character,
@@ -127,7 +130,7 @@ impl<'a> Sweeper<'a> {
         let pose = self.pose_at(place);
         let near = self.shape.compute_aabb(&pose).loosened(SKIN);
         (self.nearby.iter())
-            .filter(|other| other.kind == Kind::Level)
+            .filter(|other| matches!(other.kind, Kind::Level { .. }))
             .filter(|other| other.shape.compute_aabb(&other.pose).intersects(&near))
             .filter_map(|other| {
                 query::contact(&other.pose, other.shape, &pose, self.shape, SKIN / 4.0).ok()?

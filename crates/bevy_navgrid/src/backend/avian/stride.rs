@@ -78,11 +78,8 @@ impl<'a> Legs<'a> {
         let (end, ground) = self.land(stride.end, stride.end.y - from.y + self.step)?;
         let slope_rise = way.length() * (self.least_upright.powi(-2) - 1.0).sqrt();
         let highest = highest + if way.length() > self.step { slope_rise } else { 0.0 };
-        (ground.other.kind == Kind::Level && ground.point.y <= highest).then_some(Stride {
-            end,
-            is_grounded: true,
-            ..stride
-        })
+        (matches!(ground.other.kind, Kind::Level { .. }) && ground.point.y <= highest)
+            .then_some(Stride { end, is_grounded: true, ..stride })
     }
 
     /// Goes a level `way`, and drops by up to `fall` if it finds no ground.
@@ -101,7 +98,7 @@ impl<'a> Legs<'a> {
         }
         let mut stride = self.go(start, way);
         if let Some((_, ground)) = footing {
-            if stride.bumps.iter().any(|bump| bump.0 == Kind::Level)
+            if stride.bumps.iter().any(|bump| matches!(bump.0, Kind::Level { .. }))
                 && let Some(higher) = self.step_up(start, way, ground.point.y)
                 && (higher.end - stride.end).dot(way) > 0.01 * way.length_squared()
             {
@@ -131,17 +128,14 @@ mod tests {
 
     use super::{super::slide::Nearby, *};
 
+    const LEVEL: Kind = Kind::Level { is_scanned: true };
     const BODY: BodySize = BodySize { radius: 0.4, height: 1.8, step: 0.4, slope: 45.0 };
 
     /// Where the feet end after 3 m along x, in strides of this length, with a floor and this box.
     fn walk_into(half: Vec3, pose: Pose, kind: Kind, length: f32) -> Vec3 {
         let (floor, other) = (Cuboid::new(Vec3::new(20.0, 0.5, 20.0)), Cuboid::new(half));
         let nearby = [
-            Nearby {
-                shape: &floor,
-                pose: Pose::from_translation(Vec3::Y * -0.5),
-                kind: Kind::Level,
-            },
+            Nearby { shape: &floor, pose: Pose::from_translation(Vec3::Y * -0.5), kind: LEVEL },
             Nearby { shape: &other, pose, kind },
         ];
         let (capsule, mut feet) = (Capsule::new(Vec3::Y * 0.4, Vec3::Y * 1.4, 0.4), Vec3::X * -1.0);
@@ -157,9 +151,9 @@ mod tests {
     fn a_step_is_climbed_only_up_to_the_limit_and_only_on_the_level() {
         for length in [0.005, 0.05, 0.3] {
             for (height, kind, is_climbed) in [
-                (0.1, Kind::Level, true),
-                (0.4, Kind::Level, true),
-                (0.45, Kind::Level, false),
+                (0.1, LEVEL, true),
+                (0.4, LEVEL, true),
+                (0.45, LEVEL, false),
                 (0.3, Kind::Character, false),
                 (0.3, Kind::Loose(Entity::PLACEHOLDER), false),
             ] {
@@ -167,7 +161,11 @@ mod tests {
                 let feet = walk_into(Vec3::new(5.0, height, 5.0), pose, kind, length);
                 let expected =
                     if is_climbed { Vec2::new(2.0, height) } else { Vec2::new(-0.4, 0.0) };
-                assert!(feet.xy().distance(expected) < 0.06, "{height} by {length}: {feet}");
+                let squeeze = if kind == Kind::Character { Vec2::X * 0.06 } else { Vec2::ZERO };
+                assert!(
+                    feet.xy().distance(expected + squeeze) < 0.06,
+                    "{height} by {length}: {feet}"
+                );
             }
         }
     }
@@ -178,7 +176,7 @@ mod tests {
             for degrees in [10.0_f32, 45.0, 50.0, 75.0] {
                 let turn = Quat::from_rotation_z(degrees.to_radians());
                 let pose = Pose::from_parts(turn * Vec3::NEG_Y, turn);
-                let feet = walk_into(Vec3::new(9.0, 1.0, 5.0), pose, Kind::Level, length);
+                let feet = walk_into(Vec3::new(9.0, 1.0, 5.0), pose, LEVEL, length);
                 let is_right =
                     if degrees <= 45.0 { (feet.x - 2.0).abs() < 0.05 } else { feet.y < 0.05 };
                 assert!(is_right, "{degrees}° by {length}: {feet}");
@@ -190,7 +188,7 @@ mod tests {
     fn a_slanted_wall_is_followed() {
         let turn = Quat::from_rotation_y(45_f32.to_radians());
         let pose = Pose::from_parts(turn * Vec3::X, turn);
-        let feet = walk_into(Vec3::new(1.0, 3.0, 9.0), pose, Kind::Level, 0.05);
+        let feet = walk_into(Vec3::new(1.0, 3.0, 9.0), pose, LEVEL, 0.05);
         assert!(((turn.inverse() * feet).x + 0.41).abs() < 0.02 && feet.z > 1.2, "{feet}");
     }
 }

@@ -66,6 +66,15 @@ impl ColliderTracker {
             || self.refused.contains(&entity)
     }
 
+    /// Whether a grid has this collider now.
+    #[cfg(feature = "avian")]
+    pub fn is_scanned(&self, entity: Entity) -> bool {
+        self.levels.get(&Space(self.homes.get(&entity).copied())).is_some_and(|level| {
+            level.statics.contains_key(&entity)
+                || level.obstacles.get(&entity).is_some_and(|pace| pace.is_scanned())
+        })
+    }
+
     /// The box of each obstacle's collider in a space, and whether it blocks the grid now.
     pub fn obstacle_boxes(&self, space: Space) -> impl Iterator<Item = (Bounds, bool)> {
         let obstacles =

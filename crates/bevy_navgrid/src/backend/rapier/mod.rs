@@ -48,7 +48,11 @@ impl Backend for Rapier {
             .add_observer(contexts::mark_member)
             .add_observer(contexts::note_default)
             .add_systems(Startup, hierarchy::turn_moves_of_child_controllers)
-            .add_systems(schedules.agents, read.in_set(AgentStep::ReadPhysics))
+            .add_systems(
+                schedules.agents,
+                read.before(colliders::volume::find_target_shapes::<Self>)
+                    .in_set(AgentStep::ReadPhysics),
+            )
             .add_systems(schedules.agents, drive.in_set(AgentStep::DriveControllers));
     }
 

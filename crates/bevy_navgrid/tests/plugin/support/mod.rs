@@ -21,7 +21,7 @@ pub mod vessels;
 use std::{collections::HashSet, process::Command, time::Duration};
 
 pub use bevy::prelude::*;
-use bevy::time::TimeUpdateStrategy;
+use bevy::{ecs::schedule::SingleThreadedExecutor, time::TimeUpdateStrategy};
 pub use bevy_navgrid::{prelude::*, *};
 #[cfg(any(feature = "rapier", feature = "avian"))]
 pub use {bodies::*, doors::*, level::*, vessels::*};
@@ -135,6 +135,12 @@ impl Game {
                 .before(TransformSystems::Propagate),
         );
         app.finish();
+        // Unoptimised, handing systems to threads takes longer than running them.
+        if app.world().get_resource::<NavGridSettings>().is_some_and(|all| all.execution.inline) {
+            for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+                schedule.set_executor(SingleThreadedExecutor::new());
+            }
+        }
         app.world_mut().resource_mut::<Time<Virtual>>().set_max_delta(Duration::from_secs(10));
         let mut game = Self(app);
         game.set_frame_time(1.0 / 60.0);
