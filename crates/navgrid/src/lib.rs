@@ -23,6 +23,7 @@
 //! | ask questions | [`Grid::find_path`], and [`GridView`] for the rest |
 //! | ask in the pixels of a 2D game | [`NavPlane`] and [`GridView::projected`] |
 //! | move bodies | [`Walker`] and [`Crowd`] |
+#![cfg_attr(test, allow(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod agent;
 mod build;
@@ -42,6 +43,7 @@ mod scan;
 mod search;
 mod setters;
 mod settings;
+mod trig;
 
 pub use glam;
 

@@ -13,6 +13,7 @@ use super::{
     motion::NavMotion,
     order::{Order, Source},
     refuge::{Flight, Refuge},
+    roll::Turns,
     target::TargetBodies,
 };
 use crate::{
@@ -299,14 +300,16 @@ pub struct Choosers(bevy::ecs::entity::EntityIndexSet);
 
 pub fn list_choosers(
     mut choosers: ResMut<Choosers>,
+    turns: Turns,
     changed: Query<
         (Entity, &NavTarget),
         (With<NavAgent>, Or<(Changed<NavTarget>, Added<NavAgent>)>),
     >,
 ) {
-    choosers.0.extend(
-        changed.iter().filter(|(_, target)| target.goal.needs_choice()).map(|(entity, _)| entity),
-    );
+    let new = changed.iter().filter(|(_, target)| target.goal.needs_choice());
+    let mut new = Vec::from_iter(new.map(|(entity, _)| entity));
+    turns.sort(&mut new);
+    choosers.0.extend(new);
 }
 
 pub fn has_choosers(choosers: Res<Choosers>) -> bool {

@@ -7,6 +7,7 @@ use super::{
     components::{LastSeen, NavAgent, NavAvoid},
     motion::NavMotion,
     report::Reporter,
+    roll::Turns,
     whereabouts::Leg,
 };
 use crate::{
@@ -29,20 +30,21 @@ pub fn gather(
     mut reporter: Reporter,
     mut bystanders: Bystanders,
     grids: Grids,
+    turns: Turns,
 ) {
     crowds.iter().for_each(|(_, mut crowd)| crowd.clear());
-    for (entity, agent, motion) in &mut agents {
+    turns.take(&mut agents, |(entity, agent, motion)| {
         let (motion, id) = (motion.into_inner(), BodyId(entity.to_bits()));
         if let Some(routine) = &*motion.routine
             && let Some(mut crowd) =
                 crowds.get(if routine.is_in_world { Space::WORLD } else { motion.space })
         {
             motion.walker.join_cruising(crowd.bypass_change_detection());
-            continue;
+            return;
         }
         reporter.report(entity, agent, motion);
-        let (Some(frame), Some(of)) = (&motion.frame, grids.get(motion.space)) else { continue };
-        let Some(view) = agent.view(of.grid.snapshot(), motion.walker.filter()) else { continue };
+        let (Some(frame), Some(of)) = (&motion.frame, grids.get(motion.space)) else { return };
+        let Some(view) = agent.view(of.grid.snapshot(), motion.walker.filter()) else { return };
         if let Some(Leg::Stride { push, beyond, .. }) = motion.leg() {
             // Those on both sides make room for it.
             for space in [of.space, beyond] {
@@ -67,7 +69,7 @@ pub fn gather(
                 &mut crowd,
             );
         }
-    }
+    });
     bystanders.add_to(&mut crowds, &grids, &mut reporter.warnings);
     crowds.iter().for_each(|(_, mut crowd)| crowd.sort());
 }
@@ -78,22 +80,23 @@ pub struct Bystanders<'w, 's> {
     placements: Placements<'w, 's>,
     spaces: Spaces<'w, 's>,
     time: Res<'w, Time>,
+    turns: Turns<'w>,
 }
 
 impl Bystanders<'_, '_> {
     fn add_to(&mut self, crowds: &mut EachMut<AgentCrowd>, grids: &Grids, warnings: &mut Warnings) {
         /// Anything faster has been teleported.
         const TOP_SPEED: f32 = 100.0;
-        for (entity, body, mut last_seen) in &mut self.bodies {
+        self.turns.take(&mut self.bodies, |(entity, body, mut last_seen)| {
             let last = last_seen.0.map(|last| last.space);
             let Some(place @ Place { space, point: feet }) =
                 place_of(entity, body.origin_height, last, &self.spaces, &self.placements, grids)
             else {
-                continue;
+                return;
             };
             if let Err(error) = body.validate().and(InputError::check_point("translation", feet)) {
                 warnings.refuse(entity, "the `NavAvoid` is ignored", &error);
-                continue;
+                return;
             }
             let velocity = last_seen
                 .0
@@ -102,10 +105,10 @@ impl Bystanders<'_, '_> {
                 .map(|last| (feet - last.point) / self.time.delta_secs());
             let velocity =
                 velocity.filter(|velocity| velocity.length() < TOP_SPEED).unwrap_or_default();
-            let Some(mut crowd) = crowds.get(space) else { continue };
+            let Some(mut crowd) = crowds.get(space) else { return };
             let [radius, height] =
                 self.spaces.frames.projection.to_grid([body.radius, body.height]);
             crowd.add_named_bystander(BodyId(entity.to_bits()), feet, velocity, radius, height);
-        }
+        });
     }
 }

@@ -18,6 +18,7 @@ pub mod patrol;
 pub mod plane;
 pub mod refuge;
 pub mod report;
+pub mod roll;
 pub mod routine;
 pub mod step;
 pub mod target;
@@ -82,6 +83,9 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
         .init_resource::<GroupOrders>()
         .init_resource::<choice::Choosers>()
         .init_resource::<goal_sets::GoalSets>()
+        .init_resource::<roll::Roll>()
+        .add_observer(roll::enrol)
+        .add_observer(roll::strike_off)
         .add_observer(report::forget_removed)
         .add_systems(
             schedules.agents,

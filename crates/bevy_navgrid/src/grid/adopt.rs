@@ -50,9 +50,7 @@ pub(crate) fn follow_saved_grid(
     } else if !is_unset {
         // An area that is not listed would cost 1, though it may be lava.
         for (name, cost) in saved.areas {
-            if !settings.grid.areas.contains_key(&name) {
-                settings.grid.areas.insert(name, cost);
-            }
+            settings.grid.areas.entry(name).or_insert(cost);
         }
         return;
     }

@@ -8,6 +8,7 @@ use super::state::NavGridInspector;
 use crate::{
     asset::plugin::{NavGridSettingsPlugin, SettingsSource},
     clock::Clock,
+    grid::nav_grid::NavGrid,
     settings::NavGridSettings,
 };
 
@@ -17,6 +18,8 @@ const REST: f64 = 0.3;
 #[derive(Resource)]
 pub struct Draft {
     pub settings: NavGridSettings,
+    /// Those that the game's grid was first ready with.
+    pub first: Option<NavGridSettings>,
     /// When it was last edited, if that is yet to be applied.
     pub edited_at: Option<f64>,
     /// The name typed for a new area.
@@ -50,6 +53,7 @@ pub fn install(app: &mut App) {
     let file = [assets.as_ref(), std::path::Path::new(&name)].iter().collect();
     app.insert_resource(Draft {
         settings: default(),
+        first: None,
         edited_at: None,
         new_area: String::new(),
         saved: None,
@@ -63,7 +67,11 @@ fn exchange(
     mut draft: ResMut<Draft>,
     mut settings: If<ResMut<NavGridSettings>>,
     clock: Res<Clock>,
+    grid: Res<NavGrid>,
 ) {
+    if draft.first.is_none() && grid.is_ready() {
+        draft.first = Some(settings.clone());
+    }
     if settings.is_changed() {
         (draft.settings, draft.edited_at) = (settings.clone(), None);
     } else if draft.edited_at.take_if(|at| clock.seconds - *at >= REST).is_some()

@@ -82,8 +82,11 @@ fn show_buttons(
                     .map_err(|error| error.to_string()),
             );
         }
-        if ui.button("Reset all").clicked() {
-            draft.settings = NavGridSettings::default();
+        let reset = ui.add_enabled(draft.first.is_some(), egui::Button::new("Reset all"));
+        if reset.on_hover_text("To the settings that the game started with").clicked()
+            && let Some(first) = &draft.first
+        {
+            draft.settings.clone_from(first);
         }
         if let Some(Ok(text)) = &draft.saved {
             ui.label(text);

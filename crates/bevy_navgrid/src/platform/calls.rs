@@ -62,7 +62,9 @@ pub fn dock_platforms(
         let (origin, velocity) =
             (frames.between(deck, shore).translation.into(), docks.velocity(deck, shore, &frames));
         if dispatch.vigil.follow(platform, origin, velocity, docks.now) {
-            (dispatch.call, dispatch.is_full) = (None, false);
+            let called_to = dispatch.call.take().map(|call| call.0);
+            dispatch.vigil.note_docking(called_to, platform.stops.len());
+            dispatch.is_full = false;
         }
         let (docked, is_stalled) = (dispatch.vigil.docked, dispatch.vigil.stall.is_some());
         status.set_if_neq(NavPlatformStatus { docked, is_stalled, ..*status });
@@ -144,6 +146,9 @@ pub fn call_platforms(
             .inspect(|_| commands.trigger(PlatformStalled { platform }));
         if stall == Some(Stall::Adrift) {
             warnings.once(Some(platform), "adrift", || "the `NavPlatform` moves, but never docks; it must come to rest with its origin within 0.25 m of a stop".into());
+        }
+        if let Some(Stall::Skips(stop, _)) = stall {
+            warnings.once(Some(platform), "skips", || format!("the `NavPlatform` docks elsewhere, but never at stop {stop}; send it there, or remove that stop"));
         }
         let is_stalled = dispatch.vigil.stall.is_some();
         let call = match dispatch.call {

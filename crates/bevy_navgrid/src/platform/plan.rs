@@ -17,6 +17,7 @@ use crate::{
         components::NavAgent,
         events::GoalUnreachable,
         motion::{NavAgentState, NavMotion},
+        roll::Turns,
         target::TargetBodies,
         whereabouts::{Destination, Leg},
     },
@@ -307,19 +308,20 @@ pub fn plan_trips(
     placements: Placements,
     grids: Grids,
     time: Res<Time>,
+    turns: Turns,
 ) {
     let (mut old, mut budget) = (std::mem::take(&mut planner.trips.of), ROUTES);
     planner.trips.aboard.clear();
-    for (entity, agent, state, motion) in &mut agents {
+    turns.take(&mut agents, |(entity, agent, state, motion)| {
         let motion = motion.into_inner();
         if planner.is_platform(motion.space) {
             *planner.trips.aboard.entry(motion.space).or_default() += 1;
         }
         let Some(known) = motion.whereabouts.as_mut().filter(|known| known.search.is_none()) else {
-            continue;
+            return;
         };
         if planner.trips.aside.contains_key(&entity) && !old.contains_key(&entity) {
-            continue;
+            return;
         }
         known.until_route -= time.delta_secs();
         let has_news = match known.goal {
@@ -329,11 +331,11 @@ pub fn plan_trips(
         };
         let is_due = has_news || known.until_route <= 0.0 || *state == NavAgentState::OnLink;
         if !is_due && known.leg.is_none() {
-            continue;
+            return;
         }
         if known.until_route <= 0.0 {
-            // Spread by entity, so that a crowd does not look all in one frame.
-            known.until_route = PERIOD * (0.75 + (entity.index_u32() % 16) as f32 / 32.0);
+            // Spread by agent, so that a crowd does not look all in one frame.
+            known.until_route = PERIOD * (0.75 + (turns.number_of(entity) % 16) as f32 / 32.0);
         }
         let trip = known
             .leg
@@ -344,7 +346,7 @@ pub fn plan_trips(
             .and_then(|of| agent.view(of.grid.snapshot(), motion.walker.filter()));
         let (Some(view), Ok(gait)) = (view, agent.gait(&default())) else {
             motion.set_leg(None);
-            continue;
+            return;
         };
         let origin = motion.aboard().map_or_else(
             || placements.frame_within(entity).translation(),
@@ -372,5 +374,5 @@ pub fn plan_trips(
             Some(trip) => _ = planner.trips.of.insert(entity, trip),
             None => motion.whereabouts.iter_mut().for_each(|known| known.gates.clear()),
         }
-    }
+    });
 }

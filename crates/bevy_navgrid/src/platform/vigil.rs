@@ -19,6 +19,8 @@ pub enum Stall {
     Adrift,
     /// It is there, and nobody gets on or off. It is tried again at this time.
     Blocked(f64),
+    /// It keeps docking, but never at this stop, to which it is called. It is tried again at this time.
+    Skips(usize, f64),
 }
 
 /// What is asked of a platform in this frame.
@@ -41,6 +43,8 @@ pub struct Vigil {
     /// How often it has been found blocked since it was last of use.
     blocks: u32,
     aboard: u32,
+    /// For each stop: how often it has docked elsewhere while it was called there.
+    passed_over: Vec<usize>,
 }
 
 impl Vigil {
@@ -62,7 +66,7 @@ impl Vigil {
         let docked = self.near.filter(rests).map(|(stop, _)| stop);
         if self.standing.0.distance(origin) > 2.0 * AT_STOP {
             self.standing = (origin, now);
-            self.stall.take_if(|stall| *stall != Stall::Adrift);
+            self.stall.take_if(|stall| !matches!(stall, Stall::Adrift | Stall::Skips(..)));
         }
         let has_docked = std::mem::replace(&mut self.docked, docked) != docked && docked.is_some();
         if has_docked {
@@ -72,7 +76,21 @@ impl Vigil {
     }
 
     pub fn note_service(&mut self, now: f64) {
-        (self.served_at, self.standing.1, self.stall, self.blocks) = (now, now, None, 0);
+        (self.served_at, self.standing.1, self.blocks) = (now, now, 0);
+        self.stall
+            .take_if(|stall| !matches!(*stall, Stall::Skips(stop, _) if self.docked != Some(stop)));
+    }
+
+    /// Takes note of the stop that it was called to when it docked.
+    pub fn note_docking(&mut self, called_to: Option<usize>, stops: usize) {
+        self.passed_over.resize(stops, 0);
+        for (stop, count) in self.passed_over.iter_mut().enumerate() {
+            *count = if self.docked == Some(stop) {
+                0
+            } else {
+                *count + usize::from(called_to == Some(stop))
+            };
+        }
     }
 
     /// The stall that begins now, if one does.
@@ -87,7 +105,11 @@ impl Vigil {
             (f64::from(platform.patience), aboard < std::mem::replace(&mut self.aboard, aboard));
         let has_ended = self
             .stall
-            .take_if(|stall| matches!(*stall, Stall::Blocked(until) if now >= until || has_emptied))
+            .take_if(|stall| match *stall {
+                Stall::Blocked(until) => now >= until || has_emptied,
+                Stall::Skips(_, until) => now >= until,
+                _ => false,
+            })
             .is_some();
         if demand == Demand::None || has_ended {
             self.served_at = now;
@@ -100,8 +122,14 @@ impl Vigil {
             platform.stops.windows(2).map(|leg| leg[0].distance(leg[1])).sum::<f32>()
                 / platform.speed
         };
+        // A timetable gets to every stop in one trip there and back.
+        let skipped = self.passed_over.iter().position(|count| *count > 2 * platform.stops.len());
         let stall = match demand {
             _ if self.stall.is_some() => return None,
+            _ if let Some(stop) = skipped => {
+                self.passed_over[stop] = 0;
+                Stall::Skips(stop, now + 2.0 * patience)
+            }
             Demand::Elsewhere if now - self.standing.1 > patience => Stall::Still,
             Demand::Elsewhere if now - self.served_at > 2.0 * (patience + f64::from(round())) => {
                 Stall::Adrift

@@ -346,4 +346,9 @@ fn in_a_plane_the_pages_take_and_show_the_games_units() {
     click(&mut desk, "Reset radius");
     desk.run_steps(30);
     assert_eq!(desk.state().view().profile().radius, 12.8);
+    enter(&mut desk, "Cell size", "20");
+    assert_eq!(desk.state().view().cell_size(), 20.0);
+    click(&mut desk, "Reset all");
+    desk.run_steps(30);
+    assert_eq!(desk.state().view().cell_size(), 32.0);
 }

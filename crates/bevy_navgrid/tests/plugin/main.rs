@@ -6,6 +6,7 @@ mod support;
 
 mod engines;
 mod no_physics;
+mod peers;
 mod plane;
 mod released_0_1;
 mod type_paths;

@@ -198,3 +198,18 @@ fn a_platform_that_cannot_work_says_why() {
     game.settle().run(2);
     game.assert_warned(lift, &["no walkable floor"]);
 }
+
+#[test]
+fn a_ferry_that_never_docks_at_an_agents_stop_is_not_waited_for_in_silence() {
+    let mut game = Game::harbour().at_hertz(10.0);
+    let ferry = game.river(1.0);
+    game.spawn(slab(at(0.0, 4.1), Vec2::splat(4.0)));
+    game.get_mut::<NavPlatform>(ferry).stops.insert(1, at(0.0, 0.0));
+    let agent = game.sent(Way::Transform, at(14.0, 0.0), NavTarget::point(at(-14.0, 0.0)));
+    game.run_until(400, |game| {
+        game.get_mut::<Timetable>(ferry).to %= 2;
+        game.state(agent) == NavAgentState::Unreachable
+    });
+    game.assert_warned(ferry, &["never at stop 2"]);
+    game.travel(&[agent], 60.0, |_| {});
+}

@@ -6,12 +6,15 @@ use super::{
     member::{Member, Role},
     neighbors::{Neighbor, Neighbors},
 };
-use crate::agent::{
-    corridor::Ending,
-    keep_out::{KeepOut, MOST_KEEP_OUTS},
-    navigator::{Navigator, TICK},
-    planner::Need,
-    situation::Situation,
+use crate::{
+    agent::{
+        corridor::Ending,
+        keep_out::{KeepOut, MOST_KEEP_OUTS},
+        navigator::{Navigator, TICK},
+        planner::Need,
+        situation::Situation,
+    },
+    trig,
 };
 
 /// The share of a disc that bodies cover when it is full.
@@ -180,7 +183,7 @@ fn is_full(near: &Neighbors) -> bool {
             covered += (other.radius * other.radius * 1e4) as u64;
         }
     });
-    covered as f32 / 1e4 >= FULL * (distance - me.radius).max(0.0).powi(2)
+    covered as f32 / 1e4 >= FULL * trig::squared((distance - me.radius).max(0.0))
 }
 
 /// Has a walker ask for a way round a body, and round all that stand too near it to pass between.

@@ -19,6 +19,7 @@ use crate::{
         window::with_columns,
     },
     settings::area::Area,
+    trig,
 };
 
 /// One surface of a column, and what became of it.
@@ -49,7 +50,7 @@ pub struct FloorReport {
 
 /// In degrees.
 pub(super) fn slope_of(surface: &Surface) -> f32 {
-    surface.normal.y.abs().min(1.0).acos().to_degrees()
+    trig::acos(surface.normal.y.abs().min(1.0)).to_degrees()
 }
 
 impl GraphView<'_> {

@@ -1,6 +1,6 @@
 //! Doors that a walker may have opened.
 
-use glam::{Quat, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::zone::{Footprint, Zone};
@@ -9,6 +9,7 @@ use crate::{
     lattice::{bounds::Bounds, panel::Panel},
     setters,
     settings::{area::Cost, grid::GridSettings, key::Key, profile::Profile},
+    trig,
 };
 
 /// Names a gate to its owner. Paths and walkers hand it back.
@@ -90,7 +91,8 @@ impl Gate {
         let needs = |body: &Profile| 2.0 * body.radius + 0.4 * settings.cell_size;
         let [near_wall, far_wall] = [-1.0, 1.0].map(|side| {
             let shift = Vec3::AXES[along] * side * doorway.size[along];
-            Panel { center: doorway.center + Quat::from_rotation_y(doorway.yaw) * shift, ..doorway }
+            let turned = trig::unit_at(-doorway.yaw).rotate(shift.xz());
+            Panel { center: doorway.center + Vec3::new(turned.x, shift.y, turned.y), ..doorway }
         });
         // There is room unless a chain of leaves, each too near the last, leads from wall to wall.
         let has_room = |body: &Profile| {

@@ -7,6 +7,7 @@ use crate::{
     lattice::{bounds::Bounds, catalog::Placed, rect::CellRect},
     setters,
     settings::{area::Cost, grid::GridSettings, key::Key, profile::Profile},
+    trig,
 };
 
 /// Names a zone to its owner.
@@ -88,7 +89,7 @@ impl Zone {
         let half = match self.footprint {
             Footprint::Circle(radius) => Vec2::splat(radius),
             Footprint::Rectangle(size) => {
-                let turn = Vec2::from_angle(self.yaw).abs();
+                let turn = trig::unit_at(self.yaw).abs();
                 Vec2::new(size.dot(turn), size.dot(turn.yx())) / 2.0
             }
         };
@@ -104,13 +105,13 @@ impl Zone {
     /// A test of whether the zone applies to a body whose feet are at a cell's centre.
     pub(crate) fn coverage(&self, body: &Profile, cell_size: f32) -> impl Fn(Vec3) -> bool + use<> {
         let (zone, body_height) = (*self, body.height);
-        let turn = Vec2::from_angle(self.yaw);
+        let turn = trig::unit_at(self.yaw);
         let (half_cell, needed) = (cell_size * 0.499, body.radius * 0.86);
         // A path runs between centres, so they keep a little further off than it has to.
         let reach = if half_cell >= needed {
             body.radius
         } else {
-            body.radius.max(needed.hypot(half_cell))
+            body.radius.max(trig::hypot(needed, half_cell))
         };
         let outline = self.bounds().size().xz() / 2.0;
         move |feet| {

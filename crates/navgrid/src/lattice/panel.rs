@@ -6,7 +6,7 @@ use super::{
     bounds::Bounds,
     stretch::{NO_STRETCH, in_box, in_disc},
 };
-use crate::{error::InputError, setters};
+use crate::{error::InputError, setters, trig};
 
 /// An upright box that may be turned about the Y axis.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +65,7 @@ impl Panel {
             Self {
                 center: middle + Vec3::new(offset.x, 0.0, offset.y),
                 size: Vec3::new(size.x, bounds.size().y, size.y),
-                yaw: -along.to_angle(),
+                yaw: -trig::angle_of(along),
             }
         });
         let girth = |panel: &Self| panel.size.x + panel.size.z;
@@ -78,14 +78,14 @@ impl Panel {
         std::array::from_fn(|corner| {
             let signs = [1, 2, 4].map(|bit| if corner & bit == 0 { -0.5 } else { 0.5 });
             let local = Vec3::from(signs) * self.size;
-            let flat = Vec2::from_angle(-self.yaw).rotate(local.xz());
+            let flat = trig::unit_at(-self.yaw).rotate(local.xz());
             self.center + Vec3::new(flat.x, local.y, flat.y)
         })
     }
 
     /// The smallest box along the world's axes that holds it.
     pub fn bounds(&self) -> Bounds {
-        let (turn, size) = (Vec2::from_angle(self.yaw).abs(), self.size.xz());
+        let (turn, size) = (trig::unit_at(self.yaw).abs(), self.size.xz());
         let size = Vec3::new(size.dot(turn), self.size.y, size.dot(turn.yx()));
         Bounds::around(self.center, size / 2.0)
     }
@@ -99,14 +99,14 @@ impl Panel {
 
     /// A point in its own frame.
     pub(crate) fn local(&self, point: Vec3) -> Vec3 {
-        let flat = Vec2::from_angle(self.yaw).rotate((point - self.center).xz());
+        let flat = trig::unit_at(self.yaw).rotate((point - self.center).xz());
         Vec3::new(flat.x, point.y - self.center.y, flat.y)
     }
 
     /// The way to a point from the nearest point of the panel, seen from above.
     pub(crate) fn way_to(&self, point: Vec3) -> Vec2 {
         let (local, half) = (self.local(point).xz(), self.size.xz() / 2.0);
-        Vec2::from_angle(-self.yaw).rotate(local - local.clamp(-half, half))
+        trig::unit_at(-self.yaw).rotate(local - local.clamp(-half, half))
     }
 
     /// Whether it reaches between two heights.
@@ -144,7 +144,7 @@ impl Panel {
         let own = Bounds::around(Vec3::ZERO, self.size / 2.0);
         let all = Bounds::of_points(points.into_iter().map(|point| self.local(point)))
             .map_or(own, |bounds| bounds.union(own));
-        let shift = Vec2::from_angle(-self.yaw).rotate(all.center().xz());
+        let shift = trig::unit_at(-self.yaw).rotate(all.center().xz());
         let center = self.center + Vec3::new(shift.x, all.center().y, shift.y);
         Self { center, size: all.size(), yaw: self.yaw }
     }

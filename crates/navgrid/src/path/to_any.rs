@@ -14,6 +14,7 @@ use crate::{
         goal_floors::Wanted, goal_list::GoalList, goal_set::GoalSet, heuristic::Heuristic,
         query::PathQuery,
     },
+    trig,
 };
 
 /// The goals of the first search: enough that one behind a wall does not make it a long one.
@@ -126,7 +127,7 @@ impl<'g> Shortlist<'_, 'g> {
             + self.list.extent
             + view.position(self.start).xz().distance(self.query.start.xz());
         let known = self.candidates.len();
-        self.widen((reach + slack).powi(2), usize::MAX, scratch);
+        self.widen(trig::squared(reach + slack), usize::MAX, scratch);
         let is_near = |candidate: &Candidate| {
             let cells = match candidate.ending {
                 Ending::Point(goal) => {

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Serialize};
 
 use super::geometry::{BodyProbe, ColliderId, Geometry};
-use crate::settings::profile::Profile;
+use crate::{settings::profile::Profile, trig};
 
 /// Metres a second, each second.
 pub const GRAVITY: f32 = 9.81;
@@ -72,7 +72,7 @@ impl LinkArc {
             return if seconds > 0.0 { self.to } else { self.from };
         }
         let (share, early) = (seconds / (up + down), |seconds: f32, up: f32, down: f32| {
-            1.0 - (1.0 - seconds / (up + down).min(4.0 * up)).max(0.0).powi(2)
+            1.0 - trig::squared((1.0 - seconds / (up + down).min(4.0 * up)).max(0.0))
         });
         let across = match self.pace {
             Pace::Even => share,
@@ -80,7 +80,9 @@ impl LinkArc {
             Pace::Late => 1.0 - early(up + down - seconds, down, up),
             Pace::Midway => share * share * (3.0 - 2.0 * share),
         };
-        self.from.lerp(self.to, across).with_y(self.apex - GRAVITY / 2.0 * (seconds - up).powi(2))
+        self.from
+            .lerp(self.to, across)
+            .with_y(self.apex - GRAVITY / 2.0 * trig::squared(seconds - up))
     }
 
     /// The same way, from its other end.
@@ -111,10 +113,10 @@ impl LinkArc {
         let [up, down] = self.halves();
         let push = match self.pace {
             Pace::Even => 0.0,
-            Pace::Early | Pace::Late => 2.0 / (up + down).min(4.0 * up.min(down)).powi(2),
-            Pace::Midway => 6.0 / (up + down).powi(2),
+            Pace::Early | Pace::Late => 2.0 / trig::squared((up + down).min(4.0 * up.min(down))),
+            Pace::Midway => 6.0 / trig::squared(up + down),
         } * self.from.xz().distance(self.to.xz());
-        let stride = STRIDE.min((8.0 * STRAY / GRAVITY.hypot(push)).sqrt());
+        let stride = STRIDE.min((8.0 * STRAY / trig::hypot(GRAVITY, push)).sqrt());
         let pairs = ((up + down) / (2.0 * stride)).ceil().max(1.0);
         let point = |nth: u32| self.point_at((up + down) * nth as f32 / (2.0 * pairs));
         // On a slope the body touches the ground as it stands, so at that end it is lifted by a step.

@@ -18,6 +18,7 @@ use crate::{
         rect::CellRect,
     },
     settings::profile::Profile,
+    trig,
 };
 
 /// Lets a body through a gap of exactly its size.
@@ -49,7 +50,7 @@ impl Body {
             };
         }
         // On its steepest slope a wide capsule would graze the ground, so it is raised a little.
-        let graze = radius / profile.slope.to_radians().cos() - (step + radius);
+        let graze = radius / trig::cos(profile.slope.to_radians()) - (step + radius);
         let raised = (graze + 0.01 * radius).clamp(0.0, 0.5 * radius);
         let top = height - radius;
         let assured = full - raised;

@@ -9,7 +9,7 @@ use super::{
     footing::{SLACK, gradient_of},
     spans::Span,
 };
-use crate::lattice::coords::center_of;
+use crate::{lattice::coords::center_of, trig};
 
 /// A gap is measured along so many lines through a centre, evenly turned. Each has two spokes.
 const LINES: usize = 8;
@@ -37,7 +37,7 @@ pub struct Gaps<'f> {
 impl<'f> Gaps<'f> {
     pub fn new(filter: &'f SpanFilter<'f>) -> Self {
         let spokes = std::array::from_fn(|spoke| {
-            Vec2::from_angle((spoke % LINES) as f32 * PI / LINES as f32)
+            trig::unit_at((spoke % LINES) as f32 * PI / LINES as f32)
                 * if spoke < LINES { 1.0 } else { -1.0 }
         });
         Self { filter, spokes, tried: Vec::new() }

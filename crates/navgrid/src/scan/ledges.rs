@@ -22,6 +22,7 @@ use crate::{
         tile_table::TileTable,
     },
     settings::{grid::GridSettings, profile::Profile},
+    trig,
 };
 
 /// The most cells that a walk may go out of its way, and still make a link needless.
@@ -164,10 +165,10 @@ impl Ledges<'_> {
             ground.fold((IVec2::ZERO, 0), |(sum, count), offset| (sum + offset, count + 1));
         let turns: &[f32] = if width <= ON_A_WALKWAY { &[0.0, -0.17, 0.17] } else { &[0.0] };
         let ahead = (-behind.as_vec2()).try_normalize();
-        let along = turns.iter().filter_map(|turn| Some(Vec2::from_angle(*turn).rotate(ahead?)));
+        let along = turns.iter().filter_map(|turn| Some(trig::unit_at(*turn).rotate(ahead?)));
         let open = directions_in(!spot.passes & STRAIGHT_MOVES)
             .map(|direction| STEPS[direction].as_vec2());
-        let sides = [-FRAC_PI_4, FRAC_PI_4].map(|turn| Vec2::from_angle(turn).rotate(outward));
+        let sides = [-FRAC_PI_4, FRAC_PI_4].map(|turn| trig::unit_at(turn).rotate(outward));
         let mut headings = SmallVec::<[Vec2; 4]>::new();
         for heading in sides.into_iter().filter(|_| !is_strip).chain(along).chain(open) {
             if headings.iter().all(|known| known.dot(heading) < 0.995) {

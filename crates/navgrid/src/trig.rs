@@ -1,0 +1,22 @@
+//! Trigonometry with the same bits on every machine. The standard library's is the platform's own.
+
+use glam::Vec2;
+pub use libm::{acosf as acos, cosf as cos, hypotf as hypot, tanf as tan};
+
+/// The unit vector at an angle.
+#[inline]
+pub fn unit_at(radians: f32) -> Vec2 {
+    let (sin, cos) = libm::sincosf(radians);
+    Vec2::new(cos, sin)
+}
+
+/// The reverse.
+pub fn angle_of(way: Vec2) -> f32 {
+    libm::atan2f(way.y, way.x)
+}
+
+/// `powi` is not promised to round alike everywhere.
+#[inline]
+pub fn squared(value: f32) -> f32 {
+    value * value
+}
