@@ -1,7 +1,6 @@
-//! Trigonometry with the same bits on every machine. The standard library's is the platform's own.
+//! Angles and squares with the same bits on every machine. The standard library uses the platform's own.
 
 use glam::Vec2;
-pub use libm::{acosf as acos, cosf as cos, hypotf as hypot, tanf as tan};
 
 /// The unit vector at an angle.
 #[inline]

@@ -41,11 +41,11 @@ pub enum Choice {
 
 /// The engine that moves characters and gives targets and gates their shapes.
 #[derive(Resource)]
-pub struct Serving(&'static Usage);
+struct Serving(ServedBy);
 
-pub fn is_serving(usage: &'static Usage) -> impl Fn(Option<Res<Serving>>) -> bool {
-    move |serving: Option<Res<Serving>>| serving.is_some_and(|serving| serving.0.name == usage.name)
-}
+/// The systems in which the engine of this name does that.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ServedBy(pub &'static str);
 
 pub fn install(app: &mut App, schedules: NavSchedules, choice: Choice) {
     // Characters and targets with colliders work on a tile map too.
@@ -53,12 +53,22 @@ pub fn install(app: &mut App, schedules: NavSchedules, choice: Choice) {
         Choice::Engine(backend) => vec![backend],
         _ => BACKENDS.to_vec(),
     };
-    candidates.iter().for_each(|backend| backend.serve_agents(app, schedules));
+    for backend in &candidates {
+        backend.serve_agents(app, schedules);
+        let set = ServedBy(backend.usage().name);
+        let is_chosen =
+            move |serving: Option<Res<Serving>>| serving.is_some_and(|serving| serving.0 == set);
+        // A condition costs time in every frame, so one engine alone has none.
+        if candidates.len() > 1 {
+            app.configure_sets(schedules.agents, set.run_if(is_chosen))
+                .configure_sets(schedules.sync, set.run_if(is_chosen));
+        }
+    }
     // By now the other plugins are there, whatever their order.
     app.add_systems(Startup, move |world: &mut World| {
         let running = candidates.iter().find(|backend| backend.is_running(world));
         if let Some(backend) = running.or(candidates.first()) {
-            world.insert_resource(Serving(backend.usage()));
+            world.insert_resource(Serving(ServedBy(backend.usage().name)));
         }
         let warning = match choice {
             Choice::Engine(backend) if running.is_none() => advice(world, Some(backend.usage())),

@@ -16,7 +16,7 @@ use crate::{
     asset::help::help_for,
     clock::Clock,
     grid::nav_grid::NavGrid,
-    settings::{Execution, NavGridSettings, RequestSettings, ScanArea, ScanSettings},
+    settings::{Execution, RequestSettings, ScanArea, ScanSettings},
 };
 
 pub fn show(world: &mut World, ui: &mut egui::Ui) {

@@ -19,7 +19,6 @@ use crate::{
         window::with_columns,
     },
     settings::area::Area,
-    trig,
 };
 
 /// One surface of a column, and what became of it.
@@ -50,7 +49,7 @@ pub struct FloorReport {
 
 /// In degrees.
 pub(super) fn slope_of(surface: &Surface) -> f32 {
-    trig::acos(surface.normal.y.abs().min(1.0)).to_degrees()
+    libm::acosf(surface.normal.y.abs().min(1.0)).to_degrees()
 }
 
 impl GraphView<'_> {

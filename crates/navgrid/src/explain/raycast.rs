@@ -14,7 +14,6 @@ use crate::{
         columns::tidy,
         geometry::{BodyProbe, DownRay, Surface},
     },
-    trig,
 };
 
 /// Metres beyond the walkable floors within which walls and roofs are looked for.
@@ -42,7 +41,7 @@ impl GraphView<'_> {
         let surfaces = if point.is_finite() { self.surfaces_at(point) } else { Vec::new() };
         let is_ground = |surface: &&Surface| {
             surface.walkable
-                && surface.normal.y >= trig::cos(body.slope.to_radians())
+                && surface.normal.y >= libm::cosf(body.slope.to_radians())
                 && (surface.height - point.y).abs() <= body.step + 1e-3
         };
         surfaces.iter().filter(is_ground).map(|surface| surface.height).reduce(f32::max)

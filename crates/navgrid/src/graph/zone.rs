@@ -111,7 +111,7 @@ impl Zone {
         let reach = if half_cell >= needed {
             body.radius
         } else {
-            body.radius.max(trig::hypot(needed, half_cell))
+            body.radius.max(libm::hypotf(needed, half_cell))
         };
         let outline = self.bounds().size().xz() / 2.0;
         move |feet| {

@@ -116,7 +116,7 @@ impl LinkArc {
             Pace::Early | Pace::Late => 2.0 / trig::squared((up + down).min(4.0 * up.min(down))),
             Pace::Midway => 6.0 / trig::squared(up + down),
         } * self.from.xz().distance(self.to.xz());
-        let stride = STRIDE.min((8.0 * STRAY / trig::hypot(GRAVITY, push)).sqrt());
+        let stride = STRIDE.min((8.0 * STRAY / libm::hypotf(GRAVITY, push)).sqrt());
         let pairs = ((up + down) / (2.0 * stride)).ceil().max(1.0);
         let point = |nth: u32| self.point_at((up + down) * nth as f32 / (2.0 * pairs));
         // On a slope the body touches the ground as it stands, so at that end it is lifted by a step.

@@ -18,7 +18,6 @@ use crate::{
         rect::CellRect,
     },
     settings::profile::Profile,
-    trig,
 };
 
 /// Lets a body through a gap of exactly its size.
@@ -50,7 +49,7 @@ impl Body {
             };
         }
         // On its steepest slope a wide capsule would graze the ground, so it is raised a little.
-        let graze = radius / trig::cos(profile.slope.to_radians()) - (step + radius);
+        let graze = radius / libm::cosf(profile.slope.to_radians()) - (step + radius);
         let raised = (graze + 0.01 * radius).clamp(0.0, 0.5 * radius);
         let top = height - radius;
         let assured = full - raised;

@@ -15,7 +15,6 @@ use super::{
 use crate::{
     lattice::{bounds::Bounds, direction::STEPS, rect::CellRect},
     settings::{grid::GridSettings, profile::Profile},
-    trig,
 };
 
 pub struct SpanFilter<'a> {
@@ -38,7 +37,7 @@ impl<'a> SpanFilter<'a> {
         profile: &'a Profile,
     ) -> Self {
         // A ramp built at exactly the limit must not fail by rounding.
-        let least_normal_y = trig::cos((profile.slope + 0.1).to_radians());
+        let least_normal_y = libm::cosf((profile.slope + 0.1).to_radians());
         Self {
             geometry,
             columns,

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::area::Cost;
-use crate::{error::InputError, setters, trig};
+use crate::{error::InputError, setters};
 
 /// The steps that a search may take from a cell.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,7 +101,7 @@ impl Profile {
 
     /// The rise of the steepest allowed ground for each metre across.
     pub(crate) fn gradient(&self) -> f32 {
-        trig::tan(self.slope.to_radians())
+        libm::tanf(self.slope.to_radians())
     }
 
     /// How far a path's height may stray from the heights that the scan tested.

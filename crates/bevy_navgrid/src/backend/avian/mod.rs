@@ -16,7 +16,7 @@ use crate::{
     backend::{
         colliders,
         contract::{Backend, ColliderSet},
-        presence::{AVIAN, Usage, is_serving},
+        presence::{AVIAN, ServedBy, Usage},
     },
     schedule::{AgentStep, NavGridSystems, NavSchedules},
 };
@@ -32,13 +32,9 @@ impl Backend for Avian {
 
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules) {
         colliders::measure::<Self>(app, schedules);
-        let is_due = || {
-            is_serving(&AVIAN)
-                .and_then(resource_exists::<ColliderTrees>)
-                .and_then(character::has_characters)
-        };
-        let read = character::read_characters.run_if(is_due());
-        let drive = controller::drive_bodies.run_if(is_due());
+        let is_due = || resource_exists::<ColliderTrees>.and_then(character::has_characters);
+        let read = character::read_characters.run_if(is_due()).in_set(ServedBy(AVIAN.name));
+        let drive = controller::drive_bodies.run_if(is_due()).in_set(ServedBy(AVIAN.name));
         // Avian leaves this order open, and in the other its interpolation undoes an agent's move.
         let order = (|| {})
             .after(reset_easing_states_on_transform_change)

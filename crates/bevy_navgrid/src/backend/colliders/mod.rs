@@ -29,7 +29,7 @@ use self::{
 use crate::{
     backend::{
         contract::{Leaves, TargetShapes},
-        presence::is_serving,
+        presence::ServedBy,
     },
     schedule::{AgentStep, NavSchedules, SyncStep},
     space::has_spaces,
@@ -59,9 +59,12 @@ pub fn measure<E: Engine>(app: &mut App, schedules: NavSchedules) {
     let targets =
         volume::find_target_shapes::<E>.run_if(|chased: Res<TargetShapes>| !chased.is_empty());
     app.register_type::<(DynamicObstacle, NavArea, NavIgnore)>()
-        .add_systems(schedules.sync, leaves.run_if(is_serving(E::USAGE)).in_set(SyncStep::Leaves))
+        .add_systems(
+            schedules.sync,
+            leaves.in_set(ServedBy(E::USAGE.name)).in_set(SyncStep::Leaves),
+        )
         .add_systems(
             schedules.agents,
-            targets.run_if(is_serving(E::USAGE)).in_set(AgentStep::ReadPhysics),
+            targets.in_set(ServedBy(E::USAGE.name)).in_set(AgentStep::ReadPhysics),
         );
 }

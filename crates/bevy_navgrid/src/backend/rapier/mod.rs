@@ -16,7 +16,7 @@ use crate::{
     backend::{
         colliders,
         contract::{Backend, ColliderSet},
-        presence::{RAPIER, Usage, is_serving},
+        presence::{RAPIER, ServedBy, Usage},
     },
     schedule::{AgentStep, NavGridSystems, NavSchedules},
 };
@@ -34,10 +34,10 @@ impl Backend for Rapier {
         colliders::measure::<Self>(app, schedules);
         let read = character::read_characters
             .run_if(character::has_characters)
-            .run_if(is_serving(&RAPIER));
+            .in_set(ServedBy(RAPIER.name));
         let drive = controller::drive_controllers
             .run_if(character::has_characters)
-            .run_if(is_serving(&RAPIER));
+            .in_set(ServedBy(RAPIER.name));
         app.register_type::<contexts::NavContext>()
             .configure_sets(
                 schedules.agents,
