@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use bevy::{ecs::entity::EntityHashMap, prelude::*};
+use bevy::{
+    ecs::{entity::EntityHashMap, query::QueryFilter},
+    prelude::*,
+};
 use navgrid::{Bounds, Claim, ColliderId, Geometry, GoalVolume, InputError, Panel};
 
 use super::presence::Usage;
@@ -62,6 +65,14 @@ pub struct Character {
     pub skipped: f32,
     pub owing_for: f32,
     pub carried_for: f32,
+}
+
+/// Whether any character has a body. It holds for one frame more, in which the last is made plain again.
+pub fn has_characters<IsPhysical: QueryFilter>(
+    bodies: Query<(), (With<Character>, IsPhysical)>,
+    mut had: Local<bool>,
+) -> bool {
+    std::mem::replace(&mut *had, !bodies.is_empty()) || *had
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -28,15 +28,7 @@ impl Solids<'_, '_> {
     }
 }
 
-type IsPhysical = (With<RigidBody>, Without<RigidBodyDisabled>);
-
-/// It holds for one frame more, in which the last of them is made plain again.
-pub fn has_characters(
-    bodies: Query<(), (With<Character>, IsPhysical)>,
-    mut had: Local<bool>,
-) -> bool {
-    std::mem::replace(&mut *had, !bodies.is_empty()) || *had
-}
+pub type IsPhysical = (With<RigidBody>, Without<RigidBodyDisabled>);
 
 pub fn read_characters(
     mut characters: Query<(Entity, &mut Character)>,

@@ -15,7 +15,7 @@ use navgrid_parry::avian::ParryGeometry;
 use crate::{
     backend::{
         colliders,
-        contract::{Backend, ColliderSet},
+        contract::{Backend, ColliderSet, has_characters},
         presence::{AVIAN, ServedBy, Usage},
     },
     schedule::{AgentStep, NavGridSystems, NavSchedules},
@@ -32,7 +32,8 @@ impl Backend for Avian {
 
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules) {
         colliders::measure::<Self>(app, schedules);
-        let is_due = || resource_exists::<ColliderTrees>.and_then(character::has_characters);
+        let is_due =
+            || resource_exists::<ColliderTrees>.and_then(has_characters::<character::IsPhysical>);
         let read = character::read_characters.run_if(is_due()).in_set(ServedBy(AVIAN.name));
         let drive = controller::drive_bodies.run_if(is_due()).in_set(ServedBy(AVIAN.name));
         // Avian leaves this order open, and in the other its interpolation undoes an agent's move.

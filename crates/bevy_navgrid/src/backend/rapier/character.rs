@@ -45,15 +45,7 @@ impl BodyItem<'_, '_> {
     }
 }
 
-type IsPhysical = Or<(With<KinematicCharacterController>, With<RigidBody>)>;
-
-/// It holds for one frame more, in which the last of them is made plain again.
-pub fn has_characters(
-    bodies: Query<(), (With<Character>, IsPhysical)>,
-    mut had: Local<bool>,
-) -> bool {
-    std::mem::replace(&mut *had, !bodies.is_empty()) || *had
-}
+pub type IsPhysical = Or<(With<KinematicCharacterController>, With<RigidBody>)>;
 
 pub fn read_characters(
     mut characters: Query<

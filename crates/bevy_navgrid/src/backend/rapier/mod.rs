@@ -15,7 +15,7 @@ use navgrid_parry::ParryGeometry;
 use crate::{
     backend::{
         colliders,
-        contract::{Backend, ColliderSet},
+        contract::{Backend, ColliderSet, has_characters},
         presence::{RAPIER, ServedBy, Usage},
     },
     schedule::{AgentStep, NavGridSystems, NavSchedules},
@@ -33,10 +33,10 @@ impl Backend for Rapier {
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules) {
         colliders::measure::<Self>(app, schedules);
         let read = character::read_characters
-            .run_if(character::has_characters)
+            .run_if(has_characters::<character::IsPhysical>)
             .in_set(ServedBy(RAPIER.name));
         let drive = controller::drive_controllers
-            .run_if(character::has_characters)
+            .run_if(has_characters::<character::IsPhysical>)
             .in_set(ServedBy(RAPIER.name));
         app.register_type::<contexts::NavContext>()
             .configure_sets(
