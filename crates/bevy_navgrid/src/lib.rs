@@ -40,6 +40,7 @@
 //! | use Avian | `NavGridPlugin::avian`, with the feature `avian` |
 //! | do without physics | [`NavGridPlugin::tile_map`] or [`NavGridPlugin::with_geometry`] |
 //! | make a 2D game | [`NavGridPlugin::with_plane`] and [`NavPlane`] |
+//! | play in lockstep, or roll back | [`NavGridPlugin::in_lockstep`] and [`NavSnapshot`] |
 //! | order systems | [`NavGridSystems`] |
 //!
 #![doc = include_str!("../features.md")]
@@ -52,10 +53,13 @@ mod build;
 mod clock;
 #[cfg(feature = "debug")]
 mod debug;
+mod graveyard;
 mod grid;
 #[cfg(feature = "inspector")]
 mod inspector;
 mod job;
+mod lockstep;
+mod news;
 mod overlay;
 mod placement;
 mod platform;
@@ -64,6 +68,7 @@ mod requests;
 mod schedule;
 mod settings;
 mod space;
+mod turns;
 mod warning;
 
 pub use navgrid::{
@@ -98,6 +103,8 @@ pub use self::inspector::{
     pointer::NavPointer,
     state::{InspectorTab, NavGridInspector},
 };
+#[cfg(feature = "ggrs")]
+pub use self::lockstep::ggrs::NavGridRollbackPlugin;
 pub use self::{
     agent::{
         components::{Movement, NavAgent, NavAvoid},
@@ -123,6 +130,7 @@ pub use self::{
         status::{NavGridStatus, nav_ready},
         tile_edit::TileEdit,
     },
+    lockstep::snapshot::NavSnapshot,
     overlay::{
         gate::{NavGate, NavGateStatus},
         link::{NavLink, NavLinkStatus, PlatformLink},
@@ -140,25 +148,29 @@ pub use self::{
     schedule::NavGridSystems,
     settings::{Execution, NavGridSettings, RequestSettings, ScanArea, ScanSettings},
     space::components::{InSpace, NavSpace},
+    turns::LockstepId,
     warning::NavWarning,
 };
 
 /// What most games need.
 pub mod prelude {
+    #[cfg(feature = "ggrs")]
+    pub use crate::NavGridRollbackPlugin;
     #[cfg(feature = "rapier")]
     pub use crate::controller_for;
     pub use crate::{
         AgentHeldBack, AgentStuck, Area, Arrived, Avoidance, Bounds, ClearCostZones, Cost,
         CostZone, Execution, FieldFailed, FieldFound, FieldRequest, FieldStale, Floor, Formation,
         GateAbandoned, GatePassed, GateReached, GoalUnreachable, GridSettings, InSpace,
-        LinkCrossed, LinkReached, Movement, NavAgent, NavAgentState, NavAnchor, NavAvoid, NavField,
-        NavFilter, NavGate, NavGateStatus, NavGoalOf, NavGoals, NavGrid, NavGridChanged,
-        NavGridPlugin, NavGridSettings, NavGridStats, NavGridStatus, NavGridSystems, NavGrids,
-        NavGridsMut, NavHold, NavId, NavLink, NavMotion, NavPath, NavPatrol, NavPlane, NavPlatform,
-        NavPlatformStatus, NavSpace, NavTarget, NavWarning, OrderGroup, PathBlocked, PathError,
-        PathFailed, PathFound, PathQuery, PathRequest, PatrolPointReached, PlatformCalled,
-        PlatformReached, PlatformStalled, Priority, Profile, ScanArea, ScanSettings, SearchMode,
-        SpotFailed, SpotFound, SpotRequest, WhenUnreachable, nav_ready,
+        LinkCrossed, LinkReached, LockstepId, Movement, NavAgent, NavAgentState, NavAnchor,
+        NavAvoid, NavField, NavFilter, NavGate, NavGateStatus, NavGoalOf, NavGoals, NavGrid,
+        NavGridChanged, NavGridPlugin, NavGridSettings, NavGridStats, NavGridStatus,
+        NavGridSystems, NavGrids, NavGridsMut, NavHold, NavId, NavLink, NavMotion, NavPath,
+        NavPatrol, NavPlane, NavPlatform, NavPlatformStatus, NavSnapshot, NavSpace, NavTarget,
+        NavWarning, OrderGroup, PathBlocked, PathError, PathFailed, PathFound, PathQuery,
+        PathRequest, PatrolPointReached, PlatformCalled, PlatformReached, PlatformStalled,
+        Priority, Profile, ScanArea, ScanSettings, SearchMode, SpotFailed, SpotFound, SpotRequest,
+        WhenUnreachable, nav_ready,
     };
     #[cfg(any(feature = "rapier", feature = "avian"))]
     pub use crate::{DynamicObstacle, NavArea, NavIgnore};

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    prelude::*,
+};
 use navgrid::{Geometry, GridSettings, NavPlane, Projection};
 
 use crate::{
@@ -23,6 +26,7 @@ use crate::{
         geometry::NavGeometry,
         markers::{NavAnchor, NavHold, NavHoldBounds},
     },
+    clock::Lockstep,
     grid::{nav_grid::NavGrid, stats::NavGridStats, status::NavGridStatus},
     overlay::{
         gate::{NavGate, NavGateStatus},
@@ -38,6 +42,7 @@ use crate::{
     schedule::{NavSchedules, SyncStep},
     settings::NavGridSettings,
     space::components::{InSpace, NavSpace},
+    turns::LockstepId,
     warning::Warnings,
 };
 
@@ -61,6 +66,7 @@ pub struct NavGridPlugin {
     settings: Option<NavGridSettings>,
     source: Source,
     schedules: NavSchedules,
+    lockstep: Option<InternedScheduleLabel>,
     plane: Option<NavPlane>,
     #[cfg(feature = "asset")]
     saved_grid: Option<String>,
@@ -71,7 +77,8 @@ impl Default for NavGridPlugin {
         Self {
             settings: None,
             source: BACKENDS.first().copied().map_or(Source::Nothing, Source::Physics),
-            schedules: NavSchedules { sync: PostUpdate.intern(), agents: PostUpdate.intern() },
+            schedules: NavSchedules::all_in(PostUpdate),
+            lockstep: None,
             plane: None,
             #[cfg(feature = "asset")]
             saved_grid: None,
@@ -141,6 +148,18 @@ impl NavGridPlugin {
         Self { schedules: NavSchedules { agents: schedule.intern(), ..self.schedules }, ..self }
     }
 
+    /// Runs every phase in this schedule, on the fixed budgets of [`Execution`](crate::Execution).
+    ///
+    /// The same inputs then give the same bits on the same tick, whatever the frame rate, the threads,
+    /// the entities' ids or their other components. [`NavSnapshot`](crate::NavSnapshot) checks that,
+    /// and rolls back. The game's own inputs belong in that schedule too, before
+    /// [`Agents`](crate::NavGridSystems::Agents).
+    #[must_use]
+    pub fn in_lockstep(self, schedule: impl ScheduleLabel) -> Self {
+        let schedules = NavSchedules::all_in(schedule);
+        Self { schedules, lockstep: Some(schedules.sync), ..self }
+    }
+
     /// What is scanned and in which coordinates, and what is wrong with the game's choice of those.
     fn source_and_projection(&self) -> (Source, Projection, Option<String>) {
         let Some(plane) = self.plane else { return (self.source.clone(), default(), None) };
@@ -163,7 +182,11 @@ impl Plugin for NavGridPlugin {
         if let Some(settings) = &self.settings {
             app.insert_resource(settings.clone());
         }
-        let schedules = self.schedules;
+        let schedules = self.lockstep.map_or(self.schedules, NavSchedules::all_in);
+        if self.lockstep.is_some() {
+            app.init_resource::<Lockstep>();
+        }
+        crate::turns::install(app);
         schedules.order_phases(app);
         if schedules.sync != PostUpdate.intern() {
             app.add_systems(schedules.sync, propagate_transforms.in_set(SyncStep::Transforms));
@@ -199,6 +222,7 @@ impl Plugin for NavGridPlugin {
         crate::requests::install(app, schedules.sync);
         crate::agent::install(app, schedules);
         crate::platform::install(app, schedules);
+        crate::lockstep::install(app, schedules, self.schedules);
         #[cfg(feature = "asset")]
         crate::asset::saved_grid::install(app, schedules.sync);
         register_types(app);
@@ -218,5 +242,5 @@ fn register_types(app: &mut App) {
     app.register_type::<(NavGridSettings, NavGridStatus, NavGridStats, NavGrid, NavAnchor, NavHold)>()
         .register_type::<(PathRequest, NavPath, CostZone, NavLink, NavLinkStatus, NavHoldBounds)>()
         .register_type::<(NavAgent, NavTarget, NavAgentState, NavMotion, NavAvoid, NavPatrol, March)>()
-.register_type::<(NavGate, NavGateStatus, NavGoalOf, NavGoals, FieldRequest, NavSpace, InSpace)>().register_type::<(NavPlatform, NavPlatformStatus)>();
+.register_type::<(NavGate, NavGateStatus, NavGoalOf, NavGoals, FieldRequest, NavSpace, InSpace)>().register_type::<(NavPlatform, NavPlatformStatus, LockstepId)>();
 }

@@ -1,6 +1,9 @@
 //! The order in which the plugin's systems run.
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::{
+    ecs::schedule::{InternedScheduleLabel, ScheduleLabel},
+    prelude::*,
+};
 
 /// The plugin's phases. The first five run in this order. All are in `PostUpdate` unless the plugin says otherwise.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,7 +20,7 @@ pub enum NavGridSystems {
     /// The status, statistics and warnings are brought up to date.
     Report,
     /// Agents are put where their spaces have gone, after physics and before transforms propagate.
-    /// It is always in `PostUpdate`.
+    /// It is in `PostUpdate`, except in lockstep.
     Carry,
 }
 
@@ -39,6 +42,9 @@ pub(crate) enum SyncStep {
 /// The steps of [`NavGridSystems::Agents`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum AgentStep {
+    /// Only in lockstep.
+    BeginTick,
+    FollowEdits,
     /// This and the next run only in a game that has spaces, as do `Route` and `Carry`.
     PlaceSpaces,
     Locate,
@@ -62,9 +68,15 @@ pub(crate) enum AfterPhysics {
 pub(crate) struct NavSchedules {
     pub sync: InternedScheduleLabel,
     pub agents: InternedScheduleLabel,
+    pub carry: InternedScheduleLabel,
 }
 
 impl NavSchedules {
+    pub fn all_in(schedule: impl ScheduleLabel) -> Self {
+        let schedule = schedule.intern();
+        Self { sync: schedule, agents: schedule, carry: schedule }
+    }
+
     pub fn order_phases(self, app: &mut App) {
         use NavGridSystems::*;
         app.configure_sets(self.agents, Agents.before(TransformSystems::Propagate).before(Sync));
@@ -85,6 +97,8 @@ impl NavSchedules {
         );
         app.configure_sets(self.sync, steps.chain().in_set(Sync));
         let steps = (
+            AgentStep::BeginTick,
+            AgentStep::FollowEdits,
             AgentStep::PlaceSpaces,
             AgentStep::Locate,
             AgentStep::ListTargets,
@@ -96,9 +110,9 @@ impl NavSchedules {
         );
         app.configure_sets(self.agents, steps.chain().in_set(Agents));
         let steps = (AfterPhysics::PlaceSpaces, AfterPhysics::Carry).chain();
-        app.configure_sets(PostUpdate, steps.in_set(Carry));
+        app.configure_sets(self.carry, steps.in_set(Carry));
         app.configure_sets(
-            PostUpdate,
+            self.carry,
             Carry.after(Agents).before(TransformSystems::Propagate).before(Sync),
         );
     }

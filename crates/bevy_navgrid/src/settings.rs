@@ -198,7 +198,7 @@ impl RequestSettings {
 #[non_exhaustive]
 pub struct Execution {
     /// Run them inside the frame, on the budgets below, so that every run gives the same results
-    /// on the same frames. A build without Bevy's `multi_threaded` always does.
+    /// on the same frames. Lockstep turns it on, and refuses to have it turned off. A build without Bevy's `multi_threaded` always does.
     pub inline: bool,
     /// Inline: the tiles of 32 by 32 columns that are scanned or repaired a frame, at least 1.
     pub tiles_per_frame: u32,
@@ -231,5 +231,5 @@ impl Execution {
 }
 
 /// The last valid settings, in metres.
-#[derive(Resource, Deref, PartialEq)]
+#[derive(Resource, Clone, Deref, PartialEq)]
 pub struct ActiveSettings(pub NavGridSettings);

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     backend::contract::Character,
+    clock::Delta,
     placement::Placements,
     space::{Space, components::InSpace, frames::Frames},
 };
@@ -66,7 +67,7 @@ pub fn carry<const PASS: u8>(
     mut passengers: Query<Passenger, With<InSpace>>,
     mut transforms: ParamSet<(Placements, Query<&mut Transform>)>,
     frames: Res<Frames>,
-    time: Res<Time>,
+    delta: Delta,
 ) {
     for PassengerItem { entity, agent, parent, motion, mut character } in &mut passengers {
         let NavMotion { space, whereabouts: Some(whereabouts), .. } = motion.into_inner() else {
@@ -80,7 +81,7 @@ pub fn carry<const PASS: u8>(
         } else {
             frame.map_or(aboard.pose, |frame| frame.pose)
         };
-        aboard.follow(pose, if PASS == 0 { time.delta_secs() } else { 0.0 });
+        aboard.follow(pose, if PASS == 0 { delta.seconds() } else { 0.0 });
         aboard.realm = frame.map_or(aboard.realm, |frame| frame.realm);
         let mut parent = parent.map(ChildOf::parent);
         if let Some(above) = parent.filter(|_| aboard.placed.is_none()) {

@@ -1,8 +1,8 @@
 //! Targets that are not one place: a search picks one, and the agent then walks there as to any.
 
-use std::sync::Arc;
+use std::{hash::BuildHasher, sync::Arc};
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{ecs::system::SystemParam, platform::hash::FixedHasher, prelude::*};
 use navgrid::{NavFilter, Path, PathError, PathQuery, WalkState};
 
 use super::{
@@ -13,11 +13,11 @@ use super::{
     motion::NavMotion,
     order::{Order, Source},
     refuge::{Flight, Refuge},
-    roll::Turns,
     target::TargetBodies,
 };
 use crate::{
     backend::contract::TargetShapes,
+    clock::Delta,
     grid::nav_grid::NavGrid,
     placement::Placements,
     requests::{
@@ -29,6 +29,7 @@ use crate::{
         frames::Frames,
         parts::{Each, EachMut},
     },
+    turns::Turns,
 };
 
 /// Seconds between two looks for the nearest of a set, while the world changes.
@@ -143,19 +144,27 @@ fn refuge_range(agent: &NavAgent, grid: &NavGrid) -> f32 {
 #[derive(SystemParam)]
 pub struct Options<'w, 's> {
     sets: ResMut<'w, GoalSets>,
-    lists: Query<'w, 's, Option<Ref<'static, NavGoals>>>,
-    members: Query<'w, 's, (&'static NavGoalOf, Ref<'static, GlobalTransform>)>,
+    lists: Query<'w, 's, Option<&'static NavGoals>>,
+    members: Query<'w, 's, &'static NavGoalOf>,
     placements: Placements<'w, 's>,
     grids: Each<'w, 's, NavGrid>,
     frames: Res<'w, Frames>,
-    time: Res<'w, Time>,
+    delta: Delta<'w>,
+    turns: Turns<'w>,
 }
 
 impl Options<'_, '_> {
     /// Decides whether a choice is to be made anew in this frame.
-    fn review(&mut self, choice: &mut Choice, feet: Vec3, state: WalkState, filter: &NavFilter) {
+    fn review(
+        &mut self,
+        choice: &mut Choice,
+        feet: Vec3,
+        state: WalkState,
+        filter: &NavFilter,
+        now: f64,
+    ) {
         let (revision, seconds) =
-            (self.grids.get(choice.space).map_or(0, NavGrid::revision), self.time.delta_secs());
+            (self.grids.get(choice.space).map_or(0, NavGrid::revision), self.delta.seconds());
         let has_jumped =
             std::mem::replace(&mut choice.last_feet, feet).distance(feet) > 2.0 + 100.0 * seconds;
         let is_at_rest = matches!(state, WalkState::Idle | WalkState::Arrived);
@@ -167,14 +176,20 @@ impl Options<'_, '_> {
                 let list = self.lists.get(entity);
                 choice.is_lost = list.is_err();
                 let list = list.ok().flatten();
-                let has_moved =
-                    |member| self.members.get(member).is_ok_and(|(_, place)| place.is_changed());
-                let set = self.sets.look_at((entity, choice.space), |listed| match &list {
-                    Some(list) => list.is_changed() || list.iter().any(has_moved),
-                    None => listed != Some(0),
+                let members = || list.into_iter().flat_map(|list| list.iter());
+                let set = self.sets.look_at((entity, choice.space), || {
+                    let hash = |member: Entity| {
+                        let place = self
+                            .members
+                            .contains(member)
+                            .then(|| self.placements.frame_within(member));
+                        let place =
+                            place.map(|place| place.affine().to_cols_array().map(f32::to_bits));
+                        FixedHasher.hash_one((member, place))
+                    };
+                    members().map(hash).fold(0, u64::wrapping_add)
                 });
-                let is_member =
-                    |member| self.members.get(member).is_ok_and(|(of, _)| of.0 == entity);
+                let is_member = |member| self.members.get(member).is_ok_and(|of| of.0 == entity);
                 if choice.member().is_some_and(|member| !is_member(member)) {
                     (choice.picked, choice.wait) = (None, 0.0);
                 }
@@ -184,7 +199,9 @@ impl Options<'_, '_> {
                 choice.is_due &= !choice.is_lost && choice.ticket.is_none();
                 if choice.is_due {
                     choice.basis.version = set.version;
-                    set.want_listing(revision, list.as_deref());
+                    set.want_listing(revision, || {
+                        self.turns.sorted(members(), |member| *member).collect()
+                    });
                 }
             }
             Goal::AwayFrom(entity) => {
@@ -200,9 +217,9 @@ impl Options<'_, '_> {
                 } else {
                     BEAT
                 };
-                let now = self.time.elapsed_secs_f64();
-                let is_beat =
-                    (now / period) as u64 != ((now - self.time.delta_secs_f64()) / period) as u64;
+
+                let is_beat = (now / period) as u64
+                    != ((now - self.delta.get().as_secs_f64()) / period) as u64;
                 if let Some(Picked::Refuge(refuge)) = &choice.picked {
                     choice.flight.observe(refuge, state);
                 }
@@ -234,7 +251,9 @@ pub fn review_choices(
     mut options: Options,
 ) {
     options.sets.begin_frame();
-    for (space, mut requests) in queues.iter() {
+    choosers.seconds += options.delta.get().as_secs_f64();
+    let now = choosers.seconds;
+    for (space, mut requests) in options.turns.sorted(queues.iter(), |queue| queue.0.0) {
         let Some(grid) = options.grids.get(space) else { continue };
         for (entity, ticket, answer) in std::mem::take(&mut requests.for_choosers) {
             let Ok((agent, target, motion)) = agents.get_mut(entity) else { continue };
@@ -253,7 +272,7 @@ pub fn review_choices(
             }
         }
     }
-    choosers.0.retain(|&entity| {
+    choosers.agents.retain(|&entity| {
         let Ok((_, target, motion)) = agents.get_mut(entity) else { return false };
         let has_leg = motion.leg().is_some();
         let NavMotion { choice, walker, journey, space, .. } = motion.into_inner();
@@ -288,32 +307,35 @@ pub fn review_choices(
         });
         // It keeps to its choice while a platform takes it there.
         if !has_leg {
-            options.review(choice, feet, walker.state(), walker.filter());
+            options.review(choice, feet, walker.state(), walker.filter(), now);
         }
         true
     });
 }
 
-/// The agents that have, or had in the last frame, a target that needs a choice.
-#[derive(Resource, Default)]
-pub struct Choosers(bevy::ecs::entity::EntityIndexSet);
+#[derive(Resource, Clone, Default)]
+pub struct Choosers {
+    /// Those that have, or had in the last frame, a target that needs a choice.
+    agents: bevy::ecs::entity::EntityIndexSet,
+    /// For which there have been any. It sets the beat.
+    seconds: f64,
+}
 
 pub fn list_choosers(
     mut choosers: ResMut<Choosers>,
     turns: Turns,
-    changed: Query<
-        (Entity, &NavTarget),
-        (With<NavAgent>, Or<(Changed<NavTarget>, Added<NavAgent>)>),
-    >,
+    agents: Query<(Entity, &NavTarget), With<NavAgent>>,
 ) {
-    let new = changed.iter().filter(|(_, target)| target.goal.needs_choice());
+    let new = agents
+        .iter()
+        .filter(|(entity, target)| target.goal.needs_choice() && !choosers.agents.contains(entity));
     let mut new = Vec::from_iter(new.map(|(entity, _)| entity));
-    turns.sort(&mut new);
-    choosers.0.extend(new);
+    new.sort_by_key(|entity| turns.of(*entity));
+    choosers.agents.extend(new);
 }
 
 pub fn has_choosers(choosers: Res<Choosers>) -> bool {
-    !choosers.0.is_empty()
+    !choosers.agents.is_empty()
 }
 
 pub fn ask_for_choices(
@@ -325,7 +347,7 @@ pub fn ask_for_choices(
     shapes: Res<TargetShapes>,
     grids: Each<NavGrid>,
 ) {
-    for &entity in choosers.0.iter() {
+    for &entity in choosers.agents.iter() {
         let Ok((agent, motion, own_set)) = agents.get_mut(entity) else { continue };
         let NavMotion { choice: Some(choice), frame, walker, .. } = motion.into_inner() else {
             continue;

@@ -7,20 +7,21 @@ use super::{
     components::{LastSeen, NavAgent, NavAvoid},
     motion::NavMotion,
     report::Reporter,
-    roll::Turns,
     whereabouts::Leg,
 };
 use crate::{
+    clock::Delta,
     grid::{
         access::Grids,
         pin::{Place, place_of},
     },
     placement::Placements,
     space::{Space, membership::Spaces, parts::EachMut},
+    turns::Turns,
     warning::Warnings,
 };
 
-#[derive(Resource, Default, Deref, DerefMut)]
+#[derive(Resource, Clone, Default, Deref, DerefMut)]
 pub struct AgentCrowd(navgrid::Crowd);
 
 /// It reports too, since a second pass over the agents would cost more than either job.
@@ -79,7 +80,7 @@ pub struct Bystanders<'w, 's> {
     bodies: Query<'w, 's, (Entity, &'static NavAvoid, &'static mut LastSeen), Without<NavAgent>>,
     placements: Placements<'w, 's>,
     spaces: Spaces<'w, 's>,
-    time: Res<'w, Time>,
+    delta: Delta<'w>,
     turns: Turns<'w>,
 }
 
@@ -102,7 +103,7 @@ impl Bystanders<'_, '_> {
                 .0
                 .replace(place)
                 .filter(|last| last.space == space)
-                .map(|last| (feet - last.point) / self.time.delta_secs());
+                .map(|last| (feet - last.point) / self.delta.seconds());
             let velocity =
                 velocity.filter(|velocity| velocity.length() < TOP_SPEED).unwrap_or_default();
             let Some(mut crowd) = crowds.get(space) else { return };

@@ -4,15 +4,16 @@ use bevy::prelude::*;
 use navgrid::GateId;
 
 use super::{events::GateAbandoned, motion::NavMotion};
-use crate::overlay::gate::NavGateStatus;
+use crate::{overlay::gate::NavGateStatus, turns::Turns};
 
 /// Lets go for those who can no longer say so: the despawned, the disabled and the replaced.
 pub fn drop_absent_users(
     mut commands: Commands,
     mut gates: Query<(Entity, &mut NavGateStatus)>,
     agents: Query<&NavMotion>,
+    turns: Turns,
 ) {
-    for (gate, mut status) in &mut gates {
+    for (gate, mut status) in turns.sorted(&mut gates, |gate| gate.0) {
         let is_using = |motion: &NavMotion| {
             motion.walker.gates_in_use().any(|id| id == GateId(gate.to_bits()))
                 || motion

@@ -44,10 +44,12 @@ impl Listing {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct GoalSet {
     /// Changes when a member comes, goes or moves.
     pub version: u64,
+    /// A hash of the members and their places, by which that is noticed.
+    fingerprint: u64,
     /// `None` once it is out of date. Members' shapes change with the grid, so it has a revision.
     listing: Option<(u64, Listing)>,
     /// The members whose shapes are looked up in this frame, for a new listing.
@@ -56,7 +58,7 @@ pub struct GoalSet {
 }
 
 /// The sets that agents choose from. All who use one share its list.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct GoalSets {
     /// A set is listed apart for each space, with the members that are in that.
     sets: HashMap<(Entity, Space), GoalSet>,
@@ -69,16 +71,19 @@ impl GoalSets {
         self.sets.retain(|_, set| std::mem::take(&mut set.is_in_use));
     }
 
-    /// `has_changed` is asked once a frame for each set, given how many members it was last listed with.
+    /// `fingerprint` is asked once a frame for each set.
     pub fn look_at(
         &mut self,
         key: (Entity, Space),
-        has_changed: impl FnOnce(Option<usize>) -> bool,
+        fingerprint: impl FnOnce() -> u64,
     ) -> &mut GoalSet {
         let set = self.sets.entry(key).or_default();
-        let count = set.listing.as_ref().map(|(_, listing)| listing.members.len());
-        if !std::mem::replace(&mut set.is_in_use, true) && (set.version == 0 || has_changed(count))
-        {
+        let now = if std::mem::replace(&mut set.is_in_use, true) {
+            set.fingerprint
+        } else {
+            fingerprint()
+        };
+        if std::mem::replace(&mut set.fingerprint, now) != now || set.version == 0 {
             self.versions += 1;
             (set.version, set.listing) = (self.versions, None);
         }
@@ -113,11 +118,11 @@ impl GoalSets {
 
 impl GoalSet {
     /// Has a listing made in this frame, unless there is a current one.
-    pub fn want_listing(&mut self, revision: u64, members: Option<&NavGoals>) {
+    pub fn want_listing(&mut self, revision: u64, members: impl FnOnce() -> Vec<Entity>) {
         if self.to_list.is_none()
             && self.listing.as_ref().is_none_or(|(known, _)| *known != revision)
         {
-            self.to_list = Some(members.map(|members| members.0.clone()).unwrap_or_default());
+            self.to_list = Some(members());
         }
     }
 }

@@ -10,9 +10,11 @@ use super::{
     order::{Order, Source},
 };
 use crate::{
+    clock::Lockstep,
     grid::{nav_grid::NavGrid, pin::Place},
     placement::Placements,
     space::{Space, parts::Each},
+    turns::Roll,
 };
 
 /// A command that gives each agent of a group a [`NavTarget`] at its own place in a formation.
@@ -55,6 +57,10 @@ impl Command for OrderGroup {
     fn apply(mut self, world: &mut World) {
         let mut seen = EntityHashSet::new();
         self.units.retain(|unit| world.get::<NavAgent>(*unit).is_some() && seen.insert(*unit));
+        // The list is often a query's.
+        if world.contains_resource::<Lockstep>() {
+            self.units.sort_by_key(|unit| world.resource::<Roll>().turn_of(*unit));
+        }
         for unit in &self.units {
             world.entity_mut(*unit).insert(NavTarget::point(self.goal)).remove::<March>();
         }
@@ -70,9 +76,10 @@ impl Command for OrderGroup {
 }
 
 /// The orders whose places are yet to be given out.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct GroupOrders(Vec<WaitingOrder>);
 
+#[derive(Clone)]
 struct WaitingOrder {
     order: OrderGroup,
     /// The revision of the grid in which no member could reach the goal.

@@ -13,10 +13,12 @@ use super::{
     whereabouts::{Aboard, Destination, Leg, Mark},
 };
 use crate::{
+    clock::Delta,
     grid::{
         access::Grids,
         pin::{Pin, Pinned, Place},
     },
+    news::{News, Reader},
     placement::Placements,
     space::{Space, components::InSpace, frames::Frames, membership::Spaces},
 };
@@ -110,7 +112,7 @@ pub fn find_spaces(
     mut agents: Query<(Entity, &NavAgent, &Transform, Option<&InSpace>, &mut NavMotion)>,
     mut locator: Locator,
     grids: Grids,
-    time: Res<Time>,
+    delta: Delta,
 ) {
     for (entity, agent, transform, named, motion) in &mut agents {
         let (motion, lift) = (motion.into_inner(), Vec3::Y * agent.origin_height);
@@ -128,15 +130,15 @@ pub fn find_spaces(
             .routine
             .map(|routine| routine.translation - lift)
             .or(motion.frame.as_ref().map(|frame| frame.feet));
-        let has_jumped = last
-            .is_some_and(|last| last.distance(feet) > TELEPORT + agent.speed * time.delta_secs());
+        let has_jumped =
+            last.is_some_and(|last| last.distance(feet) > TELEPORT + agent.speed * delta.seconds());
         let is_adrift = motion.frame.is_some() && motion.walker.is_off_grid()
             || grids.get(motion.space).is_none();
         let is_crossing =
             motion.walker.crossing().is_some() || matches!(motion.leg(), Some(Leg::Stride { .. }));
         let whereabouts = motion.whereabouts.get_or_insert_default();
         whereabouts.until_search =
-            if is_adrift { whereabouts.until_search - time.delta_secs() } else { 0.0 };
+            if is_adrift { whereabouts.until_search - delta.seconds() } else { 0.0 };
         let profile = agent.profile.as_deref();
         let found = if let Some(pin) = &mut whereabouts.search {
             match pin.resolve(&grids, profile) {
@@ -213,13 +215,15 @@ pub fn find_goals(
     bodies: Res<TargetBodies>,
     frames: Res<Frames>,
     grids: Grids,
+    mut news: News,
 ) {
+    let unread = news.read(Reader::Goals);
     for (agent, target, patrol, march, motion) in &mut agents {
-        let is_new_target = target.as_ref().is_some_and(Ref::is_changed);
+        let is_new_target = target.as_ref().is_some_and(|target| unread.has(target));
         let orders = [target.is_some(), patrol.is_some(), march.is_some()];
         let has_news = is_new_target
-            || patrol.as_ref().is_some_and(Ref::is_changed)
-            || march.as_ref().is_some_and(Ref::is_changed);
+            || patrol.as_ref().is_some_and(|patrol| unread.has(patrol))
+            || march.as_ref().is_some_and(|march| unread.has(march));
         if !has_news && motion.routine.is_some_and(|routine| routine.orders == orders) {
             continue;
         }

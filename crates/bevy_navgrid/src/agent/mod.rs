@@ -18,7 +18,6 @@ pub mod patrol;
 pub mod plane;
 pub mod refuge;
 pub mod report;
-pub mod roll;
 pub mod routine;
 pub mod step;
 pub mod target;
@@ -39,11 +38,12 @@ use crate::{
     requests::{filters::sweep_filters, journeys::claim_request_journeys},
     schedule::{AfterPhysics, AgentStep, NavGridSystems, NavSchedules, SyncStep},
     space::{frames::Frames, parts::init_everywhere},
+    turns::enrol,
 };
 
 pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
     let list = (
-        patrol::begin_patrols.run_if(any_with_component::<NavPatrol>),
+        patrol::begin_patrols,
         group::give_places.run_if(group::has_work),
         choice::list_choosers,
         choice::review_choices.run_if(choice::has_choosers),
@@ -76,6 +76,8 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
             doubts::check_agents.after(AgentStep::DriveControllers).in_set(NavGridSystems::Agents);
         app.add_systems(schedules.agents, check);
     }
+    enrol::<NavAgent>(app);
+    enrol::<components::NavAvoid>(app);
     init_everywhere::<AgentCrowd>(app);
     app.init_resource::<TargetSpaces>()
         .init_resource::<TargetShapes>()
@@ -83,15 +85,12 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
         .init_resource::<GroupOrders>()
         .init_resource::<choice::Choosers>()
         .init_resource::<goal_sets::GoalSets>()
-        .init_resource::<roll::Roll>()
-        .add_observer(roll::enrol)
-        .add_observer(roll::strike_off)
         .add_observer(report::forget_removed)
         .add_systems(
             schedules.agents,
             (locate, list, route, walk, carry::carry::<1>.in_set(AgentStep::Carry)),
         )
-        .add_systems(PostUpdate, carry::carry::<2>.in_set(AfterPhysics::Carry))
+        .add_systems(schedules.carry, carry::carry::<2>.in_set(AfterPhysics::Carry))
         .add_systems(
             schedules.sync,
             (claim.before(claim_request_journeys), drop_users, keep_filters),

@@ -169,6 +169,13 @@ impl NavMotion {
         }
     }
 
+    /// A clone, for a snapshot that holds the agent's other components too.
+    pub(crate) fn exact_copy(&self) -> Self {
+        let mut copy = self.clone();
+        *copy.routine = *self.routine;
+        copy
+    }
+
     pub(crate) fn is_solid(&self) -> bool {
         self.frame.as_ref().is_some_and(|frame| frame.gait.solid)
     }

@@ -9,6 +9,11 @@ use super::{
     motion::{NavAgentState, NavMotion},
     order::{Order, Source},
 };
+use crate::{
+    clock::Delta,
+    news::{News, Reader},
+    turns::Turns,
+};
 
 /// Seconds after which a point that cannot be got to is left out of this round.
 const GIVE_UP_AFTER: f32 = 1.5;
@@ -140,10 +145,12 @@ impl NavPatrol {
 pub fn begin_patrols(
     mut commands: Commands,
     mut patrols: Query<(Entity, &mut NavPatrol, Option<Ref<NavTarget>>), Changed<NavPatrol>>,
+    mut news: News,
 ) {
+    let unread = news.read(Reader::Patrols);
     for (entity, mut patrol, target) in patrols.iter_mut().filter(|patrol| patrol.1.leg == 0) {
         patrol.leg = 1;
-        if target.is_some_and(|target| !target.is_changed()) {
+        if target.is_some_and(|target| !unread.has(&target)) {
             commands.entity(entity).try_remove::<NavTarget>();
         }
     }
@@ -152,9 +159,10 @@ pub fn begin_patrols(
 pub fn advance_patrols(
     mut commands: Commands,
     mut patrols: Query<(Entity, &mut NavPatrol, &NavAgentState, &NavMotion), Without<NavTarget>>,
-    time: Res<Time>,
+    delta: Delta,
+    turns: Turns,
 ) {
-    for (entity, mut patrol, state, motion) in &mut patrols {
+    for (entity, mut patrol, state, motion) in turns.sorted(&mut patrols, |patrol| patrol.0) {
         let (index, following) = (patrol.current(), patrol.following());
         let Some(&point) = patrol.points.get(index).filter(|_| motion.frame.is_some()) else {
             continue;
@@ -174,7 +182,7 @@ pub fn advance_patrols(
             _ => continue,
         };
         let Some((index, is_returning)) = following else { continue };
-        patrol.waited += time.delta_secs();
+        patrol.waited += delta.seconds();
         if patrol.waited >= wait {
             (patrol.index, patrol.is_returning) = (index, is_returning);
             (patrol.has_reached, patrol.waited) = (false, 0.0);

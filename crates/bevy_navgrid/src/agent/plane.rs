@@ -58,5 +58,9 @@ pub fn without_depth(parent: GlobalTransform) -> GlobalTransform {
 /// The turn about z that faces a heading on the grid, which is of unit length.
 pub fn facing(heading: Vec2, projection: &Projection) -> Option<Quat> {
     let way = projection.outward()?.direction(Vec3::new(heading.x, 0.0, heading.y));
-    Some(Quat::from_rotation_arc_2d(projection.plane()?.forward.normalize(), way.xy()))
+    let forward = projection.plane()?.forward.normalize();
+    // Halfway between no turn and twice the turn, as on the ground.
+    let half =
+        Vec2::new(forward.perp_dot(way.xy()), 1.0 + forward.dot(way.xy())).normalize_or(Vec2::X);
+    Some(Quat::from_xyzw(0.0, 0.0, half.x, half.y))
 }

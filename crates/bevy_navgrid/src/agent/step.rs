@@ -1,6 +1,9 @@
 //! Moves and turns each agent.
 
-use std::ops::DerefMut;
+use std::{
+    f32::consts::{FRAC_PI_2, PI},
+    ops::DerefMut,
+};
 
 use bevy::prelude::*;
 use navgrid::{Crowd, Projection, Situation, WalkState};
@@ -16,6 +19,7 @@ use super::{
 };
 use crate::{
     backend::contract::{BodySize, Character, ControllerOrder},
+    clock::Delta,
     grid::access::{GridRef, Grids},
     space::{Space, parts::Each},
 };
@@ -24,9 +28,9 @@ pub(super) fn step(
     mut agents: Query<(&mut Character, &NavAgent, &mut NavMotion, &mut Transform)>,
     crowds: Each<AgentCrowd>,
     grids: Grids,
-    time: Res<Time>,
+    delta: Delta,
 ) {
-    let (Some(world), seconds) = (crowds.get(Space::WORLD), time.delta_secs()) else { return };
+    let (Some(world), seconds) = (crowds.get(Space::WORLD), delta.seconds()) else { return };
     for_each_agent(&mut agents, |(character, agent, motion, transform)| {
         let motion = motion.into_inner();
         match &mut *motion.routine {
@@ -211,11 +215,49 @@ fn turn(
     let in_plane = plane.and_then(|plane| plane::facing(heading, plane));
     let wanted = in_plane.unwrap_or(Quat::from_xyzw(0.0, half.x, 0.0, half.y));
     let wanted = parent.map_or(wanted, |parent| parent.rotation().inverse() * wanted);
-    let apart = 1.0 - rotation.dot(wanted).abs();
+    let cosine = dot(rotation, wanted);
+    let apart = 1.0 - cosine.abs();
     let turned = match apart {
         ..SAME => return None,
         _ if apart < radians * radians / 10.0 && radians < 3.0 => wanted,
-        _ => rotation.rotate_towards(wanted, radians.min(7.0)),
+        _ => turn_towards(rotation, wanted, cosine, radians),
     };
     (turned.is_finite() && turned != rotation).then_some(turned)
+}
+
+/// glam's own adds up in an order that depends on the machine.
+#[inline]
+fn dot(a: Quat, b: Quat) -> f32 {
+    a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w
+}
+
+/// As `Quat::rotate_towards`, with the same bits on every machine.
+fn turn_towards(from: Quat, to: Quat, cosine: f32, radians: f32) -> Quat {
+    let (half, (sin, cos)) = (radians.min(PI) / 2.0, libm::sincosf(radians.min(PI) / 2.0));
+    if half == FRAC_PI_2 || cosine.abs() >= cos {
+        return to;
+    }
+    let aside = to * cosine.signum() - from * cosine.abs();
+    let turned = from * cos + aside * (sin / dot(aside, aside).sqrt());
+    turned / dot(turned, turned).sqrt()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_turns_as_glam_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..1000 {
+            let [from, to] = [(); 2]
+                .map(|()| Quat::from_array([(); 4].map(|()| random.f32() - 0.5)).normalize());
+            let radians = 4.0 * random.f32();
+            let turned = turn_towards(from, to, dot(from, to), radians);
+            assert!(
+                turned.dot(from.rotate_towards(to, radians)).abs() > 1.0 - 1e-5,
+                "{from} {to} {radians}"
+            );
+        }
+    }
 }

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// The chased entities that exist: their feet, and the radius that avoidance keeps agents from.
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub struct TargetBodies(EntityHashMap<(Place, Option<f32>)>, Projection);
 
 impl TargetBodies {

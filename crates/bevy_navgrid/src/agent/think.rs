@@ -1,7 +1,5 @@
 //! Shows each walker its world. Agents think side by side, and change nothing but themselves.
 
-use std::sync::atomic::Ordering;
-
 use bevy::{
     ecs::{query::QueryData, system::SystemParam},
     prelude::*,
@@ -24,7 +22,9 @@ use super::{
 };
 use crate::{
     backend::contract::{Character, TargetShapes},
+    clock::Delta,
     grid::access::{GridRef, Grids},
+    news::{News, Reader, Unread},
     overlay::link::NavLink,
     placement::Placements,
     requests::queue::{Client, RequestQueue},
@@ -60,7 +60,7 @@ pub struct Surroundings<'w, 's> {
     requests: Each<'w, 's, RequestQueue>,
     grids: Grids<'w, 's>,
     frames: Res<'w, Frames>,
-    time: Res<'w, Time>,
+    delta: Delta<'w>,
 }
 
 pub fn has_answers(queues: Each<RequestQueue>) -> bool {
@@ -93,8 +93,9 @@ pub fn keep_filters(agents: Query<(&NavAgent, &NavMotion)>, grids: Grids) {
     }
 }
 
-pub fn think(mut agents: Query<Thinker>, around: Surroundings) {
-    let (world, seconds) = (around.grids.world(), around.time.delta_secs());
+pub fn think(mut agents: Query<Thinker>, around: Surroundings, mut news: News) {
+    let unread = news.read(Reader::Think);
+    let (world, seconds) = (around.grids.world(), around.delta.seconds());
     let (is_ready, grid, changes) =
         (world.grid.is_ready(), world.grid.snapshot(), &world.state.history);
     for_each_agent(&mut agents, |mut thinker| {
@@ -103,10 +104,10 @@ pub fn think(mut agents: Query<Thinker>, around: Surroundings) {
             Some(routine) if routine.is_in_world => {
                 is_ready
                     && thinker.parent.is_none()
-                    && thinker.keeps(routine, thinker.transform.translation)
+                    && thinker.keeps(routine, thinker.transform.translation, unread)
                     && thinker.motion.walker.cruises(grid, changes, seconds)
             }
-            Some(routine) => thinker.cruises_elsewhere(routine, &around),
+            Some(routine) => thinker.cruises_elsewhere(routine, &around, unread),
         };
         if goes_on {
             return;
@@ -161,7 +162,12 @@ impl ThinkerItem<'_, '_> {
     }
 
     #[inline(never)]
-    fn cruises_elsewhere(&mut self, routine: Routine, around: &Surroundings) -> bool {
+    fn cruises_elsewhere(
+        &mut self,
+        routine: Routine,
+        around: &Surroundings,
+        unread: Unread,
+    ) -> bool {
         let Some(of) = around.grids.get(self.motion.space) else { return false };
         let translation = match self.motion.aboard() {
             Some(aboard) => aboard.local.translation,
@@ -171,22 +177,22 @@ impl ThinkerItem<'_, '_> {
             None => return false,
         };
         of.grid.is_ready()
-            && self.keeps(routine, translation)
+            && self.keeps(routine, translation, unread)
             && self.motion.walker.cruises(
                 of.grid.snapshot(),
                 &of.state.history,
-                around.time.delta_secs(),
+                around.delta.seconds(),
             )
     }
 
     #[inline]
-    fn keeps(&self, routine: Routine, translation: Vec3) -> bool {
+    fn keeps(&self, routine: Routine, translation: Vec3, unread: Unread) -> bool {
         routine.translation == translation
             && routine.orders == self.orders()
-            && !(self.agent.is_changed() || self.character.is_changed())
-            && self.target.as_ref().is_none_or(|target| !target.is_changed())
-            && self.patrol.as_ref().is_none_or(|patrol| !patrol.is_changed())
-            && self.march.as_ref().is_none_or(|march| !march.is_changed())
+            && !(unread.has(&self.agent) || unread.has(&self.character))
+            && self.target.as_ref().is_none_or(|target| !unread.has(target))
+            && self.patrol.as_ref().is_none_or(|patrol| !unread.has(patrol))
+            && self.march.as_ref().is_none_or(|march| !unread.has(march))
     }
 
     #[inline(never)]
@@ -280,7 +286,7 @@ impl ThinkerItem<'_, '_> {
             return Ok(Some(view));
         }
         grid.keep_filter(profile, &self.agent.filter)?;
-        of.state.has_new_filters.store(true, Ordering::Relaxed);
+        of.state.has_new_filters.raise();
         Ok(self
             .agent
             .view(grid, self.motion.walker.filter())
@@ -362,7 +368,7 @@ impl ThinkerItem<'_, '_> {
             && self.motion.leg().is_none()
             && order.is_none_or(|order| matches!(order.target.goal, Goal::Point(_)));
         let (seconds, plain_orders) =
-            (seconds.unwrap_or(around.time.delta_secs()), is_plain.then(|| self.orders()));
+            (seconds.unwrap_or(around.delta.seconds()), is_plain.then(|| self.orders()));
         Ok(Frame { gait, feet, seconds, plain_orders, parent: parent.map(Box::new) })
     }
 }

@@ -10,6 +10,7 @@ use navgrid::setters;
 
 use super::file::{RonError, RonReader};
 use crate::{
+    clock::{Clock, Lockstep},
     grid::{nav_grid::NavGrid, state::GridState},
     settings::NavGridSettings,
     warning::Warnings,
@@ -116,12 +117,19 @@ fn apply_file(
     mut loads: MessageReader<AssetEvent<NavGridSettingsFile>>,
     mut failures: MessageReader<AssetLoadFailedEvent<NavGridSettingsFile>>,
     files: Res<Assets<NavGridSettingsFile>>,
+    lockstep: Option<Res<Lockstep>>,
+    clock: Res<Clock>,
 ) {
     let id = source.handle.id();
     let has_loaded =
         loads.read().filter(|event| event.is_added(id) || event.is_modified(id)).count() > 0;
-    if let Some(file) = files.get(id).filter(|_| has_loaded) {
-        commands.insert_resource(file.0.clone());
+    if has_loaded && lockstep.is_some() && clock.frame > 0 && !state.readiness.awaits_settings {
+        let error = "the settings file has changed, but in lockstep `NavGridSettingsPlugin` does not apply it again, since other peers would not";
+        warnings.always(source.error.insert(error.into()).clone());
+    } else if let Some(file) = files.get(id).filter(|_| has_loaded) {
+        let mut settings = file.0.clone();
+        settings.execution.inline |= lockstep.is_some();
+        commands.insert_resource(settings);
         (state.readiness.awaits_settings, source.error) = (false, None);
     }
     if let Some(failure) = failures.read().filter(|failure| failure.id == id).last() {

@@ -14,7 +14,7 @@ use crate::{
     job::Job,
     schedule::NavGridSystems,
     space::Space,
-    warning::Warnings,
+    warning::{Warnings, send_warnings},
 };
 
 #[derive(Asset, TypePath)]
@@ -170,7 +170,10 @@ struct Saving {
 pub fn install(app: &mut App, schedule: bevy::ecs::schedule::InternedScheduleLabel) {
     app.register_type::<SaveGrid>().add_systems(
         schedule,
-        save_grids.run_if(any_with_component::<SaveGrid>).after(NavGridSystems::Report),
+        save_grids
+            .run_if(any_with_component::<SaveGrid>)
+            .in_set(NavGridSystems::Report)
+            .after(send_warnings),
     );
 }
 

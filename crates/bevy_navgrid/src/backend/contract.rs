@@ -9,7 +9,7 @@ use bevy::{
 use navgrid::{Bounds, Claim, ColliderId, Geometry, GoalVolume, InputError, Panel};
 
 use super::presence::Usage;
-use crate::{grid::pending::ColliderShape, schedule::NavSchedules};
+use crate::{clock::Lockstep, grid::pending::ColliderShape, schedule::NavSchedules};
 
 pub trait Backend: Sync {
     /// Adds the systems that report changed colliders to the grid's inbox, and that hold the grid
@@ -29,6 +29,8 @@ pub trait Backend: Sync {
 pub trait ColliderSet: Send + Sync {
     /// Adds or replaces a collider, and says what it needs scanned.
     fn insert(&mut self, id: ColliderId, shape: &ColliderShape) -> Result<Claim, InputError>;
+    /// The box that a collider would have.
+    fn measure(&self, shape: &ColliderShape) -> Bounds;
     fn remove(&mut self, id: ColliderId);
     fn bounds(&self, id: ColliderId) -> Option<Bounds>;
     /// The colliders as they are now.
@@ -68,11 +70,13 @@ pub struct Character {
 }
 
 /// Whether any character has a body. It holds for one frame more, in which the last is made plain again.
+/// A rollback may repeat that frame.
 pub fn has_characters<IsPhysical: QueryFilter>(
     bodies: Query<(), (With<Character>, IsPhysical)>,
     mut had: Local<bool>,
+    lockstep: Option<Res<Lockstep>>,
 ) -> bool {
-    std::mem::replace(&mut *had, !bodies.is_empty()) || *had
+    std::mem::replace(&mut *had, !bodies.is_empty()) || *had || lockstep.is_some()
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +111,7 @@ pub struct ControllerOrder {
 }
 
 /// A gate as the backend sees it. The colliders on and under it are obstacles while they are scanned.
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct Leaves {
     /// From the backend: each of those colliders, and its box.
     pub parts: Vec<(Entity, Panel)>,
@@ -116,9 +120,9 @@ pub struct Leaves {
 }
 
 /// The entities that agents chase. The backend adds the shapes of those that have colliders.
-#[derive(Resource, Default, Deref, DerefMut)]
+#[derive(Resource, Clone, Default, Deref, DerefMut)]
 pub struct TargetShapes(EntityHashMap<Option<Arc<dyn GoalVolume>>>);
 
 /// The spaces of those that are in one. Their shapes are in its coordinates.
-#[derive(Resource, Default, Deref, DerefMut)]
+#[derive(Resource, Clone, Default, Deref, DerefMut)]
 pub struct TargetSpaces(EntityHashMap<Entity>);

@@ -64,6 +64,12 @@ pub fn install(app: &mut App, schedules: NavSchedules, choice: Choice) {
                 .configure_sets(schedules.sync, set.run_if(is_chosen));
         }
     }
+    // Only one runs, but a schedule that forbids an open order cannot know.
+    for pair in candidates.windows(2) {
+        let [first, second] = [pair[0], pair[1]].map(|backend| ServedBy(backend.usage().name));
+        app.configure_sets(schedules.agents, first.ambiguous_with(second))
+            .configure_sets(schedules.sync, first.ambiguous_with(second));
+    }
     // By now the other plugins are there, whatever their order.
     app.add_systems(Startup, move |world: &mut World| {
         let running = candidates.iter().find(|backend| backend.is_running(world));

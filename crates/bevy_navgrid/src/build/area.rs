@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// What one grid has been asked to scan.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Claimed {
     areas: HashMap<Claimant, Bounds>,
     journeys: HashMap<Claimant, [Vec3; 2]>,

@@ -14,7 +14,7 @@ use bevy::{
     tasks::futures_lite::future::yield_now,
 };
 use navgrid::{
-    Claim, ClaimId, ColliderId, GateId, Geometry, Grid, GridEdit, GridSettings, GridWork,
+    Bounds, Claim, ClaimId, ColliderId, GateId, Geometry, Grid, GridEdit, GridSettings, GridWork,
     InputError, LinkId, SavedGrid, Stage, Survey, Update, ZoneId,
 };
 
@@ -29,6 +29,7 @@ use crate::{
 const BATCH: usize = 512;
 
 /// Something that an update had to leave out.
+#[derive(Clone)]
 pub struct Problem {
     pub entity: Option<Entity>,
     pub outcome: &'static str,
@@ -99,8 +100,9 @@ pub struct GridBuilder {
     saved: Option<SavedGrid>,
 }
 
+#[derive(Clone)]
 pub struct Outcome {
-    pub builder: GridBuilder,
+    pub builder: Arc<GridBuilder>,
     pub update: Update,
     /// Whether the update differs from the grid that it started from.
     pub is_new: bool,
@@ -112,6 +114,17 @@ fn in_order<K: Ord + Copy, V>(changes: HashMap<K, Option<V>>) -> Vec<(K, Option<
     let mut changes: Vec<_> = changes.into_iter().collect();
     changes.sort_unstable_by_key(|(key, value)| (value.is_some(), *key));
     changes
+}
+
+/// Peers have other ids, so in lockstep things are sorted by what they are.
+fn bits_of(claim: Claim) -> (u8, [[u32; 3]; 2]) {
+    match claim {
+        Claim::Area(bounds) => (0, bounds.to_bits()),
+        Claim::Ground(bounds) => (1, bounds.to_bits()),
+        Claim::Presence(bounds) => (2, bounds.to_bits()),
+        Claim::Journey(from, to) => (3, Bounds::new(from, to).to_bits()),
+        _ => (4, default()),
+    }
 }
 
 impl GridBuilder {
@@ -180,7 +193,7 @@ impl GridBuilder {
         self.grid = update.grid.clone();
         Outcome {
             is_new: is_rebuilt || self.grid.revision() != before,
-            builder: self,
+            builder: Arc::new(self),
             update,
             problems,
         }
@@ -217,6 +230,7 @@ impl GridBuilder {
             changes.gates.entry(Entity::from_bits(id.0)).or_insert_with(|| Some(gate.clone()));
         }
         let fresh = Grid::new(new.grid.clone()).unwrap_or_default();
+        let fresh = if self.grid.is_repeatable() { fresh.repeatable() } else { fresh };
         for (profile, filter) in self.grid.live_filters() {
             // One that the new settings cannot serve is refused to whoever uses it next.
             _ = fresh.keep_filter(Some(profile), &filter);
@@ -226,10 +240,17 @@ impl GridBuilder {
     }
 
     async fn update_colliders(&mut self, changes: &mut Changes, problems: &mut Vec<Problem>) {
-        let solids = in_order(std::mem::take(&mut changes.solids));
+        let mut solids = in_order(std::mem::take(&mut changes.solids));
         let Some(colliders) = self.colliders.as_mut().filter(|_| !solids.is_empty()) else {
             return;
         };
+        if self.grid.is_repeatable() {
+            solids.sort_by_cached_key(|(entity, shape)| {
+                let old = colliders.bounds(ColliderId(entity.to_bits()));
+                [shape.as_ref().map(|shape| colliders.measure(shape)), old]
+                    .map(|bounds| bounds.map(Bounds::to_bits))
+            });
+        }
         for (count, (entity, shape)) in (1..).zip(solids) {
             let (id, outcome) = (ColliderId(entity.to_bits()), "the collider is not scanned");
             changes.touched.extend(colliders.bounds(id));
@@ -290,7 +311,13 @@ impl GridBuilder {
         }
         changes.touched.iter().for_each(|bounds| survey.touch(*bounds));
         let (was_unfinished, mut has_new_journeys) = (survey.unfinished().next().is_some(), false);
-        for (count, (claimant, claim)) in (1..).zip(in_order(claims)) {
+        let mut claims = in_order(claims);
+        if self.grid.is_repeatable() {
+            claims.sort_by_key(|(claimant, claim)| {
+                (claim.map(bits_of), self.claims.get(claimant).map(|old| old.0))
+            });
+        }
+        for (count, (claimant, claim)) in (1..).zip(claims) {
             let was_refused = self.refused.remove(&claimant);
             let Some(claim) = claim else {
                 if let Some((id, _)) = self.claims.remove(&claimant) {

@@ -36,17 +36,24 @@ impl NavGeometry {
     }
 }
 
+/// What the grid has been told of it.
+#[derive(Resource, Clone, Default)]
+pub struct SentGeometry {
+    geometry: Option<Arc<dyn Geometry>>,
+    extents: Vec<Bounds>,
+}
+
 pub fn sync_geometry(
     mut source: ResMut<NavGeometry>,
     mut state: ResMut<GridState>,
-    mut claimed: Local<Vec<Bounds>>,
+    mut sent: ResMut<SentGeometry>,
     mut warnings: ResMut<Warnings>,
     settings: Res<ActiveSettings>,
 ) {
     if !source.is_changed() && !settings.is_changed() {
         return;
     }
-    let extents = source.geometry.extents();
+    let (extents, claimed) = (source.geometry.extents(), &sent.extents);
     if extents.is_empty() && settings.scan.area == ScanArea::Auto {
         warnings.once(None, "extents", || "the `Geometry` has no `extents`, so nothing is scanned; give it some, or set `scan.area`".into());
     }
@@ -61,7 +68,10 @@ pub fn sync_geometry(
     }
     state.inbox.has_vast_ground =
         extents.iter().any(|bounds| bounds.size().xz().max_element() > settings.scan.vast_size);
-    state.inbox.changes.geometry = Some(source.geometry.clone());
+    let old = sent.geometry.replace(source.geometry.clone());
+    if old.is_none_or(|old| !Arc::ptr_eq(&old, &source.geometry)) {
+        state.inbox.changes.geometry = Some(source.geometry.clone());
+    }
     state.inbox.changes.touched.append(&mut source.bypass_change_detection().changed);
-    *claimed = extents;
+    sent.extents = extents;
 }

@@ -36,10 +36,7 @@ pub(crate) fn install(
     let follow_edits = || publish::follow_game_edits.run_if(publish::has_game_edits);
     let update = (follow_edits(), pipeline::update_grids, readiness::update_readiness).chain();
     // Agents must not see a change that the log of changes lacks.
-    app.add_systems(
-        schedules.agents,
-        follow_edits().in_set(NavGridSystems::Agents).before(AgentStep::PlaceSpaces),
-    );
+    app.add_systems(schedules.agents, follow_edits().in_set(AgentStep::FollowEdits));
     app.insert_resource(pipelines)
         .add_systems(schedule, update.in_set(NavGridSystems::Update))
         .add_systems(
@@ -50,6 +47,7 @@ pub(crate) fn install(
         app.add_systems(schedule, area::claim_around_anchors.in_set(SyncStep::Area));
     }
     if app.world().contains_resource::<NavGeometry>() {
-        app.add_systems(schedule, geometry::sync_geometry.in_set(SyncStep::Level));
+        app.init_resource::<geometry::SentGeometry>()
+            .add_systems(schedule, geometry::sync_geometry.in_set(SyncStep::Level));
     }
 }

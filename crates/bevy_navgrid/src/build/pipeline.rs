@@ -17,7 +17,7 @@ use crate::{
         nav_grid::NavGrid,
         pending::{Changes, Claimant},
     },
-    job::{Job, pool},
+    job::{SharedJob, pool},
     settings::{Execution, NavGridSettings},
     space::parts::EachMut,
 };
@@ -25,13 +25,15 @@ use crate::{
 /// The tiles of long journeys that one update takes, off the main thread.
 const POOLED_JOURNEY_TILES: usize = 48;
 
+#[derive(Clone)]
 struct Running {
-    job: Job<Outcome>,
+    job: SharedJob<Outcome>,
     covers: u64,
     progress: Progress,
 }
 
 /// A series of grids with the same settings, made one at a time.
+#[derive(Clone)]
 struct Pipeline {
     settings_used: BuildSettings,
     /// Away while an update runs. A fork shares it until either starts an update.
@@ -81,7 +83,7 @@ impl Pipeline {
                 .update(settings_used, changes, pace, shared)
                 .await
         };
-        self.running = Some(Running { job: Job::start(inline, work), covers, progress });
+        self.running = Some(Running { job: SharedJob::start(inline, work), covers, progress });
         self.is_fresh = false;
     }
 
@@ -90,7 +92,7 @@ impl Pipeline {
         let Running { job, covers, .. } = self.running.as_mut()?;
         let Outcome { builder, update, is_new, problems } = job.poll(budget)?;
         self.unscanned = builder.unscanned();
-        (self.applied, self.idle, self.running) = (*covers, Some(Arc::new(builder)), None);
+        (self.applied, self.idle, self.running) = (*covers, Some(builder), None);
         out.stats.columns_scanned += update.columns_cast;
         out.stats.tiles_loaded += update.tiles_loaded;
         if update.tiles_stale > 0 {
@@ -108,7 +110,7 @@ impl Pipeline {
     }
 }
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub struct Pipelines {
     live: Pipeline,
     /// Builds the grid for new settings, and then catches up with the live one.
@@ -230,7 +232,7 @@ fn update_grid(pipelines: &mut Pipelines, mut out: Publisher, clock: &Clock, bud
     let mut changes = std::mem::take(&mut out.state.inbox.changes);
     let direct = out.grid.bypass_change_detection();
     changes.touched.append(&mut direct.rescans);
-    changes.has_new_filters = std::mem::take(out.state.has_new_filters.get_mut());
+    changes.has_new_filters = out.state.has_new_filters.take() && !direct.grid.is_repeatable();
     if let Some((next, _)) = &mut pipelines.next {
         next.pending.absorb(changes.clone());
     }

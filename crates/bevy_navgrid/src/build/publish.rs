@@ -1,7 +1,10 @@
 //! Puts a new grid in `NavGrid`, which owns the cells of a tile map, and says what changed.
 
+use std::sync::Arc;
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 use navgrid::{Bounds, Grid, Update};
+use xxhash_rust::xxh3::Xxh3;
 
 use crate::{
     grid::{
@@ -13,6 +16,7 @@ use crate::{
     job::pool,
     settings::ActiveSettings,
     space::Space,
+    turns::Turns,
     warning::Warnings,
 };
 
@@ -22,6 +26,7 @@ pub struct Publishers<'w, 's> {
     stats: ResMut<'w, NavGridStats>,
     warnings: ResMut<'w, Warnings>,
     messages: ResMut<'w, Messages<NavGridChanged>>,
+    turns: Turns<'w>,
 }
 
 pub struct Publisher<'a> {
@@ -36,7 +41,9 @@ pub struct Publisher<'a> {
 
 impl Publishers<'_, '_> {
     pub(super) fn for_each(&mut self, mut work: impl FnMut(Publisher)) {
-        for GridMut { space, grid, state, settings, .. } in self.grids.iter() {
+        for GridMut { space, grid, state, settings, .. } in
+            self.turns.sorted(self.grids.iter(), |of| of.space.0)
+        {
             let (stats, messages) = (self.stats.reborrow(), self.messages.reborrow());
             work(Publisher {
                 space,
@@ -92,6 +99,16 @@ fn follow_edits(mut out: Publisher) {
     out.announce(&changed);
 }
 
+/// Peers' checksums part as soon as their levels do, and not once someone walks there.
+fn checksum_after(before: u64, grid: &Grid, changed: &[Bounds]) -> u64 {
+    let mut hash = Xxh3::with_seed(before);
+    for cell in changed.iter().flat_map(|bounds| grid.default_view().cells_in(*bounds)) {
+        let figures = [cell.position.x, cell.position.y, cell.position.z, cell.cost];
+        hash.update(figures.map(f32::to_le_bytes).as_flattened());
+    }
+    hash.digest()
+}
+
 impl Publisher<'_> {
     /// `base` is the tile map that the update started from.
     pub(super) fn publish(&mut self, mut update: Update, base: Option<&Grid>, is_rebuilt: bool) {
@@ -120,7 +137,10 @@ impl Publisher<'_> {
             let links = changed.iter().flat_map(|bounds| grid.links_in(bounds.grown(reach)));
             state.disturbed_links.extend(links.map(|(id, _)| id));
         }
-        state.history.record(revision, changed);
+        Arc::make_mut(&mut state.history).record(revision, changed);
+        if state.seen.is_repeatable() {
+            state.checksum = checksum_after(state.checksum, &state.seen, changed);
+        }
         let space = self.space.0;
         if space.is_some() && self.grid.is_tile_map {
             state.extent = self.grid.default_view().bounds();

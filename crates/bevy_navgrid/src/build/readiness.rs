@@ -16,6 +16,7 @@ use crate::{
     },
     settings::ScanArea,
     space::{membership::Spaces, parts::Each},
+    turns::Turns,
     warning::Warnings,
 };
 
@@ -26,8 +27,12 @@ pub(crate) fn update_readiness(
     clock: Res<Clock>,
     holders: Query<(Entity, Option<&NavHoldBounds>), With<NavHold>>,
     spaces: Spaces,
+    turns: Turns,
 ) {
-    let holders: Vec<_> = holders.iter().map(|holder| (spaces.of(holder.0), holder)).collect();
+    let holders: Vec<_> = turns
+        .sorted(&holders, |holder| holder.0)
+        .map(|holder| (spaces.of(holder.0), holder))
+        .collect();
     for of in grids.iter() {
         let space = of.space;
         let own = holders.iter().filter(|holder| holder.0 == space).map(|holder| holder.1);

@@ -55,8 +55,8 @@ impl Drawn {
 struct Floors {
     style: Option<Style>,
     style_number: u64,
-    /// The revision that `due` was worked out for.
-    revision: Option<u64>,
+    /// That of the grid that `due` was worked out for.
+    stamp: Option<(u64, u64)>,
     shown: HashMap<u64, DrawnPatch>,
     due: Vec<Patch>,
     /// The grid that those belong to.
@@ -165,7 +165,7 @@ pub(super) fn update_floors(
         if options.is_changed()
             || path_test.is_changed()
             || field.is_changed()
-            || floors.revision != Some(of.grid.revision())
+            || floors.stamp != Some(of.stamp())
         {
             let style = style_of(
                 options,
@@ -174,7 +174,7 @@ pub(super) fn update_floors(
                 field.greatest_cost.is_some(),
             );
             if style != floors.style {
-                (floors.style, floors.revision, floors.job, floors.due) =
+                (floors.style, floors.stamp, floors.job, floors.due) =
                     (style, None, None, Vec::new());
                 floors.style_number += 1;
             }
@@ -186,7 +186,7 @@ pub(super) fn update_floors(
 
 fn redraw(
     drawn: &mut Floors,
-    GridRef { space, grid, settings, .. }: GridRef,
+    of @ GridRef { space, grid, settings, .. }: GridRef,
     view: &GridView,
     canvas: &mut Canvas,
 ) {
@@ -205,8 +205,8 @@ fn redraw(
         }
     }
     // A round is finished before the next begins, so that a restless level cannot starve any patch.
-    if drawn.job.is_none() && drawn.due.is_empty() && drawn.revision != Some(grid.revision()) {
-        drawn.revision = Some(grid.revision());
+    if drawn.job.is_none() && drawn.due.is_empty() && drawn.stamp != Some(of.stamp()) {
+        drawn.stamp = Some(of.stamp());
         drawn.find_due(view, &mut canvas.commands);
         drawn.grid = Some(grid.clone());
     }

@@ -25,6 +25,7 @@ use crate::{
     grid::nav_grid::NavGrid,
     schedule::{AfterPhysics, NavGridSystems},
     space::frames::Frames,
+    space::has_spaces,
 };
 
 /// Draws the grid and what walks on it. [`NavGridDebug`] switches its layers, and [`PathReveal`]
@@ -67,7 +68,13 @@ impl Plugin for NavGridDebugPlugin {
             app.init_resource::<floors::Drawn>()
                 .init_resource::<field::DrawnField>()
                 .init_resource::<spaces::Roots>()
-                .add_systems(PostUpdate, spaces::move_roots.in_set(AfterPhysics::Carry))
+                .add_systems(
+                    PostUpdate,
+                    spaces::move_roots
+                        .run_if(has_spaces)
+                        .after(AfterPhysics::PlaceSpaces)
+                        .before(TransformSystems::Propagate),
+                )
                 .add_systems(Update, (field::update_field, floors::update_floors).chain());
         }
         if app.world().resource::<Frames>().projection.plane().is_some() {

@@ -53,8 +53,8 @@ fn examine(view: &GridView, query: PathQuery) -> Findings {
 #[derive(Default)]
 pub struct Progress {
     job: Option<Job<Findings>>,
-    /// The revision of the latest start. `None` if the options have changed since.
-    revision: Option<u64>,
+    /// That of the grid at the latest start. `None` if the options have changed since.
+    stamp: Option<(u64, u64)>,
 }
 
 pub(super) fn run_path_test(
@@ -62,7 +62,7 @@ pub(super) fn run_path_test(
     mut progress: Local<Progress>,
     shown: Shown,
 ) {
-    let (options, GridRef { grid, settings, .. }) = (&shown.options, shown.chosen());
+    let (options, of @ GridRef { grid, settings, .. }) = (&shown.options, shown.chosen());
     let Some(query) = options.selected.as_ref().filter(|_| options.enabled) else {
         *progress = default();
         if path_test.findings.is_some() {
@@ -70,14 +70,14 @@ pub(super) fn run_path_test(
         }
         return;
     };
-    progress.revision.take_if(|_| options.is_changed());
-    if progress.job.is_none() && progress.revision != Some(grid.revision()) && grid.is_ready() {
+    progress.stamp.take_if(|_| options.is_changed());
+    if progress.job.is_none() && progress.stamp != Some(of.stamp()) && grid.is_ready() {
         let profile =
             query.profile.clone().unwrap_or_else(|| options.view(grid).profile().name.clone());
         let filter = query.filter.clone().unwrap_or_else(|| options.view(grid).filter().clone());
         let (query, grid) =
             (grid.projection.to_grid(query.clone()).with_profile(&profile), grid.clone());
-        progress.revision = Some(grid.revision());
+        progress.stamp = Some(of.stamp());
         let work = async move { examine(&view_of(&grid, Some(&profile), &filter), query) };
         progress.job = Some(Job::start(settings.execution.is_inline(), work));
     }

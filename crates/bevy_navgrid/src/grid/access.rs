@@ -33,6 +33,12 @@ pub struct Grids<'w, 's> {
 }
 
 impl<'a> GridRef<'a> {
+    /// Changes with the grid. After a rollback, a revision's number may stand for another grid.
+    #[cfg(feature = "debug")]
+    pub fn stamp(self) -> (u64, u64) {
+        (self.grid.revision(), self.state.checksum)
+    }
+
     fn of(
         (entity, grid, state, settings): (
             Entity,

@@ -2,10 +2,11 @@
 
 use bevy::prelude::*;
 
-use navgrid::{GridSettings, InputError};
+use navgrid::InputError;
 
 use super::{nav_grid::NavGrid, state::GridState, status::NavGridStatus};
 use crate::{
+    clock::Lockstep,
     settings::{ActiveSettings, NavGridSettings, ScanArea},
     space::{components::NavSpace, frames::Frames, parts::Own},
     warning::Warnings,
@@ -73,13 +74,13 @@ pub(crate) fn project_inserted(
 /// Keeps the grid answering in the plane, through new settings and through a game's loading of another.
 pub(crate) fn follow_plane(
     mut grid: ResMut<NavGrid>,
-    mut known: Local<GridSettings>,
+    mut state: ResMut<GridState>,
     frames: Res<Frames>,
 ) {
     if let Some(plane) = frames.projection.plane()
-        && (grid.projection.plane() != Some(plane) || grid.grid.settings() != &*known)
+        && (grid.projection.plane() != Some(plane) || grid.grid.settings() != &state.projected_for)
     {
-        known.clone_from(grid.grid.settings());
+        state.projected_for.clone_from(grid.grid.settings());
         grid.bypass_change_detection().project(*plane).ok();
     }
 }
@@ -98,14 +99,19 @@ pub(crate) fn adopt_settings(
     )>,
     world: Res<GridState>,
     frames: Res<Frames>,
+    lockstep: Option<Res<Lockstep>>,
 ) {
     if let Some(mut settings) = settings.filter(|settings| settings.is_changed()) {
         if frames.projection.plane().is_some() {
             let scaled = frames.projection.scale_defaults(settings.grid.clone());
             settings.reborrow().map_unchanged(|settings| &mut settings.grid).set_if_neq(scaled);
         }
+        let is_threaded = lockstep.is_some() && !settings.execution.inline;
+        let problem =
+            "is false, but in lockstep no result may depend on how fast a thread is; keep it true";
+        let refusal = is_threaded.then(|| InputError::new("execution.inline", problem));
         adopt(
-            settings.in_metres(&frames.projection),
+            refusal.map_or_else(|| settings.in_metres(&frames.projection), Err),
             None,
             active.reborrow(),
             &mut status,
@@ -116,7 +122,8 @@ pub(crate) fn adopt_settings(
         let inherits = space.settings.is_none();
         state.readiness.awaits_settings = inherits && world.readiness.awaits_settings;
         if space.is_changed() || inherits && active.is_changed() {
-            let settings = space.settings.clone().unwrap_or_else(|| inherited(&active));
+            let mut settings = space.settings.clone().unwrap_or_else(|| inherited(&active));
+            settings.execution.inline |= lockstep.is_some();
             adopt(
                 settings.validate().map(|()| settings),
                 Some(entity),

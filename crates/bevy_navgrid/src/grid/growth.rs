@@ -6,7 +6,7 @@ use super::pending::Claimant;
 use crate::settings::ScanSettings;
 
 /// The metres by which each request or agent has widened the anchors' area to find its route.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Growth(pub HashMap<Claimant, f32>);
 
 impl Growth {

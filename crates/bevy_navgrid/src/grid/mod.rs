@@ -23,7 +23,7 @@ use self::{
     status::NavGridStatus,
 };
 use crate::{
-    clock::{Clock, tick},
+    clock::{Clock, Lockstep, tick},
     schedule::{NavGridSystems, SyncStep},
     settings::{ActiveSettings, NavGridSettings},
     space::{
@@ -41,12 +41,16 @@ pub(crate) fn install(
     is_tile_map: bool,
     has_colliders: bool,
 ) {
+    let is_lockstep = app.world().contains_resource::<Lockstep>();
     let projection = app.world().resource::<Frames>().projection.clone();
     let mut settings = app.world_mut().get_resource_or_init::<NavGridSettings>();
     settings.grid = projection.scale_defaults(settings.grid.clone());
-    let settings = settings.in_metres(&projection).unwrap_or_default();
+    settings.execution.inline |= is_lockstep;
+    let mut settings = settings.in_metres(&projection).unwrap_or_default();
+    settings.execution.inline |= is_lockstep;
     let loaded = app.world().get_resource::<NavGrid>().and_then(|grid| grid.loaded.clone());
-    let mut grid = NavGrid { loaded, ..NavGrid::empty(&settings.grid, is_tile_map) };
+    let mut grid = NavGrid { loaded, ..NavGrid::empty(&settings.grid, is_tile_map) }
+        .repeatable_if(is_lockstep);
     if let Some(plane) = projection.plane() {
         grid.project(*plane).ok();
         let follow =
@@ -63,6 +67,7 @@ pub(crate) fn install(
     });
     give_each_space(app, move |space| {
         NavGrid::empty(&declared::<ActiveSettings>(space).grid, !has_colliders)
+            .repeatable_if(is_lockstep)
     });
     give_each_space(app, |space| GridState::of(declared(space)));
     init_everywhere::<NavGridStatus>(app);

@@ -65,6 +65,10 @@ impl NavGrid {
         }
     }
 
+    pub(crate) fn repeatable_if(self, is_lockstep: bool) -> Self {
+        Self { grid: if is_lockstep { self.grid.repeatable() } else { self.grid }, ..self }
+    }
+
     /// Whether the level has been scanned. Until then, views show only a part of it or none.
     pub fn is_ready(&self) -> bool {
         self.ready

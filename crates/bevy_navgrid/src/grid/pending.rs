@@ -87,7 +87,7 @@ impl Changes {
 }
 
 /// What this frame's systems have found.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PendingChanges {
     pub changes: Changes,
     /// While colliders are taken in over several frames: the last frame whose changes are all in.

@@ -1,6 +1,9 @@
 //! What the stages of the plugin know of one grid.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use bevy::{platform::collections::HashSet, prelude::*};
 use navgrid::{Bounds, ChangeLog, Grid, GridSettings, LinkId, SavedGrid};
@@ -14,13 +17,15 @@ use super::{
 };
 
 /// One grid's state, apart from what a game reads. Each stage tells the others through this.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct GridState {
     pub inbox: PendingChanges,
     pub readiness: Readiness,
     pub growth: Growth,
     /// The changed boxes of recent revisions.
-    pub history: ChangeLog,
+    pub history: Arc<ChangeLog>,
+    /// In lockstep: a hash of the cells in all those boxes, from the first revision on.
+    pub checksum: u64,
     /// The published grid holds all changes up to this frame.
     pub applied: u64,
     /// Those whose long journeys it does not hold yet, even so.
@@ -35,14 +40,36 @@ pub struct GridState {
     pub scanned: Vec<Bounds>,
     /// The revision against which every held path has been checked.
     pub paths_checked: Option<u64>,
-    /// Set by whoever waits for a filter. Agents think side by side, and so share it.
-    pub has_new_filters: AtomicBool,
+    /// Set by whoever waits for a filter.
+    pub has_new_filters: Flag,
     /// For a space: a box that holds all its ground, once it has any.
     pub extent: Option<Bounds>,
     pub memory: MemoryCount,
     pub is_tile_map: bool,
     /// Those of a saved grid that is to be the whole level.
     pub saved_settings: Option<GridSettings>,
+    /// In a plane: those that its projection was last made for.
+    pub projected_for: GridSettings,
+}
+
+/// Agents think side by side, and any may raise it.
+#[derive(Default)]
+pub struct Flag(AtomicBool);
+
+impl Flag {
+    pub fn raise(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    pub fn take(&mut self) -> bool {
+        std::mem::take(self.0.get_mut())
+    }
+}
+
+impl Clone for Flag {
+    fn clone(&self) -> Self {
+        Self(self.0.load(Ordering::Relaxed).into())
+    }
 }
 
 impl GridState {

@@ -7,7 +7,7 @@ use bevy::{
 use navgrid::{Path, PathError};
 
 use super::access::{GridMut, GridsMut};
-use crate::{clock::Clock, job::Job};
+use crate::{clock::Clock, job::SharedJob};
 
 /// Totals since the app started, or since the game put a default in their place. They cover
 /// the requests and agents of all spaces, not [`NavGrid::find_path`](crate::NavGrid::find_path).
@@ -150,9 +150,9 @@ pub(crate) fn report_diagnostics(
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MemoryCount {
-    job: Option<Job<usize>>,
+    job: Option<SharedJob<usize>>,
     revision: u64,
     due: f64,
     bytes: u64,
@@ -171,7 +171,7 @@ pub(crate) fn measure_memory(
         if count.job.is_none() && is_outdated && clock.seconds >= count.due {
             let snapshot = grid.snapshot().clone();
             (count.revision, count.due) = (grid.revision(), clock.seconds + 1.0);
-            count.job = Some(Job::start(settings.execution.is_inline(), async move {
+            count.job = Some(SharedJob::start(settings.execution.is_inline(), async move {
                 snapshot.memory_use().total()
             }));
         }

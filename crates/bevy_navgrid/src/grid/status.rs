@@ -39,7 +39,7 @@ pub struct Hold {
     pub advice: Option<&'static str>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Readiness {
     /// Set anew in each frame by whoever has a reason.
     pub hold: Option<Hold>,

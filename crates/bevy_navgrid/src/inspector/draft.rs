@@ -20,6 +20,8 @@ pub struct Draft {
     pub settings: NavGridSettings,
     /// Those that the game's grid was first ready with.
     pub first: Option<NavGridSettings>,
+    /// The game's, as they were last seen.
+    applied: Option<NavGridSettings>,
     /// When it was last edited, if that is yet to be applied.
     pub edited_at: Option<f64>,
     /// The name typed for a new area.
@@ -54,6 +56,7 @@ pub fn install(app: &mut App) {
     app.insert_resource(Draft {
         settings: default(),
         first: None,
+        applied: None,
         edited_at: None,
         new_area: String::new(),
         saved: None,
@@ -72,7 +75,9 @@ fn exchange(
     if draft.first.is_none() && grid.is_ready() {
         draft.first = Some(settings.clone());
     }
-    if settings.is_changed() {
+    // A rollback marks them as changed, whether or not they are.
+    if settings.is_changed() && draft.applied.replace(settings.clone()).as_ref() != Some(&settings)
+    {
         (draft.settings, draft.edited_at) = (settings.clone(), None);
     } else if draft.edited_at.take_if(|at| clock.seconds - *at >= REST).is_some()
         && draft.settings.validate().is_ok()

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     asset::help::help_for,
-    clock::Clock,
+    clock::{Clock, Lockstep},
     grid::nav_grid::NavGrid,
     settings::{Execution, RequestSettings, ScanArea, ScanSettings},
 };
@@ -37,6 +37,9 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
                 )
                 .on_hover_text(error.to_string()),
             ),
+            None if world.contains_resource::<Lockstep>() => {
+                show_error(ui, "In lockstep, a change here parts this peer from the rest.")
+            }
             None => drop(ui.label("Changes apply as soon as they rest.")),
         }
         let (form, settings) = (&mut Form::new(ui, error.as_ref()), &mut draft.settings);

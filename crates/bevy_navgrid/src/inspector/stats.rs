@@ -7,10 +7,11 @@ use bevy_egui::egui;
 
 use super::form::label_of;
 use crate::{
-    clock::Clock,
+    clock::{Clock, Lockstep},
     debug::palette::{ORANGE, to_egui},
     debug::screen::unit_of,
     grid::stats::NavGridStats,
+    lockstep::snapshot::NavSnapshot,
     space::frames::Frames,
 };
 
@@ -33,7 +34,7 @@ pub struct Plots {
 
 impl Plots {
     fn sample(&mut self, now: f64, stats: &NavGridStats) {
-        if self.last.as_ref().is_some_and(|last| now - last.0 < SECONDS_A_SAMPLE) {
+        if self.last.as_ref().is_some_and(|last| (now - last.0).abs() < SECONDS_A_SAMPLE) {
             return;
         }
         let Some((then, old)) = self.last.replace((now, stats.clone())) else { return };
@@ -63,6 +64,9 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     let (now, stats) =
         (world.resource::<Clock>().seconds, world.resource::<NavGridStats>().clone());
     let length_unit = unit_of(&world.resource::<Frames>().projection);
+    if world.contains_resource::<Lockstep>() {
+        show_lockstep(world, ui);
+    }
     let mut plots = world.resource_mut::<Plots>();
     plots.sample(now, &stats);
     for (index, title) in PLOTS.into_iter().enumerate() {
@@ -87,6 +91,17 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         world.insert_resource(NavGridStats::default());
     }
     super::grid_file::show(world, ui);
+}
+
+fn show_lockstep(world: &World, ui: &mut egui::Ui) {
+    let snapshot = NavSnapshot::take(world);
+    ui.monospace(format!("Tick {}: {:016x}", snapshot.tick(), snapshot.checksum()));
+    let help =
+        "The figures behind that checksum, to compare with another peer's for the same tick.";
+    if ui.button("Copy the report").on_hover_text(help).clicked() {
+        ui.ctx().copy_text(snapshot.report());
+    }
+    ui.separator();
 }
 
 fn plot(ui: &mut egui::Ui, title: &str, values: &[f64]) {

@@ -82,9 +82,10 @@ impl NavGate {
 fn laid_flat(transform: impl Into<GlobalTransform>, by: Mapping) -> Transform {
     let placed = transform.into().affine();
     let (along, across) = (placed.x_axis.xy(), placed.y_axis.xy());
+    let (sin, cos) = libm::sincosf(by.angle(libm::atan2f(along.y, along.x)) / 2.0);
     Transform {
         translation: by.map(placed.translation.into()),
-        rotation: Quat::from_rotation_y(by.angle(along.to_angle())),
+        rotation: Quat::from_xyzw(0.0, sin, 0.0, cos),
         scale: Vec3::new(along.length(), 1.0, along.normalize_or_zero().perp_dot(across)),
     }
 }
@@ -136,7 +137,7 @@ fn height_if_too_low(grid: &NavGrid, doorway: Panel) -> Option<f32> {
 }
 
 /// The gates that one grid has been told of.
-#[derive(Resource, Default, Deref, DerefMut)]
+#[derive(Resource, Clone, Default, Deref, DerefMut)]
 pub struct SentGates(EntityHashSet);
 
 pub fn sync_gates(

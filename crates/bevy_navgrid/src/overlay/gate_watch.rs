@@ -13,7 +13,7 @@ const PACE: (f32, f64) = (0.02, 0.1);
 /// Metres by which the leaves of an open gate must come back before it is shutting.
 const SHUTTING: f32 = 0.05;
 
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct GateWatch {
     placed: (Space, GlobalTransform),
     /// The `size` and the `shut_pose` that the doorway was found with.
@@ -39,7 +39,7 @@ pub struct GateWatch {
 fn moved(old: &[Panel], new: &[Panel]) -> f32 {
     let moved = |(old, new): (&Panel, &Panel)| {
         // Half a turn gives the same panel.
-        let turn = (old.yaw - new.yaw).sin().abs() * new.size.x / 2.0;
+        let turn = libm::sinf(old.yaw - new.yaw).abs() * new.size.x / 2.0;
         old.center.distance(new.center) + turn + old.size.distance(new.size)
     };
     if old.len() == new.len() {

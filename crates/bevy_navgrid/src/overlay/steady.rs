@@ -12,6 +12,7 @@ pub trait Overlay: Clone + PartialEq + Send + Sync + 'static {
     fn moved_from(&self, old: &Self) -> Option<f32>;
 }
 
+#[derive(Clone)]
 struct Tremble<T> {
     latest: T,
     began: f64,
@@ -19,7 +20,7 @@ struct Tremble<T> {
 }
 
 /// `None` stands for one that is refused.
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub struct Steady<T: Overlay> {
     sent: EntityHashMap<Option<T>>,
     trembling: EntityHashMap<Tremble<T>>,

@@ -5,7 +5,8 @@ use navgrid::{Cost, Footprint, Projection, Zone, ZoneId, setters};
 
 use super::steady::{Overlay, Steady};
 use crate::{
-    clock::Clock,
+    clock::{Clock, Delta},
+    graveyard::Bury,
     grid::{
         access::{GridMut, GridsMut},
         nav_grid::NavGrid,
@@ -96,14 +97,15 @@ impl CostZone {
         let along = transform.affine().x_axis;
         let zone = Zone::new(transform.translation(), self.footprint, self.cost)
             .with_height(self.height)
-            .with_yaw((-along.z).atan2(along.x));
+            .with_yaw(libm::atan2f(-along.z, along.x));
         self.unless_key.as_deref().map_or(zone, |key| zone.unless_key(key))
     }
 
     /// The same in a [`NavPlane`](crate::NavPlane), where a zone turns about z.
     pub fn at_2d(&self, transform: impl Into<GlobalTransform>) -> Zone {
         let transform: GlobalTransform = transform.into();
-        self.at(transform).with_yaw(transform.affine().x_axis.xy().to_angle())
+        let along = transform.affine().x_axis;
+        self.at(transform).with_yaw(libm::atan2f(along.y, along.x))
     }
 
     fn on_grid(&self, transform: GlobalTransform, projection: &Projection) -> Zone {
@@ -133,25 +135,24 @@ impl Command for ClearCostZones {
 pub fn expire_zones(
     mut commands: Commands,
     mut zones: Query<(Entity, &mut CostZone)>,
-    time: Res<Time>,
+    delta: Delta,
 ) {
     for (entity, mut zone) in &mut zones {
         let Some(left) = &mut zone.bypass_change_detection().lifetime else { continue };
-        *left = left.saturating_sub(time.delta());
+        *left = left.saturating_sub(delta.get());
         if !left.is_zero() {
             continue;
         }
+        commands.entity(entity).try_remove::<CostZone>();
         if zone.despawn_on_expiry {
-            commands.entity(entity).try_despawn();
-        } else {
-            commands.entity(entity).try_remove::<CostZone>();
+            commands.bury(entity);
         }
     }
 }
 
 impl Overlay for Zone {
     fn moved_from(&self, old: &Self) -> Option<f32> {
-        let turn = Vec2::from_angle(self.yaw).distance(Vec2::from_angle(old.yaw));
+        let turn = 2.0 * libm::sinf((self.yaw - old.yaw) / 2.0).abs();
         let swing = match self.footprint {
             Footprint::Rectangle(size) => turn * size.length() / 2.0,
             _ => 0.0,

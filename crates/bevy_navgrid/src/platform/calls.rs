@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     space::{Space, frames::Frames},
+    turns::Turns,
     warning::Warnings,
 };
 
@@ -20,7 +21,7 @@ const LONGEST_HOLD: f64 = 8.0;
 const DEPARTURE: f64 = 1.0;
 const REPEAT: f64 = 5.0;
 
-#[derive(Component, Default)]
+#[derive(Component, Clone, Default)]
 pub struct Dispatch {
     /// The stop, who called, and when that was last said.
     call: Option<(usize, Entity, f64)>,
@@ -103,6 +104,7 @@ pub fn call_platforms(
     mut warnings: ResMut<Warnings>,
     trips: Res<Trips>,
     docks: Res<Docks>,
+    turns: Turns,
 ) {
     let mut all: Vec<_> = trips
         .of
@@ -111,7 +113,9 @@ pub fn call_platforms(
         .map(|(entity, trip)| (*entity, trip))
         .collect();
     all.sort_by_key(|(_, trip)| trip.hop.dock.deck);
-    for (platform, terms, mut status, mut dispatch) in &mut platforms {
+    for (platform, terms, mut status, mut dispatch) in
+        turns.sorted(&mut platforms, |platform| platform.0)
+    {
         let (deck, now, docked) = (Space::of(platform), docks.now, status.docked);
         let own = &all[all.partition_point(|(_, trip)| trip.hop.dock.deck < deck)
             ..all.partition_point(|(_, trip)| trip.hop.dock.deck <= deck)];

@@ -90,7 +90,7 @@ impl Deck {
 }
 
 /// Each is made when it is first needed, and kept until its grid changes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Decks(HashMap<(Space, String), (u64, Arc<Deck>)>);
 
 impl Decks {

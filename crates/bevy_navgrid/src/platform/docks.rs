@@ -10,6 +10,7 @@ use super::{
     gangway::{Gangway, Side},
 };
 use crate::{
+    clock::Delta,
     grid::access::{GridRef, Grids},
     space::{Space, frames::Frames},
 };
@@ -34,7 +35,7 @@ impl DockId {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Dock {
     pub gangways: Vec<Arc<Gangway>>,
     /// Whether the deck is there now.
@@ -43,13 +44,13 @@ pub struct Dock {
     basis: Option<(Isometry3d, [u64; 2])>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Wake {
     seconds: f64,
     poses: HashMap<Space, Isometry3d>,
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Docks {
     pub all: BTreeMap<DockId, Dock>,
     pub decks: Decks,
@@ -60,9 +61,9 @@ pub struct Docks {
     looked: HashMap<Space, f64>,
 }
 
-pub fn note_wakes(mut docks: ResMut<Docks>, frames: Res<Frames>, time: Res<Time>) {
+pub fn note_wakes(mut docks: ResMut<Docks>, frames: Res<Frames>, delta: Delta) {
     let Docks { wakes, now, .. } = &mut *docks;
-    *now += time.delta_secs_f64();
+    *now += delta.get().as_secs_f64();
     if *now - wakes[1].seconds >= WAKE_PERIOD {
         wakes.swap(0, 1);
         wakes[1].seconds = *now;

@@ -15,6 +15,7 @@ use crate::{
     grid::{access::Grids, id::NavId},
     overlay::gate::NavGateStatus,
     space::{Space, frames::Frames},
+    turns::Turns,
 };
 
 pub fn gates_across<'g>(
@@ -47,6 +48,7 @@ pub fn ask_for_gates(
     trips: Res<Trips>,
     frames: Res<Frames>,
     grids: Grids,
+    turns: Turns,
 ) {
     for (&entity, trip) in &trips.of {
         let Ok((agent, mut motion)) = agents.get_mut(entity) else { continue };
@@ -65,6 +67,7 @@ pub fn ask_for_gates(
         };
         known.gates.clear();
         known.gates.extend(across.filter(may_open).filter_map(|(_, id, _)| id.entity()));
+        known.gates.sort_by_key(|gate| turns.of(*gate));
         for &gate in &known.gates {
             if let Ok(mut status) = statuses.get_mut(gate)
                 && !status.users.contains(&entity)

@@ -1,6 +1,6 @@
 //! Finds where a body can step from one grid to another.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use navgrid::{GridView, RegionId};
@@ -49,7 +49,8 @@ pub struct Gangway {
     pub lanes: Vec<Lane>,
     pub berths: Arc<[Vec3]>,
     regions: [RegionId; 2],
-    queue: OnceLock<Vec<Vec3>>,
+    /// Places to wait ashore, from the front. They leave room for those who come off.
+    pub queue: Vec<Vec3>,
 }
 
 impl Lane {
@@ -174,10 +175,11 @@ impl Gangway {
                     lanes: vec![lane],
                     berths: deck.berths.get(&brink.region).cloned().unwrap_or_default(),
                     regions,
-                    queue: OnceLock::new(),
+                    queue: Vec::new(),
                 }),
             }
         }
+        found.iter_mut().for_each(|gangway| gangway.queue = gangway.find_queue(&views[1]));
         found
     }
 
@@ -199,26 +201,23 @@ impl Gangway {
         (&self.profiles, self.regions[0]) == (&other.profiles, other.regions[0])
     }
 
-    /// Places to wait ashore, from the front. They leave room for those who come off.
-    pub fn queue(&self, shore: &GridView) -> &[Vec3] {
-        self.queue.get_or_init(|| {
-            let (ends, apart): (Vec<Vec3>, _) =
-                (self.lanes.iter().map(|lane| lane.ends[1]).collect(), spacing(shore.profile()));
-            let Ok(field) = shore.distance_field(&ends, QUEUE_REACH) else { return Vec::new() };
-            let middle = self.middle();
-            let outward = (middle.ends[1] - middle.sills[1]).xz().normalize_or_zero();
-            let is_in_aisle = |point: &Vec3| {
-                let offset = (*point - middle.ends[1]).xz();
-                offset.dot(outward) > 0.0 && offset.perp_dot(outward).abs() < 1.2 * apart
-            };
-            let is_joined =
-                |cell| shore.cell_info(cell).is_some_and(|cell| cell.region == self.regions[1]);
-            let spots = field
-                .cells()
-                .filter(|spot| spot.cost >= 1.2 * apart && is_joined(spot.cell))
-                .map(|spot| spot.position);
-            let (aisle, aside): (Vec<_>, Vec<_>) = spots.partition(is_in_aisle);
-            spread(aside.into_iter().chain(aisle), 1.15 * apart)
-        })
+    fn find_queue(&self, shore: &GridView) -> Vec<Vec3> {
+        let (ends, apart): (Vec<Vec3>, _) =
+            (self.lanes.iter().map(|lane| lane.ends[1]).collect(), spacing(shore.profile()));
+        let Ok(field) = shore.distance_field(&ends, QUEUE_REACH) else { return Vec::new() };
+        let middle = self.middle();
+        let outward = (middle.ends[1] - middle.sills[1]).xz().normalize_or_zero();
+        let is_in_aisle = |point: &Vec3| {
+            let offset = (*point - middle.ends[1]).xz();
+            offset.dot(outward) > 0.0 && offset.perp_dot(outward).abs() < 1.2 * apart
+        };
+        let is_joined =
+            |cell| shore.cell_info(cell).is_some_and(|cell| cell.region == self.regions[1]);
+        let spots = field
+            .cells()
+            .filter(|spot| spot.cost >= 1.2 * apart && is_joined(spot.cell))
+            .map(|spot| spot.position);
+        let (aisle, aside): (Vec<_>, Vec<_>) = spots.partition(is_in_aisle);
+        spread(aside.into_iter().chain(aisle), 1.15 * apart)
     }
 }

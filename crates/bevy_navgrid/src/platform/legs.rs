@@ -36,7 +36,7 @@ impl Guide<'_, '_> {
         };
         if side == Side::Deck && trip.hop.dock.stop.is_some() && !self.is_open(trip) {
             if motion.walker.velocity().length() < 0.25 * trip.body.speed {
-                trip.waited += self.time.delta_secs();
+                trip.waited += self.delta.seconds();
             }
             let (to, range) = trip.berth.map_or((door, 2.0), |berth| (berth, 0.05));
             let state = NavAgentState::Riding;
@@ -81,7 +81,7 @@ pub fn guide_agents(
                 motion.walker.state(),
                 WalkState::HeldBack | WalkState::Stuck | WalkState::Unreachable
             );
-            trip.waited = if is_held { trip.waited + guide.time.delta_secs() } else { 0.0 };
+            trip.waited = if is_held { trip.waited + guide.delta.seconds() } else { 0.0 };
             if trip.waited > PERSISTENCE {
                 trip.miss(&lane);
             }

@@ -17,15 +17,16 @@ use crate::{
         components::NavAgent,
         events::GoalUnreachable,
         motion::{NavAgentState, NavMotion},
-        roll::Turns,
         target::TargetBodies,
         whereabouts::{Destination, Leg},
     },
     backend::contract::TargetShapes,
+    clock::Delta,
     grid::{access::Grids, id::NavId, pin::Place},
     overlay::link::PlatformLink,
     placement::Placements,
     space::{Space, frames::Frames, membership::no_such_space},
+    turns::Turns,
 };
 
 /// Seconds between two looks at an agent's way.
@@ -47,6 +48,7 @@ pub struct Planner<'w, 's> {
     rides: Query<'w, 's, &'static PlatformLink>,
     frames: Res<'w, Frames>,
     targets: (Res<'w, TargetBodies>, Res<'w, TargetShapes>),
+    turns: Turns<'w>,
 }
 
 enum Plan {
@@ -183,6 +185,7 @@ impl Planner<'_, '_> {
             platforms: &self.platforms,
             frames: &self.frames,
             grids,
+            turns: &self.turns,
         };
         let is_unready = || {
             is_pending
@@ -307,13 +310,15 @@ pub fn plan_trips(
     mut planner: Planner,
     placements: Placements,
     grids: Grids,
-    time: Res<Time>,
+    delta: Delta,
     turns: Turns,
 ) {
     let (mut old, mut budget) = (std::mem::take(&mut planner.trips.of), ROUTES);
     planner.trips.aboard.clear();
+    let mut nth = 0_u32;
     turns.take(&mut agents, |(entity, agent, state, motion)| {
         let motion = motion.into_inner();
+        nth += 1;
         if planner.is_platform(motion.space) {
             *planner.trips.aboard.entry(motion.space).or_default() += 1;
         }
@@ -323,7 +328,7 @@ pub fn plan_trips(
         if planner.trips.aside.contains_key(&entity) && !old.contains_key(&entity) {
             return;
         }
-        known.until_route -= time.delta_secs();
+        known.until_route -= delta.seconds();
         let has_news = match known.goal {
             Destination::At(goal) => has_moved(known.routed, goal),
             Destination::Pending => true,
@@ -335,7 +340,7 @@ pub fn plan_trips(
         }
         if known.until_route <= 0.0 {
             // Spread by agent, so that a crowd does not look all in one frame.
-            known.until_route = PERIOD * (0.75 + (turns.number_of(entity) % 16) as f32 / 32.0);
+            known.until_route = PERIOD * (0.75 + (nth % 16) as f32 / 32.0);
         }
         let trip = known
             .leg

@@ -14,6 +14,7 @@ use crate::{
     agent::components::NavAgent,
     grid::{access::Grids, pin::Place},
     space::{Space, frames::Frames},
+    turns::Turns,
 };
 
 /// Past this many searches for one route, straight lines stand in for paths.
@@ -38,6 +39,7 @@ pub struct Router<'a, 'w, 's> {
     pub platforms: &'a Platforms<'w, 's>,
     pub frames: &'a Frames,
     pub grids: &'a Grids<'w, 's>,
+    pub turns: &'a Turns<'w>,
 }
 
 /// A walk within one space, to a hop or else to the goal.
@@ -90,7 +92,9 @@ impl Router<'_, '_, '_> {
                 })
             })
         });
-        hops.collect()
+        let mut hops = Vec::from_iter(hops);
+        hops.sort_by_key(|hop| [hop.dock.deck, hop.dock.shore].map(|space| self.turns.of(space.0)));
+        hops
     }
 
     /// What a hop costs besides the walk to it. `origin` is where a platform that is left comes from.

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     clock::Clock,
+    graveyard::{Bury, Helper},
     grid::access::{GridRef, Grids, GridsMut},
     overlay::link::PlatformLink,
     space::{Space, frames::Frames},
@@ -27,7 +28,7 @@ const THICKEST: f32 = 1.0;
 /// The most gangways of one stop that paths lead over.
 const MOST_GANGWAYS: usize = 8;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Stop {
     /// The platform's pose there. It is taken to lie as it does now, until it has been there.
     pose: Isometry3d,
@@ -36,7 +37,7 @@ struct Stop {
     surveyed: Option<[u64; 2]>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Service {
     platform: Option<NavPlatform>,
     shore: Space,
@@ -48,7 +49,7 @@ struct Service {
     is_stalled: bool,
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Services {
     platforms: EntityIndexMap<Service>,
     /// What each shore has yet to be told. `None` removes.
@@ -77,11 +78,11 @@ impl Surveyor<'_, '_> {
         self.docks.all.retain(|id, _| id.deck != Space::of(entity) || id.stop.is_none());
         for (id, _) in service.stops.into_iter().filter_map(|stop| stop.zone) {
             self.services.zones.push((service.shore, id, None));
-            self.commands.entity(id).try_despawn();
+            self.commands.bury(id);
         }
         for (id, ..) in service.links {
             self.services.links.push((service.shore, id, None));
-            self.commands.entity(id).try_despawn();
+            self.commands.bury(id);
         }
     }
 
@@ -129,7 +130,7 @@ impl Surveyor<'_, '_> {
                     .with_yaw(yaw)
             });
             if zone != stop.zone.map(|(_, zone)| zone) {
-                let id = stop.zone.map_or_else(|| self.commands.spawn_empty().id(), |(id, _)| id);
+                let id = stop.zone.map_or_else(|| self.commands.spawn(Helper).id(), |(id, _)| id);
                 self.services.zones.push((service.shore, id, zone));
                 (stop.zone, service.outlined.1) = (zone.map(|zone| (id, zone)), self.clock.frame);
             }
@@ -216,11 +217,11 @@ impl Surveyor<'_, '_> {
             !wanted.iter().any(|new| (&new.0, &new.1) == (&*ride, &*link))
         }) {
             self.services.links.push((service.shore, id, None));
-            self.commands.entity(id).try_despawn();
+            self.commands.bury(id);
         }
         for (ride, link) in wanted {
             if !service.links.iter().any(|old| (&old.1, &old.2) == (&ride, &link)) {
-                let id = self.commands.spawn(ride).id();
+                let id = self.commands.spawn((ride, Helper)).id();
                 self.services.links.push((service.shore, id, Some(link.clone())));
                 service.links.push((id, ride, link));
             }

@@ -21,6 +21,7 @@ use crate::{
         motion::{NavAgentState, NavMotion},
         whereabouts::Leg,
     },
+    clock::Delta,
     grid::{access::Grids, id::NavId, pin::Place},
     space::{Space, parts::Each},
 };
@@ -45,7 +46,7 @@ pub struct Guide<'w, 's> {
     docks: Res<'w, Docks>,
     crowds: Each<'w, 's, AgentCrowd>,
     grids: Grids<'w, 's>,
-    pub time: Res<'w, Time>,
+    pub delta: Delta<'w>,
 }
 
 impl Guide<'_, '_> {
@@ -76,7 +77,7 @@ impl Guide<'_, '_> {
                 |id, other, velocity, radius| {
                     // The crowd is as it was before the latest step.
                     for other in
-                        [0.0, 2.0].map(|steps| other + velocity * steps * self.time.delta_secs())
+                        [0.0, 2.0].map(|steps| other + velocity * steps * self.delta.seconds())
                     {
                         let (offset, touching) =
                             ((other - feet).xz(), share * (radius + body.radius));
@@ -193,7 +194,7 @@ impl Guide<'_, '_> {
         lane: Lane,
         mut stretch: Stretch,
     ) -> Option<Leg> {
-        let (side, dock, seconds) = (trip.hop.from, trip.hop.dock, self.time.delta_secs());
+        let (side, dock, seconds) = (trip.hop.from, trip.hop.dock, self.delta.seconds());
         let holds = self.is_open(trip)
             && lane
                 .holds(self.locator.spaces.frames.between(dock.deck, dock.shore), trip.body.step);

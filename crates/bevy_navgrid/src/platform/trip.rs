@@ -154,7 +154,7 @@ impl Trip {
     }
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Trips {
     pub of: EntityIndexMap<Trip>,
     /// Those who have been sent out of a doorway, and for whom.

@@ -30,18 +30,13 @@ const AT_THE_DOOR: f32 = 5.0;
 const FAIRNESS: f64 = 15.0;
 
 /// Gives a place to one who has none, and lets the queue move up.
-fn give_spots(party: &mut [&mut Trip], grids: &Grids) {
+fn give_spots(party: &mut [&mut Trip]) {
     for index in 0..party.len() {
         let trip = &party[index];
-        let view = grids
-            .get(trip.hop.dock.shore)
-            .and_then(|of| of.grid.view(&trip.hop.gangway.profiles[1]).ok());
-        let Some(view) =
-            view.filter(|_| trip.hop.from == Side::Shore && trip.phase == Phase::Queue)
-        else {
+        if trip.hop.from != Side::Shore || trip.phase != Phase::Queue {
             continue;
-        };
-        let (queue, own) = (trip.hop.gangway.queue(&view), trip.spot);
+        }
+        let (queue, own) = (&trip.hop.gangway.queue, trip.spot);
         let is_free = |spot: &Vec3| {
             party.iter().enumerate().all(|(nth, other)| {
                 nth == index
@@ -196,7 +191,7 @@ pub fn give_turns(
         .for_each(|trip| parties.entry(trip.hop.dock).or_default().push(trip));
     for (id, mut party) in parties {
         party.sort_by(|a, b| a.since.total_cmp(&b.since));
-        give_spots(&mut party, &grids);
+        give_spots(&mut party);
         let is_open = docks.all.get(&id).is_some_and(|dock| dock.is_open);
         let mut may_board = true;
         if let Some((terms, mut dispatch)) =

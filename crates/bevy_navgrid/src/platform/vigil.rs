@@ -31,7 +31,7 @@ pub enum Demand {
     Here,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Vigil {
     pub docked: Option<usize>,
     pub stall: Option<Stall>,

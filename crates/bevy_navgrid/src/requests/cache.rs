@@ -8,7 +8,7 @@ use navgrid::{Path, PathError, PathQuery};
 /// The ends' bits. The rest of a query is compared when its ends match.
 type Key = [u32; 6];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cache {
     revision: u64,
     answers: HashMap<Key, (PathQuery, Result<Path, PathError>)>,

@@ -17,6 +17,7 @@ use crate::{
         state::GridState,
         stats::NavGridStats,
     },
+    news::{News, Reader},
     settings::ActiveSettings,
     space::{
         Space,
@@ -24,6 +25,7 @@ use crate::{
         membership::Spaces,
         parts::{EachMut, part_of_mut},
     },
+    turns::Turns,
 };
 
 /// Outcomes delivered in one frame, so that a burst of answers does not stall it.
@@ -54,10 +56,14 @@ pub fn take_requests(
     mut queues: EachMut<RequestQueue>,
     mut homes: ResMut<Homes>,
     mut stats: ResMut<NavGridStats>,
-    changed: Query<(Entity, &PathRequest), Changed<PathRequest>>,
+    changed: Query<(Entity, Ref<PathRequest>), Changed<PathRequest>>,
     spaces: Spaces,
+    mut news: News,
+    turns: Turns,
 ) {
-    for (entity, request) in &changed {
+    let unread = news.read(Reader::Paths);
+    let changed = changed.iter().filter(|(_, request)| unread.has(request));
+    for (entity, request) in turns.sorted(changed, |asked| asked.0) {
         let (client, space) = (Client::Request(entity), spaces.of(entity));
         if let Some(mut old) = Some(homes.set(entity, space))
             .filter(|old| *old != space)
@@ -67,7 +73,7 @@ pub fn take_requests(
         }
         let Some(mut requests) = queues.get(space) else {
             stats.requests += 1;
-            refuse(&mut commands, entity, request, space);
+            refuse(&mut commands, entity, &request, space);
             continue;
         };
         let written = requests.as_written.get(&entity);
@@ -86,13 +92,14 @@ fn ask_for_requests(
     requests: &mut RequestQueue,
     (grid, state): (&NavGrid, &GridState),
     all: &Query<&PathRequest, Allow<Disabled>>,
+    turns: &Turns,
 ) {
     let mut outdated: Vec<Entity> = requests
         .refreshing
         .extract_if(|_, revision| state.history.since(*revision).next().is_some())
         .map(|entry| entry.0)
         .collect();
-    outdated.sort_unstable();
+    outdated.sort_unstable_by_key(|entity| (turns.of(*entity), *entity));
     for (entity, request) in
         outdated.into_iter().filter_map(|entity| Some((entity, all.get(entity).ok()?)))
     {
@@ -127,11 +134,13 @@ pub fn serve_requests(
     mut grids: GridsMut,
     clock: Res<Clock>,
     all: Query<&PathRequest, Allow<Disabled>>,
+    turns: Turns,
 ) {
     let (mut depth, mut cancelled) = (0, 0);
-    for GridMut { space, grid, state, settings, .. } in grids.iter() {
+    for GridMut { space, grid, state, settings, .. } in turns.sorted(grids.iter(), |of| of.space.0)
+    {
         let Some(requests) = queues.get(space).map(Mut::into_inner) else { continue };
-        ask_for_requests(requests, (&grid, state), &all);
+        ask_for_requests(requests, (&grid, state), &all, &turns);
         let (commands, stats) = (&mut commands, stats.reborrow());
         Dispatcher {
             commands,

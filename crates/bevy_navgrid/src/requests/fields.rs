@@ -7,11 +7,13 @@ use super::questions::{Question, Questions};
 use crate::{
     clock::Clock,
     grid::nav_grid::NavGrid,
+    news::Reader,
     space::{
         Space,
         membership::Spaces,
         parts::{Each, part_of},
     },
+    turns::Turns,
 };
 
 /// Fields that are checked in one frame.
@@ -126,11 +128,12 @@ pub struct FieldStale {
 }
 
 /// On a [`FieldRequest`] that has failed: the revision at which it did, if its space had one.
-#[derive(Component)]
+#[derive(Component, Clone)]
 pub struct FailedAt(Option<u64>);
 
 impl Question for FieldRequest {
     type Answer = DistanceField;
+    const READER: Reader = Reader::Fields;
 
     fn asker(&self) -> (Option<&str>, &NavFilter) {
         (self.profile.as_deref(), &self.filter)
@@ -182,6 +185,7 @@ pub fn watch_fields(
     grids: Each<NavGrid>,
     spaces: Spaces,
     clock: Res<Clock>,
+    turns: Turns,
 ) {
     let revision = |space| grids.get(space).map(NavGrid::revision);
     let mut due: Vec<_> = fields
@@ -189,7 +193,7 @@ pub fn watch_fields(
         .filter(|(_, field)| !field.is_stale && Some(field.checked) != revision(field.space))
         .collect();
     // Those that have waited longest go first, so that a restless level starves none.
-    due.sort_by_key(|(_, field)| field.checked);
+    due.sort_by_key(|(entity, field)| (field.checked, turns.of(*entity)));
     for (entity, mut field) in due.into_iter().take(CHECKS) {
         field.bypass_change_detection().checked = revision(field.space).unwrap_or(0);
         let old = field.view();
@@ -201,7 +205,9 @@ pub fn watch_fields(
             commands.trigger(FieldStale { entity });
         }
     }
-    for (entity, request, failed) in requests.iter().filter(|(_, request, _)| request.refresh) {
+    for (entity, request, failed) in
+        turns.sorted(requests.iter().filter(|(_, request, _)| request.refresh), |asked| asked.0)
+    {
         let space = spaces.of(entity);
         if failed.is_some_and(|failed| failed.0 != revision(space))
             || fields.get(entity).is_ok_and(|(_, field)| field.is_stale)

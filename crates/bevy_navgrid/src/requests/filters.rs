@@ -1,7 +1,5 @@
 //! Has the graphs of new filters made off the main thread, and drops those that nobody uses.
 
-use std::sync::atomic::Ordering;
-
 use bevy::prelude::*;
 
 use super::{components::NavPath, fields::NavField};
@@ -30,6 +28,6 @@ pub fn sweep_filters(grids: Grids, paths: Query<&NavPath>, fields: Query<&NavFie
         keep(field.space, Some(&field.view().profile().name), field.view().filter());
     }
     for of in grids.iter().filter(|of| of.grid.snapshot().forget_unused_filters() > 0) {
-        of.state.has_new_filters.store(true, Ordering::Relaxed);
+        of.state.has_new_filters.raise();
     }
 }

@@ -6,12 +6,13 @@ use super::components::{NavPath, PathBlocked};
 use crate::{
     grid::access::{GridMut, GridsMut},
     space::parts::EachMut,
+    turns::Turns,
 };
 
 /// Paths walked in one frame. Those that no change is near cost far less, and count for less.
 const CHECKS: u32 = 128;
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct PathWatch {
     unchecked: Vec<Entity>,
     /// The revision at which the present round of checks began.
@@ -23,10 +24,11 @@ pub fn watch_paths(
     mut watches: EachMut<PathWatch>,
     mut paths: Query<(Entity, &mut NavPath)>,
     mut grids: GridsMut,
+    turns: Turns,
 ) {
-    for of in grids.iter() {
+    for of in turns.sorted(grids.iter(), |of| of.space.0) {
         if let Some(mut watch) = watches.get(of.space) {
-            check_paths(&mut commands, &mut watch, &mut paths, of);
+            check_paths(&mut commands, &mut watch, &mut paths, of, &turns);
         }
     }
 }
@@ -36,12 +38,12 @@ fn check_paths(
     watch: &mut PathWatch,
     paths: &mut Query<(Entity, &mut NavPath)>,
     GridMut { space, grid, state, .. }: GridMut,
+    turns: &Turns,
 ) {
     if watch.unchecked.is_empty() && watch.revision != grid.revision() {
         watch.revision = grid.revision();
-        watch
-            .unchecked
-            .extend(paths.iter().filter(|(_, path)| path.space == space).map(|(entity, _)| entity));
+        let held = paths.iter().filter(|(_, path)| path.space == space).map(|(entity, _)| entity);
+        watch.unchecked.extend(turns.sorted(held, |entity| *entity));
     }
     let mut budget = CHECKS * 8;
     while budget > 0

@@ -10,10 +10,11 @@ use super::{
 use crate::{
     grid::stats::NavGridStats,
     space::{Space, components::NavSpace, membership::no_such_space, parts::Each},
+    turns::Turns,
 };
 
 /// Those of the world are left out.
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Homes(EntityHashMap<Entity>);
 
 impl Homes {
@@ -43,14 +44,16 @@ pub fn end_requests(
     mut paths: Query<(Entity, &mut NavPath)>,
     queues: Each<RequestQueue>,
     requests: Query<&PathRequest>,
+    turns: Turns,
 ) {
     let space = Space::of(removed.entity);
     let Some(queue) = queues.get(space) else { return };
     let unanswered = queue.unanswered();
     // Those that were not counted yet are now, and the open ones that nobody hears of are cancelled.
     stats.cancelled += queue.open.len() as u64;
-    for (entity, request) in
-        unanswered.iter().filter_map(|entity| Some((*entity, requests.get(*entity).ok()?)))
+    for (entity, request) in turns
+        .sorted(unanswered, |entity| *entity)
+        .filter_map(|entity| Some((entity, requests.get(entity).ok()?)))
     {
         match queue.open_for(Client::Request(entity)) {
             Some(_) => stats.cancelled -= 1,
@@ -58,8 +61,9 @@ pub fn end_requests(
         }
         refuse(&mut commands, entity, request, space);
     }
-    for (entity, mut path) in
-        paths.iter_mut().filter(|(_, path)| path.space == space && !path.blocked)
+    for (entity, mut path) in turns
+        .sorted(&mut paths, |held| held.0)
+        .filter(|(_, path)| path.space == space && !path.blocked)
     {
         path.blocked = true;
         commands.trigger(PathBlocked { entity });

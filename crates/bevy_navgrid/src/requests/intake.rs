@@ -6,7 +6,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
 use super::components::Priority;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Intake {
     /// An entry counts only if `waiting` has its entity at that priority.
     by_priority: [VecDeque<Entity>; 4],

@@ -12,11 +12,13 @@ use navgrid::{DistanceField, FieldSearch, Grid, GridView, NavFilter, PathError, 
 use crate::{
     clock::Clock,
     grid::access::{GridRef, Grids},
-    job::Job,
+    job::SharedJob,
+    news::{News, Reader},
     space::{
         Space,
         membership::{Spaces, no_such_space},
     },
+    turns::Turns,
 };
 
 /// The cells that a job floods or scores before it lets another have a turn.
@@ -29,7 +31,8 @@ const MOST_FAILURES: usize = 512;
 pub trait Question:
     Component<Mutability = bevy::ecs::component::Mutable> + Clone + PartialEq
 {
-    type Answer: Send + 'static;
+    type Answer: Clone + Send + 'static;
+    const READER: Reader;
 
     /// The profile and the filter.
     fn asker(&self) -> (Option<&str>, &NavFilter);
@@ -49,16 +52,17 @@ pub trait Question:
     );
 }
 
+#[derive(Clone)]
 struct Open<Q: Question> {
     entity: Entity,
     space: Space,
     question: Q,
     frame: u64,
     seconds: f64,
-    job: Option<Job<Result<Q::Answer, PathError>>>,
+    job: Option<SharedJob<Result<Q::Answer, PathError>>>,
 }
 
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub struct Questions<Q: Question> {
     /// By ticket, so the oldest is first.
     open: BTreeMap<u64, Open<Q>>,
@@ -115,15 +119,19 @@ async fn answer<Q: Question>(
 pub fn serve<Q: Question>(
     mut commands: Commands,
     mut questions: ResMut<Questions<Q>>,
-    changed: Query<(Entity, &Q), Changed<Q>>,
+    changed: Query<(Entity, Ref<Q>), Changed<Q>>,
+    mut news: News,
+    turns: Turns,
     grids: Grids,
     spaces: Spaces,
     clock: Res<Clock>,
 ) {
     let settings = grids.world().settings;
     let mut outcomes = Vec::new();
-    for (entity, question) in &changed {
-        questions.ask(entity, spaces.of(entity), question, &clock);
+    let unread = news.read(Q::READER);
+    let changed = changed.iter().filter(|(_, question)| unread.has(question));
+    for (entity, question) in turns.sorted(changed, |asked| asked.0) {
+        questions.ask(entity, spaces.of(entity), &question, &clock);
         if questions.open.len() - outcomes.len() > settings.requests.max_waiting as usize {
             outcomes.push((questions.tickets[&entity], Err(PathError::QueueFull)));
         }
@@ -146,7 +154,7 @@ pub fn serve<Q: Question>(
         if !is_ready {
             open.job = None;
         } else if open.job.is_none() && running < MOST_RUNNING && open.frame <= state.applied {
-            open.job = Some(Job::start(
+            open.job = Some(SharedJob::start(
                 inline,
                 answer(open.question.clone(), grid.snapshot().clone(), grid.projection.clone()),
             ));

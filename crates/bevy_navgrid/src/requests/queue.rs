@@ -44,6 +44,7 @@ impl Client {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct OpenRequest {
     pub ticket: Ticket,
     pub client: Client,
@@ -56,7 +57,7 @@ pub(super) struct OpenRequest {
     needs: u64,
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct RequestQueue {
     pub(super) workers: Workers,
     pub(super) open: BTreeMap<Ticket, OpenRequest>,
@@ -88,6 +89,20 @@ impl RequestQueue {
         self.issued += 1;
         self.incoming.insert(client, (self.issued, query, priority));
         self.issued
+    }
+
+    /// For a clone, which lacks the queries that tasks were searching.
+    pub fn search_all_again(&mut self) {
+        self.workers = default();
+        let open = Vec::from_iter(self.open.values().map(|open| (open.ticket, open.needs)));
+        self.parked.clear();
+        self.held = default();
+        open.into_iter().for_each(|(ticket, needs)| self.hold(ticket, needs));
+    }
+
+    /// How many requests have been made, and how many of those are unanswered.
+    pub fn counts(&self) -> [u64; 2] {
+        [self.issued, (self.open.len() + self.incoming.len() + self.intake.len()) as u64]
     }
 
     /// Whether this request has yet to be answered.

@@ -6,7 +6,7 @@ use bevy::{prelude::*, tasks::futures_lite::future::yield_now};
 use navgrid::{DistanceField, FieldSearch, GridView, NavFilter, PathError, Spot, setters};
 
 use super::questions::{PIECE, Question};
-use crate::space::Space;
+use crate::{news::Reader, space::Space};
 
 type Score = dyn Fn(Spot, &GridView) -> Option<f32> + Send + Sync;
 
@@ -105,6 +105,7 @@ pub struct SpotFailed {
 
 impl Question for SpotRequest {
     type Answer = Option<Spot>;
+    const READER: Reader = Reader::Spots;
 
     fn asker(&self) -> (Option<&str>, &NavFilter) {
         (self.profile.as_deref(), &self.filter)

@@ -19,6 +19,7 @@ const QUANTUM: u32 = 8000;
 /// Names one request. Later requests have greater tickets.
 pub type Ticket = u64;
 
+#[derive(Clone)]
 pub struct Answer {
     pub ticket: Ticket,
     pub result: Result<Path, PathError>,
@@ -27,7 +28,7 @@ pub struct Answer {
     pub expanded: Option<u32>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct WorkQueue {
     pub grid: Grid,
     pub cache_size: usize,
@@ -71,8 +72,9 @@ impl WorkQueue {
 #[derive(Default)]
 struct Shared {
     queue: Mutex<WorkQueue>,
-    cache: Mutex<Cache>,
-    routes: Mutex<SharedRoutes>,
+    /// Snapshots share these two.
+    cache: Mutex<Arc<Cache>>,
+    routes: Mutex<Arc<SharedRoutes>>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -93,11 +95,16 @@ impl Shared {
         let cached = lock(&self.cache).get(revision, &query).filter(|_| cache_size > 0);
         let (result, expanded) = cached.map(|result| (result, None)).unwrap_or_else(|| {
             if may_share && let Ok(mut routes) = self.routes.try_lock() {
-                let report = grid.default_view().search_shared(&query, &mut routes);
+                let report = grid.default_view().search_shared(&query, Arc::make_mut(&mut routes));
                 return (report.result, Some(report.expanded));
             }
             let report = grid.default_view().search(&query);
-            lock(&self.cache).insert(revision, query, &report.result, cache_size);
+            Arc::make_mut(&mut lock(&self.cache)).insert(
+                revision,
+                query,
+                &report.result,
+                cache_size,
+            );
             (report.result, Some(report.expanded))
         });
         lock(&self.queue).answers[level].push_back(Answer { ticket, result, revision, expanded });
@@ -119,6 +126,17 @@ pub struct Workers {
     shared: Arc<Shared>,
     /// Kept so that dropping the app cancels them.
     tasks: Vec<Task<()>>,
+}
+
+/// It lacks the queries that tasks are searching.
+impl Clone for Workers {
+    fn clone(&self) -> Self {
+        let Shared { queue, cache, routes } = &*self.shared;
+        let queue = WorkQueue { workers: 0, ..lock(queue).clone() }.into();
+        let cache = lock(cache).clone().into();
+        let routes = lock(routes).clone().into();
+        Self { shared: Arc::new(Shared { queue, cache, routes }), tasks: Vec::new() }
+    }
 }
 
 impl Workers {

@@ -10,7 +10,7 @@ use bevy::{
 use navgrid::Projection;
 
 use super::{Space, components::NavSpace, membership::Lineage};
-use crate::{placement::Placements, warning::Warnings};
+use crate::{placement::Placements, turns::Turns, warning::Warnings};
 
 /// The most spaces that one may lie within.
 const DEEPEST: usize = 16;
@@ -46,7 +46,7 @@ impl Contexts {
     }
 }
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct Frames {
     frames: EntityIndexMap<Frame>,
     pub contexts: Contexts,
@@ -64,11 +64,11 @@ impl Frames {
         self.is_in_use
     }
 
-    pub(super) fn begin_use(&mut self) {
+    pub fn begin_use(&mut self) {
         self.is_in_use = true;
     }
 
-    pub(super) fn forget(&mut self, space: Entity) {
+    pub fn forget(&mut self, space: Entity) {
         self.frames.shift_remove(&space);
         self.contexts.owners.retain(|_, owner| *owner != space);
     }
@@ -136,13 +136,15 @@ pub fn place_spaces<const IS_SHOWN: bool>(
     spaces: Query<(Entity, &NavSpace), Allow<Disabled>>,
     placements: Placements,
     lineage: Lineage,
+    turns: Turns,
 ) {
     let Frames { frames, contexts, .. } = &mut *frames;
     contexts.owners.retain(|context, owner| {
         spaces.get(*owner).is_ok_and(|(_, space)| space.context == Some(*context))
     });
-    for (entity, context) in
-        spaces.iter().filter_map(|(entity, space)| Some((entity, space.context?)))
+    for (entity, context) in turns
+        .sorted(&spaces, |space| space.0)
+        .filter_map(|(entity, space)| Some((entity, space.context?)))
     {
         if *contexts.owners.entry(context).or_insert(entity) != entity {
             warnings.once(Some(entity), "context", || "another `NavSpace` has its physics context already, so it has only the colliders under it; remove its `context`".into());
@@ -170,6 +172,9 @@ pub fn place_spaces<const IS_SHOWN: bool>(
         if IS_SHOWN {
             frame.shown = frame.pose;
         }
+    }
+    if turns.is_lockstep() {
+        frames.sort_by_cached_key(|entity, _| turns.of(*entity));
     }
     for index in 0..frames.len() {
         let host_of = |space: &Space| Some(frames.get(&space.0?)?.host);

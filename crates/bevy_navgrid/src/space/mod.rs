@@ -5,7 +5,7 @@ pub mod frames;
 pub mod membership;
 pub mod parts;
 
-use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+use bevy::prelude::*;
 use navgrid::Projection;
 
 use self::{components::NavSpace, frames::Frames};
@@ -64,12 +64,15 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules, projection: Projec
                 .run_if(has_spaces),
         )
         .configure_sets(
-            PostUpdate,
+            schedules.carry,
             (AfterPhysics::PlaceSpaces, AfterPhysics::Carry).run_if(has_spaces),
         )
         .add_systems(schedules.agents, frames::place_spaces::<false>.in_set(AgentStep::PlaceSpaces))
-        .add_systems(PostUpdate, frames::place_spaces::<true>.in_set(AfterPhysics::PlaceSpaces));
-    if schedules.sync != PostUpdate.intern() {
+        .add_systems(
+            schedules.carry,
+            frames::place_spaces::<true>.in_set(AfterPhysics::PlaceSpaces),
+        );
+    if schedules.sync != schedules.carry {
         app.add_systems(
             schedules.sync,
             frames::place_spaces::<false>

@@ -10,7 +10,7 @@ use bevy::{
 use super::{Space, components::NavSpace};
 
 /// A space's own copy of a resource.
-#[derive(Component, Deref, DerefMut)]
+#[derive(Component, Clone, Deref, DerefMut)]
 pub struct Own<T: Resource>(pub T);
 
 type Step = Arc<dyn Fn(&mut EntityWorldMut) + Send + Sync>;
@@ -18,6 +18,13 @@ type Step = Arc<dyn Fn(&mut EntityWorldMut) + Send + Sync>;
 /// How to add and to remove each part, in the order in which they are added.
 #[derive(Resource, Default, Clone)]
 pub struct Parts(Vec<[Step; 2]>);
+
+impl Parts {
+    /// Any that it has are replaced.
+    pub fn give(&self, space: &mut EntityWorldMut) {
+        self.0.iter().for_each(|[add, _]| add(space));
+    }
+}
 
 /// Has `make` called for each new space. It can read the parts that were declared before it.
 pub fn give_each_space<T: Resource>(
@@ -42,9 +49,9 @@ pub fn init_everywhere<T: Resource + Default>(app: &mut App) {
 
 pub fn open(added: On<Add, NavSpace>, mut commands: Commands, parts: Res<Parts>) {
     let parts = parts.clone();
-    commands.entity(added.entity).queue_silenced(move |mut space: EntityWorldMut| {
-        parts.0.iter().for_each(|[add, _]| add(&mut space));
-    });
+    commands
+        .entity(added.entity)
+        .queue_silenced(move |mut space: EntityWorldMut| parts.give(&mut space));
 }
 
 pub fn close(removed: On<Remove, NavSpace>, mut commands: Commands, parts: Res<Parts>) {

@@ -5,10 +5,12 @@
 mod support;
 
 mod engines;
+mod lockstep;
 mod no_physics;
 mod peers;
 mod plane;
 mod released_0_1;
+mod snapshots;
 mod type_paths;
 
 #[cfg(all(any(feature = "rapier", feature = "avian"), feature = "asset"))]
@@ -17,6 +19,9 @@ mod files;
 mod inspector;
 #[cfg(all(any(feature = "rapier", feature = "avian"), feature = "debug"))]
 mod view;
+
+#[cfg(feature = "ggrs")]
+mod on_ggrs;
 
 #[cfg(feature = "avian")]
 mod on_avian;

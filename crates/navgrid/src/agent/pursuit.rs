@@ -62,7 +62,7 @@ impl Navigator {
             && let Some(here) = self.here(now)
             && self.planner.ask(now, now.view.position(here), goal)
         {
-            (self.scouted, self.scouted_ease) = (Some(now.view.revision()), now.view.graph.eased);
+            (self.scouted, self.scouted_ease) = (Some(now.view.revision()), now.view.eased());
         }
     }
 

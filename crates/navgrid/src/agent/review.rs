@@ -158,7 +158,7 @@ impl Navigator {
         let (view, new) = (&now.view, &now.view.graph.access.filter);
         let old = std::mem::replace(&mut self.filter, new.clone());
         let has_looked = self.scouted == Some(view.revision());
-        (self.reviewed, self.scouted_ease) = (None, if has_looked { view.graph.eased } else { 0 });
+        (self.reviewed, self.scouted_ease) = (None, if has_looked { view.eased() } else { 0 });
         if self.planner.is_waiting() || self.planner.has_answer() {
             return self.planner.ask_again();
         }
@@ -194,8 +194,8 @@ impl Navigator {
         let view = &now.view;
         let since = self.scouted.replace(view.revision()).filter(|since| *since <= view.revision());
         // Gates that were only shut or locked have opened no better way.
-        let ease = std::mem::replace(&mut self.scouted_ease, view.graph.eased);
-        if since == Some(view.revision()) || since.is_some() && ease == view.graph.eased {
+        let ease = std::mem::replace(&mut self.scouted_ease, view.eased());
+        if since == Some(view.revision()) || since.is_some() && ease == view.eased() {
             return;
         }
         let Some(feet) = self.here(now).map(|here| view.position(here)) else { return };

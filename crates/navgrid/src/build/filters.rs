@@ -1,9 +1,30 @@
 //! Which filters a grid keeps graphs for.
 
+use std::sync::Arc;
+
 use super::grid::Grid;
 use crate::{error::InputError, settings::filter::NavFilter};
 
 impl Grid {
+    /// This grid, for peers that must agree though each has asked about other filters.
+    ///
+    /// For it and all that are edited from it, the filters in use have no bearing on revisions, on
+    /// the boxes of an [`Update`](crate::Update), on the steps of its work or on what a walker does.
+    /// In return a filter's graph is made wherever it is first needed, and a field with a filter goes
+    /// stale with any change.
+    #[must_use]
+    pub fn repeatable(mut self) -> Self {
+        let mut variants = self.0.variants.successor();
+        variants.are_hidden = true;
+        Arc::make_mut(&mut self.0).variants = Arc::new(variants);
+        self
+    }
+
+    /// Whether it was made [repeatable](Self::repeatable), or edited from one that was.
+    pub fn is_repeatable(&self) -> bool {
+        self.0.variants.are_hidden
+    }
+
     /// Counts a filter as in use for the named profile, or the first, and does no work now. The
     /// next edit makes its graph, even if that is an empty edit.
     pub fn keep_filter(&self, profile: Option<&str>, filter: &NavFilter) -> Result<(), InputError> {

@@ -164,6 +164,9 @@ impl GridWork {
                     return Stage::Done(self.publish());
                 }
                 self.jobs = Jobs::Filters(jobs_for(live));
+                if self.edit.next.variants.are_hidden {
+                    return self.advance();
+                }
             }
             Jobs::Filters(jobs) => {
                 self.moved_links
@@ -275,7 +278,7 @@ impl GridWork {
             || has_boxes
             || !self.moved_links.is_empty()
             || !Arc::ptr_eq(&next.settings, &base.0.settings)
-            || base.0.variants.holds_more_than(&live)
+            || !base.0.variants.are_hidden && base.0.variants.holds_more_than(&live)
         {
             next.revision += 1;
             next.variants = Arc::new(base.0.variants.successor());
@@ -305,6 +308,11 @@ impl GridWork {
 
     fn publish(mut self) -> Update {
         let mut changed = self.changed_boxes();
+        let is_repeatable = self.edit.next.variants.are_hidden;
+        if is_repeatable && self.edit.next.revision != self.edit.base.revision() {
+            // These are all that may have moved under any filter.
+            self.moved_links.extend(self.plain_aftermath().disturbed);
+        }
         let GridEdit { next, changed_boxes, edited_links, .. } = self.edit;
         changed.extend(changed_boxes);
         self.moved_links.sort_unstable();
@@ -312,6 +320,11 @@ impl GridWork {
         let moved = self.moved_links.iter().filter(|id| !edited_links.contains(id));
         let moved = moved.filter_map(|id| next.links.get(id.0));
         changed.extend(moved.flat_map(|link| link.surroundings(&next.settings)));
+        if is_repeatable {
+            // Their order would follow the ids of zones and links.
+            changed.sort_unstable_by_key(|bounds| bounds.to_bits());
+            changed.dedup();
+        }
         let overfull = self.counts.overfull.map(|position| {
             let problem = format!(
                 "is {}, and the column at {position} has more; raise it",

@@ -120,7 +120,7 @@ impl Crowd {
         let mean_radius = self.millimetres as f32 / 1e3 / self.members.len().max(1) as f32;
         let bin_size = (BIN_RADII * mean_radius).max(0.5);
         (self.bins_a_metre, self.widest_binned) = (1.0 / bin_size, 0.0);
-        self.claims.sort_unstable_by_key(|claim| claim.link);
+        self.claims.sort_unstable_by_key(|claim| (claim.link, claim.member));
         self.starts.clear();
         self.starts.resize((2 * self.members.len()).next_power_of_two() + 2, 0);
         self.giants.clear();

@@ -70,7 +70,7 @@ impl GateTable {
         self.squares.set(square, Some(filed).filter(|filed| !filed.is_empty()));
     }
 
-    /// The gates whose leaves or swing may meet a box, in the order of their ids.
+    /// The gates whose leaves or swing may meet a box, in an order that peers with other ids share.
     #[inline]
     pub fn near(&self, bounds: Bounds) -> SmallVec<[(GateId, &Gate); 4]> {
         let mut found = SmallVec::new();
@@ -92,7 +92,9 @@ impl GateTable {
             true => squares.cells().filter_map(|square| self.squares.get(square)).for_each(add),
             false => self.squares.within(squares).into_iter().map(|entry| entry.1).for_each(add),
         }
-        found.sort_unstable_by_key(|entry| entry.0);
+        found.sort_unstable_by_key(|(id, gate)| {
+            (gate.doorway.center.to_array().map(f32::to_bits), *id)
+        });
         found.dedup_by_key(|entry| entry.0);
     }
 

@@ -40,12 +40,14 @@ pub struct Variants {
     /// By the profile's name. A grid shares this with all that are edited from it, so a filter that
     /// is first used while an edit runs is not missed by the edits after that.
     live: Arc<Mutex<FxHashMap<(String, NavFilter), Used>>>,
+    /// Whether nothing may show which variants there are. See `Grid::repeatable`.
+    pub are_hidden: bool,
 }
 
 impl Variants {
     /// None yet, for a grid that is edited from this one's.
     pub fn successor(&self) -> Self {
-        Self { live: self.live.clone(), ..Self::default() }
+        Self { live: self.live.clone(), are_hidden: self.are_hidden, ..Self::default() }
     }
 
     pub fn shared_tile(
@@ -196,6 +198,18 @@ impl<'g> GraphView<'g> {
             self.grid.variants.get(self.index, filter)?
         };
         Some(Self { graph, ..*self })
+    }
+
+    /// Changes whenever some way may have become better than it was.
+    #[inline]
+    pub fn eased(&self) -> u64 {
+        if self.hides_history() { self.revision() } else { self.graph.eased }
+    }
+
+    /// Whether it must not show if its graph was carried through the latest edit, or made after it.
+    #[inline]
+    pub fn hides_history(&self) -> bool {
+        self.grid.variants.are_hidden && !self.graph.access.filter.is_empty()
     }
 
     /// The same, after making the filter's graph if need be.

@@ -14,6 +14,11 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// The bits of its corners, by which boxes can be sorted or hashed.
+    pub fn to_bits(self) -> [[u32; 3]; 2] {
+        [self.min, self.max].map(|corner| corner.to_array().map(f32::to_bits))
+    }
+
     /// All of space.
     pub const EVERYWHERE: Self = Self::new(Vec3::MIN, Vec3::MAX);
 

@@ -1,5 +1,7 @@
 //! The way to get some distance from a threat, on foot.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
 use super::{find::Workspace, result::Path};
@@ -26,8 +28,8 @@ const MOST_KEPT: usize = 8;
 type ThreatKey = (u64, Identity, CellKey, u32);
 
 /// The floods of the latest threats, since many flee from one. The latest is first.
-#[derive(Default)]
-pub struct Threats(Vec<(ThreatKey, Flood)>);
+#[derive(Clone, Default)]
+pub struct Threats(Vec<(ThreatKey, Arc<Flood>)>);
 
 impl Threats {
     /// The flood, and how many cells were added to it.
@@ -42,7 +44,7 @@ impl Threats {
         flood.add_source(threat, 0);
         flood.spread(view.graph, MOST_CELLS);
         self.0.truncate(MOST_KEPT - 1);
-        self.0.insert(0, (key, flood));
+        self.0.insert(0, (key, Arc::new(flood)));
         (&self.0[0].1, self.0[0].1.order.len() as u32)
     }
 }

@@ -1,6 +1,6 @@
 //! Decides which goals are asked for so often that one field is cheaper than a search for each.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, sync::Arc};
 
 use rustc_hash::FxHashMap;
 
@@ -26,7 +26,7 @@ const MOST_FIELDS: usize = 8;
 /// The bits of a goal's place and range.
 type GoalKey = [u32; 4];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Slot {
     field: GoalField,
     /// The revision, the profile and the filter that it holds for.
@@ -35,15 +35,15 @@ struct Slot {
 
 /// Lets queries with one goal share one field, in place of a search each. Pass it to
 /// [`GridView::search_shared`](crate::GridView::search_shared), with views of one grid and its
-/// later revisions.
-#[derive(Default)]
+/// later revisions. A clone shares the fields until either extends one.
+#[derive(Clone, Default)]
 pub struct SharedRoutes {
     latest: VecDeque<GoalKey>,
     demand: FxHashMap<GoalKey, u32>,
     /// The demand for the goal of the latest query.
     current: u32,
     /// The one that was used last is first.
-    slots: Vec<Slot>,
+    slots: Vec<Arc<Slot>>,
     pub(super) threats: Threats,
 }
 
@@ -91,16 +91,21 @@ impl SharedRoutes {
             self.slots.iter().position(|slot| slot.grid == grid && slot.field.goals == *goals);
         let stale = || self.slots.iter().position(|slot| slot.grid.0 != grid.0);
         let index = own.or_else(stale).unwrap_or(self.slots.len().min(MOST_FIELDS - 1));
-        self.slots.resize_with(self.slots.len().max(index + 1), Slot::default);
+        self.slots.resize_with(self.slots.len().max(index + 1), Arc::default);
         self.slots[..=index].rotate_right(1);
         let slot = &mut self.slots[0];
         if own.is_none() {
-            slot.grid = grid;
-            slot.field.start_over(view.graph, goals);
+            // Its memory is used again, unless a clone needs it.
+            let mut field = Arc::into_inner(std::mem::take(slot)).unwrap_or_default().field;
+            field.start_over(view.graph, goals);
+            *slot = Arc::new(Slot { field, grid });
         }
         let size = slot.field.size();
-        let route =
-            slot.field.route_from(view.graph, start, budget.min(size + MOST_AT_ONCE), corners);
+        let limit = budget.min(size + MOST_AT_ONCE);
+        let route = slot.field.find(start).or_else(|| {
+            (size < limit).then(|| Arc::make_mut(slot).field.spread_to(view.graph, start, limit))?
+        });
+        route.inspect(|index| slot.field.route_from(*index, corners));
         (route.is_some(), slot.field.size() - size)
     }
 }

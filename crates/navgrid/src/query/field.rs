@@ -149,6 +149,9 @@ impl DistanceField {
     /// Whether a field that is made from `view` may differ from this. It is false if the ground has
     /// changed only beyond the floors of this one and those beside them.
     pub fn is_stale(&self, view: &GridView) -> bool {
+        if view.inner.hides_history() {
+            return view.revision() != self.revision();
+        }
         let (Sheet { flood, sources, .. }, old, new) = (&*self.0, self.0.view(), &view.inner);
         let has_moved =
             |(point, floor): &(Vec3, _)| new.snap(*point).map(|found| found.cell.key()) != *floor;

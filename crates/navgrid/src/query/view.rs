@@ -88,10 +88,13 @@ impl<'g> GridView<'g> {
         Ok(Self { inner: self.inner.filtered(filter.borrow())?, ..self })
     }
 
-    /// Like [`with_filter`](Self::with_filter), but `None` where that would take any work.
+    /// Like [`with_filter`](Self::with_filter), but `None` where that would take any work. A
+    /// [repeatable](Grid::repeatable) grid does the work.
     #[inline]
     pub fn with_prepared_filter(self, filter: &NavFilter) -> Option<Self> {
-        Some(Self { inner: self.inner.if_prepared(filter)?, ..self })
+        let make =
+            || self.inner.grid.variants.are_hidden.then(|| self.inner.filtered(filter).ok())?;
+        Some(Self { inner: self.inner.if_prepared(filter).or_else(make)?, ..self })
     }
 
     /// The view's filter.

@@ -10,7 +10,7 @@ use crate::{
     lattice::direction::directions_in,
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct GoalField {
     pub goals: GoalSet,
     /// A state's parent is its next floor, and its hop is the link that leads there.
@@ -38,29 +38,23 @@ impl GoalField {
         self.frontier.expanded
     }
 
-    /// Fills `corners` from the end back, if the field gets to `start` before its size is `limit`.
-    pub fn route_from(
-        &mut self,
-        graph: &Graph,
-        start: CellRef,
-        limit: u32,
-        corners: &mut Vec<Corner>,
-    ) -> Option<()> {
-        let known = self.frontier.index_of(start);
-        let mut index = match known.filter(|index| self.frontier.states[*index as usize].closed) {
-            Some(index) => index,
-            None => self.spread_to(graph, start, limit)?,
-        };
+    /// The state of a floor that knows its way.
+    pub fn find(&self, cell: CellRef) -> Option<u32> {
+        self.frontier.index_of(cell).filter(|index| self.frontier.states[*index as usize].closed)
+    }
+
+    /// Fills `corners` with the way from a state, from its end back.
+    pub fn route_from(&self, mut index: u32, corners: &mut Vec<Corner>) {
         let mut hop = NONE;
         while let Some(state) = self.frontier.states.get(index as usize) {
             corners.push(Corner { key: state.key, hop });
             (index, hop) = (state.parent, state.hop);
         }
         corners.reverse();
-        Some(())
     }
 
-    fn spread_to(&mut self, graph: &Graph, start: CellRef, limit: u32) -> Option<u32> {
+    /// The state of `start`, if the field gets there before its size is `limit`.
+    pub fn spread_to(&mut self, graph: &Graph, start: CellRef, limit: u32) -> Option<u32> {
         while self.frontier.expanded < limit {
             let index = self.frontier.pop()?;
             let state = self.frontier.states[index as usize];

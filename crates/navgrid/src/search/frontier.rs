@@ -45,7 +45,7 @@ impl Corner {
 }
 
 /// Cheapest first, and among equals the latest, which is usually the nearest to the goal.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Queue(BinaryHeap<Reverse<u64>>);
 
 impl Queue {
@@ -64,7 +64,7 @@ impl Queue {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Frontier {
     pub states: Vec<State>,
     queue: Queue,
@@ -112,8 +112,8 @@ impl Frontier {
     }
 
     /// The index of a floor's state, if the search has been there.
-    pub fn index_of(&mut self, cell: CellRef) -> Option<u32> {
-        let slot = self.slot_of(cell);
+    pub fn index_of(&self, cell: CellRef) -> Option<u32> {
+        let slot = self.pages.get(&cell.tile.coord)? + cell.node;
         let index = self.slots[slot as usize];
         self.states.get(index as usize).is_some_and(|state| state.slot == slot).then_some(index)
     }

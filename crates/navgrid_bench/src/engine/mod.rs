@@ -4,6 +4,7 @@ mod bursts;
 mod fleets;
 mod frames;
 mod jolts;
+mod rollback;
 mod town;
 #[cfg(feature = "view")]
 mod view;
@@ -23,6 +24,7 @@ pub use self::{
     fleets::fleets,
     frames::{crowds, still_level},
     jolts::{time_heap, time_towers},
+    rollback::rollback,
     town::time_town,
     walk::{leap, walk},
 };

@@ -41,6 +41,7 @@ enum Part {
     Spaces,
     Terrain,
     Crowd,
+    Rollback,
     Still,
     View,
 }
@@ -117,13 +118,15 @@ pub fn run(options: &Options) -> Result<()> {
             #[cfg(feature = "engine")]
             Part::Crowd => crate::engine::crowds(report),
             #[cfg(feature = "engine")]
+            Part::Rollback => crate::engine::rollback(report),
+            #[cfg(feature = "engine")]
             Part::Still => crate::engine::still_level(report),
             #[cfg(feature = "view")]
             Part::View => crate::engine::debug_view(report),
             #[cfg(not(feature = "view"))]
             Part::View => report.figure("the debug view", "needs the `view` feature".into()),
             #[cfg(not(feature = "engine"))]
-            Part::Bursts | Part::Spaces | Part::Crowd | Part::Still => {
+            Part::Bursts | Part::Spaces | Part::Crowd | Part::Rollback | Part::Still => {
                 report.figure("a part that runs Bevy", "needs the `engine` feature".into())
             }
         }

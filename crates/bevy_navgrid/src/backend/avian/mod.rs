@@ -44,7 +44,7 @@ impl Backend for Avian {
             .add_systems(Startup, hierarchy::keep_child_bodies_in_place);
         app.configure_sets(schedules.agents, NavGridSystems::Agents.before(PhysicsSystems::First))
             .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSystems::Last))
-            .configure_sets(PostUpdate, NavGridSystems::Carry.after(PhysicsSystems::Last))
+            .configure_sets(schedules.carry, NavGridSystems::Carry.after(PhysicsSystems::Last))
             .add_systems(schedules.agents, read.in_set(AgentStep::ReadPhysics))
             .add_systems(schedules.agents, drive.in_set(AgentStep::DriveControllers));
     }

@@ -6,6 +6,7 @@ use navgrid::Panel;
 use super::{components::NavIgnore, engine::Engine};
 use crate::{
     backend::contract::{Character, Leaves},
+    clock::Lockstep,
     placement::Placements,
     settings::ActiveSettings,
     space::{Space, membership::Spaces, parts::Each},
@@ -36,6 +37,7 @@ pub struct Parts<'w, 's, E: Engine> {
     >,
     spaces: Spaces<'w, 's>,
     placements: Placements<'w, 's>,
+    lockstep: Option<Res<'w, Lockstep>>,
 }
 
 impl<E: Engine> Parts<'_, '_, E> {
@@ -52,6 +54,8 @@ impl<E: Engine> Parts<'_, '_, E> {
         let has_changed = collider.is_changed()
             || transform.is_changed()
             || self.spaces.frames.is_in_use()
+ // What it knows may be from a snapshot.
+ || self.lockstep.is_some()
             || scale.as_ref().is_some_and(Ref::is_changed);
         known.iter().find(|leaf| leaf.0 == entity && !has_changed).copied().or_else(|| {
             let placed = self.spaces.place(entity, space, &transform, &self.placements);

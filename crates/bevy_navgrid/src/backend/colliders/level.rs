@@ -27,9 +27,10 @@ pub fn is_rounding(a: &Pose, b: &Pose) -> bool {
         && a.turn_to(b) < ERROR
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Level {
-    pub statics: EntityHashMap<Solid>,
+    /// Snapshots share these.
+    pub statics: Arc<EntityHashMap<Solid>>,
     pub obstacles: EntityHashMap<ObstaclePace>,
     pub vast: EntityHashSet,
     pub lowest: Option<f32>,
@@ -53,10 +54,28 @@ impl Level {
         self.statics.len() + self.obstacles.len()
     }
 
+    fn take_static(&mut self, entity: Entity) -> Option<Solid> {
+        self.statics
+            .contains_key(&entity)
+            .then(|| Arc::make_mut(&mut self.statics).remove(&entity))?
+    }
+
+    /// The colliders that it has otherwise than `other` does, or that `other` lacks.
+    pub fn unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Entity> {
+        let statics = (!Arc::ptr_eq(&self.statics, &other.statics)).then(|| self.statics.iter());
+        let statics = statics.into_iter().flatten().filter(|(entity, solid)| {
+            other.statics.get(*entity).is_none_or(|other| !other.is_same_as(solid))
+        });
+        let obstacles = self.obstacles.iter().filter(|(entity, pace)| {
+            other.obstacles.get(*entity).is_none_or(|other| !other.latest.is_same_as(&pace.latest))
+        });
+        statics.map(|entry| *entry.0).chain(obstacles.map(|entry| *entry.0))
+    }
+
     pub fn remove(&mut self, entity: Entity) {
         self.vast.remove(&entity);
         self.loose.remove(&entity);
-        let (pace, was_static) = (self.obstacles.remove(&entity), self.statics.remove(&entity));
+        let (pace, was_static) = (self.obstacles.remove(&entity), self.take_static(entity));
         if was_static.is_some() || pace.is_some_and(|pace| pace.is_scanned()) {
             self.reports.push(report(entity, None));
         }
@@ -86,9 +105,11 @@ impl Level {
     pub fn set_static(&mut self, entity: Entity, solid: Solid, vast_size: f32) {
         let bottom = self.measure(entity, &solid, vast_size).min.y;
         let was_obstacle = self.obstacles.remove(&entity).and_then(ObstaclePace::into_scanned);
-        let scanned = self.statics.insert(entity, solid.clone()).or(was_obstacle);
-        if !scanned.is_some_and(|old| old.is_same_thing(&solid) && old.pose == solid.pose) {
-            self.reports.push(report(entity, Some(solid)));
+        if self.statics.get(&entity).is_none_or(|old| !old.is_same_as(&solid)) {
+            Arc::make_mut(&mut self.statics).insert(entity, solid.clone());
+            if was_obstacle.is_none_or(|old| !old.is_same_as(&solid)) {
+                self.reports.push(report(entity, Some(solid)));
+            }
         }
         self.lowest = Some(self.lowest.map_or(bottom, |lowest| lowest.min(bottom)));
     }
@@ -102,7 +123,7 @@ impl Level {
         now: f64,
     ) -> &mut ObstaclePace {
         self.measure(entity, &solid, vast_size);
-        let was_static = self.statics.remove(&entity);
+        let was_static = self.take_static(entity);
         let pace = match self.obstacles.remove(&entity) {
             Some(mut pace) if pace.settings == settings => {
                 pace.observe(solid, now);

@@ -3,7 +3,7 @@
 
 use bevy::{ecs::entity::EntityHashMap, prelude::*};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Mounts {
     /// For each collider: itself and its ancestors, short of the space.
     lines: EntityHashMap<Vec<Entity>>,

@@ -12,6 +12,7 @@ const REST_AFTER: f64 = 0.25;
 /// Seconds without any move after which its pose is taken to be final.
 const FINAL_AFTER: f64 = 0.05;
 
+#[derive(Clone)]
 pub struct ObstaclePace {
     pub settings: DynamicObstacle,
     pub latest: Solid,

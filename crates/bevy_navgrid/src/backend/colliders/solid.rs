@@ -81,6 +81,10 @@ impl Solid {
             && (self.ground, self.mirrored) == (other.ground, other.mirrored)
     }
 
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.is_same_thing(other) && self.pose == other.pose
+    }
+
     pub fn local_bounds(&self) -> Bounds {
         self.shape.bounds(Pose::default())
     }
@@ -163,6 +167,10 @@ macro_rules! scan_with_parry {
                         .with_mirrored(solid.mirrored);
                     let bounds = Self::insert(self, id, solid)?;
                     Ok(if walkable { Claim::Ground(bounds) } else { Claim::Presence(bounds) })
+                }
+
+                fn measure(&self, shape: &ColliderShape) -> Bounds {
+                    shape.downcast_ref::<Solid>().expect("backends report only solids").bounds()
                 }
 
                 fn remove(&mut self, id: ColliderId) {

@@ -19,7 +19,7 @@ use super::{
 };
 use crate::{
     backend::contract::Leaves,
-    clock::Clock,
+    clock::{Clock, Lockstep},
     grid::{
         access::{GridMut, GridsMut},
         nav_grid::NavGrid,
@@ -34,7 +34,7 @@ const BUDGET: usize = 2048;
 /// Metres under the lowest static collider at which an obstacle has fallen out of the level.
 const LOST_BELOW: f32 = 200.0;
 
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct ColliderTracker {
     pub(super) contexts: Contexts,
     /// Entities that may have changed, with all that is under them.
@@ -55,6 +55,17 @@ pub struct ColliderTracker {
 }
 
 impl ColliderTracker {
+    /// Goes back to a clone, and looks anew at whatever the game may not have put back.
+    pub fn go_back_to(&mut self, saved: &Self) {
+        let (left, none) = (std::mem::replace(self, saved.clone()), Level::default());
+        for (one, other) in [(&left, saved), (saved, &left)] {
+            for (space, level) in &one.levels {
+                self.dirty.extend(level.unlike(other.levels.get(space).unwrap_or(&none)));
+            }
+        }
+        self.dirty.extend(left.dirty.into_iter().chain(left.backlog.0));
+    }
+
     pub(super) fn len(&self) -> usize {
         self.levels.values().map(Level::len).sum()
     }
@@ -224,7 +235,10 @@ pub fn take_in_colliders<E: Engine>(world: &mut World) {
 
 fn take_in<E: Engine>(tracker: &mut ColliderTracker, world: &World, warnings: &mut Warnings) {
     let frame = world.resource::<Clock>().frame;
-    for _ in 0..BUDGET {
+    // Which would be put off depends on their ids.
+    let budget = if world.contains_resource::<Lockstep>() { usize::MAX } else { BUDGET };
+    let mut seen = EntityHashSet::new();
+    for _ in 0..budget {
         if tracker.backlog.0.is_empty() {
             tracker.complete_until =
                 if tracker.dirty.is_empty() { frame } else { tracker.backlog.1 };
@@ -235,7 +249,9 @@ fn take_in<E: Engine>(tracker: &mut ColliderTracker, world: &World, warnings: &m
             tracker.notice_replaced_levels::<E>(world);
         }
         let Some(entity) = tracker.backlog.0.pop() else { break };
-        tracker.backlog.0.extend(world.get::<Children>(entity).into_iter().flatten());
+        let children = world.get::<Children>(entity).into_iter().flatten();
+        // A hierarchy may loop, and lockstep has no next frame to leave that to.
+        tracker.backlog.0.extend(children.filter(|child| budget == BUDGET || seen.insert(**child)));
         tracker.refresh::<E>(entity, world, warnings);
     }
     // Until the grid is ready, the settings file may still bring the area.

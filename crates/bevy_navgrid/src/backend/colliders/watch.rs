@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     backend::contract::{Character, Leaves},
-    clock::Clock,
+    clock::{Clock, Lockstep},
     grid::state::GridState,
     settings::ActiveSettings,
     space::{
@@ -143,9 +143,11 @@ pub fn is_sweep_due(
     tracker: Res<ColliderTracker>,
     clock: Res<Clock>,
     state: Res<GridState>,
+    lockstep: Option<Res<Lockstep>>,
 ) -> bool {
     clock.frame.is_multiple_of(tracker.len().div_ceil(SWEPT_A_FRAME).max(1) as u64)
         || state.inbox.is_urgent
+        || lockstep.is_some()
 }
 
 /// Finds components that were edited in place, which no observer sees.

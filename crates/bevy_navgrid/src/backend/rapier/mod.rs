@@ -44,7 +44,7 @@ impl Backend for Rapier {
                 NavGridSystems::Agents.before(PhysicsSet::SyncBackend),
             )
             .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSet::Writeback))
-            .configure_sets(PostUpdate, NavGridSystems::Carry.after(PhysicsSet::Writeback))
+            .configure_sets(schedules.carry, NavGridSystems::Carry.after(PhysicsSet::Writeback))
             .add_observer(contexts::mark_member)
             .add_observer(contexts::note_default)
             .add_systems(Startup, hierarchy::turn_moves_of_child_controllers)

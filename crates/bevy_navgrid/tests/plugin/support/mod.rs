@@ -15,6 +15,7 @@ pub mod oracle;
 pub mod rapier;
 #[cfg(any(feature = "rapier", feature = "avian"))]
 pub mod shapes;
+pub mod skirmish;
 #[cfg(any(feature = "rapier", feature = "avian"))]
 pub mod vessels;
 
