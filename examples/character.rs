@@ -4,7 +4,7 @@ use bevy::{input::common_conditions::input_just_pressed, prelude::*};
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 use clap::Parser;
-use navgrid_examples::{ASSETS, Help, Launch, LevelFile, Mode, Orbit, Shutter, figure, give_up};
+use navgrid_examples::{Help, Launch, LevelFile, Mode, Orbit, Shutter, figure, give_up};
 
 /// A character controller that chases the player through a house.
 #[derive(Parser)]
@@ -42,7 +42,7 @@ fn set_up(
     mut inspector: ResMut<NavGridInspector>,
 ) {
     (debug.colors, inspector.tab) = (FloorColors::Height, InspectorTab::View);
-    let level = LevelFile::read_or_exit(format!("{ASSETS}/levels/house.ron"));
+    let level = LevelFile::read_or_exit(LevelFile::path_of("house.ron"));
     level.spawn(&mut commands);
 
     let body = Profile::default();

@@ -36,7 +36,7 @@ struct Ship;
 #[derive(Component)]
 struct Visitor;
 
-fn main() -> AppExit {
+pub(crate) fn main() -> AppExit {
     (Cli::parse().launch.app("harbour"))
         .add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::default()))
         .insert_resource(Orbit { pitch: 0.75, ..Orbit::around(Vec3::new(4.0, 0.0, 7.0), 72.0) })

@@ -6,7 +6,7 @@ use bevy::{asset::RecursiveDependencyLoadState, prelude::*};
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 use clap::{Parser, ValueEnum};
-use navgrid_examples::{ASSETS, Help, Launch, LevelFile, Mode, Orbit, Shutter};
+use navgrid_examples::{Help, Launch, LevelFile, Mode, Orbit, Shutter};
 
 /// Opens a level with the debug view and the inspector. Click a start and a goal to try a path.
 #[derive(Parser, Resource, Clone)]
@@ -88,9 +88,7 @@ fn main() -> AppExit {
 }
 
 fn spawn_level(mut commands: Commands, mut cli: ResMut<Cli>, assets: Res<AssetServer>) -> Result {
-    let file = std::path::absolute(
-        cli.file.clone().unwrap_or(format!("{ASSETS}/levels/house.ron").into()),
-    )?;
+    let file = std::path::absolute(cli.file.clone().unwrap_or(LevelFile::path_of("house.ron")))?;
     if let Some(file) = &cli.save {
         commands.spawn(SaveGrid::to(file).then_exit());
     }

@@ -3,7 +3,9 @@
 use bevy::{input::common_conditions::input_just_pressed, prelude::*};
 use bevy_navgrid::prelude::*;
 use clap::Parser;
-use navgrid_examples::{Help, Launch, Mode, Orbit, Paint, Shape, Shutter, figure, text_map};
+use navgrid_examples::{
+    Help, Launch, Mode, Notice, Orbit, Paint, Shape, Shutter, figure, text_map,
+};
 
 /// `#` is a wall, `=` a road, `,` a swamp and `~` water. Digits are heights in steps.
 const MAP: [&str; 14] = [
@@ -90,13 +92,14 @@ fn set_up(
 fn build_wall(
     mut commands: Commands,
     mut grid_and_pointer: ParamSet<(ResMut<NavGrid>, NavPointer)>,
+    mut notice: ResMut<Notice>,
 ) -> Result {
     let Some(point) = grid_and_pointer.p1().point() else { return Ok(()) };
     let (mut grid, column) = (grid_and_pointer.p0(), point.xz().floor().as_ivec2());
     let center = Transform::from_xyz(column.x as f32 + 0.5, point.y, column.y as f32 + 0.5);
     let footprint = CostZone::rectangle(Vec2::ONE, Cost::Impassable).at(center);
     if grid.default_view().would_block(footprint, &[START], GOAL)? {
-        warn!("A wall there would leave no way through.");
+        notice.say("A wall there would leave no way through.");
         return Ok(());
     }
     commands.spawn(tile(column, point.y + 1.0, Color::srgb_u8(190, 130, 70)));

@@ -4,7 +4,7 @@ use std::{path::PathBuf, time::Duration};
 
 use bevy::{
     app::{Plugins, ScheduleRunnerPlugin},
-    asset::UnapprovedPathMode,
+    asset::{AssetMetaCheck, UnapprovedPathMode},
     log::LogPlugin,
     prelude::*,
     render::{RenderPlugin, settings::WgpuSettings},
@@ -16,9 +16,6 @@ use bevy_egui::{EguiContexts, EguiPrimaryContextPass, egui};
 use bevy_navgrid::prelude::*;
 
 use crate::{orbit, scenery, screenshot};
-
-/// The examples' assets, wherever they are run from.
-pub const ASSETS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/assets");
 
 /// The flags of every example.
 #[derive(clap::Args, Clone, Debug)]
@@ -46,8 +43,19 @@ pub enum Mode {
 #[derive(Resource)]
 pub struct Help(pub &'static [(&'static str, &'static str)]);
 
+/// A remark that shows under the help for a few seconds.
+#[derive(Resource, Default)]
+pub struct Notice(&'static str, f32);
+
+impl Notice {
+    /// Takes the place of the last.
+    pub fn say(&mut self, text: &'static str) {
+        *self = Self(text, 4.0);
+    }
+}
+
 fn has_display() -> bool {
-    cfg!(any(windows, target_os = "macos"))
+    cfg!(any(windows, target_os = "macos", target_arch = "wasm32"))
         || std::env::var_os("DISPLAY").is_some_and(|name| !name.is_empty())
 }
 
@@ -81,7 +89,8 @@ impl Launch {
     pub fn app_2d(&self, title: &str) -> App {
         self.app_with(title, |app: &mut App| {
             app.insert_resource(ClearColor(Color::srgb_u8(18, 21, 30)))
-                .add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Camera2d));
+                .add_systems(Startup, |mut commands: Commands| _ = commands.spawn(Camera2d))
+                .add_observer(look_at_sprite);
         })
     }
 
@@ -89,7 +98,8 @@ impl Launch {
     fn app_with<M>(&self, title: &str, view: impl Plugins<M>) -> App {
         let (mut app, mode) = (App::new(), self.mode());
         let assets = AssetPlugin {
-            file_path: ASSETS.into(),
+            // A page may be on a host that answers a missing file with another page.
+            meta_check: AssetMetaCheck::Never,
             unapproved_path_mode: UnapprovedPathMode::Allow,
             ..default()
         };
@@ -121,6 +131,8 @@ impl Launch {
             let window = Window {
                 title: format!("bevy_navgrid: {title}"),
                 resolution: (1400, 800).into(),
+                canvas: Some("#game".into()),
+                fit_canvas_to_parent: true,
                 ..default()
             };
             app.add_plugins(
@@ -136,6 +148,7 @@ impl Launch {
         }
         screenshot::install(&mut app, self.screenshot.clone());
         app.insert_resource(mode)
+            .init_resource::<Notice>()
             .insert_resource(NavGridDebug::default().with_enabled(mode != Mode::Headless))
             .add_plugins((NavGridDebugPlugin::default(), NavGridInspectorPlugin::default()));
         app
@@ -152,11 +165,24 @@ pub fn give_up(reason: &'static str) -> impl Fn(MessageWriter<AppExit>, Res<Mode
     }
 }
 
+fn look_at_sprite(
+    look: On<LookAtAgent>,
+    mut camera: Single<&mut Transform, With<Camera2d>>,
+    places: Query<&GlobalTransform>,
+) {
+    if let Ok(place) = places.get(look.entity) {
+        camera.translation = place.translation().with_z(camera.translation.z);
+    }
+}
+
 fn show_help(
     mut contexts: EguiContexts,
     help: Option<Res<Help>>,
     solid: Query<(), With<Camera3d>>,
+    mut notice: ResMut<Notice>,
+    time: Res<Time<Real>>,
 ) {
+    notice.1 -= time.delta_secs();
     const SHARED: [(&str, &str); 4] =
         [("Right drag", "orbit"), ("Middle drag", "pan"), ("Wheel", "zoom"), ("F3", "inspector")];
     let shared = if solid.is_empty() { &SHARED[3..] } else { &SHARED };
@@ -168,10 +194,13 @@ fn show_help(
                 egui::Grid::new("controls").min_row_height(12.0).show(ui, |ui| {
                     for (input, effect) in help.iter().flat_map(|help| help.0).chain(shared) {
                         ui.strong(*input);
-                        ui.label(*effect);
+                        ui.colored_label(egui::Color32::from_gray(205), *effect);
                         ui.end_row();
                     }
                 });
+                if notice.1 > 0.0 {
+                    ui.colored_label(ui.visuals().warn_fg_color, notice.0);
+                }
             });
         },
     );

@@ -225,6 +225,25 @@ impl LevelFile {
         })
     }
 
+    /// One of `assets/levels`. Bevy finds that folder: by `BEVY_ASSET_ROOT`, under Cargo, or beside
+    /// the program.
+    #[cfg(not(target_arch = "wasm32"))]
+    pub fn path_of(name: &str) -> std::path::PathBuf {
+        bevy::asset::io::file::FileAssetReader::get_base_path().join("assets/levels").join(name)
+    }
+
+    /// That file, or else the maze of the demo. A web page has no files, so there it is built in.
+    pub fn maze_or_exit(file: Option<std::path::PathBuf>) -> Self {
+        cfg_select! {
+            target_arch = "wasm32" => {
+                _ = file;
+                let text = include_bytes!("../../assets/levels/maze.ron");
+                RonReader::default().parse("maze.ron", text).expect("the demo's level is tested")
+            }
+            _ => Self::read_or_exit(file.unwrap_or_else(|| Self::path_of("maze.ron"))),
+        }
+    }
+
     /// Spawns everything but the start and the goal.
     pub fn spawn(&self, commands: &mut Commands) {
         self.maze.spawn(commands);

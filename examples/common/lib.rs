@@ -1,6 +1,6 @@
 //! What the examples share: a window or none, a camera, scenery and level files.
 
-#![cfg(feature = "window")]
+#![cfg(feature = "view")]
 
 #[cfg(test)]
 mod late_colliders;
@@ -12,7 +12,7 @@ mod screenshot;
 mod text_map;
 
 pub use self::{
-    launch::{ASSETS, Help, Launch, Mode, give_up},
+    launch::{Help, Launch, Mode, Notice, give_up},
     level_file::{Door, LevelFile},
     orbit::Orbit,
     scenery::{Paint, Shape, block, figure, marker, ramp},
@@ -35,6 +35,7 @@ pub use self::{
 #[doc = include_str!("../../docs/doors-and-keys.md")]
 #[doc = include_str!("../../docs/walking-distance.md")]
 #[doc = include_str!("../../docs/saved-grids.md")]
+#[doc = include_str!("../../docs/multiplayer.md")]
 #[doc = include_str!("../../docs/debugging.md")]
 #[doc = include_str!("../../docs/tools-and-servers.md")]
 struct Manual;

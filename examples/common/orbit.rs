@@ -5,6 +5,7 @@ use bevy::{
     input::mouse::{AccumulatedMouseScroll, MouseScrollUnit},
     prelude::*,
 };
+use bevy_navgrid::prelude::*;
 
 /// Where the camera looks from.
 #[derive(Resource, Clone, Copy, Debug)]
@@ -26,15 +27,39 @@ impl Orbit {
     }
 }
 
+/// The agent that the camera keeps to, until the player pans.
+#[derive(Resource, Default)]
+struct Followed(Option<Entity>);
+
 pub fn plugin(app: &mut App) {
     app.insert_resource(Orbit::around(Vec3::ZERO, 40.0))
         .add_systems(Startup, spawn_camera)
-        .add_systems(Update, steer_camera);
+        .init_resource::<Followed>()
+        .add_systems(Update, (follow, steer_camera).chain())
+        .add_observer(
+            |look: On<LookAtAgent>, mut followed: ResMut<Followed>, mut orbit: ResMut<Orbit>| {
+                (followed.0, orbit.distance) = (Some(look.entity), orbit.distance.min(25.0));
+            },
+        );
 }
 
 fn spawn_camera(mut commands: Commands) {
     let lens = PerspectiveProjection { fov: 0.6, far: 50_000.0, ..default() };
     commands.spawn((Camera3d::default(), Projection::from(lens), Tonemapping::None));
+}
+
+fn follow(
+    mut followed: ResMut<Followed>,
+    mut orbit: ResMut<Orbit>,
+    places: Query<&GlobalTransform>,
+    buttons: Res<ButtonInput<MouseButton>>,
+    debug: Res<NavGridDebug>,
+    time: Res<Time<Real>>,
+) {
+    followed.0.take_if(|agent| buttons.pressed(MouseButton::Middle) || debug.agent != Some(*agent));
+    if let Some(place) = followed.0.and_then(|agent| places.get(agent).ok()) {
+        orbit.focus.smooth_nudge(&place.translation(), 8.0, time.delta_secs());
+    }
 }
 
 fn steer_camera(

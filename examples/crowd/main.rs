@@ -36,7 +36,7 @@ struct Random(fastrand::Rng);
 #[derive(Resource, Default)]
 struct Arrivals(u32);
 
-fn main() -> AppExit {
+pub(crate) fn main() -> AppExit {
     let cli = Cli::parse();
     let profiles = BODIES.map(|(name, radius, height, _)| {
         Profile::new(name).with_radius(radius).with_height(height)

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use bevy_navgrid::prelude::*;
 use navgrid_examples::figure;
 
-use crate::{Intruder, building::at};
+use super::{Intruder, building::at};
 
 /// Metres within which a civilian takes fright, and that it then puts between them on foot.
 const FRIGHT: f32 = 5.0;

@@ -81,7 +81,7 @@ fn search(
     }
 }
 
-fn main() -> AppExit {
+pub(crate) fn main() -> AppExit {
     (Cli::parse().launch.app("guards"))
         .add_plugins((RapierPhysicsPlugin::<NoUserData>::default(), NavGridPlugin::default()))
         .insert_resource(Orbit { pitch: 1.1, ..Orbit::around(Vec3::X * 1.5, 54.0) })

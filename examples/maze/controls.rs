@@ -5,7 +5,7 @@ use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 use navgrid_examples::{Help, block};
 
-use crate::swap_doors;
+use super::swap_doors;
 
 const CRATE_SIZE: f32 = 1.3;
 

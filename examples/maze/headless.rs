@@ -6,7 +6,7 @@ use bevy::{prelude::*, time::TimeUpdateStrategy};
 use bevy_navgrid::prelude::*;
 use navgrid_examples::{Door, text_map};
 
-use crate::{doors_rest, swap_doors};
+use super::{doors_rest, swap_doors};
 
 pub fn plugin(app: &mut App) {
     // The countdown takes real seconds.

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 use clap::Parser;
-use navgrid_examples::{ASSETS, Door, Launch, LevelFile, Mode, Orbit, Shutter, figure, marker};
+use navgrid_examples::{Door, Launch, LevelFile, Mode, Orbit, Shutter, figure, marker};
 
 const HEIGHT: f32 = 1.8;
 const DOOR_SPEED: f32 = 3.0;
@@ -30,10 +30,9 @@ enum Marker {
     Goal,
 }
 
-fn main() -> AppExit {
+pub(crate) fn main() -> AppExit {
     let cli = Cli::parse();
-    let level =
-        LevelFile::read_or_exit(cli.level.unwrap_or(format!("{ASSETS}/levels/maze.ron").into()));
+    let level = LevelFile::maze_or_exit(cli.level);
     let mut app = cli.launch.app("maze");
     app.add_plugins((
         RapierPhysicsPlugin::<NoUserData>::default(),

@@ -101,7 +101,7 @@ pub use self::debug::{
 pub use self::inspector::{
     NavGridInspectorPlugin,
     pointer::NavPointer,
-    state::{InspectorTab, NavGridInspector},
+    state::{InspectorTab, LookAtAgent, NavGridInspector},
 };
 #[cfg(feature = "ggrs")]
 pub use self::lockstep::ggrs::NavGridRollbackPlugin;
@@ -182,5 +182,7 @@ pub mod prelude {
     #[cfg(feature = "asset")]
     pub use crate::{GridSaved, NavGridSettingsPlugin, SaveGrid};
     #[cfg(feature = "inspector")]
-    pub use crate::{InspectorTab, NavGridInspector, NavGridInspectorPlugin, NavPointer};
+    pub use crate::{
+        InspectorTab, LookAtAgent, NavGridInspector, NavGridInspectorPlugin, NavPointer,
+    };
 }

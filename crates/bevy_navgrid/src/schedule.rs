@@ -42,7 +42,6 @@ pub(crate) enum SyncStep {
 /// The steps of [`NavGridSystems::Agents`].
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum AgentStep {
-    /// Only in lockstep.
     BeginTick,
     FollowEdits,
     /// This and the next run only in a game that has spaces, as do `Route` and `Carry`.
@@ -64,7 +63,7 @@ pub(crate) enum AfterPhysics {
 }
 
 /// The schedules that the game has chosen.
-#[derive(Clone, Copy)]
+#[derive(Resource, Clone, Copy)]
 pub(crate) struct NavSchedules {
     pub sync: InternedScheduleLabel,
     pub agents: InternedScheduleLabel,
@@ -79,6 +78,7 @@ impl NavSchedules {
 
     pub fn order_phases(self, app: &mut App) {
         use NavGridSystems::*;
+        app.insert_resource(self);
         app.configure_sets(self.agents, Agents.before(TransformSystems::Propagate).before(Sync));
         app.configure_sets(
             self.sync,

@@ -169,6 +169,12 @@ impl NavMotion {
         }
     }
 
+    /// It stands still until it next thinks, and forgets nothing.
+    #[cfg(feature = "inspector")]
+    pub(crate) fn sit_out(&mut self) {
+        (*self.routine, self.frame) = (None, None);
+    }
+
     /// A clone, for a snapshot that holds the agent's other components too.
     pub(crate) fn exact_copy(&self) -> Self {
         let mut copy = self.clone();

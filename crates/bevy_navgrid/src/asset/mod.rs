@@ -7,3 +7,4 @@ pub mod locate;
 pub mod plugin;
 pub mod save;
 pub mod saved_grid;
+pub mod write;

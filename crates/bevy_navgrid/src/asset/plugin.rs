@@ -1,9 +1,7 @@
 //! Loads the settings as a Bevy asset.
 
 use bevy::{
-    asset::{
-        AssetLoadError, AssetLoadFailedEvent, AssetLoader, AsyncReadExt, LoadContext, io::Reader,
-    },
+    asset::{AssetLoadFailedEvent, AssetLoader, AsyncReadExt, LoadContext, io::Reader},
     prelude::*,
 };
 use navgrid::setters;
@@ -67,6 +65,7 @@ impl Plugin for NavGridSettingsPlugin {
             );
         };
         app.init_asset::<NavGridSettingsFile>().register_asset_loader(Loader(self.reader));
+        app.init_asset::<Reading>().register_asset_loader(ReadingLoader(Loader(self.reader)));
         let path = match bevy::asset::AssetPath::try_parse(&self.path) {
             Ok(path) => path.into_owned(),
             Err(error) => {
@@ -75,7 +74,7 @@ impl Plugin for NavGridSettingsPlugin {
             }
         };
         app.world_mut().resource_mut::<GridState>().readiness.awaits_settings = true;
-        app.insert_resource(SettingsSource { handle: server.load(path), error: None })
+        app.insert_resource(SettingsSource { handle: server.load(path), file: None, error: None })
             .add_systems(PreUpdate, apply_file);
     }
 }
@@ -102,9 +101,34 @@ impl AssetLoader for Loader {
     }
 }
 
+/// It loads even if the file is bad. Bevy would try a failed reload again by its extension, and log
+/// that it has no loader for that.
+#[derive(Asset, TypePath)]
+struct Reading(Result<NavGridSettingsFile, RonError>);
+
+#[derive(TypePath)]
+struct ReadingLoader(Loader);
+
+impl AssetLoader for ReadingLoader {
+    type Asset = Reading;
+    type Settings = ();
+    type Error = std::convert::Infallible;
+
+    async fn load(
+        &self,
+        reader: &mut dyn Reader,
+        (): &(),
+        context: &mut LoadContext<'_>,
+    ) -> Result<Reading, Self::Error> {
+        Ok(Reading(self.0.load(reader, &(), context).await))
+    }
+}
+
 #[derive(Resource)]
 pub struct SettingsSource {
-    pub handle: Handle<NavGridSettingsFile>,
+    handle: Handle<Reading>,
+    /// The last good one.
+    file: Option<Handle<NavGridSettingsFile>>,
     /// Why the file is not in force.
     pub error: Option<String>,
 }
@@ -114,34 +138,36 @@ fn apply_file(
     mut source: ResMut<SettingsSource>,
     mut state: ResMut<GridState>,
     mut warnings: ResMut<Warnings>,
-    mut loads: MessageReader<AssetEvent<NavGridSettingsFile>>,
-    mut failures: MessageReader<AssetLoadFailedEvent<NavGridSettingsFile>>,
-    files: Res<Assets<NavGridSettingsFile>>,
+    mut loads: MessageReader<AssetEvent<Reading>>,
+    mut failures: MessageReader<AssetLoadFailedEvent<Reading>>,
+    mut files: ResMut<Assets<NavGridSettingsFile>>,
+    readings: Res<Assets<Reading>>,
     lockstep: Option<Res<Lockstep>>,
     clock: Res<Clock>,
 ) {
     let id = source.handle.id();
     let has_loaded =
         loads.read().filter(|event| event.is_added(id) || event.is_modified(id)).count() > 0;
-    if has_loaded && lockstep.is_some() && clock.frame > 0 && !state.readiness.awaits_settings {
-        let error = "the settings file has changed, but in lockstep `NavGridSettingsPlugin` does not apply it again, since other peers would not";
-        warnings.always(source.error.insert(error.into()).clone());
-    } else if let Some(file) = files.get(id).filter(|_| has_loaded) {
-        let mut settings = file.0.clone();
-        settings.execution.inline |= lockstep.is_some();
-        commands.insert_resource(settings);
-        (state.readiness.awaits_settings, source.error) = (false, None);
-    }
-    if let Some(failure) = failures.read().filter(|failure| failure.id == id).last() {
-        let ours = match &failure.error {
-            AssetLoadError::AssetLoaderError(error) => error.error().downcast_ref::<RonError>(),
-            _ => None,
-        };
-        let error = ours
-            .map_or_else(|| format!("{}: {}", failure.path, failure.error), RonError::to_string);
-        if source.error.as_ref() != Some(&error) {
-            warnings.always(format!("the last good settings stay in force: {error}"));
+    let failure = failures.read().filter(|failure| failure.id == id).last();
+    let outcome = match (failure, readings.get(id).filter(|_| has_loaded)) {
+        (Some(failure), _) => Err(format!("{}: {}", failure.path, failure.error)),
+        (_, None) => return,
+        _ if lockstep.is_some() && clock.frame > 0 && !state.readiness.awaits_settings => {
+            Err("in lockstep `NavGridSettingsPlugin` does not apply a file that changes, since other peers would not".into())
         }
-        (state.readiness.awaits_settings, source.error) = (false, Some(error));
+        (_, Some(reading)) => reading.0.as_ref().map_err(RonError::to_string),
+    };
+    state.readiness.awaits_settings = false;
+    match &outcome {
+        Ok(file) => {
+            let mut settings = file.0.clone();
+            settings.execution.inline |= lockstep.is_some();
+            commands.insert_resource(settings);
+            let id = source.file.get_or_insert_with(|| files.reserve_handle()).id();
+            _ = files.insert(id, (*file).clone());
+        }
+        Err(error) if source.error.as_ref() == Some(error) => {}
+        Err(error) => warnings.always(format!("the last good settings stay in force: {error}")),
     }
+    source.error = outcome.err();
 }

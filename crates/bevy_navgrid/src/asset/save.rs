@@ -1,17 +1,13 @@
 //! Writes settings as commented RON, without ever leaving half a file.
 
-use std::{
-    collections::HashSet,
-    fs,
-    io::{self, Write},
-    path::Path,
-};
+use std::{collections::HashSet, fs, io, path::Path};
 
 use ron::ser::PrettyConfig;
 
 use super::{
     file::{RonError, RonReader},
     help::help_for,
+    write::replace,
 };
 use crate::settings::NavGridSettings;
 
@@ -38,7 +34,7 @@ impl NavGridSettings {
     /// Writes a settings file atomically: if that fails, the old file is whole.
     ///
     /// An old file that was not written by this, and so may hold comments or settings that would be
-    /// lost, is first copied to the same name plus `.bak`.
+    /// lost, is first copied to the same name plus `.bak`. In a browser it is a download.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), RonError> {
         let path = path.as_ref();
         let refuse = |problem: &dyn std::fmt::Display| {
@@ -55,7 +51,11 @@ impl NavGridSettings {
 
 fn back_up(path: &Path) -> io::Result<()> {
     let old = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::Unsupported) =>
+        {
+            return Ok(());
+        }
         old => old?,
     };
     let settings = RonReader::default().parse::<NavGridSettings>("", &old);
@@ -63,20 +63,4 @@ fn back_up(path: &Path) -> io::Result<()> {
         return Ok(());
     }
     replace(&path.with_added_extension("bak"), &old)
-}
-
-pub(super) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Made as any file is, since a temporary one could be read by its owner only.
-    let mut draft = tempfile::Builder::new().make_in(folder, |name| fs::File::create_new(name))?;
-    if let Ok(old) = fs::metadata(path) {
-        if old.permissions().readonly() {
-            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-        }
-        draft.as_file().set_permissions(old.permissions())?;
-    }
-    draft.write_all(bytes)?;
-    draft.as_file().sync_all()?;
-    draft.persist(path).map(drop).map_err(|failure| failure.error)
 }

@@ -8,7 +8,7 @@ use bevy::{
 };
 use navgrid::{GridFileError, SavedGrid};
 
-use super::save::replace;
+use super::write::replace;
 use crate::{
     grid::{access::GridsMut, nav_grid::NavGrid, state::GridState},
     job::Job,
@@ -105,7 +105,7 @@ fn take_file(
 }
 
 impl NavGrid {
-    /// [Saves](Self::save) to a file. That is replaced whole or not at all.
+    /// [Saves](Self::save) to a file. That is replaced whole or not at all. In a browser it is a download.
     pub fn save_to(&self, path: impl AsRef<Path>) -> Result<(), GridFileError> {
         let mut bytes = Vec::new();
         self.save(&mut bytes)?;

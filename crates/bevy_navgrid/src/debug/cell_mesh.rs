@@ -8,11 +8,9 @@ use bevy::{
     platform::hash::FixedHasher,
     prelude::*,
 };
-use navgrid::{Bounds, Cell, CellInfo, GridView, Patch, RegionId};
+use navgrid::{Bounds, Cell, CellInfo, GridView, Patch, Refusal, RegionId};
 
 use super::{options::HeightSlice, palette};
-
-const OPACITY: f32 = 0.9;
 
 /// How cells get their colours.
 #[derive(Clone, Copy, PartialEq)]
@@ -25,12 +23,24 @@ pub enum Paint {
         highest: f32,
     },
     /// The regions on each side of a missing path.
-    Sides([RegionId; 2]),
+    Sides([[RegionId; 2]; 2]),
 }
 
 impl Paint {
     pub fn shows_regions(self) -> bool {
         matches!(self, Self::Region | Self::Sides(_))
+    }
+
+    pub fn shows_refusals(self) -> bool {
+        matches!(self, Self::Walkability | Self::Cost)
+    }
+
+    /// The refusals that it draws.
+    pub fn refusals(self) -> impl Iterator<Item = (Refusal, Color)> {
+        palette::REFUSALS.into_iter().filter(move |(refusal, _)| {
+            self == Self::Walkability
+                || self == Self::Cost && matches!(refusal, Refusal::Impassable | Refusal::Locked)
+        })
     }
 
     fn color(self, cell: &CellInfo) -> Color {
@@ -44,8 +54,8 @@ impl Paint {
             Self::Height { lowest, highest } => {
                 palette::ramp((cell.position.y - lowest) / (highest - lowest))
             }
-            Self::Sides([start, _]) if cell.region == start => palette::BLUE,
-            Self::Sides([_, goal]) if cell.region == goal => palette::ORANGE,
+            Self::Sides([start, _]) if start.contains(&cell.region) => palette::BLUE,
+            Self::Sides([_, goal]) if goal.contains(&cell.region) => palette::ORANGE,
             Self::Sides(_) => palette::GREY,
         }
     }
@@ -82,8 +92,8 @@ pub fn floor_mesh(
             color: paint.color(&cell),
         })
         .collect();
-    if paint == Paint::Walkability {
-        cells.extend(refused_cells(view, patch));
+    if paint.shows_refusals() {
+        cells.extend(refused_cells(view, patch, paint));
     }
     cells.retain(|cell| HeightSlice::holds(slice, cell.first));
     let size = view.cell_size();
@@ -114,7 +124,7 @@ fn strips_mesh(view: &GridView, cells: &[Strip], origin: Vec3) -> Option<Mesh> {
                 let flat = (corner - 0.5) * size;
                 let position =
                     strip.first + offset + Vec3::new(flat.x, flat.dot(strip.gradient), flat.y);
-                (position, corner, strip.color.with_alpha(OPACITY))
+                (position, corner, strip.color)
             },
         )
     });
@@ -124,6 +134,26 @@ fn strips_mesh(view: &GridView, cells: &[Strip], origin: Vec3) -> Option<Mesh> {
         mesh_of(PrimitiveTopology::TriangleList, vertices)?
             .with_inserted_indices(Indices::U32(indices.collect())),
     )
+}
+
+/// The edges of walkable ground.
+pub fn outline_mesh(view: &GridView, patch: &Patch, slice: Option<HeightSlice>) -> Option<Mesh> {
+    let offset = 1.5 * lift(view) - patch.bounds().center();
+    let cells =
+        view.cells_in(patch.bounds()).filter(|cell| HeightSlice::holds(slice, cell.position));
+    let edges = cells.flat_map(|cell| {
+        let mut open = vec![IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y];
+        for (other, _) in view.neighbors(cell.cell) {
+            open.retain(|way| cell.cell.column() + *way != other.column());
+        }
+        let gradient = if open.is_empty() { Vec2::ZERO } else { gradient_at(view, &cell) };
+        open.into_iter().flat_map(|way| [way + way.perp(), way - way.perp()]).map(move |corner| {
+            let flat = corner.as_vec2() * view.cell_size() / 2.0;
+            cell.position + Vec3::new(flat.x, flat.dot(gradient), flat.y)
+        })
+    });
+    let color = palette::WHITE.with_alpha(0.7);
+    mesh_of(PrimitiveTopology::LineList, edges.map(|end| (end + offset, Vec2::splat(0.5), color)))
 }
 
 pub fn coarse_mesh(view: &GridView, patch: &Patch, slice: Option<HeightSlice>) -> Option<Mesh> {
@@ -168,13 +198,12 @@ fn gradient_at(view: &GridView, cell: &CellInfo) -> Vec2 {
     Vec2::select(gentlest.is_finite_mask(), gentlest, Vec2::ZERO)
 }
 
-fn refused_cells(view: &GridView, patch: &Patch) -> impl Iterator<Item = Strip> {
+fn refused_cells(view: &GridView, patch: &Patch, paint: Paint) -> impl Iterator<Item = Strip> {
     let Bounds { min, max } = patch.bounds();
     let reports = view.explain_area(Bounds::new(min.with_y(f32::MIN), max.with_y(f32::MAX)));
-    reports.into_iter().filter_map(|report| {
-        let (_, color) =
-            palette::REFUSALS.iter().find(|(refusal, _)| Some(*refusal) == report.refusal)?;
+    reports.into_iter().filter_map(move |report| {
+        let (_, color) = paint.refusals().find(|(refusal, _)| Some(*refusal) == report.refusal)?;
         let gradient = (-report.normal.xz() / report.normal.y.max(1e-3)).clamp_length_max(4.0);
-        Some(Strip { first: report.position, cells: 1.0, gradient, color: *color })
+        Some(Strip { first: report.position, cells: 1.0, gradient, color })
     })
 }

@@ -1,11 +1,11 @@
 //! Keeps one mesh for each patch of the grid, and rebuilds those that change, off the main thread.
 
 use bevy::{platform::collections::HashMap, prelude::*, tasks::futures_lite::future::yield_now};
-use navgrid::{GridView, NavFilter, Patch, RegionId};
+use navgrid::{Bounds, GridView, NavFilter, Patch, RegionId};
 
 use super::{
     canvas::Canvas,
-    cell_mesh::{Paint, coarse_mesh, floor_mesh},
+    cell_mesh::{Paint, coarse_mesh, floor_mesh, outline_mesh},
     field::DrawnField,
     options::{FloorColors, HeightSlice, NavGridDebug, view_of},
     path_test::PathTest,
@@ -19,6 +19,8 @@ use crate::{
 
 /// Patches handed to the renderer in one frame.
 const BATCH: usize = 48;
+/// More boxes than this in a frame are a new level, whose patches are new anyway.
+const MOST_RESCANS: usize = 256;
 
 #[derive(Clone, PartialEq)]
 struct Style {
@@ -59,6 +61,8 @@ struct Floors {
     stamp: Option<(u64, u64)>,
     shown: HashMap<u64, DrawnPatch>,
     due: Vec<Patch>,
+    /// The rescans since. Refused floors may change there while walkable ones do not.
+    rescanned: Vec<Bounds>,
     /// The grid that those belong to.
     grid: Option<NavGrid>,
     job: Option<Job<Built>>,
@@ -71,11 +75,14 @@ impl Floors {
 
     fn find_due(&mut self, view: &GridView, commands: &mut Commands) {
         let minds_regions = self.paint().is_some_and(Paint::shows_regions);
-        let mut gone = std::mem::take(&mut self.shown);
+        let (mut gone, rescanned) =
+            (std::mem::take(&mut self.shown), std::mem::take(&mut self.rescanned));
         for patch in view.patches().filter(|_| self.style.is_some()) {
-            let old = gone.remove(&patch.id());
+            let (old, Bounds { min, max }) = (gone.remove(&patch.id()), patch.bounds());
+            let column = Bounds::new(min.with_y(f32::MIN), max.with_y(f32::MAX));
             let is_current = old.as_ref().is_some_and(|old| {
                 old.style == self.style_number
+                    && !rescanned.iter().any(|bounds| bounds.intersects(column))
                     && if minds_regions {
                         old.patch == patch
                     } else {
@@ -101,9 +108,14 @@ impl Floors {
             for patch in batch {
                 let floors =
                     style.paint.and_then(|paint| floor_mesh(&view, &patch, paint, style.slice));
+                let outline = style.paint.and_then(|_| outline_mesh(&view, &patch, style.slice));
                 let graph =
                     style.coarse_graph.then(|| coarse_mesh(&view, &patch, style.slice)).flatten();
-                built.push((patch, number, floors.into_iter().chain(graph).collect()));
+                built.push((
+                    patch,
+                    number,
+                    floors.into_iter().chain(outline).chain(graph).collect(),
+                ));
                 yield_now().await;
             }
             built
@@ -120,7 +132,7 @@ impl DrawnPatch {
 fn style_of(
     options: &NavGridDebug,
     view: &GridView,
-    sides: Option<[RegionId; 2]>,
+    sides: Option<[[RegionId; 2]; 2]>,
     shows_field: bool,
 ) -> Option<Style> {
     let paint = || match options.colors {
@@ -170,7 +182,7 @@ pub(super) fn update_floors(
             let style = style_of(
                 options,
                 &view,
-                path_test.sides().filter(|_| of.space == chosen),
+                path_test.sides().filter(|_| of.space == chosen && options.sides),
                 field.greatest_cost.is_some(),
             );
             if style != floors.style {
@@ -190,6 +202,14 @@ fn redraw(
     view: &GridView,
     canvas: &mut Canvas,
 ) {
+    if drawn.paint() == Some(Paint::Walkability)
+        && drawn.stamp.is_some_and(|stamp| stamp != of.stamp())
+    {
+        let is_new = |bounds: &&Bounds| !drawn.rescanned.contains(bounds);
+        drawn
+            .rescanned
+            .extend(Vec::from_iter(of.state.scanned.iter().take(MOST_RESCANS).filter(is_new)));
+    }
     let mut budget = settings.execution.tiles_per_frame;
     if let Some(built) = drawn.job.as_mut().and_then(|job| job.poll(&mut budget)) {
         drawn.job = None;

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, f32::consts::FRAC_PI_2};
 
 use bevy::prelude::*;
-use navgrid::{Bounds, Cost, Footprint, Key, LinkState};
+use navgrid::{Bounds, Cost, Footprint, GridView, Key, LinkState};
 
 use super::{
     options::{HeightSlice, NavGridDebug},
@@ -31,13 +31,17 @@ const MOST_ARCS: usize = 4096;
 #[derive(Default, Reflect, GizmoConfigGroup)]
 pub struct NavGizmos;
 
+/// Dark and wider, under lines that may lie on a floor of their own colour.
+#[derive(Default, Reflect, GizmoConfigGroup)]
+struct Casings;
+
 pub fn when(is_on: fn(&NavGridDebug) -> bool) -> impl Fn(Res<NavGridDebug>) -> bool {
     move |options| options.enabled && is_on(&options)
 }
 
-fn in_each_space(
-    draw: fn(&mut Gizmos<NavGizmos>, &NavGridDebug, &NavGrid),
-) -> impl Fn(Gizmos<NavGizmos>, Shown) {
+fn in_each_space<G: GizmoConfigGroup>(
+    draw: fn(&mut Gizmos<G>, &NavGridDebug, &NavGrid),
+) -> impl Fn(Gizmos<G>, Shown) {
     move |mut gizmos, shown| {
         shown.draw_each(&mut gizmos, |gizmos, of| draw(gizmos, &shown.options, of.grid))
     }
@@ -46,7 +50,8 @@ fn in_each_space(
 pub fn install(app: &mut App) {
     let layers = (
         follow_slice.run_if(resource_changed::<NavGridDebug>),
-        in_each_space(draw_links).run_if(when(|options| options.links)),
+        (in_each_space(draw_casings), in_each_space(draw_links::<NavGizmos>))
+            .run_if(when(|options| options.links)),
         in_each_space(draw_zones).run_if(when(|options| options.zones)),
         in_each_space(draw_gates).run_if(when(|options| options.gates)),
         draw_obstacles.run_if(when(|options| options.obstacles)),
@@ -55,7 +60,8 @@ pub fn install(app: &mut App) {
         draw_chosen_query.run_if(when(|options| options.selected.is_some())),
         draw_reveals.run_if(any_with_component::<PathReveal>),
     );
-    app.init_gizmo_group::<NavGizmos>()
+    app.init_gizmo_group::<Casings>()
+        .init_gizmo_group::<NavGizmos>()
         .add_systems(PostUpdate, layers.chain().after(run_path_test));
 }
 
@@ -63,6 +69,9 @@ fn follow_slice(mut store: ResMut<GizmoConfigStore>, options: Res<NavGridDebug>)
     let (config, _) = store.config_mut::<NavGizmos>();
     (config.depth_bias, config.line.width) =
         (if options.slice.is_some() { -1.0 } else { -0.002 }, 2.5);
+    let (config, _) = store.config_mut::<Casings>();
+    (config.depth_bias, config.line.width) =
+        (if options.slice.is_some() { -0.9 } else { -0.001 }, 5.5);
 }
 
 pub fn upright(center: Vec3) -> Isometry3d {
@@ -78,6 +87,37 @@ pub fn pin(gizmos: &mut Gizmos<NavGizmos>, point: Vec3, color: Color) {
     gizmos.line(point, point + Vec3::Y * 1.5, color);
     gizmos.sphere(point + Vec3::Y * 1.7, 0.2, color).resolution(12);
     gizmos.circle(upright(point + RAISE), 0.25, color).resolution(12);
+}
+
+/// A route's corners, with points between them that keep it above stairs.
+pub fn draped(
+    view: GridView,
+    corners: impl IntoIterator<Item = Vec3>,
+) -> impl Iterator<Item = Vec3> {
+    const MOST_POINTS: f32 = 256.0;
+    let mut last = None;
+    corners.into_iter().flat_map(move |to| {
+        let from: Vec3 = last.replace(to).unwrap_or(to);
+        let cells = if (to.y - from.y).abs() > 0.05 {
+            from.xz().distance(to.xz()) / view.cell_size()
+        } else {
+            0.0
+        };
+        let count = cells.clamp(1.0, MOST_POINTS).ceil();
+        (1..=count as u32).map(move |nth| {
+            let along = |nth: f32| from.lerp(to, (nth / count).min(1.0));
+            let point = along(nth as f32);
+            // The tread beside it may be the higher one.
+            let near = [-1.0, 0.0, 1.0]
+                .into_iter()
+                .filter(|_| (nth as f32) < count)
+                .map(|by| along(nth as f32 + by));
+            let floors = near.filter_map(|near| {
+                view.ground_height_below(near + Vec3::Y * view.profile().height / 2.0)
+            });
+            point.with_y(floors.fold(point.y, f32::max))
+        })
+    })
 }
 
 pub fn draw_line(
@@ -97,7 +137,17 @@ pub fn draw_line(
     }
 }
 
-fn draw_links(gizmos: &mut Gizmos<NavGizmos>, options: &NavGridDebug, grid: &NavGrid) {
+fn draw_casings(gizmos: &mut Gizmos<Casings>, options: &NavGridDebug, grid: &NavGrid) {
+    // In 2D they could land on top.
+    if grid.projection.plane().is_none() {
+        draw_links(gizmos, options, grid);
+        let buffer = &mut **gizmos;
+        let colors = buffer.list_colors.iter_mut().chain(&mut buffer.strip_colors);
+        colors.filter(|color| !color.red.is_nan()).for_each(|color| *color = palette::BLACK.into());
+    }
+}
+
+fn draw_links<G: GizmoConfigGroup>(gizmos: &mut Gizmos<G>, options: &NavGridDebug, grid: &NavGrid) {
     let view = options.view(grid);
     for (id, link) in grid.snapshot().links() {
         let color = match view.link_state(id) {
@@ -273,7 +323,7 @@ fn draw_path_test(
         draw_line(
             gizmos,
             options,
-            path.points().iter().map(|point| *point + RAISE),
+            draped(options.view(grid), path.points().iter().copied()).map(|point| point + RAISE),
             palette::WHITE,
         );
     }
@@ -289,7 +339,7 @@ fn draw_path_test(
         .step_by(trace.len() / MOST_NODES + 1)
         .filter(|node| options.expanded && HeightSlice::holds(options.slice, **node));
     for node in nodes {
-        gizmos.rect(upright(*node + RAISE), size, palette::YELLOW);
+        gizmos.rect(upright(*node + RAISE), size, palette::MINT);
     }
 }
 

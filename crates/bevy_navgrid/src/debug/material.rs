@@ -68,19 +68,20 @@ pub fn install(app: &mut App) {
     // That plugin has added this one, which is just as late.
     ErasedRenderAssetPlugin::<MeshMaterial3d<CellMaterial>>::default().finish(app);
     let world = app.world_mut();
-    let base = StandardMaterial {
-        base_color_texture: Some(world.resource_mut::<Assets<Image>>().add(cell_texture())),
-        alpha_mode: AlphaMode::Blend,
-        unlit: true,
-        fog_enabled: false,
-        cull_mode: None,
-        ..default()
-    };
-    // The bias sorts lines after the cells of every patch.
-    let bases = [base.clone(), StandardMaterial { depth_bias: 1000.0, ..base }];
     let [plain, see_through] = [false, true].map(|sees_through| {
-        let extended = |base| CellMaterial { base, extension: Depth { sees_through } };
-        bases.clone().map(|base| world.add_asset(extended(base)))
+        // Walls and roofs that showed through a slice's cells would muddy their colours.
+        let base = StandardMaterial {
+            base_color: Color::WHITE.with_alpha(if sees_through { 1.0 } else { 0.9 }),
+            base_color_texture: Some(world.add_asset(cell_texture(sees_through))),
+            alpha_mode: AlphaMode::Blend,
+            unlit: true,
+            fog_enabled: false,
+            cull_mode: None,
+            ..default()
+        };
+        // The bias sorts lines after the cells of every patch.
+        [base.clone(), StandardMaterial { depth_bias: 1000.0, ..base }]
+            .map(|base| world.add_asset(CellMaterial { base, extension: Depth { sees_through } }))
     });
     world.insert_resource(Materials { plain, see_through });
 }
@@ -92,15 +93,15 @@ pub struct FlatMaterial(pub MeshMaterial2d<ColorMaterial>);
 pub fn install_flat(app: &mut App) {
     let world = app.world_mut();
     if world.contains_resource::<Assets<ColorMaterial>>() {
-        let texture = Some(world.add_asset(cell_texture()));
-        let tint = ColorMaterial::from_color(Color::WHITE.with_alpha(0.45));
+        let texture = Some(world.add_asset(cell_texture(false)));
+        let tint = ColorMaterial::from_color(Color::WHITE.with_alpha(0.4));
         let material = world.add_asset(ColorMaterial { texture, ..tint });
         world.insert_resource(FlatMaterial(MeshMaterial2d(material)));
     }
 }
 
 /// One cell with a faint rim. It repeats, so that a whole row of cells can be one quad.
-fn cell_texture() -> Image {
+fn cell_texture(is_opaque: bool) -> Image {
     const SIDE: u32 = 16;
     let size = Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 };
     let mut image = Image::new_uninit(
@@ -119,7 +120,14 @@ fn cell_texture() -> Image {
         };
         (0..side * side).map(move |at| 70.0 + 185.0 * inside(at % side) * inside(at / side))
     });
-    image.data = Some(texels.flat_map(|alpha| [255, 255, 255, alpha as u8]).collect());
+    let texel = |inside: u8| {
+        if is_opaque {
+            [128 + inside / 2, 128 + inside / 2, 128 + inside / 2, 255]
+        } else {
+            [255, 255, 255, inside]
+        }
+    };
+    image.data = Some(texels.flat_map(|inside| texel(inside as u8)).collect());
     image.texture_descriptor.mip_level_count = levels;
     image.sampler = ImageSampler::Descriptor(ImageSamplerDescriptor {
         address_mode_u: ImageAddressMode::Repeat,

@@ -5,6 +5,7 @@ pub mod cell_mesh;
 pub mod egui_setup;
 pub mod field;
 pub mod floors;
+pub mod history;
 pub mod late;
 pub mod lines;
 pub mod material;
@@ -60,6 +61,7 @@ impl Plugin for NavGridDebugPlugin {
         if !app.world().contains_resource::<NavGrid>() {
             return warn!("the navigation view has nothing to show; add `NavGridPlugin`");
         }
+        history::install(app);
         let logic = (reveal::advance_reveals, path_test::run_path_test)
             .chain()
             .after(NavGridSystems::Report);

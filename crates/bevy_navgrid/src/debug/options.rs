@@ -81,14 +81,15 @@ pub struct NavGridDebug {
     pub obstacles: bool,
     /// A brief flash on each box that was scanned again.
     pub rescans: bool,
-    /// The paths that entities hold, and the routes and patrols of agents.
+    /// The paths that entities hold, and the routes and patrols of agents. With an `agent` chosen, or
+    /// more than 32, the only others drawn are those of the stuck and of those with no way.
     pub paths: bool,
     /// Each agent's velocity, a ring in the colour of its state, who holds it back, what it plans
     /// round and where it gives way to.
     pub agents: bool,
     /// The nodes that the `selected` query expanded.
     pub expanded: bool,
-    /// A query that is kept answered and drawn. If it has no path, the floors show its two regions.
+    /// A query that is kept answered and drawn. If it has no path, the floors may show its `sides`.
     /// Its profile and its filter are the view's unless it has its own.
     pub selected: Option<PathQuery>,
     /// The timing of reveals.
@@ -107,6 +108,15 @@ pub struct NavGridDebug {
     /// world. All spaces are drawn, but for those of another physics context.
     #[reflect(default)]
     pub space: Option<Entity>,
+    /// The agent whose route, track, velocities and neighbours are drawn.
+    #[reflect(default)]
+    pub agent: Option<Entity>,
+    /// Squares in which the crowd has lately been held up, from yellow to vermilion.
+    #[reflect(default = "shown")]
+    pub jams: bool,
+    /// Whether the two sides of a `selected` query with no path take the place of the `colors`.
+    #[reflect(default = "shown")]
+    pub sides: bool,
 }
 
 fn shown() -> bool {
@@ -136,6 +146,9 @@ impl Default for NavGridDebug {
             gates: shown(),
             field: None,
             space: None,
+            agent: None,
+            jams: shown(),
+            sides: shown(),
         }
     }
 }
@@ -159,7 +172,11 @@ impl NavGridDebug {
         with_reveal(reveal: RevealSettings),
         with_filter(filter: NavFilter),
         with_gates(gates: bool),
-        with_field(field: Entity), with_space(space: Entity),
+        with_field(field: Entity),
+        with_space(space: Entity),
+        with_agent(agent: Entity),
+        with_jams(jams: bool),
+        with_sides(sides: bool),
     }
 
     /// Sets [`profile`](field@Self::profile).

@@ -1,7 +1,7 @@
 //! Colours that colour-blind eyes can tell apart: Okabe and Ito's set, and a ramp that brightens.
 
 use bevy::prelude::*;
-use bevy_egui::egui::Color32;
+use bevy_egui::egui::{Color32, Ui, Visuals};
 use navgrid::Refusal;
 
 use crate::agent::motion::NavAgentState;
@@ -17,7 +17,11 @@ pub const GREY: Color = Color::srgb_u8(130, 130, 130);
 pub const BLACK: Color = Color::srgb_u8(20, 20, 20);
 pub const WHITE: Color = Color::WHITE;
 
-pub const REGIONS: [Color; 7] = [SKY, ORANGE, GREEN, YELLOW, BLUE, VERMILION, PURPLE];
+/// Paler than the rest, and for nothing but expanded nodes.
+pub const MINT: Color = Color::srgb_u8(170, 255, 215);
+
+/// Purple is left to links.
+pub const REGIONS: [Color; 6] = [SKY, ORANGE, GREEN, YELLOW, BLUE, VERMILION];
 
 pub const WALKABLE: Color = BLUE;
 /// The refusals that are drawn. The others lie where they cannot be seen, or were not scanned.
@@ -45,6 +49,15 @@ pub const STATES: [(NavAgentState, &str, Color); 11] = [
     (NavAgentState::Stuck, "stuck", VERMILION),
 ];
 
+pub fn of_state(state: NavAgentState) -> Color {
+    STATES.iter().find(|entry| entry.0 == state).map_or(GREY, |entry| entry.2)
+}
+
+/// From a slight jam at 0 to a bad one at 1.
+pub fn of_jam(share: f32) -> Color {
+    YELLOW.mix(&VERMILION, share.min(1.0))
+}
+
 /// From dark violet at 0 to yellow at 1.
 pub fn ramp(share: f32) -> Color {
     const STOPS: [Color; 5] = [
@@ -67,4 +80,13 @@ pub fn of_cost(multiplier: f32) -> Color {
 pub fn to_egui(color: Color) -> Color32 {
     let [red, green, blue] = color.to_srgba().to_u8_array_no_alpha();
     Color32::from_rgb(red, green, blue)
+}
+
+/// egui's own grey is hard to read over a level. A game's own theme is left alone.
+pub fn brighten_text(ui: &mut Ui) {
+    let (visuals, usual) = (ui.visuals_mut(), Visuals::dark().widgets);
+    if visuals.widgets.noninteractive.fg_stroke == usual.noninteractive.fg_stroke {
+        visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
+        visuals.widgets.inactive.fg_stroke.color = Color32::from_gray(220);
+    }
 }

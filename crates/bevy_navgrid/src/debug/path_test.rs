@@ -18,6 +18,10 @@ pub struct Findings {
     pub traced: SearchReport,
     pub by_mode: [(SearchMode, SearchReport, Duration); 3],
     pub separation: Option<Separation>,
+    /// For each side of that: the region of its end, and the one that links lead on to.
+    sides: Option<[[RegionId; 2]; 2]>,
+    /// The metres from the start and from the goal to the floors that stand in for them.
+    pub snapped: [Option<f32>; 2],
     /// The surface under an end that has no walkable floor.
     pub refused: Option<FloorReport>,
 }
@@ -28,9 +32,8 @@ pub struct PathTest {
 }
 
 impl PathTest {
-    pub fn sides(&self) -> Option<[RegionId; 2]> {
-        let separation = self.findings.as_ref()?.separation.as_ref()?;
-        Some([separation.near.region, separation.far.region])
+    pub fn sides(&self) -> Option<[[RegionId; 2]; 2]> {
+        self.findings.as_ref()?.sides
     }
 }
 
@@ -47,7 +50,23 @@ fn examine(view: &GridView, query: PathQuery) -> Findings {
         Err(PathError::InvalidGoal) => (None, view.explain(query.goal)),
         _ => (None, None),
     };
-    Findings { query, traced, by_mode, separation, refused }
+    let floors = [query.start, query.goal].map(|end| view.nearest_point(end));
+    let region = |floor: Option<Vec3>| Some(view.cell_info(view.cell_at(floor?)?)?.region);
+    let sides = separation.map(|Separation { near, far, .. }| {
+        [(floors[0], near), (floors[1], far)]
+            .map(|(floor, rim)| [region(floor).unwrap_or(rim.region), rim.region])
+    });
+    let moved = |end: Vec3, floor: Option<Vec3>| {
+        let way = floor? - end;
+        (way.xz().length() > 0.01 || way.y.abs() > view.profile().step).then_some(way.length())
+    };
+    let is_point = query.range == 0.0 && query.volume.is_none();
+    let snapped =
+        [moved(query.start, floors[0]), moved(query.goal, floors[1]).filter(|_| is_point)];
+    let under = |end| view.explain(end).filter(|report| report.refusal.is_some());
+    let refused = refused
+        .or_else(|| under(snapped[1].map(|_| query.goal).or(snapped[0].map(|_| query.start))?));
+    Findings { query, traced, by_mode, separation, sides, snapped, refused }
 }
 
 #[derive(Default)]

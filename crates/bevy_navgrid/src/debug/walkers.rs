@@ -3,7 +3,8 @@
 use bevy::prelude::*;
 
 use super::{
-    lines::{NavGizmos, RAISE, draw_line, upright, when},
+    history::{History, SQUARE, feet_of, neighbors},
+    lines::{NavGizmos, RAISE, draped, draw_line, upright, when},
     options::HeightSlice,
     palette,
     path_test::run_path_test,
@@ -21,32 +22,42 @@ use crate::{
     space::Space,
 };
 
+/// With more agents than this, their routes would be one blanket.
+const FEW: usize = 32;
+const MOST_TROUBLED: usize = 256;
+
+type Agents<'w, 's> = Query<
+    'w,
+    's,
+    (
+        Entity,
+        &'static NavAgent,
+        &'static NavAgentState,
+        &'static NavMotion,
+        &'static GlobalTransform,
+    ),
+>;
+
 pub fn install(app: &mut App) {
     let layers = (
         (draw_patrols, draw_paths).run_if(when(|options| options.paths)),
         draw_agents.run_if(when(|options| options.agents)),
+        draw_jams.run_if(when(|options| options.jams)),
+        draw_chosen.run_if(when(|options| options.agent.is_some())),
     );
     app.add_systems(PostUpdate, layers.chain().after(run_path_test));
-}
-
-/// On its grid.
-fn feet_of(
-    agent: &NavAgent,
-    motion: &NavMotion,
-    transform: &GlobalTransform,
-    shown: &Shown,
-) -> Vec3 {
-    let origin = motion.aboard().map_or(transform.translation(), |aboard| aboard.local.translation);
-    shown.frames.projection.to_grid(origin - Vec3::Y * agent.origin_height)
 }
 
 fn draw_patrols(
     mut gizmos: Gizmos<NavGizmos>,
     shown: Shown,
-    patrols: Query<(&NavPatrol, Option<&NavMotion>)>,
+    patrols: Query<(Entity, &NavPatrol, Option<&NavMotion>)>,
 ) {
-    for (patrol, motion) in
-        patrols.iter().filter(|(_, motion)| motion.is_none_or(|motion| shown.has(motion.space)))
+    let shows_all = shown.options.agent.is_none() && patrols.count() <= FEW;
+    let patrols =
+        patrols.iter().filter(|patrol| shows_all || shown.options.agent == Some(patrol.0));
+    for (_, patrol, motion) in
+        patrols.filter(|(.., motion)| motion.is_none_or(|motion| shown.has(motion.space)))
     {
         let marks = motion
             .and_then(|motion| motion.whereabouts.as_ref())
@@ -74,7 +85,7 @@ fn draw_paths(
     mut gizmos: Gizmos<NavGizmos>,
     shown: Shown,
     paths: Query<&NavPath, Without<PathReveal>>,
-    agents: Query<(&NavAgent, &NavMotion, &GlobalTransform)>,
+    agents: Agents,
 ) {
     for path in &paths {
         let color = match (path.is_blocked(), path.is_partial()) {
@@ -82,33 +93,114 @@ fn draw_paths(
             (_, true) => palette::YELLOW,
             _ => palette::WHITE,
         };
-        shown.draw_in(path.space, &mut gizmos, |gizmos| {
-            draw_line(
-                gizmos,
-                &shown.options,
-                path.points().iter().map(|point| shown.frames.projection.to_grid(*point)),
-                color,
-            )
-        });
+        let corners = path.points().iter().map(|point| shown.frames.projection.to_grid(*point));
+        draw_route(&mut gizmos, &shown, path.space, corners, color);
     }
-    for (agent, motion, transform) in &agents {
-        let route =
-            [feet_of(agent, motion, transform, &shown)].into_iter().chain(motion.walker.corners());
-        shown.draw_in(motion.space, &mut gizmos, |gizmos| {
-            draw_line(gizmos, &shown.options, route, palette::SKY)
+    let shows_all = shown.options.agent.is_none() && agents.count() <= FEW;
+    let is_troubled = |state| matches!(state, NavAgentState::Stuck | NavAgentState::Unreachable);
+    let wanted = agents.iter().filter(|(entity, _, state, ..)| {
+        (shows_all || is_troubled(**state)) && shown.options.agent != Some(*entity)
+    });
+    for (_, agent, state, motion, transform) in wanted.take(MOST_TROUBLED) {
+        let route = [feet_of(agent, motion, transform, &shown.frames)]
+            .into_iter()
+            .chain(motion.walker.corners());
+        let color = if is_troubled(*state) { palette::VERMILION } else { palette::SKY };
+        draw_route(&mut gizmos, &shown, motion.space, route, color);
+    }
+}
+
+fn draw_route(
+    gizmos: &mut Gizmos<NavGizmos>,
+    shown: &Shown,
+    space: Space,
+    corners: impl Iterator<Item = Vec3>,
+    color: Color,
+) {
+    let Some(view) = shown.grids.get(space).map(|of| shown.options.view(of.grid)) else { return };
+    shown.draw_in(space, gizmos, |gizmos| {
+        draw_line(gizmos, &shown.options, draped(view, corners), color)
+    });
+}
+
+fn draw_chosen(mut gizmos: Gizmos<NavGizmos>, shown: Shown, agents: Agents, history: Res<History>) {
+    let Some((entity, agent, _, motion, transform)) =
+        shown.options.agent.and_then(|chosen| agents.get(chosen).ok())
+    else {
+        return;
+    };
+    let (space, feet) = (motion.space, feet_of(agent, motion, transform, &shown.frames));
+    draw_route(
+        &mut gizmos,
+        &shown,
+        space,
+        [feet].into_iter().chain(motion.walker.corners()),
+        palette::SKY,
+    );
+    let all = agents.iter().map(|(other, agent, _, motion, transform)| {
+        (
+            other,
+            Place { space: motion.space, point: feet_of(agent, motion, transform, &shown.frames) },
+        )
+    });
+    let near = neighbors(entity, Place { space, point: feet }, all);
+    let body = shown
+        .grids
+        .get(space)
+        .and_then(|of| of.grid.snapshot().view_or_default(agent.profile.as_deref()).ok());
+    let (radius, height) =
+        body.map_or((0.0, 0.0), |view| (view.profile().radius, view.profile().height));
+    shown.draw_in(space, &mut gizmos, |gizmos| {
+        draw_line(
+            gizmos,
+            &shown.options,
+            [feet].into_iter().chain(history.track(entity, space)),
+            palette::WHITE,
+        );
+        near.iter().for_each(|(_, other)| {
+            draw_line(gizmos, &shown.options, [feet, *other], palette::GREY)
         });
+        // Over its head, where a crowd does not hide them.
+        let top = feet + Vec3::Y * (height + 0.3);
+        for center in [feet + RAISE, top] {
+            gizmos.circle(upright(center), radius + 0.25, palette::WHITE);
+        }
+        for (velocity, color) in [
+            (motion.walker.wanted_velocity(), palette::GREEN),
+            (motion.walker.velocity(), palette::SKY),
+        ] {
+            if velocity.length() > 0.01 {
+                gizmos.arrow(top, top + velocity, color).with_tip_length(0.3);
+            }
+        }
+    });
+}
+
+fn draw_jams(mut gizmos: Gizmos<NavGizmos>, shown: Shown, history: Res<History>) {
+    for (Place { space, point }, share) in
+        history.jams().filter(|jam| HeightSlice::holds(shown.options.slice, jam.0.point))
+    {
+        // A box, so that it shows over the heads of those in it.
+        let place = Transform::from_translation(point + Vec3::Y * 1.15).with_scale(Vec3::new(
+            0.95 * SQUARE,
+            2.2,
+            0.95 * SQUARE,
+        ));
+        shown.draw_in(space, &mut gizmos, |gizmos| gizmos.cube(place, palette::of_jam(share)));
     }
 }
 
 fn draw_agents(
     mut gizmos: Gizmos<NavGizmos>,
     shown: Shown,
-    agents: Query<(&NavAgent, &NavAgentState, &NavMotion, &GlobalTransform)>,
+    agents: Agents,
     places: Query<&GlobalTransform>,
 ) {
-    for (agent, state, motion, transform) in &agents {
-        let (feet, into_space) =
-            (feet_of(agent, motion, transform, &shown), shown.frames.pose(motion.space).inverse());
+    for (_, agent, state, motion, transform) in &agents {
+        let (feet, into_space) = (
+            feet_of(agent, motion, transform, &shown.frames),
+            shown.frames.pose(motion.space).inverse(),
+        );
         if !HeightSlice::holds(shown.options.slice, feet) {
             continue;
         }
@@ -117,10 +209,7 @@ fn draw_agents(
             .get(motion.space)
             .and_then(|of| of.grid.snapshot().view_or_default(agent.profile.as_deref()).ok());
         let radius = view.map_or(0.0, |view| view.profile().radius);
-        let color = palette::STATES
-            .iter()
-            .find(|entry| entry.0 == *state)
-            .map_or(palette::GREY, |entry| entry.2);
+        let color = palette::of_state(*state);
         shown.draw_in(motion.space, &mut gizmos, |gizmos| {
             gizmos.circle(upright(feet + RAISE), radius.max(0.1) + 0.05, color).resolution(12);
             for (center, radius) in motion.walker.planned_round() {

@@ -1,4 +1,4 @@
-//! Edits the filter that the view and the path test go by.
+//! Edits a filter: an agent's, or the one that the view and the path test go by.
 
 use std::collections::BTreeSet;
 
@@ -7,10 +7,7 @@ use bevy_egui::egui;
 use navgrid::{Cost, NavFilter};
 
 use super::{form::show_error, view::chosen_grid};
-use crate::{
-    debug::options::NavGridDebug,
-    overlay::{gate::NavGate, link::NavLink, zone::CostZone},
-};
+use crate::overlay::{gate::NavGate, link::NavLink, zone::CostZone};
 
 /// The most of the level's keys that are listed, besides those that the filter has.
 const MOST_OFFERED: usize = 64;
@@ -27,10 +24,10 @@ fn keys_in(world: &World) -> BTreeSet<&str> {
     gates.into_iter().chain(links).chain(of::<CostZone>(world, |zone| &zone.unless_key)).collect()
 }
 
-pub fn edit_filter(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui) {
-    let (mut filter, grid) = (options.filter.clone(), chosen_grid(world));
+pub fn edit_filter(edited: &mut NavFilter, world: &World, ui: &mut egui::Ui) {
+    let (mut filter, grid) = (edited.clone(), chosen_grid(world));
     let names: BTreeSet<&str> =
-        keys_in(world).into_iter().take(MOST_OFFERED).chain(options.filter.keys()).collect();
+        keys_in(world).into_iter().take(MOST_OFFERED).chain(edited.keys()).collect();
     if !names.is_empty() {
         ui.horizontal_wrapped(|ui| {
             ui.label("Keys");
@@ -57,7 +54,7 @@ pub fn edit_filter(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui)
             filter = NavFilter::default();
         }
     }
-    options.filter = filter;
+    *edited = filter;
 }
 
 /// Costs come in steps, since each value makes a filter of its own.

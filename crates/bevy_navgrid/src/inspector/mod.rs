@@ -18,7 +18,13 @@ use bevy_egui::{EguiContext, EguiPreUpdateSet, EguiPrimaryContextPass, PrimaryEg
 
 use self::state::{InspectorTab, NavGridInspector};
 use crate::{
-    debug::{NavGridDebugPlugin, late::add_late, options::NavGridDebug},
+    debug::{
+        NavGridDebugPlugin,
+        late::add_late,
+        options::NavGridDebug,
+        palette::{VERMILION, brighten_text, to_egui},
+        path_test::PathTest,
+    },
     grid::{nav_grid::NavGrid, status::NavGridStatus},
     space::{Space, parts::part_of},
 };
@@ -26,6 +32,11 @@ use crate::{
 impl NavGridInspector {
     /// Draws the inspector into any egui panel, such as one of the game's own editor.
     pub fn show(world: &mut World, ui: &mut egui::Ui) {
+        ui.scope(|ui| Self::show_pages(world, ui));
+    }
+
+    fn show_pages(world: &mut World, ui: &mut egui::Ui) {
+        brighten_text(ui);
         let Some(mut tab) = world
             .get_resource::<Self>()
             .map(|inspector| inspector.tab)
@@ -53,6 +64,7 @@ impl NavGridInspector {
         (picking.shown, picking.panel) =
             (Some(tab), is_panel.then(|| ui.max_rect() * ui.ctx().zoom_factor()));
         ui.separator();
+        show_notices(world, tab, ui);
         egui::ScrollArea::vertical().auto_shrink([false, true]).show(ui, |ui| match tab {
             InspectorTab::Settings => settings::show(world, ui),
             InspectorTab::View => view::show(world, ui),
@@ -64,12 +76,37 @@ impl NavGridInspector {
     }
 }
 
+/// What one page has left on, and would puzzle whoever is on another.
+fn show_notices(world: &mut World, tab: InspectorTab, ui: &mut egui::Ui) {
+    if tab != InspectorTab::Agents && agents::pause::is_paused(world) {
+        form::show_error(ui, "The agents are paused, on the Agents page.");
+    }
+    view::edit_options(world, |options, world| {
+        if tab != InspectorTab::Path
+            && options.sides
+            && world.resource::<PathTest>().sides().is_some()
+        {
+            ui.horizontal(|ui| {
+                form::show_error(ui, "The colours show why a tested path fails.");
+                options.selected.take_if(|_| ui.button("End the test").clicked());
+            });
+        }
+    });
+}
+
 fn show_status(status: &NavGridStatus, grid: &NavGrid, ui: &mut egui::Ui) {
+    let cells = grid.default_view().walkable_cells();
     let (progress, text) = match &status.waiting_for {
         Some(what) => (0.0, format!("Waiting for {what}")),
         None if status.rebuilding => (status.progress, "Rebuilding".into()),
         None if !status.ready => (status.progress, "Scanning".into()),
-        None => (1.0, format!("Ready: {} walkable cells", grid.default_view().walkable_cells())),
+        None if cells == 0 => {
+            let text = egui::RichText::new("No cell is walkable. The Probe says why.")
+                .color(egui::Color32::WHITE);
+            ui.add(egui::ProgressBar::new(1.0).fill(to_egui(VERMILION)).text(text));
+            return;
+        }
+        None => (1.0, format!("Ready: {cells} walkable cells")),
     };
     ui.add(egui::ProgressBar::new(progress).text(text));
 }
@@ -78,7 +115,7 @@ fn show_status(status: &NavGridStatus, grid: &NavGrid, ui: &mut egui::Ui) {
 ///
 /// It adds [`NavGridDebugPlugin`] and `EguiPlugin` unless the game does. While it shows, clicks and
 /// scrolls on egui's windows are taken out of Bevy's mouse input, and so are left clicks on the
-/// level while the Probe or Path page shows.
+/// level while the Probe or Path page shows, and those on an agent while the Agents page does.
 #[derive(Clone, Debug, Default)]
 pub struct NavGridInspectorPlugin {
     inspector: Option<NavGridInspector>,
@@ -107,12 +144,18 @@ impl Plugin for NavGridInspectorPlugin {
             return;
         }
         draft::install(app);
-        let input =
-            (toggle, pointer::take_input, (probe::follow_pointer, tester::take_click).chain())
-                .chain();
+        agents::pause::install(app);
+        let input = (
+            toggle,
+            pointer::take_input,
+            (probe::follow_pointer, tester::take_click, agents::pick::take_click).chain(),
+        )
+            .chain();
         app.init_resource::<probe::Probe>()
             .init_resource::<tester::Tester>()
             .init_resource::<stats::Plots>()
+            .init_resource::<agents::list::Listed>()
+            .init_resource::<agents::pick::Sending>()
             .init_resource::<grid_file::LastSave>()
             .add_systems(PreUpdate, input.after(InputSystems).after(EguiPreUpdateSet::ProcessInput))
             .add_systems(EguiPrimaryContextPass, show_window);

@@ -25,6 +25,8 @@ pub struct Picking {
     pub shown: Option<InspectorTab>,
     /// Where it was drawn, in the window's logical pixels, if in a panel that is no egui window.
     pub panel: Option<egui::Rect>,
+    /// The page that the player sees in this frame.
+    pub tab: Option<InspectorTab>,
     /// The page that takes this frame's pointer.
     pub tool: Option<InspectorTab>,
     /// Whether it was clicked on the level.
@@ -98,21 +100,31 @@ impl NavPointer<'_, '_> {
         )
     }
 
+    /// A tile map's walls have no floor to hit, so there it goes on to the height of the lowest.
     pub(super) fn point_in_chosen(&self) -> Option<Vec3> {
-        self.point_in(self.chosen())
+        let space = self.chosen();
+        self.point_in(space).or_else(|| {
+            let (ray, grid) = self.ray_in(space).filter(|(_, grid)| grid.is_tile_map)?;
+            let lowest = grid.default_view().bounds()?.min;
+            ray.plane_intersection_point(lowest, InfinitePlane3d::new(Vec3::Y))
+        })
     }
 
-    fn point_in(&self, space: Space) -> Option<Vec3> {
+    fn ray_in(&self, space: Space) -> Option<(Ray3d, &NavGrid)> {
         let (ray, into) = (self.ray()?, self.frames.as_ref()?.shown(space).inverse());
-        let ray = Ray3d::new(into * ray.origin, into * ray.direction);
-        if self.is_in_plane() {
-            let point = ray.origin - ray.direction * (ray.origin.z / ray.direction.z);
-            return Some(point.with_z(0.0)).filter(|point| point.is_finite());
-        }
         let grid: &NavGrid = match space.0 {
             Some(space) => self.spaces.get(space).ok()?,
             None => self.grid.as_ref()?,
         };
+        Some((Ray3d::new(into * ray.origin, into * ray.direction), grid))
+    }
+
+    fn point_in(&self, space: Space) -> Option<Vec3> {
+        let (ray, grid) = self.ray_in(space)?;
+        if self.is_in_plane() {
+            let point = ray.origin - ray.direction * (ray.origin.z / ray.direction.z);
+            return Some(point.with_z(0.0)).filter(|point| point.is_finite());
+        }
         let slice = self
             .options
             .as_ref()
@@ -132,6 +144,17 @@ pub struct GameInput<'w> {
     scroll: ResMut<'w, AccumulatedMouseScroll>,
     presses: ResMut<'w, Messages<MouseButtonInput>>,
     wheel: ResMut<'w, Messages<MouseWheel>>,
+}
+
+impl GameInput<'_> {
+    pub fn is_clicked(&self) -> bool {
+        self.buttons.just_pressed(MouseButton::Left)
+    }
+
+    pub fn take(&mut self, button: MouseButton) {
+        self.buttons.reset(button);
+        self.presses.clear();
+    }
 }
 
 /// Only presses are taken, so a drag that began in the game goes on over a panel.
@@ -155,7 +178,7 @@ pub fn take_input(
         .zip(cursor)
         .is_some_and(|(panel, cursor)| panel.contains(egui::pos2(cursor.x, cursor.y)));
     picking.tool = shown.filter(|tab| matches!(tab, InspectorTab::Probe | InspectorTab::Path));
-    picking.clicked = false;
+    (picking.tab, picking.clicked) = (shown, false);
     let Some(mut input) = input.filter(|_| shown.is_some()) else { return };
     let is_taken = |button: &MouseButton| {
         picking.is_over_panel || picking.tool.is_some() && *button == MouseButton::Left
@@ -163,10 +186,7 @@ pub fn take_input(
     let taken: Vec<MouseButton> =
         input.buttons.get_just_pressed().copied().filter(is_taken).collect();
     picking.clicked = !picking.is_over_panel && !taken.is_empty();
-    for button in taken {
-        input.buttons.reset(button);
-        input.presses.clear();
-    }
+    taken.into_iter().for_each(|button| input.take(button));
     if picking.is_over_panel {
         input.scroll.delta = Vec2::ZERO;
         input.wheel.clear();

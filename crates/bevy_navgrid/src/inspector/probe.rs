@@ -19,9 +19,13 @@ use crate::{
     grid::id::NavId,
 };
 
-/// Where the probe was last.
 #[derive(Resource, Default)]
-pub struct Probe(Vec3);
+pub struct Probe {
+    /// Where it was last.
+    point: Vec3,
+    /// Whether it follows a pointer that is over nothing.
+    misses: bool,
+}
 
 pub fn follow_pointer(
     mut probe: ResMut<Probe>,
@@ -31,8 +35,10 @@ pub fn follow_pointer(
 ) {
     let follows =
         picking.tool == Some(InspectorTab::Probe) && (picking.clicked || inspector.probe.is_none());
-    if follows && let Some(point) = pointer.point_in_chosen() {
-        probe.0 = point;
+    let point = follows.then(|| pointer.point_in_chosen());
+    probe.misses = point == Some(None) && pointer.ray().is_some();
+    if let Some(point) = point.flatten() {
+        probe.point = point;
         if picking.clicked {
             inspector.probe = Some(point);
         }
@@ -45,9 +51,9 @@ pub fn draw_pin(
     picking: Res<Picking>,
     shown: Shown,
 ) {
-    if picking.tool == Some(InspectorTab::Probe) {
+    if picking.tool == Some(InspectorTab::Probe) && !probe.misses {
         shown.draw_in(shown.chosen().space, &mut gizmos, |gizmos| {
-            pin(gizmos, shown.frames.projection.to_grid(probe.0), WHITE)
+            pin(gizmos, shown.frames.projection.to_grid(probe.point), WHITE)
         });
     }
 }
@@ -94,10 +100,10 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
     ui.label("Point at the level. A click pins the probe.");
     let pinned = world.resource::<NavGridInspector>().probe;
     let (mut point, mut is_pinned) =
-        (pinned.unwrap_or(world.resource::<Probe>().0), pinned.is_some());
+        (pinned.unwrap_or(world.resource::<Probe>().point), pinned.is_some());
     edit_point(ui, "Point", &mut point);
     ui.checkbox(&mut is_pinned, "Pinned");
-    world.resource_mut::<Probe>().0 = point;
+    world.resource_mut::<Probe>().point = point;
     world
         .resource_mut::<NavGridInspector>()
         .map_unchanged(|inspector| &mut inspector.probe)
@@ -106,6 +112,9 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         let grid = chosen_grid(world);
         pick_walker(options, world, ui);
         ui.separator();
+        if world.resource::<Probe>().misses {
+            return show_error(ui, "Nothing that is scanned lies under the pointer.");
+        }
         let view = options.view(grid).projected(&grid.projection);
         if grid.is_tile_map {
             ui.label(format!("Tile {}", grid.tile_at(point)));

@@ -47,9 +47,11 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
         form.group("Grid", "grid.", true, |form| {
             edit_grid(form, &mut settings.grid, &mut draft.new_area)
         });
-        form.group("Scanned area", "scan.", false, |form| {
-            edit_scan(form, &mut settings.scan, world.resource())
-        });
+        if form.projection.plane().is_none() {
+            form.group("Scanned area", "scan.", false, |form| {
+                edit_scan(form, &mut settings.scan, world.resource())
+            });
+        }
         form.group("Requests", "requests.", false, |form| {
             edit_requests(form, &mut settings.requests)
         });
@@ -103,7 +105,9 @@ fn show_buttons(
 fn edit_grid(form: &mut Form, grid: &mut GridSettings, new_area: &mut String) {
     let usual = GridSettings::default();
     form.length("cell_size", 0.05..=2.0, &mut grid.cell_size, usual.cell_size);
-    form.switch("two_sided", &mut grid.two_sided, usual.two_sided);
+    if form.projection.plane().is_none() {
+        form.switch("two_sided", &mut grid.two_sided, usual.two_sided);
+    }
     let (mut removed, can_remove) = (None, grid.profiles.len() > 1);
     for (index, profile) in grid.profiles.iter_mut().enumerate() {
         form.group(
@@ -145,12 +149,14 @@ fn edit_profile(form: &mut Form, profile: &mut Profile, areas: &BTreeMap<String,
         ui.add(egui::TextEdit::singleline(name).desired_width(140.0)) | ui.label("Name")
     });
     form.length("radius", 0.0..=2.5, &mut profile.radius, usual.radius);
-    form.length("height", 0.1..=6.0, &mut profile.height, usual.height);
-    form.length("step", 0.0..=2.0, &mut profile.step, usual.step);
-    form.number("slope", "°", 0.0..=85.0, &mut profile.slope, usual.slope);
-    form.length("drop", 0.0..=10.0, &mut profile.drop, usual.drop);
-    form.length("jump", 0.0..=6.0, &mut profile.jump, usual.jump);
-    form.length("climb", 0.0..=4.0, &mut profile.climb, usual.climb);
+    if form.projection.plane().is_none() {
+        form.length("height", 0.1..=6.0, &mut profile.height, usual.height);
+        form.length("step", 0.0..=2.0, &mut profile.step, usual.step);
+        form.number("slope", "°", 0.0..=85.0, &mut profile.slope, usual.slope);
+        form.length("drop", 0.0..=10.0, &mut profile.drop, usual.drop);
+        form.length("jump", 0.0..=6.0, &mut profile.jump, usual.jump);
+        form.length("climb", 0.0..=4.0, &mut profile.climb, usual.climb);
+    }
     form.group("Moves and costs", "", false, |form| {
         form.choice("directions", &[Directions::Four, Directions::Eight], &mut profile.directions);
         form.number(
@@ -182,13 +188,20 @@ fn edit_profile(form: &mut Form, profile: &mut Profile, areas: &BTreeMap<String,
 }
 
 fn edit_cost(ui: &mut egui::Ui, name: &str, cost: &mut Cost) -> egui::Response {
-    let mut is_open = *cost != Cost::Impassable;
-    if ui.checkbox(&mut is_open, "").on_hover_text("Passable").changed() {
-        *cost = if is_open { Cost::Times(1.0) } else { Cost::Impassable };
+    let mut is_closed = *cost == Cost::Impassable;
+    if ui
+        .checkbox(
+            &mut is_closed,
+            if *cost == Cost::Impassable { format!("{name} is impassable") } else { String::new() },
+        )
+        .on_hover_text("Impassable")
+        .changed()
+    {
+        *cost = if is_closed { Cost::Impassable } else { Cost::Times(1.0) };
     }
     match cost {
         Cost::Times(multiplier) => ui.add(slider(multiplier, 0.1..=20.0).prefix("× ").text(name)),
-        _ => ui.label(format!("{name} is impassable")),
+        _ => ui.response(),
     }
 }
 

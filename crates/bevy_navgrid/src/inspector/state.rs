@@ -21,7 +21,7 @@ pub enum InspectorTab {
     Path,
     /// Live figures.
     Stats,
-    /// The agents that are stuck or have no route.
+    /// The agents by their states, or all about one.
     Agents,
 }
 
@@ -64,4 +64,12 @@ impl NavGridInspector {
         with_toggle_key(toggle_key: Option<KeyCode>),
         with_save_path(save_path: PathBuf),
     }
+}
+
+/// The inspector's "Look at it" has been pressed. The camera is the game's, so it is the game's to move.
+#[derive(EntityEvent, Reflect, Clone, Debug)]
+#[non_exhaustive]
+pub struct LookAtAgent {
+    /// The agent.
+    pub entity: Entity,
 }

@@ -44,7 +44,9 @@ pub fn take_click(
         tester.start = query.is_none().then_some(point);
         // The pointer reads the options, so they are written afterwards.
         commands.queue(|world: &mut World| {
-            edit_options(world, |options, _| (options.enabled, options.selected) = (true, query))
+            edit_options(world, |options, _| {
+                (options.enabled, options.selected, options.sides) = (true, query, true)
+            })
         });
     }
 }
@@ -95,6 +97,7 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
         for (mode, report, time) in &findings.by_mode {
             let outcome = match &report.result {
                 Ok(path) if path.is_partial() => "partial",
+                Ok(_) if findings.snapped[1].is_some() => "nearby",
                 Ok(_) => "found",
                 Err(PathError::NoPath) => "no path",
                 Err(PathError::LimitReached) => "limit",
@@ -150,6 +153,17 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
         show_error(ui, format!("{}{}", separation.barrier, culprit.unwrap_or_default()));
     } else if let Err(error) = &findings.traced.result {
         show_error(ui, error);
+    }
+    for (end, metres) in ["start", "goal"].into_iter().zip(projection.to_game(findings.snapped)) {
+        if let Some(metres) = metres {
+            show_error(
+                ui,
+                format!(
+                    "The {end} is not on walkable ground. A floor {metres:.2}{} away stands in for it.",
+                    unit_of(projection)
+                ),
+            );
+        }
     }
     if let Some(report) = &findings.refused {
         ui.label(verdict(world, &options.view(chosen_grid(world)).projected(projection), report));

@@ -9,6 +9,7 @@ use super::{
     probe::name_of,
 };
 use crate::{
+    debug::path_test::PathTest,
     debug::{
         options::{FloorColors, HeightSlice, NavGridDebug},
         reveal_settings::RevealSettings,
@@ -51,18 +52,43 @@ pub fn pick_space(world: &mut World, ui: &mut egui::Ui) {
     });
 }
 
-pub fn pick_walker(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui) {
-    let grid = chosen_grid(world);
-    let shown = &options.view(grid).profile().name;
+pub fn pick_profile(name: &mut Option<String>, grid: &NavGrid, ui: &mut egui::Ui) {
+    let profiles = &grid.settings().profiles;
+    let shown =
+        profiles.iter().position(|profile| Some(&profile.name) == name.as_ref()).unwrap_or(0);
     ui.horizontal_wrapped(|ui| {
         ui.label("Profile");
-        for profile in &grid.settings().profiles {
-            if ui.selectable_label(profile.name == *shown, &profile.name).clicked() {
-                options.profile = Some(profile.name.clone());
+        for (index, profile) in profiles.iter().enumerate() {
+            if ui.selectable_label(index == shown, &profile.name).clicked() {
+                *name = Some(profile.name.clone());
             }
         }
     });
-    edit_filter(options, world, ui);
+}
+
+pub fn pick_walker(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui) {
+    pick_profile(&mut options.profile, chosen_grid(world), ui);
+    edit_filter(&mut options.filter, world, ui);
+}
+
+fn pick_colors(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui) {
+    let (has_sides, is_flat) = (
+        world.resource::<PathTest>().sides().is_some(),
+        chosen_grid(world).projection.plane().is_some(),
+    );
+    ui.horizontal_wrapped(|ui| {
+        use FloorColors::*;
+        for colors in [Walkability, Cost, Region].into_iter().chain((!is_flat).then_some(Height)) {
+            let is_shown = options.colors == colors && !(has_sides && options.sides);
+            if ui.selectable_label(is_shown, format!("{colors:?}")).clicked() {
+                (options.colors, options.sides) = (colors, options.sides && !has_sides);
+            }
+        }
+        if has_sides {
+            options.sides |=
+                ui.selectable_label(options.sides, "Sides of the tested path").clicked();
+        }
+    });
 }
 
 fn pick_field(options: &mut NavGridDebug, world: &World, ui: &mut egui::Ui) {
@@ -89,17 +115,8 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
             edit_slice(options, chosen_grid(world), ui);
             ui.separator();
             ui.checkbox(&mut options.floors, "Floors");
-            ui.horizontal(|ui| {
-                for colors in [
-                    FloorColors::Walkability,
-                    FloorColors::Cost,
-                    FloorColors::Region,
-                    FloorColors::Height,
-                ] {
-                    ui.selectable_value(&mut options.colors, colors, format!("{colors:?}"));
-                }
-            });
-            pick_field(options, world, ui);
+            pick_colors(options, world, ui);
+pick_field(options, world, ui);
 for (layer, name, help) in [
                 (&mut options.legend, "Legend", "A key to the colours."),
                 (
@@ -119,13 +136,14 @@ for (layer, name, help) in [
                 (
                     &mut options.paths,
                     "Paths",
-                    "Yellow ones are partial, and vermilion ones blocked.",
+                    "Yellow ones are partial, and vermilion ones blocked. In a crowd, only the chosen agent and the troubled have theirs drawn.",
                 ),
                 (
                     &mut options.agents,
                     "Agents' states",
                     "A ring in the colour of the state, and the velocity.",
                 ),
+                (&mut options.jams, "Jams", "Where the crowd has lately been held up."),
                 (
                     &mut options.expanded,
                     "Expanded nodes",

@@ -3,14 +3,14 @@
 use std::fmt::Write;
 
 use bevy::prelude::*;
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::turns::Roll;
 
 /// Takes lines of figures, in an order that all peers share.
 pub struct Ledger<'a> {
     roll: &'a Roll,
-    hash: Xxh3,
+    bytes: Vec<u8>,
     /// The same lines for people, if that is wanted.
     text: Option<String>,
     figures: Vec<f64>,
@@ -18,11 +18,11 @@ pub struct Ledger<'a> {
 
 impl<'a> Ledger<'a> {
     pub fn new(roll: &'a Roll, keeps_text: bool) -> Self {
-        Self { roll, hash: Xxh3::new(), text: keeps_text.then(String::new), figures: Vec::new() }
+        Self { roll, bytes: Vec::new(), text: keeps_text.then(String::new), figures: Vec::new() }
     }
 
     pub fn finish(self) -> (u64, String) {
-        (self.hash.digest(), self.text.unwrap_or_default())
+        (xxh3_64(&self.bytes), self.text.unwrap_or_default())
     }
 
     pub fn enter<T>(
@@ -35,7 +35,7 @@ impl<'a> Ledger<'a> {
         figures(value, &mut self.figures);
         for figure in self.figures.iter().chain([&f64::INFINITY]) {
             // Machines differ in the bits of a NaN.
-            self.hash.update(&if figure.is_nan() { f64::NAN } else { *figure }.to_le_bytes());
+            self.bytes.extend(if figure.is_nan() { f64::NAN } else { *figure }.to_le_bytes());
         }
         if let Some(text) = &mut self.text {
             _ = writeln!(text, "{name}: {:?}", self.figures);
@@ -52,7 +52,7 @@ impl<'a> Ledger<'a> {
             rows.filter_map(|(entity, value)| Some((self.roll.turn_of(entity)?, value))),
         );
         rows.sort_unstable_by_key(|row| row.0);
-        self.hash.update(name.as_bytes());
+        self.bytes.extend(name.as_bytes());
         for (nth, (turn, value)) in rows.into_iter().enumerate() {
             match turn.id() {
                 Some(id) => self.enter(format_args!("{name} of LockstepId({id})"), value, figures),

@@ -5,9 +5,9 @@ use egui_kittest::{Harness, kittest::Queryable};
 
 use crate::{plane, support::*};
 
-type Desk = Harness<'static, Game>;
+pub type Desk = Harness<'static, Game>;
 
-fn desk(inspector: NavGridInspector, build: impl FnOnce(&mut Game)) -> Desk {
+pub fn desk(inspector: NavGridInspector, build: impl FnOnce(&mut Game)) -> Desk {
     let mut game = Game::with_plugins((
         bevy::input::InputPlugin,
         NavGridInspectorPlugin::new(inspector),
@@ -20,7 +20,7 @@ fn desk(inspector: NavGridInspector, build: impl FnOnce(&mut Game)) -> Desk {
 }
 
 /// Each frame of the harness is one of the game.
-fn desk_for(mut game: Game) -> Desk {
+pub fn desk_for(mut game: Game) -> Desk {
     game.settle();
 
     let frame = |ui: &mut egui::Ui, game: &mut Game| {
@@ -30,13 +30,13 @@ fn desk_for(mut game: Game) -> Desk {
     Harness::builder().with_size([420.0, 1400.0]).build_ui_state(frame, game)
 }
 
-fn click(desk: &mut Desk, label: &str) {
+pub fn click(desk: &mut Desk, label: &str) {
     desk.get_by_label(label).click();
     desk.run_steps(3);
 }
 
 /// Types a number into a slider's box, and waits for it to rest.
-fn enter(desk: &mut Desk, label: &str, text: &str) {
+pub fn enter(desk: &mut Desk, label: &str, text: &str) {
     desk.get_by_role_and_label(Role::SpinButton, label).click();
     desk.run_steps(2);
     desk.key_press_modifiers(egui::Modifiers::COMMAND, egui::Key::A);
@@ -45,7 +45,7 @@ fn enter(desk: &mut Desk, label: &str, text: &str) {
     desk.run_steps(30);
 }
 
-fn narrow_door(game: &mut Game) {
+pub fn narrow_door(game: &mut Game) {
     game.divide(&[(4.0, 0.7)]);
 }
 
@@ -282,7 +282,7 @@ fn a_click_on_the_inspector_does_not_reach_the_game() {
     assert_eq!(reaches_game, [false, true]);
 }
 
-fn vault(game: &mut Game) -> Entity {
+pub fn vault(game: &mut Game) -> Entity {
     game.divide(&[(0.0, 1.4)]);
     let gate = game.door(NavGate::locked("red"), Vec3::ZERO, 1.4, Opening::Slides);
     game.entity(gate).insert(Name::new("Vault door"));
@@ -351,4 +351,59 @@ fn in_a_plane_the_pages_take_and_show_the_games_units() {
     click(&mut desk, "Reset all");
     desk.run_steps(30);
     assert_eq!(desk.state().view().cell_size(), 32.0);
+}
+
+#[test]
+fn a_failed_path_test_says_that_it_has_the_colours_and_gives_them_back() {
+    let mut desk = desk(NavGridInspector::default().with_tab(InspectorTab::View), narrow_door);
+    desk.state_mut().world_mut().resource_mut::<NavGridDebug>().selected =
+        Some(PathQuery::new(A, B));
+    desk.run_steps(3);
+    desk.get_by_label("The colours show why a tested path fails.");
+    click(&mut desk, "Cost");
+    assert!(desk.query_by_label("End the test").is_none());
+    click(&mut desk, "Sides of the tested path");
+    click(&mut desk, "End the test");
+    let options = desk.state().world().resource::<NavGridDebug>();
+    assert_eq!((options.colors, &options.selected), (FloorColors::Cost, &None));
+}
+
+#[test]
+fn a_goal_in_a_wall_and_a_level_with_no_floor_do_not_look_like_success() {
+    let mut desk = desk(NavGridInspector::default().with_tab(InspectorTab::Path), narrow_door);
+    desk.state_mut().world_mut().resource_mut::<NavGridDebug>().selected =
+        Some(PathQuery::new(A, at(-0.2, 0.0)));
+    desk.run_steps(3);
+    assert_eq!(desk.query_all_by_label("nearby").count(), 3);
+    desk.get_by_label_contains("The goal is not on walkable ground. A floor 0.");
+    desk.get_by_label_contains("Refused: too near a wall");
+    desk.state_mut().settings().grid.profiles[0].radius = 11.0;
+    desk.run_steps(5);
+    desk.get_by_label_contains("No cell is walkable");
+}
+
+#[test]
+fn an_impassable_area_has_a_ticked_box() {
+    use egui_kittest::kittest::NodeT;
+    let mut desk = desk(default(), |_| {});
+    click(&mut desk, "Area costs");
+    assert_eq!(
+        desk.get_by_label("water is impassable").accesskit_node().toggled(),
+        Some(true.into())
+    );
+    click(&mut desk, "water is impassable");
+    desk.run_steps(30);
+    assert_eq!(desk.state().grid().settings().areas["water"], Cost::Times(1.0));
+}
+
+#[test]
+fn in_lockstep_the_stats_show_the_checksum() {
+    let plugin = NavGridPlugin::new(settings()).in_lockstep(FixedUpdate);
+    let inspector =
+        NavGridInspectorPlugin::new(NavGridInspector::default().with_tab(InspectorTab::Stats));
+    let mut game = Game::with_plugins((bevy::input::InputPlugin, inspector, physics(), plugin));
+    game.spawn(floor(20.0));
+    let desk = desk_for(game);
+    let now = NavSnapshot::take(desk.state().world());
+    desk.get_by_label(&format!("Tick {}: {:016x}", now.tick(), now.checksum()));
 }

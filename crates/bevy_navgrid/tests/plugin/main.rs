@@ -16,6 +16,8 @@ mod type_paths;
 #[cfg(all(any(feature = "rapier", feature = "avian"), feature = "asset"))]
 mod files;
 #[cfg(all(any(feature = "rapier", feature = "avian"), feature = "inspector"))]
+mod inspected_agents;
+#[cfg(all(any(feature = "rapier", feature = "avian"), feature = "inspector"))]
 mod inspector;
 #[cfg(all(any(feature = "rapier", feature = "avian"), feature = "debug"))]
 mod view;

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use bevy::mesh::{PrimitiveTopology, VertexAttributeValues};
+
 use crate::{plane, support::*};
 
 #[derive(Resource, Default)]
@@ -25,9 +27,33 @@ fn game() -> Game {
     game
 }
 
+fn drawn_as(game: &mut Game, topology: PrimitiveTopology) -> HashSet<Entity> {
+    let mut all = game.settle().world_mut().query::<(Entity, &Mesh3d)>();
+    game.run(6);
+    let meshes = game.world().resource::<Assets<Mesh>>();
+    let wanted = all
+        .iter(game.world())
+        .filter(|(_, mesh)| meshes.get(&mesh.0).unwrap().primitive_topology() == topology);
+    wanted.map(|(entity, _)| entity).collect()
+}
+
 fn drawn(game: &mut Game) -> HashSet<Entity> {
-    game.settle().run(6);
-    game.world_mut().query_filtered::<Entity, With<Mesh3d>>().iter(game.world()).collect()
+    drawn_as(game, PrimitiveTopology::TriangleList)
+}
+
+fn vertices(game: &mut Game, topology: PrimitiveTopology) -> Vec<(Vec3, [f32; 4])> {
+    let (entities, meshes) = (drawn_as(game, topology), game.world().resource::<Assets<Mesh>>());
+    let of = |entity: &Entity| {
+        let (mesh, origin) =
+            (meshes.get(&game.get::<Mesh3d>(*entity).0).unwrap(), game.position(*entity));
+        let Some(VertexAttributeValues::Float32x4(colors)) = mesh.attribute(Mesh::ATTRIBUTE_COLOR)
+        else {
+            panic!()
+        };
+        let places = mesh.attribute(Mesh::ATTRIBUTE_POSITION).unwrap().as_float3().unwrap();
+        places.iter().map(move |place| origin + Vec3::from(*place)).zip(colors.iter().copied())
+    };
+    entities.iter().flat_map(of).collect()
 }
 
 /// The square metres that the floors' meshes cover, seen from above.
@@ -175,4 +201,44 @@ fn in_a_plane_floors_and_fields_are_drawn_on_their_tiles() {
         assert!(drawn.min.xy().abs_diff_eq(origin.min(far), 0.1), "{drawn:?}");
         assert!(drawn.max.xy().abs_diff_eq(origin.max(far), 0.1) && drawn.max.z < 1000.0);
     }
+}
+
+#[test]
+fn walkable_ground_has_an_outline_and_the_costs_show_what_is_impassable() {
+    let mut game = game();
+    let ends = vertices(&mut game, PrimitiveTopology::LineList);
+    assert_near(ends.chunks(2).map(|line| line[0].0.distance(line[1].0)).sum(), 4.0 * 19.0, 0.01);
+    game.spawn(CostZone::circle(3.0, Cost::Impassable));
+    options(&mut game).colors = FloorColors::Cost;
+    assert_near(drawn_area(&mut game), 19.0 * 19.0, 0.01);
+}
+
+#[test]
+fn the_start_of_a_failed_path_is_on_its_own_side_though_a_link_leads_on() {
+    let mut game = game();
+    game.divide(&[]);
+    game.spawn(slab(A + Vec3::Y * 4.0, Vec2::splat(3.0)));
+    game.spawn(NavLink::one_way(A + Vec3::Y * 4.0, at(-4.0, 0.0)));
+    options(&mut game).selected = Some(PathQuery::new(A + Vec3::Y * 4.0, B));
+    let all = vertices(&mut game, PrimitiveTopology::TriangleList);
+    let color =
+        |is_there: fn(Vec3) -> bool| all.iter().find(|vertex| is_there(vertex.0)).unwrap().1;
+    assert_eq!(color(|place| place.y > 3.0), color(|place| place.y < 1.0 && place.x < -1.0));
+    assert_ne!(color(|place| place.y > 3.0), color(|place| place.y < 1.0 && place.x > 1.0));
+}
+
+#[test]
+fn no_refused_cell_stays_in_the_air_where_an_obstacle_was() {
+    let mut game = game();
+    let falling = game.spawn(obstacle(block(Vec3::new(4.0, 5.0, 4.0), Vec3::ONE)));
+    let top = |game: &mut Game| {
+        vertices(game, PrimitiveTopology::TriangleList)
+            .iter()
+            .map(|vertex| vertex.0.y)
+            .fold(0.0, f32::max)
+    };
+    assert_near(top(&mut game), 5.5, 0.1);
+    game.move_to(falling, Vec3::new(4.0, 3.0, 4.0));
+    game.run(30);
+    assert_near(top(&mut game), 3.5, 0.1);
 }

@@ -203,7 +203,7 @@ impl Cruise {
     }
 
     #[inline]
-    pub fn step(&mut self, conduct: &mut Conduct, crowd: &Crowd) -> Vec3 {
+    pub fn step<'c>(&mut self, conduct: impl FnOnce() -> &'c mut Conduct, crowd: &Crowd) -> Vec3 {
         let seconds = self.seconds;
         (self.is_on, self.is_ahead) = (false, true);
         (self.elapsed, self.safe_for, self.urgency) =
@@ -219,7 +219,7 @@ impl Cruise {
                 return self.feet();
             }
             Kind::Free if seconds == 0.0 => {}
-            Kind::Free if self.safe_for <= 0.0 => self.mingle(conduct, crowd),
+            Kind::Free if self.safe_for <= 0.0 => self.mingle(conduct(), crowd),
             Kind::Free if self.member.velocity != self.member.push => self.steer(None),
             Kind::Free | Kind::Straight => {}
         }

@@ -1,5 +1,7 @@
 //! One body on its way to a goal, among others.
 
+use std::sync::Arc;
+
 use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -43,8 +45,8 @@ pub struct Walker {
     has_more_to_tell: bool,
     may_have_news: bool,
     cruise: Cruise,
-    /// Boxed, so that a crowd's cruises lie close together in memory.
-    mind: Box<Mind>,
+    /// Apart, so that a crowd's cruises lie close together in memory. Clones share it until one thinks.
+    mind: Arc<Mind>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -63,17 +65,23 @@ impl<'de> Deserialize<'de> for Walker {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let navigator = Navigator::loaded(SavedWalker::deserialize(deserializer)?);
         Ok(Self {
-            mind: Box::new(Mind { navigator, conduct: Conduct::default() }),
+            mind: Arc::new(Mind { navigator, conduct: Conduct::default() }),
             ..Self::default()
         })
     }
 }
 
 impl Walker {
+    #[inline]
+    fn mind_mut(&mut self) -> &mut Mind {
+        Arc::make_mut(&mut self.mind)
+    }
+
     /// A walker that comes onto a grid from elsewhere, at this velocity.
     pub fn moving_at(velocity: Vec3) -> Self {
         let mut walker = Self::default();
-        walker.mind.navigator.velocity = if velocity.is_finite() { velocity } else { Vec3::ZERO };
+        walker.mind_mut().navigator.velocity =
+            if velocity.is_finite() { velocity } else { Vec3::ZERO };
         walker
     }
 
@@ -88,7 +96,7 @@ impl Walker {
         {
             return;
         }
-        let Mind { navigator, conduct } = &mut *self.mind;
+        let Mind { navigator, conduct } = Arc::make_mut(&mut self.mind);
         let narrowed = navigator.narrowed(now);
         let (now, was_at_gate) =
             (narrowed.as_ref().unwrap_or(now), navigator.state == WalkState::AtGate);
@@ -124,15 +132,16 @@ impl Walker {
             return self.cruise.join(crowd);
         }
         self.cruise.own = Some(crowd.members.len() as u32);
-        self.mind.conduct.join(now, &self.mind.navigator, self.cruise.member, crowd);
+        let Mind { navigator, conduct } = Arc::make_mut(&mut self.mind);
+        conduct.join(now, navigator, self.cruise.member, crowd);
     }
 
     /// Where its feet should be after this frame.
     pub fn step(&mut self, now: &Situation, crowd: &Crowd) -> Vec3 {
         if self.cruise.is_on {
-            return self.cruise.step(&mut self.mind.conduct, crowd);
+            return self.step_cruising(crowd);
         }
-        let Mind { navigator, conduct } = &mut *self.mind;
+        let Mind { navigator, conduct } = Arc::make_mut(&mut self.mind);
         let narrowed = navigator.narrowed(now);
         let now = narrowed.as_ref().unwrap_or(now);
         self.cruise.catch_up(now, navigator, conduct);
@@ -166,7 +175,7 @@ impl Walker {
     /// [`step`](Self::step), in a frame in which it [cruises](Self::cruises).
     #[inline]
     pub fn step_cruising(&mut self, crowd: &Crowd) -> Vec3 {
-        self.cruise.step(&mut self.mind.conduct, crowd)
+        self.cruise.step(|| &mut Arc::make_mut(&mut self.mind).conduct, crowd)
     }
 
     /// What it is doing.
@@ -273,7 +282,7 @@ impl Walker {
 
     /// Takes what has happened since the last call.
     pub fn take_events(&mut self) -> impl Iterator<Item = WalkEvent> {
-        self.mind.navigator.events.drain(..)
+        self.mind_mut().navigator.events.drain(..)
     }
 
     /// Whether there is an event or a query to take.
@@ -285,7 +294,7 @@ impl Walker {
     /// A query to answer with [`deliver`](Self::deliver). It replaces any earlier one.
     #[inline]
     pub fn take_query(&mut self) -> Option<PathQuery> {
-        self.mind.navigator.planner.take_query()
+        self.mind_mut().navigator.planner.take_query()
     }
 
     /// Whether the answer to its latest query is still wanted.
@@ -297,41 +306,45 @@ impl Walker {
     /// Hands over the answer to its latest query.
     pub fn deliver(&mut self, answer: Result<Path, PathError>) {
         self.cruise.end();
-        self.mind.navigator.planner.deliver(answer);
+        self.mind_mut().navigator.planner.deliver(answer);
     }
 
     /// Makes it ask again, because its latest query will not be answered.
     pub fn ask_again(&mut self) {
         self.cruise.end();
-        self.mind.navigator.planner.ask_again();
+        self.mind_mut().navigator.planner.ask_again();
     }
 
     /// Starts a new approach: it plans afresh, and reports its next arrival.
     pub fn restart(&mut self) {
         self.cruise.end();
-        self.mind.navigator.restart();
-        self.mind.conduct.standoff = Standoff::default();
+        self.mind_mut().navigator.restart();
+        self.mind_mut().conduct.standoff = Standoff::default();
     }
 
     /// Makes it report its next arrival, even if it is in range already. It keeps its route.
     pub fn renew(&mut self) {
         self.cruise.end();
-        self.mind.navigator.renew();
-        self.mind.conduct.standoff = Standoff::default();
+        self.mind_mut().navigator.renew();
+        self.mind_mut().conduct.standoff = Standoff::default();
     }
 
     /// Sets the name that others report when it is in their way.
     #[inline]
     pub fn set_id(&mut self, id: BodyId) {
         if std::mem::replace(&mut self.cruise.member.id, id) != id {
-            self.mind.conduct.id = id;
+            self.mind_mut().conduct.id = id;
         }
     }
 
     /// Renames the links of its route, for a walker that is loaded where they have other ids.
     pub fn map_links(&mut self, mut map: impl FnMut(LinkId) -> LinkId) {
-        self.mind.navigator.corridor.iter_mut().for_each(|corridor| corridor.map_links(&mut map));
-        self.mind
+        self.mind_mut()
+            .navigator
+            .corridor
+            .iter_mut()
+            .for_each(|corridor| corridor.map_links(&mut map));
+        self.mind_mut()
             .navigator
             .crossing
             .iter_mut()
@@ -340,17 +353,21 @@ impl Walker {
 
     /// Makes it wait on its link until [`finish_link`](Self::finish_link).
     pub fn hand_over_link(&mut self) {
-        self.mind.navigator.crossing.iter_mut().for_each(|crossing| crossing.handed_over = true);
+        self.mind_mut()
+            .navigator
+            .crossing
+            .iter_mut()
+            .for_each(|crossing| crossing.handed_over = true);
     }
 
     /// Ends the crossing. It goes on from wherever its feet are then.
     pub fn finish_link(&mut self) {
-        self.mind.navigator.leave_link(true);
+        self.mind_mut().navigator.leave_link(true);
         self.may_have_news = true;
     }
 
     /// Gives the crossing up, with no event. It plans afresh from wherever its feet are then.
     pub fn cancel_link(&mut self) {
-        self.mind.navigator.leave_link(false);
+        self.mind_mut().navigator.leave_link(false);
     }
 }

@@ -1,0 +1,96 @@
+//! The inspector's page of agents, driven by clicks.
+
+use egui_kittest::kittest::Queryable;
+
+use crate::{inspector::*, support::*};
+
+fn agents_desk(build: impl FnOnce(&mut Game)) -> Desk {
+    desk(NavGridInspector::default().with_tab(InspectorTab::Agents), build)
+}
+
+fn named(desk: &mut Desk, name: &'static str, from: Vec3, to: Vec3) -> Entity {
+    let agent = desk.state_mut().agent(from, to);
+    desk.state_mut().entity(agent).insert(Name::new(name));
+    agent
+}
+
+#[derive(Resource)]
+struct LookedAt(Entity);
+
+#[test]
+fn an_agent_is_picked_by_its_state_and_then_read_edited_and_stopped() {
+    let mut desk = agents_desk(|game| {
+        game.add_observer(|look: On<LookAtAgent>, mut commands: Commands| {
+            commands.insert_resource(LookedAt(look.entity))
+        });
+    });
+    let (runner, sitter) =
+        (named(&mut desk, "Runner", A, B), named(&mut desk, "Sitter", A + Vec3::Z, A + Vec3::Z));
+    desk.run_steps(5);
+    click(&mut desk, "Arrived (1)");
+    assert!(desk.query_by_label_contains("Runner").is_none());
+    click(&mut desk, &format!("Sitter ({sitter})"));
+    desk.get_by_label("Arrived: it is within range of its target.");
+    desk.get_by_label_contains("s ago it arrived");
+
+    // It is among the neighbours.
+    click(&mut desk, &format!("Runner ({runner})"));
+    desk.run_steps(20);
+    desk.get_by_label_contains(" m to go.");
+    desk.get_by_label("Velocity: 3.00 m/s (3.0, 0.0, 0.0)");
+    click(&mut desk, "Look at it");
+    assert_eq!(desk.state().world().resource::<LookedAt>().0, runner);
+    click(&mut desk, "Fields");
+    desk.run_steps(10);
+    enter(&mut desk, "Speed", "1.5");
+    assert_eq!(desk.state().get::<NavAgent>(runner).speed, 1.5);
+    desk.get_by_label_contains("Wanted: 1.50 m/s");
+    click(&mut desk, "Drop the target");
+    desk.get_by_label("Idle: it has no target.");
+}
+
+#[test]
+fn a_pause_holds_every_kind_of_agent_and_a_step_is_one_frame() {
+    let mut desk = agents_desk(|_| {});
+    let agents = [Movement::Transform, Movement::Velocity].map(|movement| {
+        let lane = Vec3::Z * 4.0 * f32::from(movement == Movement::Velocity);
+        let agent = desk.state_mut().agent(A + lane, B + lane);
+        desk.state_mut().get_mut::<NavAgent>(agent).movement = movement;
+        if movement == Movement::Velocity {
+            desk.state_mut().entity(agent).insert(Driven);
+        }
+        agent
+    });
+    let places = |desk: &Desk| agents.map(|agent| desk.state().position(agent));
+    desk.run_steps(40);
+    click(&mut desk, "Pause all agents");
+    let paused = places(&desk);
+    desk.run_steps(20);
+    assert_eq!(places(&desk), paused);
+    click(&mut desk, "Step");
+    desk.run_steps(5);
+    for (now, before) in places(&desk).into_iter().zip(paused) {
+        assert_near(now.distance(before), 3.0 / 60.0, 1e-3);
+    }
+    click(&mut desk, "Pause all agents");
+    desk.state_mut()
+        .run_until(600, |game| agents.iter().all(|agent| game.events(*agent) == [Seen::Arrived]));
+}
+
+#[test]
+fn one_in_a_queue_is_told_the_door_and_how_many_are_ahead() {
+    let mut desk = agents_desk(|game| {
+        let gate = vault(game);
+        game.entity(gate).insert(NavGate::default().with_patience(100.0));
+    });
+    let queue = [2.0, 3.5, 5.0, 6.5].map(|metres| desk.state_mut().agent(at(-metres, 0.0), B));
+    desk.state_mut().run(240);
+    let game = desk.state_mut();
+    let last = queue
+        .into_iter()
+        .max_by(|a, b| game.position(*a).length().total_cmp(&game.position(*b).length()));
+    game.world_mut().resource_mut::<NavGridDebug>().agent = last;
+    desk.run_steps(2);
+    desk.get_by_label_contains("it waits its turn at Vault door");
+    desk.get_by_label_contains(", 3 ahead.");
+}
