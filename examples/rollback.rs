@@ -61,6 +61,7 @@ fn main() -> Result<AppExit, Box<dyn std::error::Error>> {
     app.add_plugins(GgrsPlugin::<Config>::default())
         .insert_resource(Session::SyncTest(session.start_synctest_session()?))
         .insert_resource(RollbackFrameRate(TICKS_A_SECOND))
+        .rollback_component_with_copy::<Transform>()
         .insert_resource(Orbit::around(Vec3::new(24.0, 0.0, 24.0), 85.0))
         .insert_resource(Help(&[("Click", "send the blue squad"), ("B", "build or raze")]))
         .insert_resource(cli)

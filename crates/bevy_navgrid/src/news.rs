@@ -11,6 +11,10 @@ use bevy::{
     prelude::*,
 };
 
+/// It is there while a snapshot is put back. What changes then has not happened, and is no event.
+#[derive(Resource)]
+pub struct Restoring;
+
 /// A system to which a change is an order.
 #[derive(Clone, Copy)]
 pub enum Reader {

@@ -178,16 +178,22 @@ impl Options<'_, '_> {
                 let list = list.ok().flatten();
                 let members = || list.into_iter().flat_map(|list| list.iter());
                 let set = self.sets.look_at((entity, choice.space), || {
-                    let hash = |member: Entity| {
-                        let place = self
-                            .members
-                            .contains(member)
-                            .then(|| self.placements.frame_within(member));
-                        let place =
-                            place.map(|place| place.affine().to_cols_array().map(f32::to_bits));
-                        FixedHasher.hash_one((member, place))
+                    let hash = |(entity, place): (Entity, Transform)| {
+                        let figures = [
+                            place.translation.extend(0.0),
+                            place.rotation.into(),
+                            place.scale.extend(0.0),
+                        ];
+                        FixedHasher.hash_one((
+                            entity,
+                            figures.map(|four| four.to_array().map(f32::to_bits)),
+                        ))
                     };
-                    members().map(hash).fold(0, u64::wrapping_add)
+                    let present = members().filter(|member| self.members.contains(*member));
+                    present
+                        .flat_map(|member| self.placements.line(member))
+                        .map(hash)
+                        .fold(0, u64::wrapping_add)
                 });
                 let is_member = |member| self.members.get(member).is_ok_and(|of| of.0 == entity);
                 if choice.member().is_some_and(|member| !is_member(member)) {

@@ -74,8 +74,13 @@ impl Plugin for NavGridSettingsPlugin {
             }
         };
         app.world_mut().resource_mut::<GridState>().readiness.awaits_settings = true;
-        app.insert_resource(SettingsSource { handle: server.load(path), file: None, error: None })
-            .add_systems(PreUpdate, apply_file);
+        app.insert_resource(SettingsSource {
+            handle: server.load(path),
+            failure: None,
+            file: None,
+            error: None,
+        })
+        .add_systems(PreUpdate, apply_file);
     }
 }
 
@@ -127,6 +132,8 @@ impl AssetLoader for ReadingLoader {
 #[derive(Resource)]
 pub struct SettingsSource {
     handle: Handle<Reading>,
+    /// Why it could not be loaded at all, if that is the latest news.
+    failure: Option<String>,
     /// The last good one.
     file: Option<Handle<NavGridSettingsFile>>,
     /// Why the file is not in force.
@@ -149,8 +156,14 @@ fn apply_file(
     let has_loaded =
         loads.read().filter(|event| event.is_added(id) || event.is_modified(id)).count() > 0;
     let failure = failures.read().filter(|failure| failure.id == id).last();
-    let outcome = match (failure, readings.get(id).filter(|_| has_loaded)) {
-        (Some(failure), _) => Err(format!("{}: {}", failure.path, failure.error)),
+    // After a restore, the grid may wait again for a file that has come.
+    if has_loaded || failure.is_some() {
+        source.failure = failure.map(|failure| format!("{}: {}", failure.path, failure.error));
+    } else if !state.readiness.awaits_settings {
+        return;
+    }
+    let outcome = match (source.failure.clone(), readings.get(id)) {
+        (Some(failure), _) => Err(failure),
         (_, None) => return,
         _ if lockstep.is_some() && clock.frame > 0 && !state.readiness.awaits_settings => {
             Err("in lockstep `NavGridSettingsPlugin` does not apply a file that changes, since other peers would not".into())

@@ -46,8 +46,8 @@ impl AssetLoader for Loader {
 pub struct SavedGridSource {
     /// Among the assets.
     pub path: String,
-    /// Until it has loaded or failed.
-    handle: Option<Handle<SavedGridFile>>,
+    /// It is kept, since after a restore the grid may wait for it again.
+    handle: Handle<SavedGridFile>,
 }
 
 pub fn load(app: &mut App, path: &str) {
@@ -66,10 +66,10 @@ pub fn load(app: &mut App, path: &str) {
     };
     app.init_asset::<SavedGridFile>().register_asset_loader(Loader);
     app.world_mut().resource_mut::<GridState>().readiness.awaits_saved_grid = true;
-    app.insert_resource(SavedGridSource { path: path.into(), handle: Some(server.load(parsed)) })
+    app.insert_resource(SavedGridSource { path: path.into(), handle: server.load(parsed) })
         .add_systems(
             PreUpdate,
-            take_file.run_if(|source: Res<SavedGridSource>| source.handle.is_some()),
+            take_file.run_if(|state: Res<GridState>| state.readiness.awaits_saved_grid),
         );
 }
 
@@ -78,13 +78,13 @@ fn not_used(path: &str, cause: impl std::fmt::Display) -> String {
 }
 
 fn take_file(
-    mut source: ResMut<SavedGridSource>,
+    source: Res<SavedGridSource>,
     mut state: ResMut<GridState>,
     mut warnings: ResMut<Warnings>,
     files: Res<Assets<SavedGridFile>>,
     server: Res<AssetServer>,
 ) {
-    let Some(id) = source.handle.as_ref().map(Handle::id) else { return };
+    let id = source.handle.id();
     match (files.get(id), server.load_state(id)) {
         (Some(file), _) => state.offer(file.0.clone()),
         (_, LoadState::Failed(error)) => {
@@ -101,7 +101,7 @@ fn take_file(
         }
         _ => return,
     }
-    (source.handle, state.readiness.awaits_saved_grid) = (None, false);
+    state.readiness.awaits_saved_grid = false;
 }
 
 impl NavGrid {

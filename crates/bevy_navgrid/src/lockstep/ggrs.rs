@@ -6,7 +6,7 @@ use bevy_ggrs::{
     RollbackDespawned, SaveWorld, SaveWorldSystems,
 };
 
-use super::{snapshot::NavSnapshot, state::GameComponents};
+use super::{snapshot::NavSnapshot, state::retire};
 use crate::{clock::Lockstep, graveyard::Graveyard};
 
 /// Has bevy_ggrs save, check and restore a [`NavSnapshot`] with every frame of its own.
@@ -38,7 +38,7 @@ impl Plugin for NavGridRollbackPlugin {
             .add_systems(SaveWorld, take.before(SaveWorldSystems::Checksum))
             // Last, since the game's own entities and colliders must be back by then.
             .add_systems(LoadWorld, restore.after(LoadWorldSystems::Mapping))
-            .add_observer(retire);
+            .add_observer(retire::<RollbackDespawned>);
     }
 
     // Here, so that the order of the plugins does not matter.
@@ -50,11 +50,6 @@ impl Plugin for NavGridRollbackPlugin {
         }
         app.world_mut().resource_mut::<Graveyard>().undertaker = Some(despawn_for_rollback);
     }
-}
-
-/// Each peer despawns it for good on another tick, so by then that must change nothing.
-fn retire(despawned: On<Add, RollbackDespawned>, mut commands: Commands) {
-    commands.entity(despawned.entity).try_remove::<GameComponents>();
 }
 
 fn despawn_for_rollback(world: &mut World, entity: Entity) -> bool {

@@ -15,7 +15,7 @@ use crate::{
     agent::goal_sets::NavGoalOf,
     build::markers::NavHold,
     clock::Lockstep,
-    graveyard::{Graveyard, clear_graves, has_graves},
+    graveyard::{Buried, Graveyard, clear_graves, has_graves},
     news::{Bookmarks, clamp_bookmarks},
     overlay::{gate::NavGate, link::NavLink, zone::CostZone},
     requests::{components::PathRequest, fields::FieldRequest, spots::SpotRequest},
@@ -30,6 +30,7 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules, asked: NavSchedule
     app.init_resource::<Bookmarks>()
         .init_resource::<Graveyard>()
         .add_observer(clamp_bookmarks)
+        .add_observer(state::retire::<Buried>)
         .add_systems(Last, clear_graves.run_if(has_graves));
     if !app.world().contains_resource::<Lockstep>() {
         return;

@@ -17,7 +17,7 @@ use crate::{
     clock::{Clock, Lockstep},
     graveyard::{Era, Graveyard, Helper, bury, exhume},
     grid::nav_grid::{NavGrid, NavGridChanged},
-    news::Bookmarks,
+    news::{Bookmarks, Restoring},
     platform::docks::Docks,
     requests::queue::{Client, RequestQueue},
     settings::ActiveSettings,
@@ -87,7 +87,7 @@ impl NavSnapshot {
             marks: marks.clone(),
             roll: world.resource::<Roll>().clone(),
             buried: yard.buried().collect(),
-            _era: yard.era(),
+            _era: yard.era(taken),
             parts: state::take(&Moment { world, tick: taken, marks }),
         })))
     }
@@ -95,9 +95,9 @@ impl NavSnapshot {
     /// Puts everything back, as often as is wanted. Navigation components that have been added or
     /// removed since are removed or added.
     ///
-    /// Spawning and despawning are the game's job, and so are its colliders and the places of what is
-    /// no agent: undo those first. An entity that is newer than the snapshot starts afresh. One that is
-    /// gone stays so, with a [`NavWarning`](crate::NavWarning).
+    /// Spawning and despawning are the game's job, and so are its colliders and the places of what was
+    /// no agent then: undo those first. An entity that is newer than the snapshot keeps the game's
+    /// components, and plans afresh. One that is gone stays so, with a [`NavWarning`](crate::NavWarning).
     pub fn restore(&self, world: &mut World) {
         let Some(saved) = self.0.as_deref() else { return };
         if saved.world == world.id() {
@@ -150,9 +150,11 @@ impl Contents {
 
         let (newcomers, missing) = default();
         let mut restore = Restore { world, taken: self.taken, base, newcomers, missing };
+        restore.world.insert_resource(Restoring);
         self.restore_graves(&mut restore);
         self.parts.iter().for_each(|part| part.restore(&mut restore));
         let Restore { newcomers, missing, .. } = restore;
+        world.remove_resource::<Restoring>();
         world.insert_resource(self.marks.moved_to(base, self.taken));
         world.insert_resource(self.roll.clone());
         admit(world, &newcomers, &roll);

@@ -62,12 +62,17 @@ use crate::{
 };
 
 /// What a game puts on its entities. The rest follows from these.
-#[cfg(feature = "ggrs")]
-pub type GameComponents = (
+type GameComponents = (
     (NavAgent, NavTarget, NavPatrol, NavAvoid, NavGoalOf, InSpace),
     (PathRequest, FieldRequest, SpotRequest, CostZone, NavLink, NavGate),
     (NavPlatform, NavSpace, NavAnchor, NavHold),
 );
+
+/// For one that is marked as despawned. Each peer despawns it for good on another tick, so by then that
+/// must change nothing.
+pub fn retire<Mark: Component>(marked: On<Add, Mark>, mut commands: Commands) {
+    commands.entity(marked.entity).try_remove::<GameComponents>();
+}
 
 /// Components go first, since their observers alter resources. The game's go before ours likewise.
 pub fn take(now: &Moment) -> Vec<Box<dyn Saved>> {
@@ -102,7 +107,7 @@ impl List<'_> {
             out.push(target.range.into());
         })));
         self.game::<NavPatrol>(Some(("NavPatrol", |patrol, out| out.push(patrol.index as f64))));
-        self.game::<March>(None);
+        self.answer::<March>(None);
         self.game::<NavAvoid>(None);
         self.immutable::<NavGoalOf, NavGoalOf>();
         self.immutable::<ChildOf, NavAgent>();

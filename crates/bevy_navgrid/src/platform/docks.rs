@@ -100,8 +100,14 @@ impl Docks {
     }
 
     pub fn survey(&mut self, deck: GridRef, shore: GridRef, pose: Isometry3d) -> Vec<Arc<Gangway>> {
-        let found = shared_views(deck.grid, shore.grid)
-            .flat_map(|views| Gangway::find(&self.decks.get(deck.space, &views[0]), views, pose));
+        let found = shared_views(deck.grid, shore.grid).flat_map(|views| {
+            Gangway::find(
+                &self.decks.get(deck.space, &views[0]),
+                shore.grid.snapshot(),
+                views,
+                pose,
+            )
+        });
         found.map(Arc::new).collect()
     }
 

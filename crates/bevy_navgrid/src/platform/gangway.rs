@@ -1,9 +1,9 @@
 //! Finds where a body can step from one grid to another.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bevy::prelude::*;
-use navgrid::{GridView, RegionId};
+use navgrid::{Grid, GridView, RegionId};
 
 use super::deck::{Brink, Deck, spacing, spread};
 
@@ -49,8 +49,9 @@ pub struct Gangway {
     pub lanes: Vec<Lane>,
     pub berths: Arc<[Vec3]>,
     regions: [RegionId; 2],
-    /// Places to wait ashore, from the front. They leave room for those who come off.
-    pub queue: Vec<Vec3>,
+    /// As it was surveyed, so that the queue is the same whenever that is first needed.
+    shore: Grid,
+    queue: OnceLock<Vec<Vec3>>,
 }
 
 impl Lane {
@@ -152,7 +153,7 @@ fn thinned<'d>(run: &Run<'d>, apart: f32) -> impl Iterator<Item = (&'d Brink, La
 
 impl Gangway {
     /// All of them, with the deck at this pose on the shore.
-    pub fn find(deck: &Deck, views: [GridView; 2], pose: Isometry3d) -> Vec<Self> {
+    pub fn find(deck: &Deck, shore: &Grid, views: [GridView; 2], pose: Isometry3d) -> Vec<Self> {
         let (mut found, apart) = (Vec::<Self>::new(), spacing(views[0].profile()));
         if (pose.rotation * Vec3::Y).y < views[1].profile().slope.to_radians().cos() {
             return found;
@@ -175,11 +176,12 @@ impl Gangway {
                     lanes: vec![lane],
                     berths: deck.berths.get(&brink.region).cloned().unwrap_or_default(),
                     regions,
-                    queue: Vec::new(),
+                    shore: shore.clone(),
+                    queue: OnceLock::new(),
                 }),
             }
         }
-        found.iter_mut().for_each(|gangway| gangway.queue = gangway.find_queue(&views[1]));
+
         found
     }
 
@@ -199,6 +201,13 @@ impl Gangway {
     /// Whether one can walk from this to another of the same deck.
     pub fn shares_deck_with(&self, other: &Self) -> bool {
         (&self.profiles, self.regions[0]) == (&other.profiles, other.regions[0])
+    }
+
+    /// Places to wait ashore, from the front. They leave room for those who come off.
+    pub fn queue(&self) -> &[Vec3] {
+        self.queue.get_or_init(|| {
+            self.shore.view(&self.profiles[1]).map_or(Vec::new(), |view| self.find_queue(&view))
+        })
     }
 
     fn find_queue(&self, shore: &GridView) -> Vec<Vec3> {

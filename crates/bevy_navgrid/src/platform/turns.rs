@@ -36,7 +36,7 @@ fn give_spots(party: &mut [&mut Trip]) {
         if trip.hop.from != Side::Shore || trip.phase != Phase::Queue {
             continue;
         }
-        let (queue, own) = (&trip.hop.gangway.queue, trip.spot);
+        let (queue, own) = (trip.hop.gangway.queue(), trip.spot);
         let is_free = |spot: &Vec3| {
             party.iter().enumerate().all(|(nth, other)| {
                 nth == index

@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     grid::stats::NavGridStats,
+    news::Restoring,
     space::{Space, components::NavSpace, membership::no_such_space, parts::Each},
     turns::Turns,
 };
@@ -45,9 +46,10 @@ pub fn end_requests(
     queues: Each<RequestQueue>,
     requests: Query<&PathRequest>,
     turns: Turns,
+    restoring: Option<Res<Restoring>>,
 ) {
     let space = Space::of(removed.entity);
-    let Some(queue) = queues.get(space) else { return };
+    let Some(queue) = queues.get(space).filter(|_| restoring.is_none()) else { return };
     let unanswered = queue.unanswered();
     // Those that were not counted yet are now, and the open ones that nobody hears of are cancelled.
     stats.cancelled += queue.open.len() as u64;

@@ -107,6 +107,57 @@ fn a_zone_that_has_despawned_itself_comes_back_and_is_freed_with_the_snapshot() 
 }
 
 #[test]
+fn an_old_snapshot_keeps_no_newer_entity_alive() {
+    let mut game = game();
+    let _start = game.tick(1);
+    let zone = game.spawn(CostZone::circle(2.0, 3.0).despawns_after(Duration::from_millis(50)));
+    game.run(10);
+    assert!(game.world().get_entity(zone).is_err());
+}
+
+#[test]
+fn unused_filters_are_freed_after_a_long_way_back_too() {
+    let mut game = game().at_hertz(1.0);
+    game.insert_resource(Time::<Fixed>::from_hz(1.0));
+    game.spawn(CostZone::circle(9.0, Cost::Impassable).unless_key("red"));
+    let start = game.tick(5);
+    game.tick(100);
+    start.restore(game.world_mut());
+    let (bare, revision) = (game.grid().snapshot().memory_use().total(), game.grid().revision());
+    game.view().with_filter(NavFilter::default().with_key("red")).unwrap();
+    assert!(game.grid().snapshot().memory_use().total() > bare);
+    game.tick(12);
+    assert_eq!(
+        (game.grid().snapshot().memory_use().total(), game.grid().revision()),
+        (bare, revision)
+    );
+}
+
+#[test]
+#[cfg(feature = "asset")]
+fn files_are_taken_again_after_a_restore_to_before_they_came() {
+    let (folder, saved) = (tempfile::tempdir().unwrap(), game());
+    saved.grid().save_to(folder.path().join("map.navgrid")).unwrap();
+    let mut settings = settings_with(1.0, [Profile::default()]);
+    settings.requests.max_retries = 3;
+    settings.save(folder.path().join("navgrid.ron")).unwrap();
+    let file_path = folder.path().display().to_string();
+    let assets = AssetPlugin { file_path, watch_for_changes_override: Some(false), ..default() };
+    let mut game = Game::with_plugins((
+        assets,
+        plugin().with_saved_grid("map.navgrid"),
+        NavGridSettingsPlugin::default(),
+    ));
+    let start = NavSnapshot::take(game.world());
+    for _ in 0..2 {
+        game.run_until(5000, |game| game.path(A, B).is_ok());
+        assert_eq!(game.settings().requests.max_retries, 3);
+        start.restore(game.world_mut());
+        assert!(game.path(A, B).is_err());
+    }
+}
+
+#[test]
 fn newer_entities_start_afresh_and_a_despawned_one_is_named() {
     let mut game = game();
     let (gone, bare) = (game.agent(A, B), game.spawn(Transform::default()));

@@ -155,7 +155,7 @@ fn the_floors_follow_the_filter_and_a_field_takes_their_place() {
     let mut game = game();
     let zone = CostZone::rectangle(Vec2::new(4.0, 30.0), Cost::Impassable).unless_key("red");
     game.spawn((zone, Transform::default()));
-    options(&mut game).colors = FloorColors::Cost;
+    options(&mut game).colors = FloorColors::Height;
     let plain = drawn_area(&mut game);
     options(&mut game).filter = NavFilter::default().with_key("red");
     let whole = drawn_area(&mut game);
@@ -163,7 +163,8 @@ fn the_floors_follow_the_filter_and_a_field_takes_their_place() {
 
     let field = game.spawn(FieldRequest::new([at(-6.0, 0.0)], 3.0));
     options(&mut game).field = Some(field);
-    let (entities, meshes) = (drawn(&mut game), game.world().resource::<Assets<Mesh>>());
+    let entities = &drawn(&mut game) | &drawn_as(&mut game, PrimitiveTopology::LineList);
+    let meshes = game.world().resource::<Assets<Mesh>>();
     let mut vertices = Vec::from_iter(
         entities
             .iter()

@@ -11,7 +11,7 @@ impl Grid {
     /// For it and all that are edited from it, the filters in use have no bearing on revisions, on
     /// the boxes of an [`Update`](crate::Update), on the steps of its work or on what a walker does.
     /// In return a filter's graph is made wherever it is first needed, and a field with a filter goes
-    /// stale with any change.
+    /// stale with any change. It starts with no filter's graph, which is also the way to free those.
     #[must_use]
     pub fn repeatable(mut self) -> Self {
         let mut variants = self.0.variants.successor();

@@ -39,6 +39,33 @@ impl RapierShape {
 
 scan_with_parry!(RapierShape, bevy_rapier3d::parry, navgrid_parry);
 
+fn scale_of(transform: &GlobalTransform, custom: Option<&ColliderScale>) -> Vec3 {
+    let (scale, ..) = transform.to_scale_rotation_translation();
+    match custom {
+        Some(ColliderScale::Absolute(absolute)) => *absolute,
+        Some(ColliderScale::Relative(relative)) => *relative * scale,
+        None => scale,
+    }
+}
+
+/// Rapier would do this on a tick that depends on the frame rate, and the new shape would be scanned.
+pub fn apply_scales(
+    mut colliders: Query<
+        (&mut Collider, &GlobalTransform, Option<&ColliderScale>),
+        Or<(Changed<Collider>, Changed<GlobalTransform>, Changed<ColliderScale>)>,
+    >,
+) {
+    for (mut collider, transform, custom) in &mut colliders {
+        let (old, scale) = (collider.scale(), scale_of(transform, custom));
+        if Pose::checked(Vec3::ZERO, Quat::IDENTITY, scale).is_ok() {
+            collider.bypass_change_detection().set_scale(scale, SUBDIVISIONS);
+            if collider.scale() != old {
+                collider.set_changed();
+            }
+        }
+    }
+}
+
 impl Engine for Rapier {
     const USAGE: &'static Usage = &RAPIER;
     const LOADER: Loader =
@@ -75,12 +102,8 @@ impl Engine for Rapier {
         transform: &GlobalTransform,
         custom: Option<&ColliderScale>,
     ) -> Result<Solid, InputError> {
-        let (scale, rotation, translation) = transform.to_scale_rotation_translation();
-        let scale = match custom {
-            Some(ColliderScale::Absolute(absolute)) => *absolute,
-            Some(ColliderScale::Relative(relative)) => *relative * scale,
-            None => scale,
-        };
+        let ((_, rotation, translation), scale) =
+            (transform.to_scale_rotation_translation(), scale_of(transform, custom));
         let pose = Pose::checked(translation, rotation, scale)?;
         let mut scaled = collider.clone();
         scaled.set_scale(scale, SUBDIVISIONS);

@@ -18,7 +18,8 @@ use crate::{
         contract::{Backend, ColliderSet, has_characters},
         presence::{RAPIER, ServedBy, Usage},
     },
-    schedule::{AgentStep, NavGridSystems, NavSchedules},
+    clock::Lockstep,
+    schedule::{AgentStep, NavGridSystems, NavSchedules, SyncStep},
 };
 
 pub struct Rapier;
@@ -27,6 +28,9 @@ impl Backend for Rapier {
     fn scan_colliders(&self, app: &mut App, schedules: NavSchedules) -> Box<dyn ColliderSet> {
         colliders::follow::<Self>(app, schedules);
         app.add_systems(Startup, hierarchy::keep_moves_of_parent_bodies);
+        if app.world().contains_resource::<Lockstep>() {
+            app.add_systems(schedules.sync, collider::apply_scales.in_set(SyncStep::Begin));
+        }
         Box::new(ParryGeometry::default())
     }
 

@@ -149,11 +149,15 @@ fn lay(
         #[cfg(any(feature = "rapier", feature = "avian"))]
         Terrain::Colliders => {
             let (middle, size) = (min.midpoint(max).extend(0.0).xzy(), max - min);
-            let piece = if area.is_some() {
+            let mut piece = if area.is_some() {
                 slab(middle, size)
             } else {
                 standing(middle, size.extend(2.5).xzy())
             };
+            // An engine bakes a scale into the shape whenever it next runs.
+            if number >= BUILT {
+                piece.1.scale = Vec3::splat(1.5);
+            }
             let piece = spawn(world, number, piece);
             if let Some(space) = space {
                 world.entity_mut(piece).insert(ChildOf(space));
@@ -308,7 +312,11 @@ fn build_or_raze(
             _ = spawn(
                 world,
                 number,
-                (here, CostZone::circle(1.0, Cost::Impassable).despawns_after(lifetime)),
+                (
+                    here,
+                    NavGoalOf(all[&SET]),
+                    CostZone::circle(1.0, Cost::Impassable).despawns_after(lifetime),
+                ),
             )
         }
         1 => {
