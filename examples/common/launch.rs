@@ -26,6 +26,9 @@ pub struct Launch {
     /// Save a picture and exit.
     #[arg(long, value_name = "FILE", conflicts_with = "headless")]
     screenshot: Option<PathBuf>,
+    /// Save so many pictures in a row, at 30 a second of the game, with their numbers in their names.
+    #[arg(long, value_name = "COUNT", requires = "screenshot", value_parser = clap::value_parser!(u32).range(1..))]
+    film: Option<u32>,
 }
 
 /// How the example runs.
@@ -61,7 +64,7 @@ fn has_display() -> bool {
 
 impl Launch {
     #[cfg(test)]
-    pub(crate) const HEADLESS: Self = Self { headless: true, screenshot: None };
+    pub(crate) const HEADLESS: Self = Self { headless: true, screenshot: None, film: None };
 
     fn mode(&self) -> Mode {
         match (&self.screenshot, has_display()) {
@@ -146,7 +149,7 @@ impl Launch {
                 1.0 / 30.0,
             )));
         }
-        screenshot::install(&mut app, self.screenshot.clone());
+        screenshot::install(&mut app, self.screenshot.clone(), self.film);
         app.insert_resource(mode)
             .init_resource::<Notice>()
             .insert_resource(NavGridDebug::default().with_enabled(mode != Mode::Headless))

@@ -16,6 +16,9 @@ const SEEN: u32 = 8;
 pub struct Shutter {
     file: Option<PathBuf>,
     frames: Option<u32>,
+    /// How many pictures of a film are wanted, and how many are saved.
+    film: Option<u32>,
+    saved: u32,
 }
 
 impl Shutter {
@@ -25,8 +28,8 @@ impl Shutter {
     }
 }
 
-pub fn install(app: &mut App, file: Option<PathBuf>) {
-    app.insert_resource(Shutter { file, frames: None }).add_systems(Update, shoot);
+pub fn install(app: &mut App, file: Option<PathBuf>, film: Option<u32>) {
+    app.insert_resource(Shutter { file, film, ..default() }).add_systems(Update, shoot);
 }
 
 fn shoot(
@@ -35,22 +38,29 @@ fn shoot(
     mut cameras: Query<&mut Camera>,
     mut time: ResMut<Time<Virtual>>,
 ) {
-    let Shutter { file: Some(file), frames } = &mut *shutter else { return };
+    let Shutter { file: Some(file), frames, film, .. } = &mut *shutter else { return };
     for mut camera in &mut cameras {
         camera.is_active = frames.is_some_and(|frames| frames >= UNSEEN);
     }
     let Some(frames) = frames else { return };
-    time.pause();
-    *frames += 1;
-    if *frames != UNSEEN + SEEN {
-        return;
+    if film.is_none() {
+        time.pause();
     }
-    let file = file.clone();
-    let save = move |shot: On<ScreenshotCaptured>, mut exit: MessageWriter<AppExit>| {
+    *frames += 1;
+    let count = film.unwrap_or(1);
+    let Some(nth) = frames.checked_sub(UNSEEN + SEEN).filter(|nth| *nth < count) else { return };
+    let file =
+        if film.is_some() { file.with_extension(format!("{nth:03}.png")) } else { file.clone() };
+    let save = move |shot: On<ScreenshotCaptured>,
+                     mut shutter: ResMut<Shutter>,
+                     mut exit: MessageWriter<AppExit>| {
         let write =
             || -> Result { Ok(shot.image.clone().try_into_dynamic()?.to_rgb8().save(&file)?) };
         let result = write().inspect_err(|error| error!("cannot save {}: {error}", file.display()));
-        exit.write(if result.is_ok() { AppExit::Success } else { AppExit::error() });
+        shutter.saved += 1;
+        if result.is_err() || shutter.saved == count {
+            exit.write(if result.is_ok() { AppExit::Success } else { AppExit::error() });
+        }
     };
     commands.spawn(Screenshot::primary_window()).observe(save);
 }

@@ -25,6 +25,9 @@ struct Cli {
     /// How many agents walk. The level grows to fit them: try 10000, with `--release`.
     #[arg(long, default_value_t = 1000, value_parser = clap::value_parser!(u32).range(..=50_000))]
     agents: u32,
+    /// Look at an agent that is held back, once the crowd has met.
+    #[arg(long)]
+    inspect: bool,
     #[command(flatten)]
     launch: Launch,
 }
@@ -64,7 +67,7 @@ pub(crate) fn main() -> AppExit {
         .insert_resource(cli)
         .init_resource::<Arrivals>()
         .add_systems(Startup, (choose_view, level::spawn, spawn_crowd))
-        .add_systems(Update, (level::swing, level::move_danger, finish))
+        .add_systems(Update, (level::swing, level::move_danger, inspect, finish))
         .add_observer(turn_back)
         .run()
 }
@@ -124,6 +127,22 @@ fn turn_back(
     let side = if is_on_road { at.z.signum() } else { at.x.signum() };
     *target = NavTarget::point(somewhere(&mut random, &stretch, is_on_road, -side)).within(1.0);
     arrivals.0 += 1;
+}
+
+fn inspect(
+    mut commands: Commands,
+    mut cli: ResMut<Cli>,
+    (mut debug, mut inspector): (ResMut<NavGridDebug>, ResMut<NavGridInspector>),
+    agents: Query<(Entity, &NavAgentState)>,
+    time: Res<Time>,
+) {
+    if cli.inspect
+        && time.elapsed_secs() > SECONDS / 2.0 - 0.5
+        && let Some((agent, _)) = agents.iter().find(|agent| *agent.1 == NavAgentState::HeldBack)
+    {
+        (cli.inspect, debug.agent, inspector.tab) = (false, Some(agent), InspectorTab::Agents);
+        commands.trigger(LookAtAgent::new(agent));
+    }
 }
 
 fn finish(

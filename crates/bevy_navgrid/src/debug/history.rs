@@ -162,8 +162,8 @@ fn take_notes(
         note.insert(entity, Place { space, point });
         let is_slow =
             motion.walker.velocity().length() < 0.4 * motion.walker.wanted_velocity().length();
-        if *state == NavAgentState::Stuck
-            || is_slow && matches!(state, NavAgentState::Moving | NavAgentState::HeldBack)
+        if matches!(state, NavAgentState::Stuck | NavAgentState::HeldBack)
+            || is_slow && *state == NavAgentState::Moving
         {
             let jam = jams
                 .entry((space, ((point + Vec3::Y * 0.5) / SQUARE).floor().as_ivec3()))

@@ -79,8 +79,10 @@ pub fn install(app: &mut App) {
             cull_mode: None,
             ..default()
         };
-        // The bias sorts lines after the cells of every patch.
-        [base.clone(), StandardMaterial { depth_bias: 1000.0, ..base }]
+        // The bias sorts lines after the cells of every patch, and a slice before the gizmos.
+        let first = if sees_through { -1e4 } else { 0.0 };
+        [first, first + 1000.0]
+            .map(|depth_bias| StandardMaterial { depth_bias, ..base.clone() })
             .map(|base| world.add_asset(CellMaterial { base, extension: Depth { sees_through } }))
     });
     world.insert_resource(Materials { plain, see_through });

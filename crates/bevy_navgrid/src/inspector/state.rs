@@ -73,3 +73,10 @@ pub struct LookAtAgent {
     /// The agent.
     pub entity: Entity,
 }
+
+impl LookAtAgent {
+    /// For a game that sends its camera to an agent by other means too.
+    pub fn new(entity: Entity) -> Self {
+        Self { entity }
+    }
+}

@@ -47,7 +47,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui, entity: Entity) {
             .on_hover_text("Triggers `LookAtAgent`, for the game's camera.")
             .clicked()
         {
-            world.trigger(LookAtAgent { entity });
+            world.trigger(LookAtAgent::new(entity));
         }
         why_button(world, ui, entity);
     });
@@ -117,10 +117,8 @@ fn edit_target(world: &mut World, ui: &mut egui::Ui, entity: Entity) {
     }
     ui.horizontal(|ui| {
         let is_sending = &mut world.resource_mut::<Sending>().0;
-        ui.toggle_value(
-            is_sending,
-            if *is_sending { "Now click a goal" } else { "Send it somewhere" },
-        );
+        let label = if *is_sending { "Now click a goal" } else { "Send it somewhere" };
+        *is_sending ^= ui.add(egui::Button::new(label).selected(*is_sending)).clicked();
         target.take_if(|_| ui.button("Drop the target").clicked());
         if let Some(NavTarget { range, .. }) = &mut target {
             ui.add(

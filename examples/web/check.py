@@ -1,0 +1,105 @@
+#!/usr/bin/env python3
+"""Drives the web page in Chromium: check.py [SITE [FOLDER FOR SCREENSHOTS]]."""
+
+import functools
+import http.server
+import io
+import shutil
+import sys
+import threading
+from pathlib import Path
+
+from PIL import Image, ImageChops
+from playwright.sync_api import Browser, Page, sync_playwright
+
+ROOT = Path(__file__).resolve().parents[2]
+# Pixels of a window of 1280 by 760. The inspector is drawn on the canvas, so it has no elements.
+SAVE, STATS_TAB, AGENTS_TAB, PAUSE = (947, 154), (1148, 124), (1199, 124), (937, 154)
+SAVE_GRID, MAZE_FLOOR, LEVEL = (975, 676), (450, 420), (0, 220, 900, 560)
+# With no GPU a frame may take seconds.
+PATIENCE_MS = 240_000
+
+
+class Quiet(http.server.SimpleHTTPRequestHandler):
+    def log_message(self, format: str, *args: object) -> None:
+        pass
+
+
+def frames(page: Page, count: int) -> None:
+    page.evaluate("async (count) => { while (count--) await new Promise(requestAnimationFrame) }", count)
+
+
+def click(page: Page, place: tuple[int, int]) -> None:
+    page.mouse.move(*place)
+    for act in (page.mouse.down, page.mouse.up):
+        frames(page, 2)
+        act()
+    frames(page, 3)
+
+
+def picture(page: Page, file: Path | None = None) -> Image.Image:
+    return Image.open(io.BytesIO(page.screenshot(path=file))).convert("RGB").crop(LEVEL)
+
+
+def changed_pixels(page: Page, count: int) -> int:
+    before = picture(page)
+    frames(page, count)
+    return sum(ImageChops.difference(before, picture(page)).convert("L").histogram()[24:])
+
+
+def check_example(browser: Browser, address: str, name: str, shots: Path) -> None:
+    page = browser.new_page(viewport={"width": 1280, "height": 760})
+    page.set_default_timeout(PATIENCE_MS)
+    errors: list[str] = []
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("console", lambda line: errors.append(line.text) if "ERROR" in line.text or line.type == "error" else None)
+    page.goto(f"{address}?{name}")
+    page.wait_for_selector("#cover", state="hidden")
+    assert page.evaluate("bar.value == bar.max"), "the loading bar did not fill"
+    frames(page, 60)
+    assert len(set(picture(page, shots / f"{name}.png").tobytes())) > 100, "nothing is drawn"
+    if name == "maze":
+        with page.expect_download() as settings:
+            click(page, SAVE)
+        assert settings.value.suggested_filename == "navgrid.ron"
+        assert "cell_size" in Path(settings.value.path()).read_text()
+        click(page, MAZE_FLOOR)
+        click(page, STATS_TAB)
+        picture(page, shots / "maze-stats.png")
+        with page.expect_download() as grid:
+            click(page, SAVE_GRID)
+        assert Path(grid.value.path()).stat().st_size > 1000
+    elif name == "guards":
+        walking = changed_pixels(page, 10)
+        click(page, AGENTS_TAB)
+        click(page, PAUSE)
+        frames(page, 30)
+        paused = changed_pixels(page, 10)
+        picture(page, shots / "guards-paused.png")
+        assert walking > 50 and paused < walking / 5, f"{walking} pixels changed, and {paused} in a pause"
+    else:
+        assert changed_pixels(page, 10) > 50, "nothing moves"
+    assert not errors, errors
+    page.close()
+    print(f"{name} runs.")
+
+
+def main() -> None:
+    site = Path(sys.argv[1]) if len(sys.argv) > 1 else ROOT / "target/site"
+    shots = Path(sys.argv[2]) if len(sys.argv) > 2 else ROOT / "target/site-shots"
+    server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Quiet, directory=str(site)))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    address = f"http://127.0.0.1:{server.server_port}/"
+    with sync_playwright() as playwright:
+        launch = functools.partial(playwright.chromium.launch, executable_path=shutil.which("chromium"))
+        page = launch(args=["--disable-3d-apis"]).new_page()
+        page.goto(address)
+        page.screenshot(path=shots / "no-webgl.png")
+        assert "needs WebGL2" in page.inner_text("#message")
+        browser = launch(args=["--use-angle=swiftshader", "--enable-unsafe-swiftshader"])
+        for name in ("maze", "guards", "crowd", "harbour"):
+            check_example(browser, address, name, shots)
+
+
+if __name__ == "__main__":
+    main()
