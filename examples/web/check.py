@@ -14,8 +14,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parents[2]
 # Pixels of a window of 1280 by 760. The inspector is drawn on the canvas, so it has no elements.
-SAVE, STATS_TAB, AGENTS_TAB, PAUSE = (947, 154), (1148, 124), (1199, 124), (937, 154)
-SAVE_GRID, MAZE_FLOOR, LEVEL = (975, 676), (450, 420), (0, 220, 900, 560)
+SAVE, STATS_TAB, AGENTS_TAB, PAUSE = (974, 153), (1176, 124), (1227, 124), (964, 153)
+SAVE_GRID, END_OF_BAR, LEVEL = (1000, 662), (1266, 102), (0, 220, 900, 560)
 # With no GPU a frame may take seconds.
 PATIENCE_MS = 240_000
 
@@ -31,10 +31,10 @@ def frames(page: Page, count: int) -> None:
 
 def click(page: Page, place: tuple[int, int]) -> None:
     page.mouse.move(*place)
-    for act in (page.mouse.down, page.mouse.up):
-        frames(page, 2)
-        act()
-    frames(page, 3)
+    frames(page, 2)
+    # Within one frame, or a slow one would make it a drag.
+    page.mouse.click(*place)
+    frames(page, 2)
 
 
 def picture(page: Page, file: Path | None = None) -> Image.Image:
@@ -47,6 +47,16 @@ def changed_pixels(page: Page, count: int) -> int:
     return sum(ImageChops.difference(before, picture(page)).convert("L").histogram()[24:])
 
 
+def wait_for_grid(page: Page) -> None:
+    for _ in range(20):
+        frames(page, 8)
+        # A full bar is blue to its end.
+        pixel = page.screenshot(clip={"x": END_OF_BAR[0], "y": END_OF_BAR[1], "width": 1, "height": 1})
+        if Image.open(io.BytesIO(pixel)).convert("RGB").tobytes()[2] > 100:
+            return frames(page, 8)
+    raise AssertionError("the grid never got ready")
+
+
 def check_example(browser: Browser, address: str, name: str, shots: Path) -> None:
     page = browser.new_page(viewport={"width": 1280, "height": 760})
     page.set_default_timeout(PATIENCE_MS)
@@ -56,29 +66,28 @@ def check_example(browser: Browser, address: str, name: str, shots: Path) -> Non
     page.goto(f"{address}?{name}")
     page.wait_for_selector("#cover", state="hidden")
     assert page.evaluate("bar.value == bar.max"), "the loading bar did not fill"
-    frames(page, 60)
+    wait_for_grid(page)
     assert len(set(picture(page, shots / f"{name}.png").tobytes())) > 100, "nothing is drawn"
     if name == "maze":
-        with page.expect_download() as settings:
+        with page.expect_download(timeout=60_000) as settings:
             click(page, SAVE)
         assert settings.value.suggested_filename == "navgrid.ron"
         assert "cell_size" in Path(settings.value.path()).read_text()
-        click(page, MAZE_FLOOR)
         click(page, STATS_TAB)
         picture(page, shots / "maze-stats.png")
-        with page.expect_download() as grid:
+        with page.expect_download(timeout=60_000) as grid:
             click(page, SAVE_GRID)
         assert Path(grid.value.path()).stat().st_size > 1000
     elif name == "guards":
-        walking = changed_pixels(page, 10)
+        walking = changed_pixels(page, 3)
         click(page, AGENTS_TAB)
         click(page, PAUSE)
-        frames(page, 30)
-        paused = changed_pixels(page, 10)
+        frames(page, 8)
+        paused = changed_pixels(page, 3)
         picture(page, shots / "guards-paused.png")
         assert walking > 50 and paused < walking / 5, f"{walking} pixels changed, and {paused} in a pause"
     else:
-        assert changed_pixels(page, 10) > 50, "nothing moves"
+        assert changed_pixels(page, 3) > 50, "nothing moves"
     assert not errors, errors
     page.close()
     print(f"{name} runs.")
