@@ -41,3 +41,29 @@ pub fn obstacle_boxes(world: &World, space: Space) -> Vec<(Bounds, bool)> {
         }
     }
 }
+
+/// What the backend knew of the colliders at one moment.
+pub struct KnownColliders {
+    #[cfg(any(feature = "rapier", feature = "avian"))]
+    tracker: Option<colliders::tracker::ColliderTracker>,
+}
+
+#[cfg_attr(
+    not(any(feature = "rapier", feature = "avian")),
+    allow(unused_variables, reason = "no backend is built")
+)]
+impl KnownColliders {
+    pub fn take(world: &World) -> Self {
+        Self {
+            #[cfg(any(feature = "rapier", feature = "avian"))]
+            tracker: world.get_resource().cloned(),
+        }
+    }
+
+    pub fn put_back(&self, world: &mut World) {
+        #[cfg(any(feature = "rapier", feature = "avian"))]
+        if let Some(tracker) = &self.tracker {
+            world.resource_mut::<colliders::tracker::ColliderTracker>().go_back_to(tracker);
+        }
+    }
+}

@@ -8,7 +8,10 @@ use super::options::NavGridDebug;
 use crate::{
     agent::{
         components::NavAgent,
-        events::*,
+        events::{
+            AgentHeldBack, AgentStuck, Arrived, GateAbandoned, GatePassed, GateReached,
+            GoalUnreachable, LinkCrossed, LinkReached, PatrolPointReached, TargetLost,
+        },
         motion::{NavAgentState, NavMotion},
     },
     grid::pin::Place,

@@ -79,10 +79,11 @@ pub fn install(app: &mut App) {
             cull_mode: None,
             ..default()
         };
-        // The bias sorts lines after the cells of every patch, and a slice before the gizmos.
-        let first = if sees_through { -1e4 } else { 0.0 };
-        [first, first + 1000.0]
-            .map(|depth_bias| StandardMaterial { depth_bias, ..base.clone() })
+        // A slice's cells are drawn with the opaque things, so that gizmos come after them.
+        let alpha_mode = if sees_through { AlphaMode::Mask(0.01) } else { AlphaMode::Blend };
+        let cells = StandardMaterial { alpha_mode, ..base.clone() };
+        // The bias sorts lines after the cells of every patch.
+        [cells, StandardMaterial { depth_bias: 1000.0, ..base }]
             .map(|base| world.add_asset(CellMaterial { base, extension: Depth { sees_through } }))
     });
     world.insert_resource(Materials { plain, see_through });

@@ -6,11 +6,12 @@ use super::{
     checksum::Ledger,
     column::{Figures, Restore, Saved, holders},
 };
-#[cfg(any(feature = "rapier", feature = "avian"))]
-use crate::backend::colliders::tracker::ColliderTracker;
-use crate::space::{
-    Space,
-    parts::{Own, part_of},
+use crate::{
+    backend::KnownColliders,
+    space::{
+        Space,
+        parts::{Own, part_of},
+    },
 };
 
 pub struct Single<T> {
@@ -78,9 +79,8 @@ impl<T: Resource<Mutability = Mutable> + Clone> Saved for Everywhere<T> {
     }
 }
 
-#[cfg(any(feature = "rapier", feature = "avian"))]
-impl Saved for ColliderTracker {
+impl Saved for KnownColliders {
     fn restore(&self, restore: &mut Restore) {
-        restore.world.resource_mut::<Self>().go_back_to(self);
+        self.put_back(restore.world);
     }
 }

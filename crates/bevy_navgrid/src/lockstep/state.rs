@@ -7,8 +7,6 @@ use super::{
     column::{Column, Figures, Immutable, Kind, Moment, Newcomer, Saved},
     resources::{Everywhere, Single},
 };
-#[cfg(any(feature = "rapier", feature = "avian"))]
-use crate::backend::colliders::tracker::ColliderTracker;
 use crate::{
     agent::{
         choice::Choosers,
@@ -21,7 +19,10 @@ use crate::{
         patrol::NavPatrol,
         target::TargetBodies,
     },
-    backend::contract::{Character, Leaves, TargetShapes, TargetSpaces},
+    backend::{
+        KnownColliders,
+        contract::{Character, Leaves, TargetShapes, TargetSpaces},
+    },
     build::{
         area::Claimed,
         geometry::{NavGeometry, SentGeometry},
@@ -218,10 +219,7 @@ impl List<'_> {
         self.resource::<Docks>(None);
         self.resource::<Trips>(None);
         self.resource::<Services>(None);
-        #[cfg(any(feature = "rapier", feature = "avian"))]
-        if let Some(tracker) = self.now.world.get_resource::<ColliderTracker>() {
-            self.parts.push(Box::new(tracker.clone()));
-        }
+        self.parts.push(Box::new(KnownColliders::take(self.now.world)));
     }
 
     fn column<T: Component<Mutability = Mutable>, Beside: Component>(&mut self, kind: Kind<T>) {
