@@ -80,6 +80,22 @@ fn a_facing_agent_keeps_turning_to_its_target() {
 }
 
 #[test]
+fn a_controller_that_stands_does_not_sink_whichever_way_it_faces() {
+    let mut game = Game::new();
+    let agents = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0].map(|nth| {
+        let feet = at(if nth < 4.0 { 0.0 } else { 5.0 }, nth % 4.0 * 3.0 - 3.0);
+        let ahead = Quat::from_rotation_y(nth * std::f32::consts::FRAC_PI_4) * Vec3::X;
+        game.sent(Way::Controller, feet, NavTarget::point(feet + ahead).within(3.0).facing())
+    });
+    for frame in 0..600 {
+        game.step();
+        for agent in agents {
+            assert!(game.feet(agent).y > -0.05, "{} in frame {frame}", game.feet(agent));
+        }
+    }
+}
+
+#[test]
 fn a_passing_target_is_reached_at_speed_and_the_next_taken_up_without_a_stop() {
     for way in WAYS {
         let mut game = Game::new();

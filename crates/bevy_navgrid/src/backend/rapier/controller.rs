@@ -12,6 +12,8 @@ use crate::backend::{
 
 /// Metres under the grid's floor to which a controller is told to fall at once.
 const MOST_SUNK: f32 = 0.1;
+/// Metres of fall that are just enough for Rapier to look for the ground.
+const LEAST_FALL: f32 = 2e-5;
 /// Seconds of moves that a controller may owe. If physics stays away for longer, the agent waits.
 const MOST_OWED: f32 = 0.15;
 
@@ -84,7 +86,13 @@ pub fn drive_controllers(
         character.owed += way.with_y(0.0);
         character.owing_for += seconds;
         // Now and then Rapier's cast misses the floor. The body must not get far into it.
-        let furthest = order.clearance.map_or(f32::MAX, |clearance| clearance.max(0.0) + MOST_SUNK);
+        let stands = carrier.is_grounded() && way.xz() == Vec2::ZERO;
+        let furthest = match order.clearance {
+            // On one spot the same cast misses again and again, and those falls would add up.
+            Some(..=0.0) if stands => LEAST_FALL,
+            Some(clearance) => clearance.max(0.0) + MOST_SUNK,
+            None => f32::MAX,
+        };
         *controller.translation.get_or_insert_default() +=
             way.with_y(-(character.fall_speed * seconds).min(furthest));
     }
