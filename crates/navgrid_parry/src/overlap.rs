@@ -4,7 +4,7 @@ use glam::{Vec2, Vec3, Vec3A, Vec3Swizzles};
 use navgrid::{BodyProbe, Bounds};
 use parry3d::{
     math::Pose,
-    query::details::intersection_test_support_map_support_map,
+    query::{PointQuery, details::intersection_test_support_map_support_map},
     shape::{Cuboid, SupportMap, Triangle},
 };
 
@@ -59,7 +59,11 @@ impl Piece<'_> {
                 match (is_standing, probe.flat_ended) {
                     (true, false) => capsule_meets_triangle(probe, corners, normal),
                     (true, true) => cylinder_meets_triangle(probe, corners),
-                    _ => meets(&Pose::IDENTITY, &Triangle::from(corners)),
+                    _ => {
+                        let triangle = Triangle::from(corners);
+                        pierces(probe, corners, normal)
+                            || !passes_by(probe, &triangle) && meets(&Pose::IDENTITY, &triangle)
+                    }
                 }
             }
             Convex::HalfSpace { .. } => true,
@@ -88,6 +92,30 @@ impl Piece<'_> {
             }
         }
     }
+}
+
+/// Whether the lower end of a moving body's axis goes through a triangle, as a line does through a wall.
+fn pierces(probe: &BodyProbe, corners: [Vec3; 3], normal: Vec3) -> bool {
+    let (from, way) =
+        (Vec3::Y * probe.bottom, probe.feet()[probe.feet().len() - 1] - probe.feet()[0]);
+    let share = normal.dot(corners[0] - from) / normal.dot(way);
+    let is_inside = |edge: usize| {
+        let (start, end) = (corners[edge], corners[(edge + 1) % 3]);
+        (end - start).cross(from + way * share - start).dot(normal) > 0.0
+    };
+    (0.0..=1.0).contains(&share) && (0..3).all(is_inside)
+}
+
+/// Whether a moving body is parted from a triangle along the line between the two, as it is halfway.
+/// That settles most near misses of an edge, at a fraction of GJK's cost.
+fn passes_by(probe: &BodyProbe, triangle: &Triangle) -> bool {
+    let halfway = probe.feet()[probe.feet().len() / 2] - probe.feet()[0];
+    let nearest = triangle.project_local_point(halfway + Vec3::Y * probe.bottom, true).point;
+    let on_axis = halfway + Vec3::Y * (nearest.y - halfway.y).min(probe.top).max(probe.bottom);
+    (on_axis - nearest).try_normalize().is_some_and(|normal| {
+        let least = probe.extent_along(normal)[0];
+        triangle.vertices().iter().all(|corner| normal.dot(*corner) + 1e-3 < least)
+    })
 }
 
 fn is_outside_any(probe: &BodyProbe, pose: &Pose, planes: &[Plane]) -> bool {
@@ -217,6 +245,32 @@ mod tests {
                 && capsule_meets_triangle(probe, [a, b, c], normal)
         };
         agrees_with_gjk(|points| Box::new(Triangle::from(points)), meets, false);
+    }
+
+    #[test]
+    fn the_short_cuts_for_a_moving_body_agree_with_gjk() {
+        let (mut random, mut settled) = (fastrand::Rng::with_seed(1), [0; 2]);
+        for _ in 0..4000 {
+            let mut point = || Vec3::from_array([(); 3].map(|()| random.f32() * 4.0 - 2.0));
+            let (corners @ [a, b, c], way) =
+                ([point(), point(), point()], [Vec3::ZERO, point(), point()]);
+            let (probe, triangle) = (
+                BodyProbe::capsule(Vec3::ZERO, -0.3, 0.5, 0.2).across(&way),
+                Triangle::from(corners),
+            );
+            let meets = intersection_test_support_map_support_map(
+                &Pose::IDENTITY,
+                &Support(&probe),
+                &triangle,
+            );
+            let (hits, misses) = (
+                pierces(&probe, corners, (b - a).cross(c - a).normalize()),
+                passes_by(&probe, &triangle),
+            );
+            assert!(if meets { !misses } else { !hits }, "{corners:?}, {way:?}");
+            settled = [settled[0] + u32::from(hits), settled[1] + u32::from(misses)];
+        }
+        assert!(settled[0] > 300 && settled[1] > 300, "{settled:?}");
     }
 
     #[test]

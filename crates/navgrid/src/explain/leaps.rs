@@ -5,7 +5,10 @@ use glam::Vec3;
 use super::barrier::Barrier;
 use crate::{
     graph::view::GraphView,
-    scan::leap::{covers, gap_between, is_clear_at},
+    scan::{
+        chasm::Chasm,
+        leap::{covers, is_clear_at},
+    },
 };
 
 impl GraphView<'_> {
@@ -16,7 +19,7 @@ impl GraphView<'_> {
         if !body.leaps() || !is_clear_at(geometry, [from, to], knee..knee) {
             return None;
         }
-        let gap = gap_between(geometry, body, self.cell_size, [from, to]);
+        let gap = Chasm::between(geometry, body, self.cell_size, [from, to]).width();
         let (rise, is_gap) = (to.y - from.y, gap > self.cell_size);
         let (up, down) = (body.climb.max(body.step), body.deepest_fall());
         if rise > up {

@@ -180,9 +180,13 @@ impl BodyProbe {
         Self::capsule(from, 0.0, 0.0, 1e-3).across(&[from, to])
     }
 
-    /// The same body, swept between one to four points.
-    pub(crate) fn across(mut self, feet: &[Vec3]) -> Self {
-        self.feet[..feet.len()].copy_from_slice(feet);
+    /// The same body, swept between these points. It stays as it is unless there are one to four.
+    #[must_use]
+    pub fn across(mut self, feet: &[Vec3]) -> Self {
+        let Some(own) = self.feet.get_mut(..feet.len()).filter(|own| !own.is_empty()) else {
+            return self;
+        };
+        own.copy_from_slice(feet);
         self.count = feet.len();
         self
     }

@@ -6,7 +6,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     arc::{LinkArc, LinkKind, Pace},
-    geometry::{BodyProbe, DownRay, Geometry, Surface},
+    chasm::Chasm,
+    geometry::{BodyProbe, Geometry},
     surroundings::Spot,
 };
 use crate::settings::profile::Profile;
@@ -51,40 +52,6 @@ pub fn is_clear_at(geometry: &dyn Geometry, [from, to]: [Vec3; 2], heights: Rang
     (0..count as u32).all(|nth| geometry.obstruction(&sheet(nth)).is_none())
 }
 
-/// Whether there is ground within a step of a point.
-fn is_ground_at(
-    geometry: &dyn Geometry,
-    body: &Profile,
-    point: Vec3,
-    surfaces: &mut Vec<Surface>,
-) -> bool {
-    let [bottom, top] = [-1.0, 1.0].map(|side| point.y + side * (body.step + 0.01));
-    surfaces.clear();
-    geometry.cast_down(&DownRay { position: point.xz(), top, bottom }, surfaces);
-    surfaces.iter().any(|surface| surface.walkable && (bottom..=top).contains(&surface.height))
-}
-
-/// The metres between the edges of the ground that two floors stand on. Below 0 where they overlap.
-pub fn gap_between(
-    geometry: &dyn Geometry,
-    body: &Profile,
-    cell_size: f32,
-    [near, far]: [Vec3; 2],
-) -> f32 {
-    let ((heading, span), mut surfaces) =
-        ((far - near).with_y(0.0).normalize_and_length(), Vec::new());
-    let mut ground_beyond = |bank: Vec3, heading: Vec3| {
-        let (mut ground, mut air) = (0.0, span.min(body.radius + 3.0 * cell_size));
-        while air - ground > 0.02 {
-            let middle = ground.midpoint(air);
-            let is_ground = is_ground_at(geometry, body, bank + heading * middle, &mut surfaces);
-            *if is_ground { &mut ground } else { &mut air } = middle;
-        }
-        ground.midpoint(air)
-    };
-    span - ground_beyond(near, heading) - ground_beyond(far, -heading)
-}
-
 /// Whether a reach covers a gap, which was measured roughly and perhaps a little askew.
 pub fn covers(reach: f32, gap: f32) -> bool {
     gap <= 1.02 * reach + 0.02
@@ -118,13 +85,15 @@ impl Leap {
         let wall = wall_between(geometry, ends, open);
         let is_wall = wall > body.step + 0.02;
         let is_level = fall.abs() <= body.step;
-        // Each floor is a radius from its edge, which mostly settles it for a cliff.
-        let gap = match self.banks[0].xz().distance(self.banks[1].xz()) - 2.0 * body.radius {
-            most if !is_level && most <= body.radius => most,
-            _ => gap_between(geometry, body, cell_size, self.banks),
+        let mut gap = Chasm::between(geometry, body, cell_size, self.banks);
+        let is_gap = match is_level {
+            true => gap.passes(|metres| metres > cell_size / 2.0),
+            // The face of a cliff may lean. Each floor is a radius from its edge, which mostly settles it.
+            false => {
+                self.banks[0].xz().distance(self.banks[1].xz()) - 2.0 * body.radius > body.radius
+                    && gap.passes(|metres| metres > body.radius)
+            }
         };
-        // The face of a cliff may lean.
-        let is_gap = gap > if is_level { cell_size / 2.0 } else { body.radius };
         let (kind, paces): (_, &[Pace]) = match (is_wall, is_gap, is_level) {
             (true, _, true) => (LinkKind::Climb, &[Pace::Midway]),
             (true, _, false) => (LinkKind::Drop, &[Pace::Early, Pace::Midway]),
@@ -134,12 +103,12 @@ impl Leap {
         };
         // A mesh may have no ground under a wall, and that is no gap.
         let middle = self.banks[0].midpoint(self.banks[1]).with_y(top);
-        let is_filled = || {
-            is_wall
-                && covers(body.widest_leap(), gap)
-                && !is_clear_at(geometry, [middle; 2], top..top + wall + 0.02)
-        };
-        if is_gap && !covers(body.jump, gap) && !is_filled() {
+        let mut is_within = |reach| gap.passes(|metres| covers(reach, metres));
+        let is_filled = || !is_clear_at(geometry, [middle; 2], top..top + wall + 0.02);
+        if is_gap
+            && !is_within(body.jump)
+            && !(is_wall && is_within(body.widest_leap()) && is_filled())
+        {
             return None;
         }
         let hop = match kind {

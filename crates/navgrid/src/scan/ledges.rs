@@ -15,6 +15,7 @@ use super::{
 use crate::{
     floors::layers::{Floors, pass},
     lattice::{
+        bits::{bits_of, row_bits},
         bounds::Bounds,
         coords::{ROW, TILE_BITS, layer_of, local_of},
         direction::{STEPS, STRAIGHT_MOVES, direction_of, directions_in},
@@ -47,6 +48,11 @@ pub fn leap_margin(settings: &GridSettings) -> Option<i32> {
     Some(longest + MOST_DETOUR.max(settings.rim()) + 2)
 }
 
+fn is_rim(passes: u8) -> bool {
+    passes & (pass::WALKABLE | pass::NUDGED) == pass::WALKABLE
+        && passes & STRAIGHT_MOVES != STRAIGHT_MOVES
+}
+
 /// A floor at the edge of the walkable ground, and the way off it.
 struct Brink {
     spot: Spot,
@@ -72,17 +78,17 @@ pub fn find_lanes(
         return Vec::new();
     };
     let (body, cell_size) = (&settings.profiles[profile], settings.cell_size);
-    let columns = CellRect::of_tile(tile);
-    let around = Surroundings::new(floors, columns.grown(margin), settings, profile);
+    if !own.passes(profile).values().iter().copied().any(is_rim) {
+        return Vec::new();
+    }
+    let around = Surroundings::new(floors, tile, margin, settings, profile);
     let ledges = Ledges { around, body, cell_size };
-    let brinks = ledges.brinks(own, tile, profile);
-    let leaps = brinks.iter().flat_map(|brink| ledges.leaps_from(brink));
-    // Most lead through walls. Only the shapes round the rest are worth gathering.
-    let leaps = Vec::from_iter(
-        leaps.filter_map(|leap| Some((leap, leap.opening(geometry, body, cell_size)?))),
-    );
-    let ends =
-        leaps.iter().flat_map(|(leap, _)| [leap.from, leap.to].map(|end| end.feet(cell_size)));
+    let brinks = ledges.brinks(own, tile);
+    let leaps = Vec::from_iter(brinks.iter().flat_map(|brink| ledges.leaps_from(brink)));
+    // Most lead through walls. Unless one does not, the shapes round them are not worth gathering.
+    let first = leaps.iter().position(|leap| leap.opening(geometry, body, cell_size).is_some());
+    let leaps = &leaps[first.unwrap_or(leaps.len())..];
+    let ends = leaps.iter().flat_map(|leap| [leap.from, leap.to].map(|end| end.feet(cell_size)));
     let Some(mut bounds) = Bounds::of_points(ends) else { return Vec::new() };
     bounds.max.y += body.height + body.climb + 2.0;
     let neighborhood = Neighborhood { bounds: bounds.grown(cell_size), reach: body.radius + 0.6 };
@@ -90,10 +96,11 @@ pub fn find_lanes(
     let geometry = narrowed.as_deref().unwrap_or(geometry);
 
     let (mut lanes, mut settled) = (Vec::new(), Vec::<Leap>::new());
-    for (leap, open) in leaps {
+    for &leap in leaps {
         if settled.iter().rev().any(|other| ledges.is_beside(&leap, other)) {
             continue;
         }
+        let Some(open) = leap.opening(geometry, body, cell_size) else { continue };
         let mut tries = std::iter::successors(Some(leap), |leap| ledges.further_out(leap)).take(3);
         let Some((leap, lane)) =
             tries.find_map(|leap| Some((leap, leap.lane(geometry, body, cell_size, open)?)))
@@ -111,18 +118,16 @@ pub fn find_lanes(
 
 impl Ledges<'_> {
     /// Corners come last, so that the sides get lanes that are square to them.
-    fn brinks(&self, own: &Floors, tile: IVec2, profile: usize) -> Vec<Brink> {
+    fn brinks(&self, own: &Floors, tile: IVec2) -> Vec<Brink> {
         let mut brinks = Vec::new();
         // The passes of the last floor in each column, if that was taken.
         let mut taken = [0; ROW];
-        for row in 0..own.nodes() / ROW {
+        for (row, passes) in self.around.passes.iter().enumerate() {
             let above = std::mem::replace(&mut taken, [0; ROW]);
-            for (x, passes) in own.passes(profile).row(row).into_iter().enumerate() {
-                let is_rim = passes & (pass::WALKABLE | pass::NUDGED) == pass::WALKABLE
-                    && passes & STRAIGHT_MOVES != STRAIGHT_MOVES;
+            for x in bits_of(row_bits(|x| is_rim(passes[x]))) {
+                let passes = passes[x];
                 // Along a straight edge, every other floor will do.
-                if !is_rim || row % ROW > 0 && above[x] == passes || x > 0 && taken[x - 1] == passes
-                {
+                if row % ROW > 0 && above[x] == passes || x > 0 && taken[x - 1] == passes {
                     continue;
                 }
                 taken[x] = passes;
@@ -206,24 +211,34 @@ impl Ledges<'_> {
                 // It must come down clear of the edge, which may overhang this floor too.
                 Some(leap) if goes_on && is_landing => {
                     if out <= 2.0 * body.radius + 1.5 * metres {
-                        leap.to = self.inward(landing, heading);
+                        leap.to = landing;
                     }
                 }
-                Some(leap) if landing.height <= leap.to.height + rise => is_landing = false,
+                Some(leap) if landing.height <= self.inward(leap.to, heading).height + rise => {
+                    is_landing = false
+                }
                 _ => {
                     is_landing = if is_level {
                         heading.dot(ONWARD) > -0.2
                     } else {
                         fall <= body.deepest_fall() + 0.01
                     };
-                    let (from, to) = (self.inward(spot, -heading), self.inward(landing, heading));
+
                     let banks = [spot, landing].map(|bank| bank.feet(cell_size));
-                    leaps.extend(is_landing.then_some(Leap { from, to, heading, banks }));
+                    leaps.extend(is_landing.then_some(Leap {
+                        from: spot,
+                        to: landing,
+                        heading,
+                        banks,
+                    }));
                 }
             }
             if is_level {
                 break;
             }
+        }
+        for Leap { from, to, .. } in &mut leaps {
+            (*from, *to) = (self.inward(*from, -heading), self.inward(*to, heading));
         }
         leaps
     }

@@ -4,6 +4,7 @@
 //! was scanned in. That is why a partial rescan equals a fresh one.
 
 pub mod arc;
+pub mod chasm;
 pub mod clearance;
 pub mod columns;
 pub mod cracks;

@@ -7,7 +7,7 @@ use glam::{IVec2, Vec3};
 use crate::{
     floors::layers::{Floors, pass},
     lattice::{
-        coords::{center_of, node_of, tile_of},
+        coords::{ROW, center_of, node_of, tile_of},
         direction::{Direction, STEPS, STRAIGHT_MOVES, directions_in, opposite},
         rect::CellRect,
         tile_table::TileTable,
@@ -38,6 +38,10 @@ impl Spot {
 pub struct Surroundings<'f> {
     area: CellRect,
     tiles: Vec<Option<&'f Floors>>,
+    /// The middle tile, which is asked about most, and its nodes' passes and heights unpacked.
+    middle: IVec2,
+    pub passes: Vec<[u8; ROW]>,
+    heights: Vec<[f32; ROW]>,
     profile: usize,
     /// The most that the ground rises from one cell to the next.
     pub rise: f32,
@@ -46,33 +50,45 @@ pub struct Surroundings<'f> {
 impl<'f> Surroundings<'f> {
     pub fn new(
         floors: &'f TileTable<Arc<Floors>>,
-        columns: CellRect,
+        middle: IVec2,
+        margin: i32,
         settings: &GridSettings,
         profile: usize,
     ) -> Self {
         let body = &settings.profiles[profile];
-        let area = columns.tiles();
+        let area = CellRect::of_tile(middle).grown(margin).tiles();
         let tiles = area.cells().map(|tile| floors.get(tile).map(|floors| &**floors)).collect();
-        Self { area, tiles, profile, rise: body.step + settings.cell_size * body.gradient() }
+        let rows = floors
+            .get(middle)
+            .into_iter()
+            .flat_map(|own| (0..own.nodes() / ROW).map(move |row| (own, row)));
+        let (passes, heights) =
+            rows.map(|(own, row)| (own.passes(profile).row(row), own.heights.row(row))).unzip();
+        let rise = body.step + settings.cell_size * body.gradient();
+        Self { area, tiles, middle, passes, heights, profile, rise }
     }
 
     /// The highest walkable floor of a column that passes a test.
     #[inline(always)]
     pub fn highest(&self, column: IVec2, test: impl Fn(Spot) -> bool) -> Option<Spot> {
         let tile = tile_of(column);
-        let floors = self.area.contains(tile).then(|| self.tiles[self.area.index(tile)])??;
-        let packed = floors.passes(self.profile);
-        for layer in (0..floors.layers).rev() {
-            let node = node_of(column, layer);
-            let passes = packed.get(node);
-            if passes & pass::WALKABLE != 0 {
-                let spot = Spot { column, layer, height: floors.heights.get(node), passes };
-                if test(spot) {
-                    return Some(spot);
-                }
-            }
+        let spot_in = |layer: u32, passes: u8, height: &dyn Fn() -> f32| {
+            (passes & pass::WALKABLE != 0)
+                .then(|| Spot { column, layer, height: height(), passes })
+                .filter(|spot| test(*spot))
+        };
+        if tile == self.middle {
+            let (passes, heights) = (self.passes.as_flattened(), self.heights.as_flattened());
+            return (0..(self.passes.len() / ROW) as u32).rev().find_map(|layer| {
+                let node = node_of(column, layer) as usize;
+                spot_in(layer, passes[node], &|| heights[node])
+            });
         }
-        None
+        let floors = self.area.contains(tile).then(|| self.tiles[self.area.index(tile)])??;
+        (0..floors.layers).rev().find_map(|layer| {
+            let node = node_of(column, layer);
+            spot_in(layer, floors.passes(self.profile).get(node), &|| floors.heights.get(node))
+        })
     }
 
     #[inline]
@@ -97,7 +113,8 @@ impl<'f> Surroundings<'f> {
         let mut seen = vec![0_u64; area.area() as usize];
         let left = |spot: Spot| (to.column - spot.column).abs().element_sum();
         // Each round has the floors that take one more step away from the goal.
-        let (mut round, mut next_round) = (vec![from], Vec::new());
+        let [mut round, mut next_round] = [(); 2].map(|()| Vec::with_capacity(32));
+        round.push(from);
         for _ in 0..=detour {
             while let Some(spot) = round.pop() {
                 if spot == to {
@@ -126,8 +143,7 @@ mod tests {
     #[test]
     fn a_walk_round_a_wall_is_short_just_if_the_detour_allows_for_it() {
         let grid = map(&[".#.", ".#.", ".#.", "..."]);
-        let around =
-            Surroundings::new(&grid.0.floors, CellRect::of_tile(IVec2::ZERO), grid.settings(), 0);
+        let around = Surroundings::new(&grid.0.floors, IVec2::ZERO, 0, grid.settings(), 0);
         let [from, to] = [0, 2].map(|x| around.below(IVec2::new(x, 0), 1.0).unwrap());
         assert_eq!([2, 3].map(|detour| around.is_short_walk(from, to, detour)), [false, true]);
     }
