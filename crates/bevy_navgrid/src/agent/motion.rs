@@ -182,6 +182,37 @@ impl NavMotion {
         copy
     }
 
+    /// The same in place, which leaves alone what the two walkers share.
+    pub(crate) fn copy_exactly_from(&mut self, source: &Self) {
+        let Self {
+            routine,
+            walker,
+            orders,
+            frame,
+            ticket,
+            is_diverted,
+            refusal,
+            has_new_refusal,
+            has_lost_target,
+            journey,
+            choice,
+            whereabouts,
+            space,
+            in_plane,
+        } = self;
+        (**routine, *ticket, *journey, *space) =
+            (*source.routine, source.ticket, source.journey, source.space);
+        (*is_diverted, *has_new_refusal, *has_lost_target) =
+            (source.is_diverted, source.has_new_refusal, source.has_lost_target);
+        walker.clone_from(&source.walker);
+        orders.clone_from(&source.orders);
+        frame.clone_from(&source.frame);
+        refusal.clone_from(&source.refusal);
+        choice.clone_from(&source.choice);
+        whereabouts.clone_from(&source.whereabouts);
+        in_plane.clone_from(&source.in_plane);
+    }
+
     pub(crate) fn is_solid(&self) -> bool {
         self.frame.as_ref().is_some_and(|frame| frame.gait.solid)
     }

@@ -59,8 +59,18 @@ pub type Figures<T> = Option<(&'static str, fn(&T, &mut Vec<f64>))>;
 /// How one kind of component is saved.
 pub struct Kind<T> {
     pub copy: fn(&T) -> T,
+    /// Makes the first what `copy` would make of the second.
+    pub put_back: fn(&mut T, &T),
+    /// Reads what its copies share. Plain reads wait for memory side by side, and counts of owners in turn.
+    pub fetch: Option<fn(&T)>,
     pub newcomer: Newcomer<T>,
     pub figures: Figures<T>,
+}
+
+impl<T: Clone> Kind<T> {
+    pub fn cloned(newcomer: Newcomer<T>, figures: Figures<T>) -> Self {
+        Self { copy: T::clone, put_back: T::clone_from, fetch: None, newcomer, figures }
+    }
 }
 
 fn archetypes<T: Component, Beside: Component>(world: &World) -> impl Iterator<Item = &Archetype> {
@@ -109,6 +119,9 @@ impl<T: Component, Beside: Component> Column<T, Beside> {
         if rows.capacity() > 0
             && let Some(mut query) = world.try_query_filtered::<(Entity, Ref<T>), With<Beside>>()
         {
+            if let Some(fetch) = kind.fetch {
+                query.iter(world).for_each(|(_, value)| fetch(&value));
+            }
             query.iter(world).for_each(|item| rows.push(row(item)));
         }
         let enabled = rows.len();
@@ -144,14 +157,12 @@ impl<T: Component, Beside: Component> Column<T, Beside> {
             }
         }
     }
+}
 
-    fn enter_rows(&self, ledger: &mut Ledger) {
-        if let Some((name, figures)) = self.kind.figures {
-            ledger.enter_all(
-                name,
-                self.rows[..self.enabled].iter().map(|(entity, _, value)| (*entity, value)),
-                figures,
-            );
+impl<T, Beside> Drop for Column<T, Beside> {
+    fn drop(&mut self) {
+        if let Some(fetch) = self.kind.fetch {
+            self.rows.iter().for_each(|row| fetch(&row.2));
         }
     }
 }
@@ -160,7 +171,7 @@ impl<T: Component<Mutability = Mutable>, Beside: Component> Saved for Column<T, 
     fn restore(&self, restore: &mut Restore) {
         let (base, mut others) = (restore.base, Vec::new());
         let put = |mut value: Mut<T>, (_, freshness, saved): &(Entity, Freshness, T)| {
-            *value = (self.kind.copy)(saved);
+            (self.kind.put_back)(&mut value, saved);
             value.set_last_changed(Bookmarks::tick_of(base, *freshness));
         };
         if !self.rows.is_empty() {
@@ -188,7 +199,10 @@ impl<T: Component<Mutability = Mutable>, Beside: Component> Saved for Column<T, 
     }
 
     fn enter(&self, ledger: &mut Ledger) {
-        self.enter_rows(ledger);
+        if let Some((name, figures)) = self.kind.figures {
+            let rows = self.rows[..self.enabled].iter().map(|(entity, _, value)| (*entity, value));
+            ledger.enter_all(name, rows, figures);
+        }
     }
 }
 

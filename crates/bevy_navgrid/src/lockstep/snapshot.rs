@@ -197,8 +197,8 @@ fn admit(world: &mut World, newcomers: &EntityHashSet, roll: &Roll) {
     turns
         .into_iter()
         .for_each(|(turn, entity)| world.resource_mut::<Roll>().add(entity, turn.id()));
+    let parts = world.resource::<Parts>().clone();
     for &entity in newcomers {
-        let parts = world.resource::<Parts>().clone();
         let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
         if entity.contains::<Own<NavGrid>>() {
             parts.give(&mut entity);

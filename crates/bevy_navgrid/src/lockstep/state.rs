@@ -119,11 +119,7 @@ impl List<'_> {
                     .chain(place.rotation.to_array().map(f64::from)),
             );
         }));
-        self.column::<Transform, NavAgent>(Kind {
-            copy: Clone::clone,
-            newcomer: Newcomer::Keeps,
-            figures: place,
-        });
+        self.column::<Transform, NavAgent>(Kind::cloned(Newcomer::Keeps, place));
         self.game::<PathRequest>(None);
         self.game::<FieldRequest>(None);
         self.game::<SpotRequest>(None);
@@ -140,6 +136,8 @@ impl List<'_> {
     fn beside_those(&mut self) {
         self.column::<NavMotion, NavMotion>(Kind {
             copy: NavMotion::exact_copy,
+            put_back: NavMotion::copy_exactly_from,
+            fetch: Some(|motion| _ = std::hint::black_box(motion.walker.state())),
             newcomer: Newcomer::Resets(default),
             figures: Some(("NavMotion", |motion, out| {
                 out.extend(of_point(motion.walker.velocity()));
@@ -227,23 +225,19 @@ impl List<'_> {
     }
 
     fn game<T: Component<Mutability = Mutable> + Clone>(&mut self, figures: Figures<T>) {
-        self.column::<T, T>(Kind { copy: T::clone, newcomer: Newcomer::Keeps, figures });
+        self.column::<T, T>(Kind::cloned(Newcomer::Keeps, figures));
     }
 
     fn own<T: Component<Mutability = Mutable> + Clone + Default>(&mut self, figures: Figures<T>) {
-        self.column::<T, T>(Kind {
-            copy: T::clone,
-            newcomer: Newcomer::Resets(T::default),
-            figures,
-        });
+        self.column::<T, T>(Kind::cloned(Newcomer::Resets(T::default), figures));
     }
 
     fn answer<T: Component<Mutability = Mutable> + Clone>(&mut self, figures: Figures<T>) {
-        self.column::<T, T>(Kind { copy: T::clone, newcomer: Newcomer::Loses, figures });
+        self.column::<T, T>(Kind::cloned(Newcomer::Loses, figures));
     }
 
     fn immutable<T: Component + Clone + PartialEq, Beside: Component>(&mut self) {
-        let kind = Kind { copy: T::clone, newcomer: Newcomer::Keeps, figures: None };
+        let kind = Kind::cloned(Newcomer::Keeps, None);
         self.parts.push(Box::new(Immutable(Column::<T, Beside>::take(self.now, kind))));
     }
 

@@ -26,6 +26,9 @@ const CRITICAL_PATIENCE: u64 = 2;
 /// Requests of each priority that are taken in, or passed to the workers, in one frame.
 pub(super) const MOST_A_FRAME: usize = 1024;
 
+/// The requests for which there is room at all times.
+const KEPT_ROOM: usize = 32;
+
 /// An entity may be an agent and hold a request too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Client {
@@ -157,6 +160,9 @@ impl RequestQueue {
             })
             .collect();
         incoming.sort_unstable_by_key(|open| open.ticket);
+        // The room that a burst took would be copied into every snapshot.
+        self.incoming.shrink_to(2 * incoming.len().max(KEPT_ROOM));
+        self.tickets.shrink_to(2 * (self.tickets.len() + incoming.len()).max(KEPT_ROOM));
         incoming
     }
 

@@ -84,6 +84,7 @@ pub struct Approach {
 }
 
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 pub struct Navigator {
     pub state: WalkState,
     pub feet: Vec3,

@@ -38,7 +38,7 @@ use crate::{
 ///
 /// A clone walks on exactly as its original does. One that was saved with serde keeps its goal, its
 /// velocity and its place on a link, and asks for a new path.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 #[repr(C)]
 pub struct Walker {
     /// What [`join`](Self::join) and [`has_news`](Self::has_news) would otherwise fetch the mind for.
@@ -49,10 +49,28 @@ pub struct Walker {
     mind: Arc<Mind>,
 }
 
+/// In order, so that the state lies beside the count of owners.
 #[derive(Clone, Debug, Default)]
+#[repr(C)]
 struct Mind {
     navigator: Navigator,
     conduct: Conduct,
+}
+
+impl Clone for Walker {
+    fn clone(&self) -> Self {
+        Self { mind: self.mind.clone(), ..*self }
+    }
+
+    /// To count one more owner of a mind would fetch it, which in a large crowd is most of the cost.
+    fn clone_from(&mut self, source: &Self) {
+        let Self { has_more_to_tell, may_have_news, cruise, mind } = self;
+        (*has_more_to_tell, *may_have_news) = (source.has_more_to_tell, source.may_have_news);
+        *cruise = source.cruise;
+        if !Arc::ptr_eq(mind, &source.mind) {
+            mind.clone_from(&source.mind);
+        }
+    }
 }
 
 impl Serialize for Walker {
