@@ -75,6 +75,10 @@ pub(crate) fn label(entity: Entity, names: &Query<&Name>) -> String {
         .map_or_else(|_| format!("entity {entity}"), |name| format!("`{name}` ({entity})"))
 }
 
+pub(crate) fn has_warnings(warnings: Res<Warnings>) -> bool {
+    !warnings.unsent.is_empty()
+}
+
 pub(crate) fn send_warnings(
     mut warnings: ResMut<Warnings>,
     mut messages: MessageWriter<NavWarning>,

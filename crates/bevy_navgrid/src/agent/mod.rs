@@ -95,12 +95,11 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
             schedules.sync,
             (claim.before(claim_request_journeys), drop_users, keep_filters),
         );
-    for step in [
+    let steps = (
         AgentStep::ListTargets,
         AgentStep::ReadPhysics,
         AgentStep::Walk,
         AgentStep::DriveControllers,
-    ] {
-        app.configure_sets(schedules.agents, step.run_if(any_with_component::<NavAgent>));
-    }
+    );
+    app.configure_sets(schedules.agents, steps.run_if(any_with_component::<NavAgent>));
 }

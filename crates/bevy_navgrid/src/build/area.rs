@@ -6,13 +6,17 @@ use navgrid::{Bounds, Claim, GridSettings, InputError};
 use super::markers::NavAnchor;
 use crate::{
     grid::{
-        access::{GridMut, GridsMut},
+        access::{GridMut, GridRef, Grids, GridsMut},
         pending::Claimant,
         state::GridState,
         status::Hold,
     },
     settings::{ActiveSettings, ScanArea},
-    space::{Space, membership::Spaces, parts::EachMut},
+    space::{
+        Space,
+        membership::Spaces,
+        parts::{Each, EachMut},
+    },
     warning::Warnings,
 };
 
@@ -21,6 +25,17 @@ use crate::{
 pub struct Claimed {
     areas: HashMap<Claimant, Bounds>,
     journeys: HashMap<Claimant, [Vec3; 2]>,
+}
+
+/// Most levels are scanned whole, and nobody claims any of them.
+pub fn has_claims(grids: Grids, claimed: Each<Claimed>) -> bool {
+    let may_claim = |GridRef { state, settings, .. }| {
+        settings.scan.area.follows_anchors()
+            || state.inbox.has_vast_ground
+            || !state.growth.0.is_empty()
+    };
+    grids.iter().any(may_claim)
+        || claimed.iter().any(|(_, own)| !own.areas.is_empty() || !own.journeys.is_empty())
 }
 
 pub fn claim_around_anchors(

@@ -38,6 +38,7 @@ pub(crate) fn install(
     // Agents must not see a change that the log of changes lacks.
     app.add_systems(schedules.agents, follow_edits().in_set(AgentStep::FollowEdits));
     app.insert_resource(pipelines)
+        .configure_sets(schedule, SyncStep::Area.run_if(area::has_claims))
         .add_systems(schedule, update.in_set(NavGridSystems::Update))
         .add_systems(
             schedule,

@@ -31,7 +31,7 @@ use crate::{
         frames::Frames,
         parts::{declared, give_each_space, init_everywhere},
     },
-    warning::{NavWarning, Warnings, send_warnings},
+    warning::{NavWarning, Warnings, has_warnings, send_warnings},
 };
 
 /// A space is a tile map unless the plugin `has_colliders` to scan.
@@ -57,7 +57,15 @@ pub(crate) fn install(
             adopt::follow_plane.after(NavGridSystems::Update).before(NavGridSystems::Search);
         app.add_systems(schedule, follow).add_observer(adopt::project_inserted);
     }
-    let report = (stats::measure_memory, stats::report_diagnostics, send_warnings);
+    if is_tile_map {
+        let follow = adopt::follow_saved_grid.after(tick).before(adopt::adopt_settings);
+        app.add_systems(schedule, follow.in_set(SyncStep::Begin));
+    }
+    let report = (
+        stats::measure_memory,
+        stats::report_diagnostics.run_if(resource_changed::<NavGridStats>),
+        send_warnings.run_if(has_warnings),
+    );
     give_each_space(app, |space| {
         let own = space
             .get::<NavSpace>()
@@ -79,10 +87,7 @@ pub(crate) fn install(
         .init_resource::<Warnings>()
         .add_message::<NavGridChanged>()
         .add_message::<NavWarning>()
-        .add_systems(
-            schedule,
-            (tick, adopt::follow_saved_grid, adopt::adopt_settings).chain().in_set(SyncStep::Begin),
-        )
+        .add_systems(schedule, (tick, adopt::adopt_settings).chain().in_set(SyncStep::Begin))
         .add_systems(schedule, report.chain().in_set(NavGridSystems::Report));
     stats::register_diagnostics(app);
 }

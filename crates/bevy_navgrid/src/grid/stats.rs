@@ -142,9 +142,6 @@ pub(crate) fn report_diagnostics(
     stats: Res<NavGridStats>,
     paths: Res<DiagnosticPaths>,
 ) {
-    if !stats.is_changed() {
-        return;
-    }
     for (path, (_, value)) in paths.0.iter().zip(stats.figures()) {
         diagnostics.add_measurement(path, || value);
     }

@@ -18,6 +18,10 @@ use crate::{
     space::parts::init_everywhere,
 };
 
+/// The systems that a game with no zones and no links does without.
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct ZonesAndLinks;
+
 fn was_ever_used<Kind: QueryFilter>(overlays: Query<(), Kind>, mut was: Local<bool>) -> bool {
     *was |= !overlays.is_empty();
     *was
@@ -30,6 +34,10 @@ pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
     app.add_observer(zone::expect_inserted)
         .add_observer(zone::expect_removed)
         .add_observer(gate::forget_removed)
+        .configure_sets(
+            schedule,
+            ZonesAndLinks.run_if(was_ever_used::<Or<(With<CostZone>, With<NavLink>)>>),
+        )
         .add_systems(
             schedule,
             gate::sync_gates.run_if(was_ever_used::<With<NavGate>>).in_set(SyncStep::Gates),
@@ -38,11 +46,14 @@ pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
             schedule,
             (zone::expire_zones, zone::sync_zones, link::sync_links)
                 .chain()
-                .run_if(was_ever_used::<Or<(With<CostZone>, With<NavLink>)>>)
+                .in_set(ZonesAndLinks)
                 .in_set(SyncStep::Overlay),
         )
         .add_systems(
             schedule,
-            link::report_links.in_set(NavGridSystems::Update).after(update_readiness),
+            link::report_links
+                .in_set(ZonesAndLinks)
+                .in_set(NavGridSystems::Update)
+                .after(update_readiness),
         );
 }

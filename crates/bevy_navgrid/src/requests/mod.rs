@@ -29,10 +29,10 @@ use crate::{
 };
 
 pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
-    let has_fields = any_with_component::<FieldRequest>.or_else(any_with_component::<NavField>);
+    let has_fields = any_match_filter::<Or<(With<FieldRequest>, With<NavField>)>>;
     let search = (
         held_paths::watch_paths,
-        dispatch::take_requests,
+        dispatch::take_requests.run_if(any_with_component::<components::PathRequest>),
         dispatch::serve_requests,
         fields::watch_fields.run_if(has_fields),
         questions::serve::<FieldRequest>.run_if(any_with_component::<FieldRequest>),

@@ -19,7 +19,7 @@ pub mod tracker;
 pub mod volume;
 pub mod watch;
 
-use bevy::prelude::*;
+use bevy::{ecs::entity_disabling::DefaultQueryFilters, prelude::*};
 
 use self::{
     components::{DynamicObstacle, NavArea, NavIgnore},
@@ -39,12 +39,11 @@ use crate::{
 pub fn follow<E: Engine>(app: &mut App, schedules: NavSchedules) {
     let systems = (
         watch::follow_context::<E>,
-        watch::observe_disabling::<E>,
-        watch::notice_edited_obstacles,
-        watch::notice_moved_bodies,
+        watch::observe_disabling::<E>.run_if(resource_changed::<DefaultQueryFilters>),
+        watch::notice_edits,
         watch::notice_moved_spaces::<E>.run_if(has_spaces),
         watch::sweep::<E>.run_if(watch::is_sweep_due),
-        tracker::take_in_colliders::<E>,
+        tracker::take_in_colliders::<E>.run_if(tracker::has_work),
         tracker::follow_obstacles::<E>,
         loading::hold_for_colliders::<E>,
     );

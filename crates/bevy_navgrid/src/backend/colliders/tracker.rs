@@ -66,6 +66,10 @@ impl ColliderTracker {
         self.dirty.extend(left.dirty.into_iter().chain(left.backlog.0));
     }
 
+    fn is_behind(&self) -> bool {
+        !self.dirty.is_empty() || !self.backlog.0.is_empty()
+    }
+
     pub(super) fn len(&self) -> usize {
         self.levels.values().map(Level::len).sum()
     }
@@ -225,6 +229,10 @@ impl ColliderTracker {
     }
 }
 
+pub fn has_work(tracker: Res<ColliderTracker>) -> bool {
+    tracker.is_behind() || !tracker.unknown_areas.is_empty()
+}
+
 pub fn take_in_colliders<E: Engine>(world: &mut World) {
     world.resource_scope(|world, mut tracker: Mut<ColliderTracker>| {
         world.resource_scope(|world, mut warnings: Mut<Warnings>| {
@@ -279,10 +287,11 @@ pub fn follow_obstacles<E: Engine>(
         Or<(Changed<GlobalTransform>, Changed<E::Collider>, Changed<E::Scale>)>,
     >,
 ) {
-    let (ColliderTracker { levels, dirty, on_bodies, complete_until, .. }, now) =
-        (&mut *tracker, clock.seconds);
+    let complete_until =
+        Some(tracker.complete_until).filter(|frame| tracker.is_behind() && *frame < clock.frame);
+    let (ColliderTracker { levels, dirty, on_bodies, .. }, now) = (&mut *tracker, clock.seconds);
     for GridMut { space, state, .. } in grids.iter() {
-        state.inbox.complete_until = Some(*complete_until).filter(|frame| *frame < clock.frame);
+        state.inbox.complete_until = complete_until;
         let Some(level) = levels.get_mut(&space) else { continue };
         for (&entity, pace) in level.obstacles.iter_mut() {
             if space == Space::WORLD

@@ -72,12 +72,14 @@ pub fn observe_disabling<E: Engine>(
     }
 }
 
-/// A collider with no transform of its own moves with its body.
-pub fn notice_moved_bodies(
+/// Finds edited obstacles, and colliders with no transform of their own whose bodies have moved.
+pub fn notice_edits(
     mut tracker: ResMut<ColliderTracker>,
+    obstacles: Query<Entity, Changed<DynamicObstacle>>,
     moved: Query<(), Changed<GlobalTransform>>,
 ) {
     let ColliderTracker { on_bodies, dirty, .. } = &mut *tracker;
+    dirty.extend(&obstacles);
     dirty.extend(
         on_bodies.iter().filter(|(_, body)| moved.contains(**body)).map(|(collider, _)| *collider),
     );
@@ -129,13 +131,6 @@ pub fn follow_context<E: Engine>(
     if std::mem::replace(&mut *last, now) != now {
         tracker.dirty.extend(&colliders);
     }
-}
-
-pub fn notice_edited_obstacles(
-    mut tracker: ResMut<ColliderTracker>,
-    edited: Query<Entity, Changed<DynamicObstacle>>,
-) {
-    tracker.dirty.extend(&edited);
 }
 
 /// A request must see the edits made before it, so a new one brings the sweep forward.
