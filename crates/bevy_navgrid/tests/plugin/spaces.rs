@@ -235,6 +235,41 @@ fn a_space_has_the_cells_that_the_same_level_has_in_the_world() {
 }
 
 #[test]
+fn the_crew_of_a_mirrored_ship_goes_round_its_wall_where_that_is_drawn() {
+    for is_child in [false, true] {
+        let mut game = Game::harbour().at_hertz(30.0);
+        let place = Transform::from_rotation(Quat::from_rotation_y(0.7))
+            .with_scale(Vec3::new(1.0, 1.0, -1.0));
+        let ship =
+            game.spawn((NavSpace::default(), place, children![floor(12.0), wall(1.0, -6.0, 2.0)]));
+        let [start, goal] = [at(-3.0, -3.0), at(4.0, -3.0)];
+        let target = NavTarget::point(place * goal);
+        let sailor = game.spawn((
+            NavAgent::default(),
+            Transform::from_translation(if is_child { start } else { place * start }),
+            target,
+        ));
+        if is_child {
+            game.entity(ship).add_child(sailor);
+        }
+        let on_deck = |game: &Game| {
+            place
+                .compute_affine()
+                .inverse()
+                .transform_point3(game.get::<GlobalTransform>(sailor).translation())
+        };
+        game.step();
+        game.run_until(400, |game| {
+            let feet = on_deck(game);
+            assert!((feet.x - 1.0).abs() > 0.3 || feet.z > 2.0, "{is_child}: {feet}");
+            assert!(game.get::<GlobalTransform>(sailor).up().y > 0.999);
+            game.state(sailor) == NavAgentState::Arrived
+        });
+        assert!(on_deck(&game).distance(goal) < 0.15);
+    }
+}
+
+#[test]
 fn each_space_has_its_own_settings_and_holds() {
     let mut game = Game::harbour();
     game.spawn(floor(20.0));
