@@ -10,6 +10,7 @@ mod no_physics;
 mod peers;
 mod plane;
 mod released_0_1;
+mod released_0_2;
 mod snapshots;
 mod type_paths;
 
