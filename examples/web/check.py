@@ -15,7 +15,11 @@ from playwright.sync_api import Browser, Page, sync_playwright
 ROOT = Path(__file__).resolve().parents[2]
 # Pixels of a window of 1280 by 760. The inspector is drawn on the canvas, so it has no elements.
 SAVE, STATS_TAB, AGENTS_TAB, PAUSE = (974, 153), (1176, 124), (1227, 124), (964, 153)
-SAVE_GRID, END_OF_BAR, LEVEL = (1000, 662), (1266, 102), (0, 220, 900, 560)
+SAVE_GRID, LEVEL = (1000, 662), (0, 220, 900, 560)
+# A full bar is blue to its end. It is one row lower where there are spaces to choose from.
+ENDS_OF_BAR = [(1266, 102, 1267, 103), (1266, 123, 1267, 124)]
+TOP_OF_NODES_PLOT = [(955, 310, 1270, 325)]
+RED, BLUE = 0, 2
 # With no GPU a frame may take seconds.
 PATIENCE_MS = 240_000
 
@@ -47,14 +51,14 @@ def changed_pixels(page: Page, count: int) -> int:
     return sum(ImageChops.difference(before, picture(page)).convert("L").histogram()[24:])
 
 
-def wait_for_grid(page: Page) -> None:
+def wait_for(page: Page, what: str, places: list[tuple[int, int, int, int]], channel: int) -> None:
+    """Waits until red, green or blue is bright in any of these places."""
     for _ in range(20):
         frames(page, 8)
-        # A full bar is blue to its end.
-        pixel = page.screenshot(clip={"x": END_OF_BAR[0], "y": END_OF_BAR[1], "width": 1, "height": 1})
-        if Image.open(io.BytesIO(pixel)).convert("RGB").tobytes()[2] > 100:
+        window = Image.open(io.BytesIO(page.screenshot())).convert("RGB").getchannel(channel)
+        if any(max(window.crop(place).tobytes()) > 100 for place in places):
             return frames(page, 8)
-    raise AssertionError("the grid never got ready")
+    raise AssertionError(f"{what} never came")
 
 
 def check_example(browser: Browser, address: str, name: str, shots: Path) -> None:
@@ -66,7 +70,9 @@ def check_example(browser: Browser, address: str, name: str, shots: Path) -> Non
     page.goto(f"{address}?{name}")
     page.wait_for_selector("#cover", state="hidden")
     assert page.evaluate("bar.value == bar.max"), "the loading bar did not fill"
-    wait_for_grid(page)
+    wait_for(page, "the grid", ENDS_OF_BAR, BLUE)
+    if name == "crowd":
+        wait_for(page, "a path", TOP_OF_NODES_PLOT, RED)
     assert len(set(picture(page, shots / f"{name}.png").tobytes())) > 100, "nothing is drawn"
     if name == "maze":
         with page.expect_download(timeout=60_000) as settings:

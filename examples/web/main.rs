@@ -1,4 +1,4 @@
-//! The examples of the web page, in one program so that Bevy is downloaded once. `build.py` builds it.
+//! The examples of the web page, in one program so that Bevy is downloaded once. `build` makes the page.
 
 #[path = "../crowd/main.rs"]
 mod crowd;
