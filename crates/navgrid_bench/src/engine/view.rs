@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use bevy::prelude::*;
+use bevy::{mesh::PrimitiveTopology, prelude::*};
 use bevy_navgrid::prelude::*;
 
 use super::{
@@ -13,6 +13,12 @@ use crate::{
     measure::{heap_bytes, timed},
     table::Report,
 };
+
+/// A patch may have lines too.
+fn floors_shown(app: &App) -> usize {
+    let meshes = app.world().resource::<Assets<Mesh>>().iter();
+    meshes.filter(|(_, mesh)| mesh.primitive_topology() == PrimitiveTopology::TriangleList).count()
+}
 
 /// Without a renderer, so this is the view's work on the processor.
 pub fn debug_view(report: &mut Report) {
@@ -30,7 +36,7 @@ pub fn debug_view(report: &mut Report) {
     app.world_mut().resource_mut::<NavGridDebug>().enabled = true;
     let (patches, mut longest) =
         (app.world().resource::<NavGrid>().default_view().patches().count(), 0.0_f64);
-    while app.world().resource::<Assets<Mesh>>().len() < patches {
+    while floors_shown(&app) < patches {
         longest = longest.max(frame_ms(&mut app) - off);
         std::thread::sleep(super::FRAME);
     }
