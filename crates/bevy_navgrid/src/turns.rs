@@ -2,7 +2,10 @@
 //!
 //! A query's order follows ids and the game's other components, and two peers need not have the same.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, OnceLock},
+};
 
 use bevy::{
     ecs::{
@@ -43,6 +46,8 @@ impl Turn {
 #[derive(Clone, Default)]
 struct Lists {
     in_order: BTreeMap<Turn, Entity>,
+    /// The same entities. To walk the tree would cost more than the rest of a sleeper's frame.
+    flat: OnceLock<Vec<Entity>>,
     turns: EntityHashMap<Turn>,
     issued: u64,
     /// How many were left when it was last swept.
@@ -59,7 +64,13 @@ impl Roll {
     }
 
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.0.in_order.values().copied()
+        self.0.flat.get_or_init(|| self.0.in_order.values().copied().collect()).iter().copied()
+    }
+
+    fn edit(&mut self) -> &mut Lists {
+        let lists = Arc::make_mut(&mut self.0);
+        lists.flat.take();
+        lists
     }
 
     /// One that is there already keeps its place among those with the same id.
@@ -69,7 +80,7 @@ impl Roll {
             return;
         }
         self.remove(entity);
-        let lists = Arc::make_mut(&mut self.0);
+        let lists = self.edit();
         lists.issued += 1;
         let serial = old.map_or(lists.issued, |old| old.serial);
         let turn = Turn { has_no_id: id.is_none(), id: id.unwrap_or(0), serial };
@@ -79,7 +90,7 @@ impl Roll {
 
     fn remove(&mut self, entity: Entity) {
         if let Some(turn) = self.turn_of(entity) {
-            let lists = Arc::make_mut(&mut self.0);
+            let lists = self.edit();
             lists.turns.remove(&entity);
             lists.in_order.remove(&turn);
         }
@@ -88,7 +99,7 @@ impl Roll {
     /// One that loses its components first is despawned unseen.
     fn forget_despawned(&mut self, entities: &Entities) {
         if self.0.turns.len() > 2 * self.0.kept {
-            let Lists { in_order, turns, kept, .. } = Arc::make_mut(&mut self.0);
+            let Lists { in_order, turns, kept, .. } = self.edit();
             in_order.retain(|_, entity| entities.contains(*entity));
             turns.retain(|entity, _| entities.contains(*entity));
             *kept = turns.len();
@@ -142,10 +153,14 @@ impl Turns<'_> {
     #[inline]
     pub fn take<'s, D: IterQueryData, F: QueryFilter>(
         &self,
-        query: &mut Query<'_, 's, D, F>,
-        mut visit: impl FnMut(D::Item<'_, 's>),
+        query: &mut Query<'_, 's, (Entity, D), F>,
+        mut visit: impl FnMut((Entity, D::Item<'_, 's>)),
     ) {
-        if !self.settings.execution.inline {
+        let is_in_order = || {
+            let mut roll = self.roll.entities();
+            query.iter().all(|(entity, _)| roll.any(|next| next == entity))
+        };
+        if !self.settings.execution.inline || is_in_order() {
             return query.iter_mut().for_each(visit);
         }
         let mut in_order = query.iter_many_mut(self.roll.entities());

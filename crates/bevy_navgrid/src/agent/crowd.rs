@@ -26,7 +26,7 @@ pub struct AgentCrowd(navgrid::Crowd);
 
 /// It reports too, since a second pass over the agents would cost more than either job.
 pub fn gather(
-    mut agents: Query<(Entity, &NavAgent, &mut NavMotion)>,
+    mut agents: Query<(Entity, (&NavAgent, &mut NavMotion))>,
     mut crowds: EachMut<AgentCrowd>,
     mut reporter: Reporter,
     mut bystanders: Bystanders,
@@ -34,7 +34,7 @@ pub fn gather(
     turns: Turns,
 ) {
     crowds.iter().for_each(|(_, mut crowd)| crowd.clear());
-    turns.take(&mut agents, |(entity, agent, motion)| {
+    turns.take(&mut agents, |(entity, (agent, motion))| {
         let (motion, id) = (motion.into_inner(), BodyId(entity.to_bits()));
         if let Some(routine) = &*motion.routine
             && let Some(mut crowd) =
@@ -77,7 +77,7 @@ pub fn gather(
 
 #[derive(SystemParam)]
 pub struct Bystanders<'w, 's> {
-    bodies: Query<'w, 's, (Entity, &'static NavAvoid, &'static mut LastSeen), Without<NavAgent>>,
+    bodies: Query<'w, 's, (Entity, (&'static NavAvoid, &'static mut LastSeen)), Without<NavAgent>>,
     placements: Placements<'w, 's>,
     spaces: Spaces<'w, 's>,
     delta: Delta<'w>,
@@ -88,7 +88,7 @@ impl Bystanders<'_, '_> {
     fn add_to(&mut self, crowds: &mut EachMut<AgentCrowd>, grids: &Grids, warnings: &mut Warnings) {
         /// Anything faster has been teleported.
         const TOP_SPEED: f32 = 100.0;
-        self.turns.take(&mut self.bodies, |(entity, body, mut last_seen)| {
+        self.turns.take(&mut self.bodies, |(entity, (body, mut last_seen))| {
             let last = last_seen.0.map(|last| last.space);
             let Some(place @ Place { space, point: feet }) =
                 place_of(entity, body.origin_height, last, &self.spaces, &self.placements, grids)

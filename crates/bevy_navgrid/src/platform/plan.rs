@@ -306,7 +306,7 @@ fn has_moved(routed: Option<Place>, goal: Place) -> bool {
 }
 
 pub fn plan_trips(
-    mut agents: Query<(Entity, &NavAgent, &NavAgentState, &mut NavMotion)>,
+    mut agents: Query<(Entity, (&NavAgent, &NavAgentState, &mut NavMotion))>,
     mut planner: Planner,
     placements: Placements,
     grids: Grids,
@@ -316,7 +316,7 @@ pub fn plan_trips(
     let (mut old, mut budget) = (std::mem::take(&mut planner.trips.of), ROUTES);
     planner.trips.aboard.clear();
     let mut nth = 0_u32;
-    turns.take(&mut agents, |(entity, agent, state, motion)| {
+    turns.take(&mut agents, |(entity, (agent, state, motion))| {
         let motion = motion.into_inner();
         nth += 1;
         if planner.is_platform(motion.space) {
