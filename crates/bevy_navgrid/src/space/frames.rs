@@ -13,7 +13,7 @@ use super::{Space, components::NavSpace, membership::Lineage};
 use crate::{placement::Placements, turns::Turns, warning::Warnings};
 
 /// The most spaces that one may lie within.
-const DEEPEST: usize = 16;
+pub const MOST_HOSTS: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
@@ -178,7 +178,8 @@ pub fn place_spaces<const IS_SHOWN: bool>(
     }
     for index in 0..frames.len() {
         let host_of = |space: &Space| Some(frames.get(&space.0?)?.host);
-        let realm = std::iter::successors(Some(frames[index].host), host_of).take(DEEPEST).last();
+        let realm =
+            std::iter::successors(Some(frames[index].host), host_of).take(MOST_HOSTS).last();
         frames[index].realm = realm.unwrap_or_default();
     }
 }
