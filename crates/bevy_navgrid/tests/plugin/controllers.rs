@@ -299,3 +299,32 @@ fn a_controller_gathers_speed_far_from_the_origin_at_a_high_frame_rate() {
     let agent = game.settle().spawn(character(far - Vec3::X * 2.0, far + at(2.0, 0.5)));
     assert_near(game.walk(agent, 900).len() as f32 / 360.0, 1.55, 0.2);
 }
+
+#[test]
+fn a_controller_that_stands_or_creeps_stays_on_its_floor() {
+    for (hertz, speed) in [(20.0, 0.05), (60.0, 0.05), (144.0, 0.3), (60.0, 0.0), (144.0, 0.0)] {
+        let mut game = Game::new().at_hertz(hertz);
+        game.spawn(slab(Vec3::new(-5.0, 3.0, 0.0), Vec2::splat(8.0)));
+        game.spawn(ramp(at(5.0, -4.0), Vec3::new(5.0, 2.0, 4.0), 8.0));
+        game.settle();
+        let height = |place: Vec3| if place.x < 0.0 { 3.0 } else { 1.0 + place.z / 4.0 };
+        let on_floor = |place: Vec3| place.with_y(height(place));
+        let agents = [-7.0, -5.0, -3.0, 3.0, 5.0, 7.0].map(|x| {
+            let (feet, ahead) = (at(x, 0.0), Quat::from_rotation_y(x / 9.0) * Vec3::Z * x.sin());
+            let target = NavTarget::point(on_floor(feet + ahead.normalize() * 1.5)).facing();
+            let range = if speed > 0.0 { 0.1 } else { 3.0 };
+            let agent = game.sent(Way::Controller, on_floor(feet), target.within(range));
+            game.get_mut::<NavAgent>(agent).speed = f32::max(speed, 0.05);
+            agent
+        });
+        for frame in 0..3 * hertz as u32 {
+            game.step();
+            for feet in agents.map(|agent| game.feet(agent)) {
+                assert!(
+                    feet.y > height(feet) - 0.05,
+                    "{feet} in frame {frame}, {hertz} Hz, {speed} m/s"
+                );
+            }
+        }
+    }
+}
