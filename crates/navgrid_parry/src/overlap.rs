@@ -62,7 +62,8 @@ impl Piece<'_> {
                     _ => {
                         let triangle = Triangle::from(corners);
                         pierces(probe, corners, normal)
-                            || !passes_by(probe, &triangle) && meets(&Pose::IDENTITY, &triangle)
+                            || plainly_meets(probe, &triangle)
+                                .unwrap_or_else(|| meets(&Pose::IDENTITY, &triangle))
                     }
                 }
             }
@@ -106,15 +107,23 @@ fn pierces(probe: &BodyProbe, corners: [Vec3; 3], normal: Vec3) -> bool {
     (0.0..=1.0).contains(&share) && (0..3).all(is_inside)
 }
 
-/// Whether a moving body is parted from a triangle along the line between the two, as it is halfway.
-/// That settles most near misses of an edge, at a fraction of GJK's cost.
-fn passes_by(probe: &BodyProbe, triangle: &Triangle) -> bool {
-    let halfway = probe.feet()[probe.feet().len() / 2] - probe.feet()[0];
-    let nearest = triangle.project_local_point(halfway + Vec3::Y * probe.bottom, true).point;
-    let on_axis = halfway + Vec3::Y * (nearest.y - halfway.y).min(probe.top).max(probe.bottom);
-    (on_axis - nearest).try_normalize().is_some_and(|normal| {
+/// Whether a moving body meets a triangle, if that shows at a point of its way: it holds the nearest
+/// point there, or is parted from the triangle along the line to it. This spares most runs of GJK.
+fn plainly_meets(probe: &BodyProbe, triangle: &Triangle) -> Option<bool> {
+    const MARGIN: f32 = 1e-3;
+    let way = probe.feet();
+    (0..way.len()).find_map(|nth| {
+        let feet = way[(nth + way.len() / 2) % way.len()] - way[0];
+        let nearest = triangle.project_local_point(feet + Vec3::Y * probe.bottom, true).point;
+        let height = nearest.y - feet.y;
+        let on_axis = height.min(probe.top).max(probe.bottom);
+        let (normal, distance) = (feet + Vec3::Y * on_axis - nearest).normalize_and_length();
+        if distance + MARGIN < probe.radius && (on_axis == height || !probe.flat_ended) {
+            return Some(true);
+        }
         let least = probe.extent_along(normal)[0];
-        triangle.vertices().iter().all(|corner| normal.dot(*corner) + 1e-3 < least)
+        let is_behind = |corner: &Vec3| normal.dot(*corner) + MARGIN < least;
+        triangle.vertices().iter().all(is_behind).then_some(false)
     })
 }
 
@@ -249,28 +258,26 @@ mod tests {
 
     #[test]
     fn the_short_cuts_for_a_moving_body_agree_with_gjk() {
-        let (mut random, mut settled) = (fastrand::Rng::with_seed(1), [0; 2]);
-        for _ in 0..4000 {
+        let (mut random, mut settled) = (fastrand::Rng::with_seed(1), [0; 3]);
+        for round in 0..8000 {
             let mut point = || Vec3::from_array([(); 3].map(|()| random.f32() * 4.0 - 2.0));
             let (corners @ [a, b, c], way) =
                 ([point(), point(), point()], [Vec3::ZERO, point(), point()]);
-            let (probe, triangle) = (
-                BodyProbe::capsule(Vec3::ZERO, -0.3, 0.5, 0.2).across(&way),
-                Triangle::from(corners),
-            );
+            let mut body = BodyProbe::capsule(Vec3::ZERO, -0.3, 0.5, 0.2);
+            body.flat_ended = round % 2 == 0;
+            let (probe, triangle) = (body.across(&way), Triangle::from(corners));
             let meets = intersection_test_support_map_support_map(
                 &Pose::IDENTITY,
                 &Support(&probe),
                 &triangle,
             );
-            let (hits, misses) = (
-                pierces(&probe, corners, (b - a).cross(c - a).normalize()),
-                passes_by(&probe, &triangle),
-            );
-            assert!(if meets { !misses } else { !hits }, "{corners:?}, {way:?}");
-            settled = [settled[0] + u32::from(hits), settled[1] + u32::from(misses)];
+            let is_pierced = pierces(&probe, corners, (b - a).cross(c - a).normalize());
+            let plain = plainly_meets(&probe, &triangle);
+            assert!((meets || !is_pierced) && plain != Some(!meets), "{corners:?}, {way:?}");
+            settled[2] += u32::from(is_pierced);
+            plain.into_iter().for_each(|meets| settled[usize::from(meets)] += 1);
         }
-        assert!(settled[0] > 300 && settled[1] > 300, "{settled:?}");
+        assert!(settled.iter().all(|count| *count > 300), "{settled:?}");
     }
 
     #[test]
