@@ -15,11 +15,7 @@ use crate::{
     graph::{cell_point::CellPoint, cell_ref::CellRef, profile_graph::Graph, view::GraphView},
     lattice::rect::CellRect,
     path::waypoint::{Waypoint, lay_out},
-    scan::{
-        filter::SpanFilter,
-        spans::{Span, SpanField},
-        window::with_columns,
-    },
+    scan::{filter::SpanFilter, footing::Footing, spans::SpanField, window::with_columns},
     search::{frontier::Corner, goal_set::GoalSet},
 };
 
@@ -169,13 +165,24 @@ impl Boxes {
 }
 
 /// The lowest span of a column of row 0.
-pub fn span(ground: &SpanField, x: i32) -> Option<&Span> {
-    ground.spans[ground.column(IVec2::new(x, 0))].first()
+pub fn span(ground: &SpanField, x: i32) -> Option<usize> {
+    ground.column(IVec2::new(x, 0)).next()
+}
+
+/// The ground from that span towards +x and +z.
+pub fn footings(ground: &SpanField, x: i32) -> [Footing; 2] {
+    let index = span(ground, x).unwrap();
+    [0, 1].map(|axis| match ground.next(index, axis) {
+        None => Footing::Broken,
+        Some(_) if ground.joins.firm[axis].has(index) => Footing::Firm,
+        Some(_) if ground.joins.passable[axis].has(index) => Footing::Seam,
+        Some(_) => Footing::Crack,
+    })
 }
 
 /// Which of columns 0 to 15 of row 0 may be stood on, drawn as in a [`map`].
 pub fn walkable(ground: &SpanField) -> String {
-    let is_open = |x| span(ground, x).is_some_and(|span| span.pass != 0);
+    let is_open = |x| span(ground, x).is_some_and(|span| ground.passes[span] != 0);
     (0..16).map(|x| if is_open(x) { '.' } else { '#' }).collect()
 }
 

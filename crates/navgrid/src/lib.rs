@@ -96,6 +96,7 @@ pub use self::{
     scan::{
         arc::{LinkArc, LinkKind},
         geometry::{BodyProbe, ColliderId, DownRay, Geometry, Neighborhood, RayLattice, Surface},
+        raster::Raster,
         refusal::Refusal,
     },
     search::query::{GoalVolume, PathQuery},

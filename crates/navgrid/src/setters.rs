@@ -5,6 +5,7 @@ macro_rules! setters {
     ($($method:ident($field:ident: $kind:ty)),* $(,)?) => {$(
         #[doc = concat!("Sets [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
         #[must_use]
+        #[inline]
         pub fn $method(mut self, $field: $kind) -> Self {
             self.$field = $field.into();
             self

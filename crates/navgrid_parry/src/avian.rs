@@ -1,8 +1,6 @@
 //! The same for the release of Parry that Avian uses, whose shapes are other types.
 #![allow(clippy::duplicate_mod, reason = "one source is built for each release")]
 
-#[path = "bins.rs"]
-mod bins;
 #[path = "bridge.rs"]
 mod bridge;
 #[path = "fingerprint.rs"]
@@ -19,6 +17,8 @@ mod overlap;
 mod piece;
 #[path = "ray.rs"]
 mod ray;
+#[path = "slabs.rs"]
+mod slabs;
 #[path = "slat.rs"]
 mod slat;
 #[path = "solid.rs"]

@@ -127,9 +127,9 @@ impl ParryGeometry {
 
 impl Geometry for ParryGeometry {
     fn cast_down(&self, ray: &DownRay, surfaces: &mut Vec<Surface>) {
-        for piece in self.pieces(ray.bounds()) {
-            piece.cast(std::iter::once(((), ray.position)), |(), surface| surfaces.push(surface));
-        }
+        surfaces.extend(
+            self.pieces(ray.bounds()).iter().filter_map(|piece| piece.surface_at(ray.position)),
+        );
     }
 
     fn obstruction(&self, probe: &BodyProbe) -> Option<ColliderId> {

@@ -18,7 +18,6 @@
 
 #[cfg(feature = "avian")]
 pub mod avian;
-mod bins;
 mod bridge;
 mod fingerprint;
 mod form;
@@ -27,6 +26,7 @@ mod narrowed;
 mod overlap;
 mod piece;
 mod ray;
+mod slabs;
 mod slat;
 mod solid;
 mod squared;

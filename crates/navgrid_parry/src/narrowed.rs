@@ -1,37 +1,46 @@
 //! The pieces around one tile, gathered once for its many questions.
 
-use std::{mem::replace, sync::OnceLock};
-
 use glam::{Vec3, Vec3Swizzles};
 use navgrid::{
-    BodyProbe, Bounds, ColliderId, DownRay, Geometry, Neighborhood, RayLattice, Surface,
+    BodyProbe, Bounds, ColliderId, DownRay, Geometry, Neighborhood, Raster, RayLattice, Surface,
 };
 
-use super::{ParryGeometry, bins::Bins, piece::Piece};
+use super::{ParryGeometry, overlap::underside_of, piece::Piece, slabs::Slabs};
 
 pub struct Narrowed<'a> {
     whole: &'a ParryGeometry,
     neighborhood: Neighborhood,
     pieces: Vec<Piece<'a>>,
-
-    bins: Bins,
-    /// Only what a ray can meet, and only where. Open ground needs no single rays.
-    ray_bins: OnceLock<Bins>,
+    slabs: Slabs,
 }
 
 impl<'a> Narrowed<'a> {
     pub fn new(whole: &'a ParryGeometry, neighborhood: Neighborhood) -> Self {
-        let pieces = whole.pieces(neighborhood.bounds.grown(neighborhood.reach));
-        Self {
-            bins: Bins::new(&pieces, |_| true, &neighborhood, neighborhood.reach),
-            ray_bins: OnceLock::new(),
-            whole,
-            neighborhood,
-            pieces,
-        }
+        let around = neighborhood.bounds.grown(neighborhood.reach);
+        let pieces = whole.pieces(around);
+        let tops = pieces.iter().map(|piece| piece.bounds.max.y);
+        let (lowest, highest) =
+            tops.fold((f32::MAX, f32::MIN), |(low, high), top| (low.min(top), high.max(top)));
+        let region = Bounds::new(around.min.with_y(lowest), around.max.with_y(highest + 1.0));
+        let slabs = Slabs::new(pieces.iter().map(|piece| (piece.bounds, piece.is_wall())), region);
+        Self { whole, neighborhood, pieces, slabs }
     }
 
-    /// Whether one bin has all the pieces that overlap `bounds`.
+    /// The first piece that overlaps `bounds` and is taken.
+    #[inline(always)]
+    fn find(
+        &self,
+        bounds: Bounds,
+        with_walls: bool,
+        mut take: impl FnMut(&Piece) -> bool,
+    ) -> Option<&Piece<'a>> {
+        let takes = |index: usize| {
+            self.pieces[index].bounds.intersects(bounds) && take(&self.pieces[index])
+        };
+        self.slabs.find(bounds, with_walls, takes).map(|index| &self.pieces[index])
+    }
+
+    /// Whether it has all the pieces that overlap `bounds`.
     #[inline]
     fn covers(&self, bounds: Bounds) -> bool {
         self.neighborhood.bounds.contains(bounds.center())
@@ -45,16 +54,8 @@ impl Geometry for Narrowed<'_> {
         if !self.covers(bounds) {
             return self.whole.cast_down(ray, surfaces);
         }
-        let bins = self.ray_bins.get_or_init(|| {
-            Bins::new(&self.pieces, |piece| !piece.is_wall(), &self.neighborhood, 0.0)
-        });
-        bins.find(bounds, |index| {
-            let piece = &self.pieces[index];
-            if piece.bounds.intersects(bounds) {
-                piece.cast(std::iter::once(((), ray.position)), |(), surface| {
-                    surfaces.push(surface)
-                });
-            }
+        self.find(bounds, false, |piece| {
+            surfaces.extend(piece.surface_at(ray.position));
             false
         });
     }
@@ -64,23 +65,18 @@ impl Geometry for Narrowed<'_> {
         if !self.covers(bounds) {
             return self.whole.obstruction(probe);
         }
-        let overlaps = |piece: &Piece| piece.bounds.intersects(bounds) && piece.overlaps(probe);
-        self.bins
-            .find(bounds, |index| overlaps(&self.pieces[index]))
-            .map(|index| self.pieces[index].owner.id)
+        self.find(bounds, true, |piece| piece.overlaps(probe)).map(|piece| piece.owner.id)
     }
 
     fn is_surely_clear(&self, probe: &BodyProbe) -> bool {
-        let (bounds, Neighborhood { bounds: inner, reach, .. }) =
-            (probe.bounds(), self.neighborhood);
-        let mut passed = [usize::MAX; 16];
-        let may_overlap = |index: usize| {
-            let (piece, is_new) =
-                (&self.pieces[index], replace(&mut passed[index % 16], index) != index);
-            is_new && piece.bounds.intersects(bounds) && !piece.is_parted_from(probe)
-        };
-        [bounds.min, bounds.max].iter().all(|corner| inner.grown(reach).contains(*corner))
-            && !self.bins.any_across(bounds, reach, may_overlap)
+        let (bounds, around) =
+            (probe.bounds(), self.neighborhood.bounds.grown(self.neighborhood.reach));
+        let underside = underside_of(probe);
+        let may_overlap =
+            |piece: &Piece| !piece.is_under(&underside, probe) && !piece.is_parted_from(probe);
+        around.contains(bounds.min)
+            && around.contains(bounds.max)
+            && self.find(bounds, true, may_overlap).is_none()
     }
 
     fn slats(&self, width: f32, is_ground: &dyn Fn(Vec3) -> bool, lines: &mut Vec<[Vec3; 2]>) {
@@ -88,10 +84,17 @@ impl Geometry for Narrowed<'_> {
     }
 
     fn cast_lattice(&self, lattice: &RayLattice, hits: &mut Vec<(u32, Surface)>) {
-        for piece in self.pieces.iter().filter(|piece| !piece.is_wall()) {
-            piece.cast(lattice.rays_over(piece.bounds), |index, surface| {
-                hits.push((index, surface))
-            });
+        for piece in &self.pieces {
+            let hit = |(index, position)| Some((index, piece.surface_at(position)?));
+            hits.extend(lattice.rays_over(piece.bounds).filter_map(hit));
+        }
+    }
+
+    fn rasterize(&self, raster: &mut Raster) {
+        for piece in &self.pieces {
+            if !piece.is_wall() && raster.may_hit(piece.bounds) {
+                piece.rasterize(raster);
+            }
         }
     }
 }

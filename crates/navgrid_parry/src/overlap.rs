@@ -22,7 +22,26 @@ impl SupportMap for Support<'_> {
     }
 }
 
+/// What lies under a probe that covers a patch of ground, counted from the first of its feet.
+#[inline]
+pub fn underside_of(probe: &BodyProbe) -> Plane {
+    let normal = match *probe.feet() {
+        [first, east, south, ..] => (south - first).cross(east - first).normalize_or(Vec3::Y),
+        _ => Vec3::Y,
+    };
+    Plane { normal, offset: probe.extent_along(normal)[0] }
+}
+
 impl Piece<'_> {
+    /// Whether it is a triangle that lies [under](underside_of) the probe, as the far side of a ridge does.
+    #[inline]
+    pub fn is_under(&self, underside: &Plane, probe: &BodyProbe) -> bool {
+        let Convex::Triangle { corners: [a, b, c], .. } = self.convex else { return false };
+        let is_under =
+            |corner: Vec3| underside.normal.dot(corner - probe.feet()[0]) < underside.offset;
+        is_under(a) & is_under(b) & is_under(c)
+    }
+
     /// Whether one of its faces has the whole probe outside it.
     #[inline]
     pub fn is_parted_from(&self, probe: &BodyProbe) -> bool {
@@ -108,7 +127,7 @@ fn pierces(probe: &BodyProbe, corners: [Vec3; 3], normal: Vec3) -> bool {
 }
 
 /// Whether a moving body meets a triangle, if that shows at a point of its way: it holds the nearest
-/// point there, or is parted from the triangle along the line to it. This spares most runs of GJK.
+/// point there, or is parted from the triangle along the line to it. That is quicker than GJK.
 fn plainly_meets(probe: &BodyProbe, triangle: &Triangle) -> Option<bool> {
     const MARGIN: f32 = 1e-3;
     let way = probe.feet();

@@ -134,7 +134,15 @@ impl<'a> Gatherer<'a, '_> {
 
     #[inline]
     fn triangle(&mut self, pose: &Pose, corners: [Vec3; 3], flips: impl FnOnce(Vec3) -> bool) {
-        let placed = |at: usize| pose.transform_point(corners[at]);
+        // A level's mesh is seldom turned.
+        let is_turned = pose.rotation != Pose::IDENTITY.rotation;
+        let placed = |at: usize| {
+            if is_turned {
+                pose.transform_point(corners[at])
+            } else {
+                corners[at] + pose.translation
+            }
+        };
         let (a, b, c) = (placed(0), placed(1), placed(2));
         let normal = (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3();
         let (corners, normal) =

@@ -1,7 +1,7 @@
 //! Where a vertical line meets a piece. In `f64`, so that shared edges and distant levels work.
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
-use navgrid::{Bounds, Surface};
+use navgrid::{Bounds, Raster, Surface};
 use smallvec::SmallVec;
 
 use super::{
@@ -23,6 +23,11 @@ struct Face {
 }
 
 impl Face {
+    #[inline]
+    fn is_wall(&self) -> bool {
+        self.normal.y.abs() < f64::from(UPRIGHT)
+    }
+
     /// How far inside the face the line is at height zero.
     #[inline]
     fn depth(&self, position: DVec2) -> f64 {
@@ -36,40 +41,21 @@ impl Piece<'_> {
         matches!(self.convex, Convex::Triangle { normal, .. } if normal.y.abs() < UPRIGHT)
     }
 
-    /// Casts each of `rays`, and gives those that hit to `hit`.
+    /// A surface with what its solid says of it.
     #[inline]
-    pub fn cast<T>(&self, rays: impl Iterator<Item = (T, Vec2)>, mut hit: impl FnMut(T, Surface)) {
+    fn tagged(&self, surface: Surface) -> Surface {
         let solid = &self.owner.solid;
-        let mut hit = |ray: T, surface: Option<Surface>| {
-            if let Some(surface) = surface {
-                hit(
-                    ray,
-                    surface
-                        .with_collider(self.owner.id)
-                        .with_area(solid.area)
-                        .with_priority(solid.priority)
-                        .with_patch_size(self.owner.patch_size)
-                        .with_walkable(solid.walkable),
-                );
-            }
-        };
-        let faces: SmallVec<[Face; 6]> = match self.convex {
-            _ if self.is_wall() => return,
-            Convex::Triangle { corners, normal } => {
-                let mut shadow = None;
-                for (ray, position) in rays {
-                    let height =
-                        shadow.get_or_insert_with(|| Shadow::of(corners)).height_at(position);
-                    hit(ray, height.map(|height| Surface::new(height, normal)));
-                }
-                return;
-            }
-            Convex::Curved { pose, shape } => {
-                let squared = Squared::of(shape);
-                return rays.for_each(|(ray, position)| {
-                    hit(ray, through_curved(&squared, &pose, self.bounds, position))
-                });
-            }
+        (surface.with_collider(self.owner.id))
+            .with_area(solid.area)
+            .with_priority(solid.priority)
+            .with_patch_size(self.owner.patch_size)
+            .with_walkable(solid.walkable)
+    }
+
+    /// Empty unless it is a solid with flat faces.
+    fn faces(&self) -> SmallVec<[Face; 6]> {
+        match self.convex {
+            Convex::Triangle { .. } | Convex::Curved { .. } => SmallVec::new(),
             Convex::Cuboid { pose, local } => {
                 faces_of(local).iter().map(|plane| face_of(plane, &pose)).collect()
             }
@@ -81,9 +67,70 @@ impl Piece<'_> {
                     .into_iter()
                     .collect()
             }
-        };
-        rays.for_each(|(ray, position)| hit(ray, through_faces(&faces, position.as_dvec2())));
+        }
     }
+
+    /// Where the vertical line through a point meets it.
+    #[inline(always)]
+    pub fn surface_at(&self, position: Vec2) -> Option<Surface> {
+        let surface = match self.convex {
+            _ if self.is_wall() => None,
+            Convex::Triangle { corners, normal } => {
+                let shadow = Shadow::of(corners);
+                shadow.holds(position).then(|| Surface::new(shadow.height_at(position), normal))
+            }
+            _ => self.through_solid(&self.faces(), position),
+        };
+        surface.map(|surface| self.tagged(surface))
+    }
+
+    fn through_solid(&self, faces: &[Face], position: Vec2) -> Option<Surface> {
+        match self.convex {
+            Convex::Curved { pose, shape } => {
+                through_curved(&Squared::of(shape), &pose, self.bounds, position)
+            }
+            _ => through_faces(faces, position.as_dvec2()),
+        }
+    }
+
+    /// Adds the hits that [`surface_at`](Self::surface_at) finds for a raster's rays. It must not be a wall.
+    #[inline]
+    pub fn rasterize(&self, raster: &mut Raster) {
+        if let Convex::Triangle { corners: corners @ [a, b, c], normal } = self.convex {
+            let (shadow, surface) = (Shadow::of(corners), self.tagged(Surface::new(a.y, normal)));
+            return match shadow.sides() {
+                None => {}
+                Some(sides) if a.y == b.y && a.y == c.y => {
+                    raster.add_face(surface, self.bounds, &sides, |_| [a.y + 0.0; 2])
+                }
+                Some(sides) => {
+                    raster.add_face(surface, self.bounds, &sides, |at| [shadow.height_at(at); 2])
+                }
+            };
+        }
+        let faces = self.faces();
+        if let Some((top, sides)) = as_prism(&faces) {
+            return raster
+                .add_face(self.tagged(top), self.bounds, &sides, |_| [top.height, top.underside]);
+        }
+        for (ray, position) in raster.lattice().rays_over(self.bounds) {
+            if let Some(surface) = self.through_solid(&faces, position) {
+                raster.add_hit(ray, self.tagged(surface));
+            }
+        }
+    }
+}
+
+/// The top and the sides of a solid that has only walls between a level top and bottom.
+fn as_prism(faces: &[Face]) -> Option<(Surface, SmallVec<[DVec3; 6]>)> {
+    let (walls, ends): (SmallVec<[&Face; 6]>, SmallVec<[&Face; 6]>) =
+        faces.iter().partition(|face| face.is_wall());
+    let end =
+        |normal: DVec3| ends.iter().find(|face| face.normal == normal).filter(|_| ends.len() == 2);
+    let (top, bottom) = (end(DVec3::Y)?.offset, -end(DVec3::NEG_Y)?.offset);
+    let side = |wall: &&Face| (-wall.normal.xz()).extend(wall.offset - wall.normal.y * top + GRACE);
+    let surface = Surface::new(top as f32, Vec3::Y).with_underside(bottom as f32);
+    Some((surface, walls.iter().map(side).collect()))
 }
 
 fn face_of(plane: &Plane, pose: &Pose) -> Face {
@@ -96,8 +143,7 @@ fn through_faces(faces: &[Face], position: DVec2) -> Option<Surface> {
     /// The top of a half-space that has none.
     const SKY: f64 = 1e15;
     let (mut top, mut bottom, mut normal) = (SKY, -SKY, DVec3::X);
-    let is_wall = |face: &&Face| face.normal.y.abs() < f64::from(UPRIGHT);
-    for face in faces.iter().filter(|face| !is_wall(face)) {
+    for face in faces.iter().filter(|face| !face.is_wall()) {
         let height = face.depth(position) / face.normal.y;
         if face.normal.y < 0.0 {
             bottom = bottom.max(height);
@@ -108,7 +154,7 @@ fn through_faces(faces: &[Face], position: DVec2) -> Option<Surface> {
     let level = if top == SKY { 0.0 } else { top };
     let inside = faces
         .iter()
-        .filter(is_wall)
+        .filter(|face| face.is_wall())
         .all(|face| face.depth(position) - face.normal.y * level >= -GRACE);
     (inside && bottom <= top + GRACE)
         .then(|| Surface::new(top as f32, normal.as_vec3()).with_underside(bottom as f32))
@@ -124,6 +170,9 @@ struct Shadow {
 }
 
 impl Shadow {
+    /// The weight by which a line may miss an edge and still hit.
+    const MARGIN: f64 = 1e-6;
+
     #[inline]
     fn of([first, second, third]: [Vec3; 3]) -> Self {
         let (first, second, third) = (first.as_dvec3(), second.as_dvec3(), third.as_dvec3());
@@ -137,12 +186,31 @@ impl Shadow {
     }
 
     #[inline]
-    fn height_at(&self, position: Vec2) -> Option<f32> {
+    fn weights_at(&self, position: Vec2) -> DVec2 {
         let offset = position.as_dvec2() - self.first.xz();
-        let weights = DVec2::new(self.weights[0].dot(offset), self.weights[1].dot(offset));
-        let is_inside =
-            (weights.x >= -1e-6) & (weights.y >= -1e-6) & (weights.x + weights.y <= 1.0 + 1e-6);
-        is_inside.then(|| (self.first.y + weights.dot(self.rises)) as f32)
+        DVec2::new(self.weights[0].dot(offset), self.weights[1].dot(offset))
+    }
+
+    #[inline]
+    fn holds(&self, position: Vec2) -> bool {
+        let weights = self.weights_at(position);
+        (weights.x >= -Self::MARGIN)
+            & (weights.y >= -Self::MARGIN)
+            & (weights.x + weights.y <= 1.0 + Self::MARGIN)
+    }
+
+    /// The same as three half-planes, if it has an area.
+    #[inline]
+    fn sides(&self) -> Option<[DVec3; 3]> {
+        let [second, third] =
+            self.weights.map(|weight| weight.extend(-weight.dot(self.first.xz())));
+        let first = DVec3::Z - second - third;
+        first.is_finite().then(|| [first, second, third].map(|side| side + DVec3::Z * Self::MARGIN))
+    }
+
+    #[inline]
+    fn height_at(&self, position: Vec2) -> f32 {
+        (self.first.y + self.weights_at(position).dot(self.rises)) as f32
     }
 }
 

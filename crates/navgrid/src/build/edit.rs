@@ -58,8 +58,8 @@ pub struct GridEdit {
     pub(crate) windows: Windows,
     /// What spares the scan of new tiles.
     pub(super) saved: Option<SavedGrid>,
-    /// The columns whose floors or costs have changed, by tile.
-    pub(super) changed: FxHashMap<IVec2, CellRect>,
+    /// Where floors or costs have changed, by tile.
+    pub(super) changed: FxHashMap<IVec2, Window>,
     /// The columns whose geometry has changed, whether or not their floors have.
     pub(super) touched: Vec<CellRect>,
     pub(super) edited_links: FxHashSet<LinkId>,
@@ -196,9 +196,12 @@ impl GridEdit {
         }
     }
 
-    pub(super) fn mark(&mut self, tile: IVec2, columns: CellRect) {
-        let changed = self.changed.entry(tile).or_insert(CellRect::EMPTY);
-        *changed = changed.union(columns.intersection(CellRect::of_tile(tile)));
+    pub(super) fn mark(&mut self, tile: IVec2, window: impl Into<Window>) {
+        let (window, changed) = (window.into(), self.changed.entry(tile).or_insert(Window::EMPTY));
+        *changed = changed.union(Window {
+            columns: window.columns.intersection(CellRect::of_tile(tile)),
+            ..window
+        });
     }
 
     pub(super) fn all_tiles(&self) -> Vec<IVec2> {
@@ -227,11 +230,11 @@ impl GridEdit {
     }
 
     fn mark_zone(&mut self, zone: &Zone) {
-        let columns = zone.columns(&self.next.settings);
+        let (columns, bounds) = (zone.columns(&self.next.settings), zone.bounds());
         let tiles: Vec<IVec2> =
             self.next.floors.within(columns.tiles()).iter().map(|entry| entry.0).collect();
         for tile in tiles {
-            self.mark(tile, columns);
+            self.mark(tile, Window { columns, bottom: bounds.min.y, top: bounds.max.y });
         }
     }
 

@@ -25,7 +25,7 @@ impl GridEdit {
                     != new.floors.get(**tile).map(Arc::as_ptr)
         });
         let mut tiles = Vec::new();
-        for columns in refloored.map(|(_, columns)| columns).chain(&self.touched) {
+        for columns in refloored.map(|(_, window)| &window.columns).chain(&self.touched) {
             let near = columns.grown(margin).tiles();
             tiles.extend(new.floors.within(near).into_iter().map(|(tile, _)| tile));
             tiles.extend(new.found_links.within(near).into_iter().map(|(tile, _)| tile));

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::{edit::GridEdit, grid::Grid};
 use crate::{
     error::InputError,
-    floors::{floor::Floor, layers::FloorsDraft},
+    floors::{draft::FloorsDraft, floor::Floor},
     graph::snapshot::Snapshot,
     lattice::{
         coords::{MAX_COLUMN, TILE_AREA, tile_of},
@@ -167,8 +167,14 @@ impl GridEdit {
         for (tile, mut draft) in std::mem::take(&mut self.drafts) {
             draft.flush(&self.next, tile);
             if let Some(floors) = draft.floors.filter(|_| !draft.changed.is_empty()) {
-                self.next.floors.set(tile, floors.freeze().map(Arc::new));
-                self.mark(tile, draft.changed);
+                let new = floors.freeze().map(Arc::new);
+                let old = self.next.floors.set(tile, new.clone());
+                let is_laid_out_anew =
+                    old.zip(new).is_some_and(|(old, new)| !old.is_laid_out_like(&new));
+                self.mark(
+                    tile,
+                    if is_laid_out_anew { CellRect::of_tile(tile) } else { draft.changed },
+                );
                 rects.push(draft.changed);
             }
         }

@@ -21,8 +21,8 @@ use crate::{
         variants::LiveFilter,
         vary::{carry, in_order, vary, with_tiles},
     },
-    lattice::{bounds::Bounds, rect::CellRect},
-    scan::window::ScanCounts,
+    lattice::bounds::Bounds,
+    scan::window::{ScanCounts, Window},
 };
 
 /// A new grid, and how it came about.
@@ -57,7 +57,7 @@ pub enum Stage {
 enum Jobs {
     Floors(Vec<(IVec2, OnceLock<NewFloors>)>),
     Links(Vec<(IVec2, OnceLock<Option<Arc<[FoundLink]>>>)>),
-    Graphs(Vec<(IVec2, OnceLock<SmallVec<[Option<Arc<Tile>>; 2]>>)>),
+    Graphs(Vec<((IVec2, Window), OnceLock<SmallVec<[Option<Arc<Tile>>; 2]>>)>),
     /// Each gives the links whose ends have moved in its graph.
     Filters(Vec<(LiveFilter, OnceLock<Vec<LinkId>>)>),
 }
@@ -218,7 +218,7 @@ impl GridWork {
                     .map(|window| window.columns.bounds(cell_size, floors.lowest, floors.highest)),
             );
         }
-        if !new.changed.is_empty() {
+        if !new.changed.columns.is_empty() {
             self.edit.next.floors.set(tile, new.floors);
             self.edit.mark(tile, new.changed);
         }
@@ -226,14 +226,22 @@ impl GridWork {
 
     fn begin_graphs(&mut self) -> Jobs {
         self.ground = Aftermath::of_ground(&self.edit, self.counts.columns > 0);
-        Jobs::Graphs(jobs_for(self.plain_aftermath().coords))
+        Jobs::Graphs(jobs_for(self.plain_aftermath().tiles))
     }
 
-    fn derive(&self, coord: IVec2) -> SmallVec<[Option<Arc<Tile>>; 2]> {
+    fn derive(&self, (coord, changed): (IVec2, Window)) -> SmallVec<[Option<Arc<Tile>>; 2]> {
         let grid = &self.edit.next;
         grid.graphs
             .iter()
-            .map(|graph| derive_tile(grid, coord, &graph.access).map(Arc::new))
+            .map(|graph| {
+                derive_tile(
+                    grid,
+                    coord,
+                    &graph.access,
+                    graph.tile(coord).map(|old| (old, changed.heights())),
+                )
+                .map(Arc::new)
+            })
             .collect()
     }
 
@@ -258,7 +266,7 @@ impl GridWork {
                 next,
                 old,
                 old.access.clone(),
-                &aftermath.coords,
+                &aftermath.coords(),
                 tiles,
                 &aftermath.disturbed,
             );
@@ -299,7 +307,7 @@ impl GridWork {
             };
             let aftermath = self.ground.with_gates(next, edited_gates, &old.access);
             let mut graph;
-            (graph, moved) = carry(next, old, &aftermath.coords, &aftermath.disturbed);
+            (graph, moved) = carry(next, old, &aftermath.tiles, &aftermath.disturbed);
             aftermath.mark(&mut graph);
             graph
         });
@@ -346,7 +354,7 @@ impl GridWork {
     fn changed_boxes(&self) -> Vec<Bounds> {
         let mut changed: Vec<_> = self.edit.changed.iter().collect();
         changed.sort_unstable_by_key(|(tile, _)| (tile.y, tile.x));
-        let with_heights = |(tile, columns): (&IVec2, &CellRect)| {
+        let with_heights = |(tile, Window { columns, .. }): (&IVec2, &Window)| {
             let of = |grid: &Snapshot| {
                 let floors = grid.floors.get(*tile)?;
                 Some(columns.grown(1).bounds(

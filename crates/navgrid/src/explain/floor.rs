@@ -86,7 +86,7 @@ impl GraphView<'_> {
             let ground = filter.ground(window);
             let levels = window
                 .cells()
-                .flat_map(|column| columns.at(column).iter().map(move |level| (column, level)));
+                .flat_map(|column| columns.at(column).map(move |level| (column, level)));
             let reports = levels.map(|(column, level)| {
                 let report = FloorReport {
                     slope: slope_of(&level.surface),
@@ -95,7 +95,7 @@ impl GraphView<'_> {
                     collider: Some(level.surface.collider),
                     ..self.report(&ground, column, level.surface.height, level.surface.area)
                 };
-                match filter.refusal_at(level) {
+                match filter.refusal_at(&level) {
                     Some((refusal, culprit)) => FloorReport {
                         cell: None,
                         lock: None,
@@ -136,13 +136,13 @@ impl GraphView<'_> {
             .column(column)
             .find(|floor| floor.height() == height)
             .map(|floor| Cell(floor.key()));
-        let span = ground.nearest(column, height, 0.0).map(|index| &ground.spans[index]);
+        let span = ground.nearest(column, height, 0.0).map(|index| ground.verdict(index));
         let stored = (self.grid.floors.get(tile_of(column))).is_some_and(|floors| {
             floors.column(column).any(|node| floors.heights.get(node) == height)
         });
         let refusal = match span {
             None => Refusal::LowCeiling,
-            Some(span) => span.refusal.unwrap_or(if stored {
+            Some(verdict) => verdict.map(|verdict| verdict.0).unwrap_or(if stored {
                 Refusal::Impassable
             } else {
                 Refusal::NotScanned
@@ -167,7 +167,7 @@ impl GraphView<'_> {
             } else {
                 refusal
             }),
-            culprit: span.and_then(|span| span.culprit),
+            culprit: span.flatten().and_then(|verdict| verdict.1),
         }
     }
 }

@@ -11,8 +11,8 @@ use crate::{
     query::view::GridView,
     scan::{
         clearance::Body,
-        columns::tidy,
         geometry::{BodyProbe, DownRay, Surface},
+        raster::tidy,
     },
 };
 
@@ -81,7 +81,7 @@ impl GraphView<'_> {
                 floors.column(column).map(|node| Surface::new(floors.heights.get(node), Vec3::Y)),
             );
         }
-        surfaces.retain_mut(|surface| tidy(surface, &self.grid.settings));
+        surfaces.retain_mut(|surface| tidy(surface, self.grid.settings.two_sided));
         surfaces
     }
 }

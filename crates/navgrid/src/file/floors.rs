@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     error::InputError,
     floors::{
-        layers::{FloorRecord, Floors, FloorsDraft, LayerNudge, pass},
+        draft::FloorsDraft,
+        layers::{FloorRecord, Floors, pass},
         nudge::Nudge,
     },
     lattice::coords::{ROW, TILE_AREA, layer_of, local_of, node_of},
@@ -76,10 +77,13 @@ fn nodes(counts: &[u16]) -> Vec<u32> {
 
 impl FloorLists {
     pub fn of(floors: &Floors, profiles: usize) -> Self {
-        let counts: Vec<u16> =
-            (0..TILE_AREA).map(|index| floors.column(column_at(index)).count() as u16).collect();
-        let (nodes, mut trend, mut lists) =
-            (nodes(&counts), Trend::default(), Self { counts, ..Self::default() });
+        let columns: Vec<Vec<u32>> =
+            (0..TILE_AREA).map(|index| floors.column(column_at(index)).collect()).collect();
+        let counts: Vec<u16> = columns.iter().map(|nodes| nodes.len() as u16).collect();
+        // A file goes by rank, even if the tile has bands.
+        let own = |node: u32| columns[node as usize % TILE_AREA][layer_of(node) as usize];
+        let nodes: Vec<u32> = nodes(&counts).into_iter().map(own).collect();
+        let (mut trend, mut lists) = (Trend::default(), Self { counts, ..Self::default() });
         for &node in &nodes {
             let (height, area) = (floors.heights.get(node), floors.areas.get(node).to_bits());
             lists.heights.push(match in_parts(height).map(|parts| parts - trend.expected()) {
@@ -159,32 +163,22 @@ impl FloorLists {
         let areas = self.areas.iter().flat_map(|&(length, area)| {
             std::iter::repeat_n(Area::from_bits(area), length as usize)
         });
-        let (mut draft, mut nudges) = (FloorsDraft::of(None, profiles), self.nudges.iter());
-        draft.add_layers(self.nodes() as usize / TILE_AREA);
-        for (index, ((&node, height), area)) in nodes.iter().zip(heights).zip(areas).enumerate() {
+        let (mut draft, mut nudges) = (FloorsDraft::new(profiles), self.nudges.iter());
+        for (index, ((&node, &height), area)) in nodes.iter().zip(&heights).zip(areas).enumerate() {
             let mut record = FloorRecord::new(height, area);
             (0..profiles).for_each(|profile| {
                 record.passes[profile] |= self.passes[profile * nodes.len() + index]
             });
-            if draft.set_node(node, &record).is_some_and(|below| below > height) {
+            if draft.push(local_of(node), &record).is_some_and(|below| below > height) {
                 return Err(InputError::new("floors", "of a column are not in order"));
             }
         }
         for (index, _) in
             self.passes.iter().enumerate().filter(|(_, bits)| **bits & pass::NUDGED != 0)
         {
-            let (node, nudge) = (
-                nodes[index % nodes.len()],
-                nudges.next().copied().map(Nudge::from_bytes).unwrap_or_default(),
-            );
-            draft.set_nudges(
-                local_of(node),
-                &[LayerNudge {
-                    layer: layer_of(node),
-                    profile: (index / nodes.len()) as u8,
-                    nudge,
-                }],
-            );
+            let (floor, profile) = (index % nodes.len(), index / nodes.len());
+            let nudge = nudges.next().copied().map(Nudge::from_bytes).unwrap_or_default();
+            draft.add_nudge(local_of(nodes[floor]), heights[floor], profile, nudge);
         }
         draft.freeze().ok_or_else(|| InputError::new("floors", "are missing"))
     }

@@ -1,10 +1,8 @@
 //! What a scan or a tile map says of one tile, before any cost is laid over it.
 
-use std::{collections::BTreeMap, mem::replace};
-
 use glam::IVec2;
 
-use super::{floor::Floor, heights::Heights, nudge::Nudge, packed::Packed};
+use super::{bands::Bands, heights::Heights, nudge::Nudge, packed::Packed};
 use crate::{
     lattice::{
         bits::row_bits,
@@ -43,24 +41,17 @@ impl FloorRecord {
 /// A node and a profile.
 type NudgeKey = (u32, u8);
 
-/// The nudge of one profile on one layer of a column.
-#[derive(Clone, Copy, Debug)]
-pub struct LayerNudge {
-    pub layer: u32,
-    pub profile: u8,
-    pub nudge: Nudge,
-}
-
-/// The floors of a tile in dense layers. A column's lowest floor is in layer 0.
+/// The floors of a tile in dense layers. A column's lowest floor is in layer 0, unless the tile has `bands`.
 #[derive(Debug)]
 pub struct Floors {
     pub layers: u32,
+    pub bands: Bands,
     pub heights: Heights,
     pub areas: Packed<Area>,
     /// For each profile.
-    passes: Box<[Packed<u8>]>,
+    pub(super) passes: Box<[Packed<u8>]>,
     /// Sorted.
-    nudges: Box<[(NudgeKey, Nudge)]>,
+    pub(super) nudges: Box<[(NudgeKey, Nudge)]>,
     pub lowest: f32,
     pub highest: f32,
 }
@@ -95,7 +86,7 @@ impl Floors {
     pub fn column(&self, column: IVec2) -> impl Iterator<Item = u32> {
         (0..self.layers)
             .map(move |layer| node_of(column, layer))
-            .take_while(|node| self.passes[0].get(*node) & pass::PRESENT != 0)
+            .filter(|node| self.passes[0].get(*node) & pass::PRESENT != 0)
     }
 
     /// Whether any floor in these columns, which are some of its own, has this area.
@@ -132,6 +123,7 @@ impl Floors {
                 heights: self.heights.clone(),
                 areas: self.areas.clone(),
                 nudges: Box::default(),
+                bands: Bands::default(),
                 ..*self
             },
             changed,
@@ -145,180 +137,7 @@ impl Floors {
             + size_of_val(&*self.passes)
             + self.passes.iter().map(Packed::heap_bytes).sum::<usize>()
             + size_of_val(&*self.nudges)
-    }
-}
-
-/// [`Floors`] in a form that can be written to.
-#[derive(Clone)]
-pub struct FloorsDraft {
-    heights: Vec<f32>,
-    areas: Vec<Area>,
-    /// For each profile.
-    passes: Vec<Vec<u8>>,
-    nudges: BTreeMap<NudgeKey, Nudge>,
-}
-
-fn unpack<T>(nodes: usize, row: impl Fn(usize) -> [T; ROW]) -> Vec<T> {
-    (0..nodes / ROW).map(row).collect::<Vec<_>>().into_flattened()
-}
-
-impl FloorsDraft {
-    pub fn of(floors: Option<&Floors>, profiles: usize) -> Self {
-        let Some(floors) = floors else {
-            let passes = vec![Vec::new(); profiles];
-            return Self {
-                heights: Vec::new(),
-                areas: Vec::new(),
-                passes,
-                nudges: BTreeMap::new(),
-            };
-        };
-        let passes = |profile: usize| {
-            let packed = floors.passes.get(profile);
-            unpack(floors.nodes(), |row| packed.map_or([0; ROW], |packed| packed.row(row)))
-        };
-        Self {
-            heights: unpack(floors.nodes(), |row| floors.heights.row(row)),
-            areas: unpack(floors.nodes(), |row| floors.areas.row(row)),
-            passes: (0..profiles).map(passes).collect(),
-            nudges: floors.nudges.iter().copied().collect(),
-        }
-    }
-
-    /// Gives a column these floors, with no passes yet, unless it has them. Says whether it had not.
-    #[inline]
-    pub fn set_ground(&mut self, column: IVec2, floors: &[Floor]) -> bool {
-        let node = |layer: usize| node_of(column, layer as u32) as usize;
-        let has_floor =
-            |layer: usize| self.passes[0].get(node(layer)).is_some_and(|bits| *bits != 0);
-        let has = |(layer, floor): (usize, &Floor)| {
-            has_floor(layer)
-                && self.heights[node(layer)] == floor.height
-                && self.areas[node(layer)] == floor.area
-        };
-        if floors.iter().enumerate().all(has) && !has_floor(floors.len()) {
-            return false;
-        }
-        self.set_column(
-            column,
-            floors.iter().map(|floor| FloorRecord::new(floor.height, floor.area)),
-        )
-    }
-
-    #[cold]
-    pub fn add_layers(&mut self, layers: usize) {
-        self.heights.resize(layers * TILE_AREA, 0.0);
-        self.areas.resize(layers * TILE_AREA, Area::PLAIN);
-        self.passes.iter_mut().for_each(|passes| passes.resize(layers * TILE_AREA, 0));
-    }
-
-    /// Writes one floor in a layer that it has, and gives the height of the one below.
-    #[inline]
-    pub fn set_node(&mut self, node: u32, floor: &FloorRecord) -> Option<f32> {
-        let node = node as usize;
-        (self.heights[node], self.areas[node]) = (floor.height, floor.area);
-        self.passes.iter_mut().zip(floor.passes).for_each(|(passes, bits)| passes[node] = bits);
-        Some(self.heights[node.checked_sub(TILE_AREA)?])
-    }
-
-    /// Replaces a column's floors, lowest first, and says whether that changed anything.
-    #[inline]
-    pub fn set_column(
-        &mut self,
-        column: IVec2,
-        floors: impl ExactSizeIterator<Item = FloorRecord>,
-    ) -> bool {
-        if self.heights.len() < floors.len() * TILE_AREA {
-            self.add_layers(floors.len());
-        }
-        let (mut node, mut changed) = (node_of(column, 0) as usize, false);
-        for floor in floors {
-            changed |= replace(&mut self.heights[node], floor.height) != floor.height;
-            changed |= replace(&mut self.areas[node], floor.area) != floor.area;
-            for (passes, bits) in self.passes.iter_mut().zip(floor.passes) {
-                changed |= replace(&mut passes[node], bits) != bits;
-            }
-            node += TILE_AREA;
-        }
-        while self.passes[0].get(node).is_some_and(|bits| *bits != 0) {
-            self.passes.iter_mut().for_each(|passes| passes[node] = 0);
-            (node, changed) = (node + TILE_AREA, true);
-        }
-        changed
-    }
-
-    /// Sets the nudges that go with a column's new floors, and says whether any has moved.
-    pub fn set_nudges(&mut self, column: IVec2, nudges: &[LayerNudge]) -> bool {
-        nudges.iter().fold(false, |changed, LayerNudge { layer, profile, nudge }| {
-            changed
-                | (self.nudges.insert((node_of(column, *layer), *profile), *nudge) != Some(*nudge))
-        })
-    }
-
-    /// Packs the draft, or gives `None` if it has no floor.
-    pub fn freeze(&self) -> Option<Floors> {
-        let rows = self.passes[0].as_chunks::<ROW>().0.iter();
-        let mut present: Vec<u32> =
-            rows.map(|row| row_bits(|x| row[x] & pass::PRESENT != 0)).collect();
-        let layers = present.iter().rposition(|row| *row != 0)? / ROW + 1;
-        present.truncate(layers * ROW);
-        let nodes = ..layers * TILE_AREA;
-        let (heights, lowest, highest) = Heights::new(&self.heights[nodes], &present);
-        let is_used = |((node, profile), _): &(NudgeKey, Nudge)| {
-            let passes = self.passes.get(usize::from(*profile));
-            passes
-                .and_then(|passes| passes.get(*node as usize))
-                .is_some_and(|bits| bits & pass::NUDGED != 0)
-        };
-        let packed = |passes: &Vec<u8>| Packed::new(&passes[nodes], std::iter::repeat(u32::MAX));
-        Some(Floors {
-            nudges: self.nudges.iter().map(|(key, nudge)| (*key, *nudge)).filter(is_used).collect(),
-            layers: layers as u32,
-            lowest,
-            highest,
-            heights,
-            areas: Packed::new(&self.areas[nodes], present),
-            passes: self.passes.iter().map(packed).collect(),
-        })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn floors(heights: &[f32]) -> Vec<FloorRecord> {
-        heights.iter().map(|height| FloorRecord::new(*height, Area::PLAIN)).collect()
-    }
-
-    #[test]
-    fn a_draft_survives_being_frozen() {
-        let (mut draft, mut records) = (FloorsDraft::of(None, 2), floors(&[1.0, 4.0]));
-        (records[1].area, records[1].passes[1]) = (Area::named("road"), pass::WALKABLE);
-        draft.set_column(IVec2::X, records.iter().copied());
-        draft.set_column(IVec2::Y, floors(&[2.0]).iter().copied());
-        let frozen = draft.freeze().unwrap();
-        assert_eq!((frozen.layers, frozen.lowest, frozen.highest), (2, 1.0, 4.0));
-        assert!(frozen.column(IVec2::X).eq([1, 1025]) && frozen.column(IVec2::Y).eq([32]));
-        assert_eq!(frozen.passes(1).get(1025), pass::WALKABLE);
-        assert!(!FloorsDraft::of(Some(&frozen), 2).set_column(IVec2::X, records.iter().copied()));
-    }
-
-    #[test]
-    fn only_a_difference_counts_as_a_change() {
-        let mut draft = FloorsDraft::of(None, 2);
-        assert!(draft.set_column(IVec2::X, floors(&[0.0, 3.0]).iter().copied()));
-        assert!(!draft.set_column(IVec2::X, floors(&[0.0, 3.0]).iter().copied()));
-        assert!(draft.set_column(IVec2::X, floors(&[0.0]).iter().copied()));
-    }
-
-    #[test]
-    fn emptied_layers_are_dropped() {
-        let mut draft = FloorsDraft::of(None, 2);
-        draft.set_column(IVec2::X, floors(&[0.0, 3.0]).iter().copied());
-        draft.set_column(IVec2::X, floors(&[0.0]).iter().copied());
-        assert_eq!(draft.freeze().unwrap().layers, 1);
-        draft.set_column(IVec2::X, [].into_iter());
-        assert!(draft.freeze().is_none());
+            + size_of_val(&*self.bands.list)
+            + size_of_val(&*self.bands.counts)
     }
 }

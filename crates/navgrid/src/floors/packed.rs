@@ -1,5 +1,7 @@
 //! A value for each node of a tile, stored once for each run of nodes that agree.
 
+use std::ops::Range;
+
 use crate::lattice::{
     bits::{bits_of, row_bits},
     coords::{ROW, TILE_BITS},
@@ -52,6 +54,44 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
             [only] => Self::Uniform(only),
             _ => Self::Runs { rows: rows.into(), values: runs.into() },
         }
+    }
+
+    /// Some rows of each of several tables, one after another, with their values mapped.
+    pub fn joined<'a>(
+        parts: impl IntoIterator<Item = (&'a Self, Range<usize>, impl Fn(T) -> T)>,
+    ) -> Self
+    where
+        T: 'a,
+    {
+        let (mut rows, mut runs) = (Vec::new(), Vec::new());
+        for (part, taken, map) in parts.into_iter().filter(|part| !part.1.is_empty()) {
+            let (before, mut kept) = (runs.len() as u32, 0..1);
+            match part {
+                Self::Uniform(_) => rows.extend(taken.map(|_| RowIndex { starts: 0, before })),
+                Self::Runs { rows: own, .. } => {
+                    let (first, last) = (own[taken.start].before, own[taken.end - 1]);
+                    rows.extend(
+                        own[taken]
+                            .iter()
+                            .map(|row| RowIndex { before: row.before - first + before, ..*row }),
+                    );
+                    kept = first as usize..(last.before + last.starts.count_ones()) as usize + 1;
+                }
+            }
+            runs.extend(part.values()[kept].iter().map(|value| map(*value)));
+        }
+        match runs.first() {
+            Some(first) if runs.iter().any(|value| value != first) => {
+                Self::Runs { rows: rows.into(), values: runs.into() }
+            }
+            only => Self::Uniform(only.copied().unwrap_or_default()),
+        }
+    }
+
+    /// This table of so many rows in `all`, with those of a `part` in place of some.
+    pub fn spliced(&self, all: usize, rows: Range<usize>, part: &Self) -> Self {
+        let parts = [(self, 0..rows.start), (part, 0..rows.len()), (self, rows.end..all)];
+        Self::joined(parts.map(|(table, rows)| (table, rows, |value| value)))
     }
 
     #[inline]
@@ -121,6 +161,22 @@ mod tests {
     fn unread_nodes_add_no_value_of_their_own() {
         let values: Vec<u8> = (0..64).collect();
         assert_eq!(Packed::new(&values, [1 << 31, 0b101]).values(), [31, 32, 34]);
+    }
+
+    #[test]
+    fn rows_that_are_spliced_again_and_again_come_back_and_leave_little_behind() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut values = vec![0_u8; 8 * ROW];
+        let mut packed = Packed::new(&values, [!0; 8]);
+        for _ in 0..500 {
+            let (first, kinds) = (random.usize(..8), random.u8(1..4));
+            let rows = first..random.usize(first..=8);
+            let part = &mut values[rows.start * ROW..rows.end * ROW];
+            part.fill_with(|| 5 + random.u8(..kinds));
+            packed = packed.spliced(8, rows, &Packed::new(part, [!0; 8]));
+            assert!((0..).zip(&values).all(|(node, value)| packed.get(node) == *value));
+            assert!(packed.values().len() <= Packed::new(&values, [!0; 8]).values().len() + 16);
+        }
     }
 
     #[test]

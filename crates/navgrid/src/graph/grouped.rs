@@ -35,6 +35,22 @@ impl<T: Copy> Grouped<T> {
         Self { starts: starts.into(), items }
     }
 
+    /// Some owners of each of several lists, one after another, with their items mapped.
+    pub fn joined<'a>(parts: impl Iterator<Item = (&'a Self, Range<u32>, impl Fn(T) -> T)>) -> Self
+    where
+        T: 'a,
+    {
+        let (mut starts, mut items) = (vec![0], Vec::new());
+        for (part, owners, map) in parts.filter(|part| !part.1.is_empty()) {
+            let own = part.range(owners.start).start..part.range(owners.end - 1).end;
+            starts.extend(
+                owners.map(|owner| (part.range(owner).end - own.start + items.len()) as u32),
+            );
+            items.extend(part.items[own].iter().map(|item| map(*item)));
+        }
+        Self { starts: starts.into(), items: items.into() }
+    }
+
     #[inline]
     pub fn range(&self, owner: u32) -> Range<usize> {
         match self.starts.get(owner as usize..) {

@@ -1,6 +1,9 @@
 //! A tile with one ring of its neighbours' columns, costed and joined up for one profile.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use glam::{IVec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -9,6 +12,7 @@ use super::{
     access::Access,
     cell_point::ONE,
     passage::{Passage, Spoke},
+    sections::Section,
     snapshot::Snapshot,
     tile::flag,
 };
@@ -28,8 +32,16 @@ use crate::{
 const SIDE: usize = ROW + 2;
 const AREA: usize = SIDE * SIDE;
 
+/// The most by which two floors that join can differ.
+pub fn max_rise(grid: &Snapshot, access: &Access) -> f32 {
+    let body = &grid.settings.profiles[access.profile];
+    body.step + grid.settings.cell_size * body.gradient() + 0.05
+}
+
 pub struct Halo {
     columns: CellRect,
+    /// The layer that its tables start with. Those in `shifts` are counted from there.
+    base: u32,
     passes: Vec<u8>,
     heights: Vec<f32>,
     /// By index.
@@ -42,22 +54,22 @@ pub struct Halo {
 }
 
 impl Halo {
-    pub fn new(grid: &Snapshot, coord: IVec2, access: &Access) -> Self {
-        let mut halo = Self::gather(grid, coord, access);
-        halo.lay_zones(grid, access);
+    pub fn new(grid: &Snapshot, coord: IVec2, access: &Access, section: Section) -> Self {
+        let mut halo = Self::gather(grid, coord, access, section);
+        halo.lay_zones(grid, access, section);
         for (word, cost) in halo.words.iter_mut().zip(&halo.costs) {
             *word = if cost.is_finite() { flag::OPEN } else { 0 };
         }
-        let body = &grid.settings.profiles[access.profile];
-        halo.join_edges(body.step + grid.settings.cell_size * body.gradient() + 0.05);
+        halo.join_edges(max_rise(grid, access));
         halo.join_quads();
         halo
     }
 
     /// The middle tile's part of one of the halo's tables, by node.
-    pub fn inside<T: Copy>(table: &[T], layers: u32) -> Vec<T> {
-        let mut nodes = Vec::with_capacity(layers as usize * ROW * ROW);
-        for layer in table.chunks(AREA).take(layers as usize) {
+    pub fn inside<T: Copy>(&self, table: &[T], layers: &Range<u32>) -> Vec<T> {
+        let mut nodes = Vec::with_capacity(layers.len() * ROW * ROW);
+        for layer in table.chunks(AREA).skip((layers.start - self.base) as usize).take(layers.len())
+        {
             layer
                 .chunks(SIDE)
                 .skip(1)
@@ -68,28 +80,36 @@ impl Halo {
     }
 
     /// The node at an index, if that lies in the middle tile.
-    fn node_at(index: usize) -> Option<u32> {
+    fn node_at(&self, index: usize) -> Option<u32> {
         let local = IVec2::new((index % SIDE) as i32, (index / SIDE % SIDE) as i32) - 1;
-        (local >> TILE_BITS == IVec2::ZERO).then(|| node_of(local, (index / AREA) as u32))
+        (local >> TILE_BITS == IVec2::ZERO)
+            .then(|| node_of(local, self.base + (index / AREA) as u32))
     }
 
     /// The layer in each direction of the middle tile's nodes that shift layer, sorted by node.
     pub fn shifts(&self) -> Box<[(u32, [u16; STEPS.len()])]> {
-        let inside = self
-            .shifts
-            .iter()
-            .filter_map(|(index, layers)| Some((Self::node_at(*index)?, *layers)));
+        let inside = self.shifts.iter().filter_map(|(index, layers)| {
+            Some((self.node_at(*index)?, layers.map(|layer| layer + self.base as u16)))
+        });
         let mut shifts: Box<[_]> = inside.collect();
         shifts.sort_unstable_by_key(|shift| shift.0);
         shifts
     }
 
-    fn gather(grid: &Snapshot, coord: IVec2, access: &Access) -> Self {
+    fn gather(grid: &Snapshot, coord: IVec2, access: &Access, section: Section) -> Self {
         let (columns, profile) = (CellRect::of_tile(coord).grown(1), access.profile);
         let tiles = grid.floors.within(columns.tiles());
-        let len = AREA * tiles.iter().map(|(_, floors)| floors.layers as usize).max().unwrap_or(0);
+        let layers = || {
+            tiles
+                .iter()
+                .map(|(_, floors)| section.layers(floors))
+                .filter(|layers| !layers.is_empty())
+        };
+        let base = layers().map(|layers| layers.start).min().unwrap_or(0);
+        let len = AREA * layers().map(|layers| (layers.end - base) as usize).max().unwrap_or(0);
         let mut halo = Self {
             columns,
+            base,
             passes: vec![0; len],
             heights: vec![0.0; len],
             nudges: BTreeMap::new(),
@@ -106,13 +126,14 @@ impl Halo {
             last.1
         };
         for (coord, floors) in tiles {
-            let part = columns.intersection(CellRect::of_tile(coord));
-            for (layer, z) in (0..floors.layers)
+            let (part, layers) =
+                (columns.intersection(CellRect::of_tile(coord)), section.layers(floors));
+            for (layer, z) in (layers.clone())
                 .flat_map(|layer| (part.min.y..part.max.y + 1).map(move |z| (layer, z)))
             {
                 let first = part.min.with_y(z);
                 let (node, index) =
-                    (node_of(first, layer), layer as usize * AREA + columns.index(first));
+                    (node_of(first, layer), (layer - base) as usize * AREA + columns.index(first));
                 if part.min.x == part.max.x {
                     let ground = ([floors.heights.get(node)], [cost_of(floors.areas.get(node))]);
                     halo.copy(index, [floors.passes(profile).get(node)], ground);
@@ -131,9 +152,11 @@ impl Halo {
             }
             for (node, nudge) in floors.nudges_of(profile) {
                 let column = (coord << TILE_BITS) + local_of(node);
-                if part.contains(column) {
-                    halo.nudges
-                        .insert(layer_of(node) as usize * AREA + columns.index(column), nudge);
+                if part.contains(column) && layers.contains(&layer_of(node)) {
+                    halo.nudges.insert(
+                        (layer_of(node) - base) as usize * AREA + columns.index(column),
+                        nudge,
+                    );
                 }
             }
         }
@@ -157,14 +180,15 @@ impl Halo {
     }
 
     /// Multiplies each floor's cost by that of the costliest zone over it.
-    fn lay_zones(&mut self, grid: &Snapshot, access: &Access) {
+    fn lay_zones(&mut self, grid: &Snapshot, access: &Access, section: Section) {
         let (cell_size, body) = (grid.settings.cell_size, &grid.settings.profiles[access.profile]);
         let mut costliest: Vec<f32> = Vec::new();
         for (zone, _) in
             grid.zones_near(self.columns, body).filter(|(_, lock)| access.is_stopped_by(*lock))
         {
             let columns = zone.columns(&grid.settings).intersection(self.columns);
-            if columns.is_empty() {
+            let reach = zone.height / 2.0 + body.height + 2.0 * cell_size;
+            if columns.is_empty() || !section.meets(zone.center.y - reach, zone.center.y + reach) {
                 continue;
             }
             costliest.resize(self.costs.len(), 0.0);
@@ -188,16 +212,20 @@ impl Halo {
         }
     }
 
-    /// Edges between two columns never cross, so the nth from below on each side are one edge.
+    /// Edges between two columns never cross, so they are paired from below as their heights allow.
     /// Each side has its say, which keeps tiles that were scanned at different times safe.
     fn join_edges(&mut self, max_rise: f32) {
         for (direction, stride) in [(EAST, 1), (SOUTH, SIDE)] {
             // Nearly all edges stay in their layer, and those are joined many at a time.
             let mut is_odd = [0_u8; AREA];
-            for passes in self.passes.chunks(AREA) {
-                for (odd, (from, to)) in is_odd.iter_mut().zip(passes.iter().zip(&passes[stride..]))
-                {
-                    *odd |= (from >> direction ^ to >> opposite(direction)) & 1;
+            for (passes, heights) in
+                self.passes.chunks_exact(AREA).zip(self.heights.chunks_exact(AREA))
+            {
+                for from in 0..AREA - stride {
+                    let (own, other) =
+                        (passes[from] >> direction, passes[from + stride] >> opposite(direction));
+                    let is_far = (heights[from] - heights[from + stride]).abs() > max_rise;
+                    is_odd[from] |= (own ^ other | own & u8::from(is_far)) & 1;
                 }
             }
             let is_inside = |column: usize| direction == SOUTH || column % SIDE != SIDE - 1;
@@ -208,14 +236,11 @@ impl Halo {
             }
             for first in (0..self.passes.len()).step_by(AREA) {
                 let layer = first..first + AREA;
-                let (passes, words, heights) =
-                    (&self.passes[layer.clone()], &self.words[layer.clone()], &self.heights[layer]);
+                let (passes, words) = (&self.passes[layer.clone()], &self.words[layer]);
                 let mut is_joined = [0; AREA];
                 for from in 0..AREA - stride {
                     let is_open = words[from] & words[from + stride] & flag::OPEN != 0;
-                    let is_near = (heights[from] - heights[from + stride]).abs() <= max_rise;
-                    is_joined[from] =
-                        passes[from] >> direction & !is_odd[from] & u8::from(is_open & is_near);
+                    is_joined[from] = passes[from] >> direction & !is_odd[from] & u8::from(is_open);
                 }
                 self.allow_in_layer(first, stride, direction, &is_joined[..AREA - stride]);
             }
@@ -227,13 +252,15 @@ impl Halo {
     fn join_column(&mut self, column: usize, direction: Direction, stride: usize, max_rise: f32) {
         let (mut from, mut to) = (column, column + stride);
         while from.max(to) < self.passes.len() {
-            if self.passes[from] & 1 << direction == 0 {
+            let rise = self.heights[to] - self.heights[from];
+            let [leaves, arrives] = [(from, direction), (to, opposite(direction))]
+                .map(|(end, way)| self.passes[end] & 1 << way != 0);
+            if !leaves || arrives && rise > max_rise {
                 from += AREA;
-            } else if self.passes[to] & 1 << opposite(direction) == 0 {
+            } else if !arrives || rise < -max_rise {
                 to += AREA;
             } else {
-                let is_open = self.words[from] & self.words[to] & flag::OPEN != 0;
-                if is_open && (self.heights[from] - self.heights[to]).abs() <= max_rise {
+                if self.words[from] & self.words[to] & flag::OPEN != 0 {
                     self.allow(from, to, direction);
                 }
                 (from, to) = (from + AREA, to + AREA);
@@ -336,8 +363,9 @@ impl Halo {
             let sides = directions_in(self.words[index] as u8 & STRAIGHT_MOVES);
             indices.extend(sides.filter_map(|side| self.beside(index, side)));
         }
-        let inside = indices.into_iter().filter_map(|index| Some((Self::node_at(index)?, index)));
-        inside.map(|(node, index)| (node, self.lay_passage(index, leeway, cell_size))).collect()
+        let inside =
+            |index: usize| Some((self.node_at(index)?, self.lay_passage(index, leeway, cell_size)));
+        indices.into_iter().filter_map(inside).collect()
     }
 
     fn lay_passage(&mut self, index: usize, leeway: f32, cell_size: f32) -> Passage {
@@ -380,7 +408,7 @@ mod tests {
     use crate::{Footprint, Grid, Zone, ZoneId, fixtures::*, lattice::direction::*};
 
     fn halo(grid: &Grid) -> Halo {
-        Halo::new(&grid.0, IVec2::ZERO, &graph(grid).access)
+        Halo::new(&grid.0, IVec2::ZERO, &graph(grid).access, Section::default())
     }
 
     fn index(x: i32, z: i32) -> usize {
@@ -397,7 +425,7 @@ mod tests {
     #[test]
     fn moves_lead_into_the_ring_of_the_next_tile() {
         let halo = halo(&field(33, 2, |_, _| '.'));
-        let node = |direction| Halo::node_at(halo.beside(index(31, 0), direction).unwrap());
+        let node = |direction| halo.node_at(halo.beside(index(31, 0), direction).unwrap());
         assert_eq!([SOUTH_WEST, SOUTH_EAST].map(node), [Some(62), None]);
         assert_ne!(halo.words[index(31, 0)] as u8 & move_bit(SOUTH_EAST), 0);
     }

@@ -6,7 +6,7 @@
 
 use glam::I8Vec2;
 
-use super::grouped::Grouped;
+use super::{grouped::Grouped, stack::Cut};
 use crate::{
     floors::packed::Packed,
     lattice::{
@@ -99,6 +99,8 @@ pub struct Mesh {
     /// By side of the tile, in order along each opening.
     pub borders: Grouped<BorderEdge>,
     pub piece_count: u32,
+    /// The start of each stretch of layers, if its floors have bands.
+    pub cuts: Box<[Cut]>,
 }
 
 impl Mesh {
@@ -160,5 +162,6 @@ impl Mesh {
             + self.portals.heap_bytes()
             + self.notches.heap_bytes()
             + self.borders.heap_bytes()
+            + size_of_val(&*self.cuts)
     }
 }

@@ -30,10 +30,12 @@ pub mod variants;
 pub mod vary;
 
 pub mod seams;
+pub mod sections;
 pub mod shortcuts;
 pub mod slide;
 pub mod snap;
 pub mod snapshot;
+pub mod stack;
 pub mod stops;
 pub mod tile;
 pub mod trace;

@@ -9,10 +9,13 @@ use super::{
     grouped::Grouped,
     mesh::{BorderEdge, Mesh, Notch, Polygon, Portal},
     outline::Outline,
-    tile::{Tile, flag},
+    tile::{Tile, flag, open_rows},
 };
 use crate::{
-    floors::packed::Packed,
+    floors::{
+        bands::{nodes_of, rows_of},
+        packed::Packed,
+    },
     lattice::{
         bits::row_bits,
         coords::{ROW, TILE_SIDE, layer_of, local_of, node_of},
@@ -48,7 +51,9 @@ struct Contact {
 
 struct Partition<'t> {
     tile: &'t Tile,
-    polygon_of: Vec<u32>,
+    layers: Range<u32>,
+    /// From the first of those layers on.
+    polygons: Vec<u32>,
     drafts: Vec<Draft>,
     /// In pairs that face each other. Each of these lists gives its items' owners.
     portals: Vec<(u32, Portal)>,
@@ -59,11 +64,14 @@ struct Partition<'t> {
     contacts: Vec<Contact>,
 }
 
-/// `open` has the open nodes of each row of each layer.
-pub fn partition(tile: &Tile, open: &[u32]) -> Mesh {
+/// The mesh of some layers, which no move within the tile leaves. Its `polygon_of` starts with them.
+pub fn partition(tile: &Tile, layers: Range<u32>) -> Mesh {
+    let (nodes, first_row) = (nodes_of(&layers), rows_of(&layers).start);
+    let open: Vec<u32> = open_rows(&tile.words[nodes.clone()]).collect();
     let mut partition = Partition {
         tile,
-        polygon_of: vec![NONE; tile.words.len()],
+        layers,
+        polygons: vec![NONE; nodes.len()],
         drafts: Vec::with_capacity(16),
         portals: Vec::with_capacity(32),
         borders: Vec::with_capacity(16),
@@ -76,7 +84,7 @@ pub fn partition(tile: &Tile, open: &[u32]) -> Mesh {
         for row in (z..open.len()).step_by(ROW) {
             let mut left = open[row];
             while left != 0 {
-                let first = (row * ROW) as u32 + left.trailing_zeros();
+                let first = ((first_row + row) * ROW) as u32 + left.trailing_zeros();
                 let stretch = partition.stretch_from(first);
                 left &= u32::MAX << ((stretch.end - 1) % ROW as u32) << 1;
                 if !partition.runs_on(first, WEST) {
@@ -89,7 +97,7 @@ pub fn partition(tile: &Tile, open: &[u32]) -> Mesh {
     for side in [EAST, SOUTH, WEST, NORTH] {
         partition.add_border(side);
     }
-    partition.finish(open)
+    partition.finish(&open)
 }
 
 /// A route crosses a change of cost at one place of one portal. So there is a portal every so many
@@ -109,6 +117,11 @@ fn x_of(node: u32) -> i32 {
 impl<'t> Partition<'t> {
     fn cell(&self, node: u32) -> CellRef<'t> {
         CellRef { tile: self.tile, node }
+    }
+
+    #[inline]
+    fn polygon_of(&self, node: u32) -> u32 {
+        self.polygons[node as usize - nodes_of(&self.layers).start]
     }
 
     /// Whether the next node east or west is in the same run.
@@ -173,7 +186,8 @@ impl<'t> Partition<'t> {
             }
         };
         for stretch in &self.run {
-            self.polygon_of[stretch.start as usize..stretch.end as usize].fill(polygon);
+            self.polygons[stretch.start as usize - nodes_of(&self.layers).start..][..stretch.len()]
+                .fill(polygon);
         }
         for at in 0..self.contacts.len() {
             let Contact { ends, polygon: above } = self.contacts[at];
@@ -195,7 +209,7 @@ impl<'t> Partition<'t> {
                 if !cell.can_move(NORTH) {
                     continue;
                 }
-                let polygon = self.polygon_of[self.tile.beside(node, NORTH) as usize];
+                let polygon = self.polygon_of(self.tile.beside(node, NORTH));
                 match self.contacts.last_mut() {
                     Some(contact)
                         if contact.polygon == polygon
@@ -252,7 +266,7 @@ impl<'t> Partition<'t> {
     /// The portal from a stretch of nodes, and the one back.
     fn portals_at(&self, near: [u32; 2], direction: Direction) -> [(u32, Portal); 2] {
         let far = [self.tile.beside(near[0], direction), self.tile.beside(near[1], direction)];
-        let (from, to) = (self.polygon_of[near[0] as usize], self.polygon_of[far[0] as usize]);
+        let (from, to) = (self.polygon_of(near[0]), self.polygon_of(far[0]));
         let changes_cost = self.drafts[from as usize].cost != self.drafts[to as usize].cost;
         [
             (from, Portal::new(near, direction, to, changes_cost)),
@@ -266,10 +280,8 @@ impl<'t> Partition<'t> {
         if !cell.can_move(EAST) || local.x == TILE_SIDE - 1 {
             return;
         }
-        let (polygon, far) = (
-            self.polygon_of[node as usize] as usize,
-            self.polygon_of[self.tile.beside(node, EAST) as usize],
-        );
+        let (polygon, far) =
+            (self.polygon_of(node) as usize, self.polygon_of(self.tile.beside(node, EAST)));
         let latest = self.drafts[polygon].east_portal as usize;
         let goes_on = |portal: &Portal| {
             cell.can_move(NORTH_EAST)
@@ -292,28 +304,31 @@ impl<'t> Partition<'t> {
         let diagonal = direction_of(STEPS[side] + STEPS[along]);
         let corner = STEPS[side].max(IVec2::ZERO) * last;
         let node_at = |at: usize, layer: u32| node_of(corner + STEPS[along] * at as i32, layer);
-        let mut left: Vec<u32> = (0..self.tile.floors.layers)
+        let mut left: Vec<u32> = (self.layers.clone())
             .map(|layer| row_bits(|at| self.cell(node_at(at, layer)).can_move(side)))
             .collect();
         // Edges never cross, so the tile across meets the openings in the same order.
         for opening in 0.. {
-            let firsts =
-                (0..).zip(&left).map(|(layer, bits)| (bits.trailing_zeros() as usize, layer));
+            let firsts = self
+                .layers
+                .clone()
+                .zip(&left)
+                .map(|(layer, bits)| (bits.trailing_zeros() as usize, layer));
             let Some((start, layer)) = firsts.min().filter(|first| first.0 < ROW) else { return };
             let (mut cell, mut first) = (self.cell(node_at(start, layer)), start);
-            let edge_at = |node: u32| BorderEdge {
+            let edge_at = |own: &Self, node: u32| BorderEdge {
                 ends: [node; 2],
-                polygon: self.polygon_of[node as usize],
+                polygon: own.polygon_of(node),
                 opening,
             };
-            let mut edge = edge_at(cell.node);
+            let mut edge = edge_at(self, cell.node);
             for at in start..ROW {
-                left[layer_of(cell.node) as usize] &= !(1 << at);
+                left[(layer_of(cell.node) - self.layers.start) as usize] &= !(1 << at);
                 let is_long =
                     cell.word() & flag::MIXED_COST != 0 && at - first >= MIXED_BORDER_CELLS;
-                if is_long || self.polygon_of[cell.node as usize] != edge.polygon {
+                if is_long || self.polygon_of(cell.node) != edge.polygon {
                     self.borders.push((side as u32, edge));
-                    (edge, first) = (edge_at(cell.node), at);
+                    (edge, first) = (edge_at(self, cell.node), at);
                 }
                 edge.ends[1] = cell.node;
                 if !cell.can_move(diagonal) {
@@ -357,7 +372,7 @@ impl<'t> Partition<'t> {
             polygon_of: if count == 1 {
                 Packed::Uniform(0)
             } else {
-                Packed::new(&self.polygon_of, open.iter().copied())
+                Packed::new(&self.polygons, open.iter().copied())
             },
             polygons: self
                 .drafts
@@ -367,7 +382,7 @@ impl<'t> Partition<'t> {
             portals: Grouped::new(count, &self.thinned_portals()),
             notches: Grouped::new(count, &self.notches),
             borders: Grouped::new(FIRST_DIAGONAL, &self.borders),
-            piece_count: 0,
+            ..Mesh::default()
         };
         mesh.label_pieces();
         mesh.mark_dead_ends();

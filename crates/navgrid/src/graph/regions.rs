@@ -5,8 +5,8 @@ use std::{cmp::Reverse, collections::BTreeMap, sync::Arc};
 use glam::IVec2;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{profile_graph::Graph, splits::parts_cut_off};
-use crate::lattice::direction::{STEPS, opposite};
+use super::{profile_graph::Graph, splits::parts_cut_off, tile::Tile};
+use crate::lattice::direction::{Direction, FIRST_DIAGONAL, STEPS, opposite};
 
 /// A connected part of one tile.
 type Piece = (IVec2, u32);
@@ -15,6 +15,21 @@ type Piece = (IVec2, u32);
 /// Returns the tiles whose labels may have changed.
 pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) -> FxHashSet<IVec2> {
     let is_changed: FxHashSet<IVec2> = changed.iter().copied().collect();
+    if let Some(heirs) =
+        changed.iter().map(|coord| heirs(graph, old, *coord)).collect::<Option<Vec<_>>>()
+    {
+        for (coord, labels) in changed.iter().zip(heirs) {
+            let regions = labels
+                .into_iter()
+                .map(|label| label.unwrap_or_else(|| fresh_label(graph)))
+                .collect();
+            if let Some(slot) = graph.slots.get_mut(*coord) {
+                slot.regions = regions;
+            }
+        }
+        count_pieces(graph, old, &is_changed);
+        return is_changed;
+    }
     let is_kept = |piece: &Piece| !is_changed.contains(&piece.0);
     let rank = |label: &u64| (Reverse(old.region_sizes.get(label)), *label);
     let (clusters, mut relabelled) = (find_clusters(graph, changed), is_changed.clone());
@@ -60,6 +75,38 @@ pub fn relabel(graph: &mut Graph, old: &Graph, changed: &[IVec2]) -> FxHashSet<I
     }
     count_pieces(graph, old, &relabelled);
     relabelled
+}
+
+/// The old label of each piece of a tile that reaches its border, if its pieces join the same openings
+/// as before. Where all changed tiles are like that, as after most edits, no region has split or merged.
+fn heirs(graph: &Graph, old: &Graph, coord: IVec2) -> Option<Vec<Option<u64>>> {
+    let (tile, before) = match (graph.tile(coord), old.slots.get(coord)) {
+        (None, None) => return Some(Vec::new()),
+        (tile, before) => tile.zip(before)?,
+    };
+    let (mut labels, mut heirs) =
+        (vec![None; tile.mesh.piece_count as usize], vec![None; before.regions.len()]);
+    let mut origins = vec![None; labels.len()];
+    for side in 0..FIRST_DIAGONAL {
+        let mut new = pieces_along(tile, side);
+        for origin in pieces_along(&before.tile, side) {
+            let heir = new.next()?;
+            if *heirs[origin as usize].get_or_insert(heir) != heir
+                || *origins[heir as usize].get_or_insert(origin) != origin
+            {
+                return None;
+            }
+            labels[heir as usize] = Some(before.regions[origin as usize]);
+        }
+        new.next().is_none().then_some(())?;
+    }
+    Some(labels)
+}
+
+/// The piece at each opening in one side of a tile. The tile across lists the same openings.
+fn pieces_along(tile: &Tile, side: Direction) -> impl Iterator<Item = u32> {
+    let openings = tile.mesh.borders.of(side as u32).chunk_by(|a, b| a.opening == b.opening);
+    openings.map(|opening| tile.mesh.polygons[opening[0].polygon as usize].piece)
 }
 
 fn count_pieces(graph: &mut Graph, old: &Graph, relabelled: &FxHashSet<IVec2>) {
@@ -114,16 +161,8 @@ fn for_each_seam(graph: &Graph, coord: IVec2, mut visit: impl FnMut(Piece, Piece
     for (side, step) in STEPS[..4].iter().enumerate() {
         let Some(other) = graph.tile(coord + step) else { continue };
         let mut last = None;
-
-        // An opening is all one piece on each side, and both tiles list the same openings.
-        let [near, far] = [(tile, side), (other, opposite(side))].map(|(tile, side)| {
-            let openings =
-                tile.mesh.borders.of(side as u32).chunk_by(|a, b| a.opening == b.opening);
-            openings.map(move |opening| {
-                (tile.coord, tile.mesh.polygons[opening[0].polygon as usize].piece)
-            })
-        });
-        for pair in near.zip(far) {
+        for (near, far) in pieces_along(tile, side).zip(pieces_along(other, opposite(side))) {
+            let pair = ((coord, near), (other.coord, far));
             if last.replace(pair) != Some(pair) {
                 visit(pair.0, pair.1);
             }

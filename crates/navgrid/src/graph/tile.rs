@@ -145,11 +145,18 @@ impl Tile {
         let mut words = self.words.to_vec();
         self.link_ends.iter().for_each(|node| words[*node as usize] &= !flag::LINK_END);
         nodes.iter().for_each(|node| words[*node as usize] |= flag::LINK_END);
-        Self {
-            stops: find_stops(&words),
-            words: share_words(words),
-            link_ends: nodes.into(),
-            ..self.clone()
+        let (mut stops, mut layers) = (
+            self.stops.clone(),
+            Vec::from_iter(self.link_ends.iter().chain(nodes).map(|node| layer_of(*node) as usize)),
+        );
+        layers.sort_unstable();
+        layers.dedup();
+        match words.len() {
+            TILE_AREA => stops = find_stops(&words),
+            _ => layers.into_iter().for_each(|layer| {
+                stops.to_mut()[layer] = find_stops(&words[layer * TILE_AREA..][..TILE_AREA])[0]
+            }),
         }
+        Self { stops, words: share_words(words), link_ends: nodes.into(), ..self.clone() }
     }
 }

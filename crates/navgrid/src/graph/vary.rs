@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::{
     access::Access,
     attach::{attach_links, links_near},
-    derive::derive_tile,
+    derive::{Before, derive_tile},
     gate::GateId,
     links::LinkId,
     lock::Lockable,
@@ -21,6 +21,7 @@ use super::{
 };
 use crate::{
     lattice::{bounds::Bounds, rect::CellRect},
+    scan::window::Window,
     settings::area::Area,
 };
 
@@ -82,12 +83,17 @@ impl Snapshot {
     }
 
     /// A tile of `access`: its profile's own if that will do, or else one that filters share.
-    fn tile_for(&self, terms: TileTerms, access: &Access) -> Option<Arc<Tile>> {
+    fn tile_for(
+        &self,
+        terms: TileTerms,
+        access: &Access,
+        old: Option<Before>,
+    ) -> Option<Arc<Tile>> {
         let coord = terms.coord;
         if terms.costs.is_empty() && terms.locks.is_empty() {
             return self.graphs[access.profile].slots.get(coord).map(|slot| slot.tile.clone());
         }
-        self.variants.shared_tile(terms, || derive_tile(self, coord, access).map(Arc::new))
+        self.variants.shared_tile(terms, || derive_tile(self, coord, access, old).map(Arc::new))
     }
 }
 
@@ -140,20 +146,23 @@ pub fn vary(grid: &Snapshot, from: &Graph, access: Access) -> Graph {
     let coords: Vec<IVec2> = changed.iter().map(|terms| terms.coord).collect();
     disturbed.extend(coords.iter().flat_map(|coord| links_near(grid, CellRect::of_tile(*coord))));
     let access = Arc::new(access);
-    let tiles = changed.into_iter().map(|terms| grid.tile_for(terms, &access));
+    let tiles = changed.into_iter().map(|terms| grid.tile_for(terms, &access, None));
     let (mut graph, _) = with_tiles(grid, from, access.clone(), &coords, tiles, &disturbed);
     graph.ease();
     graph
 }
 
-/// A filter's graph after an edit that bears on `coords`, in a grid whose own graphs are finished.
+/// A filter's graph after an edit that bears on some tiles, in a grid whose own graphs are finished.
 pub fn carry(
     grid: &Snapshot,
     old: &Graph,
-    coords: &[IVec2],
+    changed: &[(IVec2, Window)],
     disturbed: &FxHashSet<LinkId>,
 ) -> (Graph, Vec<LinkId>) {
-    let tiles =
-        coords.iter().map(|coord| grid.tile_for(grid.terms_at(*coord, &old.access), &old.access));
-    with_tiles(grid, old, old.access.clone(), coords, tiles, disturbed)
+    let coords: Vec<IVec2> = changed.iter().map(|(coord, _)| *coord).collect();
+    let tiles = changed.iter().map(|(coord, window)| {
+        let before = old.tile(*coord).map(|tile| (tile, window.heights()));
+        grid.tile_for(grid.terms_at(*coord, &old.access), &old.access, before)
+    });
+    with_tiles(grid, old, old.access.clone(), &coords, tiles, disturbed)
 }

@@ -1,5 +1,6 @@
 //! Coordinates only: columns, tiles, directions and boxes.
 
+pub mod bit_plane;
 pub mod bits;
 pub mod bounds;
 pub mod catalog;

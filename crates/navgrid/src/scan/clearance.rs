@@ -3,16 +3,17 @@
 //! A centre must fit the full radius. The space between centres must fit 85% of it, which mostly
 //! follows from the centres alone and needs no test.
 
-use glam::Vec3;
+use glam::{IVec2, Vec3};
 
 use super::{
     filter::SpanFilter,
     geometry::{BodyProbe, ColliderId},
     refusal::Refusal,
-    spans::{Span, SpanField},
+    spans::SpanField,
 };
 use crate::{
     lattice::{
+        bit_plane::places_in,
         coords::center_of,
         direction::{Direction, STEPS},
         rect::CellRect,
@@ -60,15 +61,21 @@ impl Body {
             spread: assured * assured - needed * needed,
         }
     }
+
+    /// Whether it fits between centres that it fits, so many of them and so far apart in height.
+    #[inline]
+    fn surely_fits_between(&self, centers: usize, rise: f32, cell_size: f32) -> bool {
+        // Whatever is r from each corner is at least sqrt(r² - variance) from a blend of them.
+        let variance = (cell_size * cell_size * (centers / 2) as f32 + rise * rise) / 4.0;
+        variance <= self.spread && (!self.squat || rise < LEVEL)
+    }
+
+    pub fn fits_level_quad(&self, cell_size: f32) -> bool {
+        self.surely_fits_between(4, 0.0, cell_size)
+    }
 }
 
 impl SpanFilter<'_> {
-    #[inline]
-    pub fn feet(&self, span: &Span) -> Vec3 {
-        let center = center_of(span.column, self.settings.cell_size);
-        Vec3::new(center.x, span.height, center.y)
-    }
-
     /// A slim capsule that fills the body's heights above one point.
     fn post(&self, feet: Vec3, radius: f32) -> Option<ColliderId> {
         let bottom = self.profile.step + radius + 2e-3;
@@ -77,34 +84,36 @@ impl SpanFilter<'_> {
     }
 
     /// What stands in the way at a broken edge, if it is a wall and not a drop.
-    pub fn wall_at(&self, span: &Span, direction: Direction) -> Option<ColliderId> {
+    pub fn wall_at(&self, column: IVec2, height: f32, direction: Direction) -> Option<ColliderId> {
         let (step, half_cell) = (STEPS[direction], self.settings.cell_size / 2.0);
-        let (bottom, top) =
-            (span.height + self.profile.step + 2e-3, span.height + self.profile.height);
-        self.columns.occupant(span.column + step, bottom, top).or_else(|| {
-            let halfway =
-                self.feet(span) + Vec3::new(step.x as f32, 0.0, step.y as f32) * half_cell;
-            self.post(halfway, half_cell * 1.05)
+        let (bottom, top) = (height + self.profile.step + 2e-3, height + self.profile.height);
+        self.columns.occupant(column + step, bottom, top).or_else(|| {
+            let halfway = center_of(column, self.settings.cell_size) + step.as_vec2() * half_cell;
+            self.post(Vec3::new(halfway.x, height, halfway.y), half_cell * 1.05)
         })
     }
 
     /// Refuses the spans of `columns` on which the body does not fit.
     pub fn stand(&self, body: &Body, ground: &mut SpanField, columns: CellRect) {
-        let mut posts = vec![None; if body.squat { ground.spans.len() } else { 0 }];
-        for index in 0..ground.spans.len() {
-            let span = &ground.spans[index];
-            if span.refusal.is_some() || span.fits.is_some() || !columns.contains(span.column) {
-                continue;
-            }
-            let probe = body.standing.across(&[self.feet(span)]);
-            let mut culprit = self.geometry.obstruction(&probe);
-            ground.spans[index].fits = Some(culprit.is_none());
-            if body.squat && culprit.is_some() {
-                (ground.spans[index].lift, culprit) =
-                    self.stand_on_slope(probe, ground, index, &mut posts);
-            }
-            if culprit.is_some() {
-                ground.spans[index].refuse(Refusal::NearWall, culprit);
+        let mut posts = Vec::new();
+        if body.squat {
+            (posts, ground.lifts) =
+                (vec![None; ground.heights.len()], vec![0.0; ground.heights.len()]);
+        }
+        for (word, within) in ground.present_in(columns).0.into_iter().enumerate() {
+            for index in
+                places_in(word, within & !ground.refused.word(word) & !ground.fits.word(word))
+            {
+                let probe = body.standing.across(&[ground.feet(index)]);
+                let mut culprit = self.geometry.obstruction(&probe);
+                ground.note_fit(index, culprit.is_none());
+                if body.squat && culprit.is_some() {
+                    (ground.lifts[index], culprit) =
+                        self.stand_on_slope(probe, ground, index, &mut posts);
+                }
+                if culprit.is_some() {
+                    ground.refuse(index, Refusal::NearWall, culprit);
+                }
             }
         }
     }
@@ -118,14 +127,13 @@ impl SpanFilter<'_> {
         index: usize,
         posts: &mut [Option<Option<ColliderId>>],
     ) -> (f32, Option<ColliderId>) {
-        let (middle, cell_size) = (&ground.spans[index], self.settings.cell_size);
+        let cell_size = self.settings.cell_size;
         let cells = self.profile.radius / cell_size;
         let (mut lift, mut covered) = (0.0_f32, Vec::new());
-        ground.spread(index, cells as i32 + 1, |other| {
-            let span = &ground.spans[other];
-            let distance = (span.column - middle.column).as_vec2().length();
+        ground.spread(index, cells as i32 + 1, |other, offset| {
+            let distance = offset.as_vec2().length();
             if distance <= cells + 1.0 {
-                lift = lift.max(span.height - middle.height);
+                lift = lift.max(ground.heights[other] - ground.heights[index]);
             }
             covered.extend((distance <= (cells - 0.71).max(0.0)).then_some(other));
         });
@@ -137,36 +145,34 @@ impl SpanFilter<'_> {
             (lifted.bottom < lifted.top).then(|| self.geometry.obstruction(&lifted)).flatten();
         let radius = (0.71 * cell_size).min(probe.radius);
         let mut post = |other: usize| {
-            *posts[other].get_or_insert_with(|| self.post(self.feet(&ground.spans[other]), radius))
+            *posts[other].get_or_insert_with(|| self.post(ground.feet(other), radius))
         };
         (lift, above.or_else(|| covered.into_iter().find_map(&mut post)))
     }
 
     /// Whether the body fits all the way between spans on which it can stand.
-    #[inline(always)]
-    pub fn fits_between(&self, body: &Body, spans: &[&Span]) -> bool {
-        spans[0].is_in_the_open && spans.iter().all(|span| span.nudge.is_none())
-            || self.test_between(body, spans)
-    }
-
-    fn test_between(&self, body: &Body, spans: &[&Span]) -> bool {
-        if spans.iter().any(|span| span.nudge.is_some()) {
-            return matches!(spans, [from, to] if self.fits_along_passage(body, from, to));
+    pub fn fits_between(&self, body: &Body, ground: &SpanField, spans: &[usize]) -> bool {
+        if spans.iter().any(|span| ground.nudged.has(*span)) {
+            return matches!(spans, [from, to] if self.fits_along_passage(body, ground, [*from, *to]));
         }
-        let (mut lowest, mut highest, mut lift) = (f32::MAX, f32::MIN, 0.0_f32);
+        let (mut lowest, mut highest) = (f32::MAX, f32::MIN);
         for span in spans {
-            (lowest, highest, lift) =
-                (lowest.min(span.height), highest.max(span.height), lift.max(span.lift));
+            (lowest, highest) =
+                (lowest.min(ground.heights[*span]), highest.max(ground.heights[*span]));
         }
-        let (rise, cell_size) = (highest - lowest, self.settings.cell_size);
-        // Whatever is r from each corner is at least sqrt(r² - variance) from a blend of them.
-        let variance = (cell_size * cell_size * (spans.len() / 2) as f32 + rise * rise) / 4.0;
-        if variance <= body.spread && (!body.squat || rise < LEVEL) {
+        let rise = highest - lowest;
+        if body.surely_fits_between(spans.len(), rise, self.settings.cell_size)
+            || ground.in_the_open.has(spans[0])
+        {
             return true;
         }
+        let lift = spans
+            .iter()
+            .filter_map(|span| ground.lifts.get(*span))
+            .fold(0.0_f32, |most, lift| most.max(*lift));
         let mut feet = [Vec3::ZERO; 4];
         for (foot, span) in feet.iter_mut().zip(spans) {
-            *foot = self.feet(span);
+            *foot = ground.feet(*span);
         }
         let feet = &feet[..spans.len()];
         if spans.len() == 4 && rise > self.profile.step {
@@ -201,18 +207,16 @@ mod tests {
         let ground =
             Boxes(vec![GROUND, slab(1.99..2.01, 0.0..3.0)]).spans(&GridSettings::default());
         assert_eq!(walkable(&ground), "......####......");
-        let refused = span(&ground, 6).unwrap();
-        assert_eq!(
-            (refused.refusal, refused.culprit),
-            (Some(Refusal::NearWall), Some(ColliderId(1)))
-        );
+        let verdict = ground.verdict(span(&ground, 6).unwrap());
+        assert_eq!(verdict, Some((Refusal::NearWall, Some(ColliderId(1)))));
     }
 
     #[test]
     fn a_wall_between_two_roomy_centres_closes_the_edge() {
         let settings = GridSettings::default().with_cell_size(1.0);
         let ground = Boxes(vec![GROUND, slab(1.99..2.01, 0.0..3.0)]).spans(&settings);
-        let sideways = |x| span(&ground, x).unwrap().pass & (move_bit(EAST) | move_bit(WEST));
+        let sideways =
+            |x| ground.passes[span(&ground, x).unwrap()] & (move_bit(EAST) | move_bit(WEST));
         assert_eq!([sideways(1), sideways(2)], [move_bit(WEST), move_bit(EAST)]);
     }
 

@@ -1,10 +1,14 @@
 //! The surfaces down each column of a window, shared by all profiles.
 
+use std::ops::Range;
+
 use glam::IVec2;
 
-use super::geometry::{ColliderId, Geometry, RayLattice, Surface};
+use super::{
+    geometry::{ColliderId, Geometry, RayLattice, Surface},
+    raster::Raster,
+};
 use crate::{
-    floors::heights::rounded_height,
     lattice::rect::CellRect,
     settings::{area::Area, grid::GridSettings},
 };
@@ -21,30 +25,34 @@ pub struct ColumnHit {
     pub ceiling_collider: ColliderId,
 }
 
-pub struct Columns {
-    pub cells: CellRect,
-    starts: Vec<u32>,
-    /// Column by column, highest first.
-    levels: Vec<ColumnHit>,
+/// A [`ColumnHit`] as it is stored, with faces by their numbers.
+#[derive(Clone, Copy, Default)]
+pub struct Level {
+    pub height: f32,
+    underside: f32,
+    pub ceiling: f32,
+    pub face: u32,
+    ceiling_face: u32,
 }
 
-/// Turns a back face over if those count, and says whether the surface is finite. A level floor
-/// keeps its very height, and a slope's is rounded, so that hills pack well.
-#[inline]
-pub fn tidy(surface: &mut Surface, settings: &GridSettings) -> bool {
-    if settings.two_sided && surface.normal.y < 0.0 {
-        surface.normal = -surface.normal;
-    }
-    if surface.normal.x.abs() + surface.normal.z.abs() > 1e-5 {
-        surface.height = rounded_height(surface.height);
-    }
-    surface.height.is_finite() & surface.normal.element_sum().is_finite()
+pub struct Columns {
+    pub cells: CellRect,
+    /// What all the hits on a face have in common.
+    pub faces: Vec<Surface>,
+    /// The levels of each column.
+    stacks: Vec<Range<u32>>,
+    /// Column by column, highest first.
+    levels: Vec<Level>,
 }
 
 /// Of coincident surfaces, the one that serves best as the floor.
 #[inline]
-pub fn best_floor<'s>(surfaces: impl Iterator<Item = &'s Surface>) -> Option<&'s Surface> {
-    surfaces.reduce(|best, other| if floor_rank(other) < floor_rank(best) { best } else { other })
+pub fn best_floor<T>(
+    all: impl Iterator<Item = T>,
+    surface_of: impl Fn(&T) -> Surface,
+) -> Option<T> {
+    let rank = |one: &T| floor_rank(&surface_of(one));
+    all.reduce(|best, other| if rank(&other) < rank(&best) { best } else { other })
 }
 
 fn floor_rank(surface: &Surface) -> impl Ord + use<> {
@@ -64,84 +72,142 @@ fn floor_rank(surface: &Surface) -> impl Ord + use<> {
     )
 }
 
-/// Adds the levels of one column, whose surfaces are given by their numbers.
+impl Level {
+    #[inline]
+    fn surface(&self, faces: &[Surface]) -> Surface {
+        Surface { height: self.height, underside: self.underside, ..faces[self.face as usize] }
+    }
+
+    /// The lower of a ceiling and this level's underside, with its face.
+    #[inline(always)]
+    fn lower(&self, ceiling: (f32, u32)) -> (f32, u32) {
+        let underside = if self.underside < self.height { self.underside } else { self.height };
+        if underside < ceiling.0 { (underside, self.face) } else { ceiling }
+    }
+}
+
+/// Sorts a column's levels, merges those that coincide and finds their ceilings. Returns how many
+/// are left.
 #[inline]
-fn add_levels<'s>(
-    hits: &mut [u32],
-    surface_of: impl Fn(u32) -> &'s Surface,
-    levels: &mut Vec<ColumnHit>,
-) {
-    let height = |hit: &u32| surface_of(*hit).height;
-    let (mut ceiling, mut ceiling_collider) = (f32::INFINITY, ColliderId::default());
-    if let [only] = *hits {
-        return levels.push(ColumnHit { surface: *surface_of(only), ceiling, ceiling_collider });
+fn stack_up(levels: &mut [Level], faces: &[Surface]) -> usize {
+    if !levels.is_sorted_by(|above, below| above.height >= below.height) {
+        levels.sort_unstable_by(|a, b| b.height.total_cmp(&a.height));
     }
-    hits.sort_unstable_by(|a, b| height(b).total_cmp(&height(a)));
-    for group in hits.chunk_by(|above, below| height(above) - height(below) <= COINCIDENT) {
-        let surfaces = group.iter().map(|hit| surface_of(*hit));
-        levels.extend(best_floor(surfaces.clone()).map(|&surface| ColumnHit {
-            surface,
-            ceiling,
-            ceiling_collider,
-        }));
-        for surface in surfaces {
-            let underside = surface.underside.min(surface.height);
-            if underside < ceiling {
-                (ceiling, ceiling_collider) = (underside, surface.collider);
-            }
+    let (mut kept, mut first, mut ceiling) = (0, 0, (f32::INFINITY, 0));
+    while let Some(&(mut level)) = levels.get(first) {
+        let (above, mut end) = (ceiling, first + 1);
+        ceiling = level.lower(ceiling);
+        while end < levels.len() && levels[end - 1].height - levels[end].height <= COINCIDENT {
+            (ceiling, end) = (levels[end].lower(ceiling), end + 1);
         }
+        if end > first + 1 {
+            let group = levels[first..end].iter().copied();
+            level = best_floor(group, |level| level.surface(faces)).unwrap_or(level);
+        }
+        levels[kept] = Level { ceiling: above.0, ceiling_face: above.1, ..level };
+        (kept, first) = (kept + 1, end);
     }
+    kept
 }
 
 impl Columns {
     pub fn cast(geometry: &dyn Geometry, cells: CellRect, settings: &GridSettings) -> Self {
-        let count = cells.area() as usize;
-        let mut hits = Vec::with_capacity(2 * count);
-        geometry.cast_lattice(&RayLattice { cells, cell_size: settings.cell_size }, &mut hits);
-
-        hits.retain_mut(|(column, surface)| (*column as usize) < count && tidy(surface, settings));
-        // Sorts the hits' indices by column.
-        let (mut starts, mut order, mut total) = (vec![0; count + 1], vec![0; hits.len()], 0);
-        hits.iter().for_each(|(column, _)| starts[*column as usize] += 1);
-        for start in &mut starts {
-            total += *start;
-            *start = total;
+        let mut raster =
+            Raster::new(RayLattice { cells, cell_size: settings.cell_size }, settings.two_sided);
+        geometry.rasterize(&mut raster);
+        let (mut columns, count) = (Self::sorted_from(&raster, cells), cells.area() as usize);
+        if raster.hits.iter().fold(false, |is_bad, hit| is_bad | !hit[0].is_finite()) {
+            (0..count).for_each(|column| columns.drop_endless(column));
         }
-        for (hit, (column, _)) in (0..).zip(&hits) {
-            starts[*column as usize] -= 1;
-            order[starts[*column as usize] as usize] = hit;
+        for stack in columns.stacks.iter_mut().filter(|stack| stack.end > stack.start + 1) {
+            let levels = &mut columns.levels[stack.start as usize..stack.end as usize];
+            stack.end = stack.start + stack_up(levels, &columns.faces) as u32;
         }
-        let mut levels = Vec::with_capacity(hits.len());
-        for column in 0..count {
-            let own = starts[column] as usize..starts[column + 1] as usize;
-            starts[column] = levels.len() as u32;
-            add_levels(&mut order[own], |hit| &hits[hit as usize].1, &mut levels);
-        }
-        starts[count] = levels.len() as u32;
-        Self { cells, starts, levels }
+        columns
     }
 
-    /// The levels of each column in turn.
-    pub fn iter(&self) -> impl Iterator<Item = &[ColumnHit]> {
-        self.starts.array_windows().map(|[start, end]| &self.levels[*start as usize..*end as usize])
+    /// A raster's hits by column, each as if nothing were above it.
+    fn sorted_from(raster: &Raster, cells: CellRect) -> Self {
+        // How many more hits each column has than the one before.
+        let mut steps = vec![0_u32; cells.area() as usize + 1];
+        for run in &raster.runs {
+            let (first, end) = (run.first_ray as usize, run.first_ray as usize + run.hits.len());
+            steps[first] = steps[first].wrapping_add(1);
+            steps[end] = steps[end].wrapping_sub(1);
+        }
+        let (mut depth, mut total) = (0_u32, 0);
+        let empty_stack = |step: &u32| {
+            total += depth;
+            depth = depth.wrapping_add(*step);
+            total..total
+        };
+        let mut stacks: Vec<_> = steps[..steps.len() - 1].iter().map(empty_stack).collect();
+
+        // With the highest faces first, most columns come out in order.
+        let mut order: Vec<u32> = (0..raster.faces.len() as u32).collect();
+        if raster.hits.len() > 2 * stacks.len() {
+            let height = |face: &u32| raster.faces[*face as usize].0.height;
+            order.sort_unstable_by(|a, b| height(b).total_cmp(&height(a)));
+        }
+        let mut levels = vec![Level::default(); raster.hits.len()];
+        for face in order {
+            let first_run = |face: u32| {
+                raster.faces.get(face as usize).map_or(raster.runs.len(), |face| face.1 as usize)
+            };
+            for run in &raster.runs[first_run(face)..first_run(face + 1)] {
+                let hits = &raster.hits[run.hits.start as usize..run.hits.end as usize];
+                for (stack, &[height, underside]) in
+                    stacks[run.first_ray as usize..].iter_mut().zip(hits)
+                {
+                    levels[stack.end as usize] =
+                        Level { height, underside, ceiling: f32::INFINITY, face, ceiling_face: 0 };
+                    stack.end += 1;
+                }
+            }
+        }
+        Self { cells, faces: raster.faces.iter().map(|face| face.0).collect(), stacks, levels }
     }
 
-    /// The levels of a column, highest first.
+    #[cold]
+    fn drop_endless(&mut self, column: usize) {
+        let stack = &mut self.stacks[column];
+        let levels = &mut self.levels[stack.start as usize..stack.end as usize];
+        levels.sort_by_key(|level| !level.height.is_finite());
+        stack.end = stack.start + levels.partition_point(|level| level.height.is_finite()) as u32;
+    }
+
+    /// The levels of each column in turn, highest first.
     #[inline]
-    pub fn at(&self, column: IVec2) -> &[ColumnHit] {
-        let index = self.cells.index(column);
-        &self.levels[self.starts[index] as usize..self.starts[index + 1] as usize]
+    pub fn iter(&self) -> impl Iterator<Item = &[Level]> {
+        self.stacks.iter().map(|stack| &self.levels[stack.start as usize..stack.end as usize])
+    }
+
+    #[inline]
+    fn levels_at(&self, column: IVec2) -> &[Level] {
+        let stack = &self.stacks[self.cells.index(column)];
+        &self.levels[stack.start as usize..stack.end as usize]
+    }
+
+    /// The hits of a column, highest first.
+    pub fn at(&self, column: IVec2) -> impl Iterator<Item = ColumnHit> {
+        self.levels_at(column).iter().map(|level| ColumnHit {
+            surface: level.surface(&self.faces),
+            ceiling: level.ceiling,
+            ceiling_collider: self.faces[level.ceiling_face as usize].collider,
+        })
     }
 
     /// Whatever fills any of a column between two heights.
+    #[inline]
     pub fn occupant(&self, column: IVec2, bottom: f32, top: f32) -> Option<ColliderId> {
-        let levels = self.at(column);
-        let lowest_above =
-            levels[..levels.partition_point(|level| level.surface.height > bottom)].last()?;
-        if lowest_above.surface.underside.min(lowest_above.surface.height) < top {
-            return Some(lowest_above.surface.collider);
-        }
-        (lowest_above.ceiling < top).then_some(lowest_above.ceiling_collider)
+        let levels = self.levels_at(column);
+        let above = levels[..levels.partition_point(|level| level.height > bottom)].last()?;
+        let face = if above.underside.min(above.height) < top {
+            above.face
+        } else {
+            (above.ceiling < top).then_some(above.ceiling_face)?
+        };
+        Some(self.faces[face as usize].collider)
     }
 }
 
@@ -157,14 +223,14 @@ mod tests {
     }
 
     fn levels(columns: &Columns, x: i32) -> Vec<(f32, f32)> {
-        columns.at(IVec2::new(x, 0)).iter().map(|hit| (hit.surface.height, hit.ceiling)).collect()
+        columns.at(IVec2::new(x, 0)).map(|hit| (hit.surface.height, hit.ceiling)).collect()
     }
 
     #[test]
     fn each_surface_has_the_lowest_underside_above_it_as_its_ceiling() {
         let columns = cast(&[GROUND, slab(0.0..0.25, 2.0..2.5), slab(0.0..0.25, 1.0..3.0)]);
         assert_eq!(levels(&columns, 0), [(3.0, f32::INFINITY), (2.5, 1.0), (0.0, 1.0)]);
-        assert_eq!(columns.at(IVec2::ZERO)[2].ceiling_collider, ColliderId(2));
+        assert_eq!(columns.at(IVec2::ZERO).last().unwrap().ceiling_collider, ColliderId(2));
         assert_eq!(levels(&columns, 1), [(0.0, f32::INFINITY)]);
     }
 
@@ -185,14 +251,24 @@ mod tests {
     }
 
     #[test]
-    fn back_faces_turn_over_only_if_two_sided_and_nan_is_dropped() {
-        let normal = |height: f32, two_sided: bool| {
-            let settings = GridSettings::default().with_two_sided(two_sided);
-            let mut surface = Surface::new(height, Vec3::NEG_Y);
-            tidy(&mut surface, &settings).then_some(surface.normal)
-        };
-        assert_eq!(normal(0.0, false), Some(Vec3::NEG_Y));
-        assert_eq!(normal(0.0, true), Some(Vec3::Y));
-        assert_eq!(normal(f32::NAN, true), None);
+    fn a_height_that_is_not_finite_is_dropped() {
+        struct Faulty;
+        impl Geometry for Faulty {
+            fn cast_down(&self, _: &crate::DownRay, _: &mut Vec<Surface>) {}
+
+            fn obstruction(&self, _: &crate::BodyProbe) -> Option<ColliderId> {
+                None
+            }
+
+            fn rasterize(&self, raster: &mut Raster) {
+                for height in [f32::NAN, 1.0, f32::INFINITY] {
+                    raster.add_face(Surface::new(0.0, Vec3::Y), Bounds::EVERYWHERE, &[], |_| {
+                        [height; 2]
+                    });
+                }
+            }
+        }
+        let columns = Columns::cast(&Faulty, rect((0, 0), (1, 0)), &GridSettings::default());
+        assert_eq!(levels(&columns, 1), [(1.0, f32::INFINITY)]);
     }
 }

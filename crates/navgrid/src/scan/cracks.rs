@@ -12,49 +12,43 @@ use super::{
     spans::{Span, SpanField},
 };
 use crate::lattice::{
+    bit_plane::places_in,
     coords::center_of,
-    direction::{Direction, STEPS, diagonal_after, opposite},
+    direction::{Direction, FIRST_DIAGONAL, STEPS, diagonal_after},
+    rect::CellRect,
 };
 
-impl SpanField {
-    /// Adds spans, which are in the order of their columns.
-    pub(super) fn with(self, more: Vec<Span>) -> Self {
-        if more.is_empty() {
-            return self;
-        }
-        let mut more = more.into_iter().peekable();
-        Self::new(self.cells, |column, spans| {
-            let first = spans.len();
-            spans.extend_from_slice(&self.spans[self.column(column)]);
-            while let Some(span) = more.next_if(|span| span.column == column) {
-                let at = spans[first..].partition_point(|other| other.height < span.height);
-                spans.insert(first + at, span);
-            }
-        })
-    }
+/// A span, and a direction in which it has no neighbour.
+struct Side {
+    /// The first to bridge a column wins, so this goes by coordinates alone.
+    order: (u32, u32, u8, usize),
+    near: usize,
+    direction: Direction,
 }
 
 impl SpanFilter<'_> {
     /// Adds a floor over each crack that is beside a span. It depends on no column further off
     /// than the next, which is all that the settings' influence allows for.
-    pub fn bridge_cracks(&self, ground: SpanField) -> SpanField {
-        let mut sides = self.open_sides(&ground);
-        sides.sort_by_key(|(near, direction)| ground.cells.index(near.column + STEPS[*direction]));
+    pub fn bridge_cracks(&self, ground: &mut SpanField) {
+        let sides = self.open_sides(ground);
+        if sides.is_empty() {
+            return;
+        }
         let (mut bridges, mut gaps) = (Vec::<Span>::new(), Gaps::new(self));
-        for (near, direction) in sides {
+        for Side { near, direction, .. } in sides {
+            let (near, step) = (&ground.span(near), self.profile.step + SLACK);
             let column = near.column + STEPS[direction];
-            let ahead = self.height_ahead(near, direction);
             let is_taken = |height: f32| {
-                (bridges.iter().rev().take_while(|bridge| bridge.column == column))
-                    .chain(&ground.spans[ground.column(column)])
-                    .any(|other| (other.height - height).abs() <= self.profile.step + SLACK)
+                let mut here = bridges.iter().rev().take_while(|bridge| bridge.column == column);
+                here.any(|other| (other.height - height).abs() <= step)
+                    || ground.nearest(column, height, step).is_some()
             };
-            if !is_taken(ahead) {
-                let bridge = self.bridge_from(&ground, near, direction, &mut gaps);
+            if !is_taken(self.height_ahead(near, direction)) {
+                let bridge = self.bridge_from(ground, near, direction, &mut gaps);
                 bridges.extend(bridge.filter(|bridge| !is_taken(bridge.height)));
             }
         }
-        ground.with(bridges)
+        ground.add_fills(&bridges);
     }
 
     #[inline]
@@ -62,46 +56,50 @@ impl SpanFilter<'_> {
         span.height + span.gradient.dot(STEPS[direction].as_vec2() * self.settings.cell_size)
     }
 
-    /// Each span with a direction in which the next column may have a crack.
-    fn open_sides<'g>(&self, ground: &'g SpanField) -> Vec<(&'g Span, Direction)> {
-        let (step, mut sides) = (self.profile.step + SLACK, Vec::new());
-        let is_even = |(near, far): (&Span, &Span)| (near.height - far.height).abs() <= step;
-        SpanField::for_each_pair(
-            ground.cells,
-            &ground.starts,
-            #[inline(always)]
-            |here, next, axis| {
-                let (here, next) = (&ground.spans[here], &ground.spans[next]);
-                if here.len() != next.len() || !here.iter().zip(next).all(is_even) {
-                    self.add_open_sides([here, next], axis, &mut sides);
+    /// Each span with a direction in which the next column may have a crack, by that column.
+    fn open_sides(&self, ground: &SpanField) -> Vec<Side> {
+        let mut sides = Vec::new();
+        for (direction, &offset) in STEPS[..FIRST_DIAGONAL].iter().enumerate() {
+            let axis = direction % 2;
+            let back = if direction == axis { 0 } else { -(ground.strides()[axis] as isize) };
+            let inner = CellRect { min: ground.cells.min - offset, max: ground.cells.max - offset };
+            for (word, within) in ground.present_in(inner).0.into_iter().enumerate() {
+                for near in places_in(word, within & !ground.joins.smooth[axis].beside(word, back))
+                {
+                    self.add_open_sides(ground, near, direction, &mut sides);
                 }
-            },
-        );
-        // Most sides have no ground beyond. Of those, only an open one can be the edge of a plank.
-        sides.retain(|&(near, direction)| {
-            let (offset, column) = (STEPS[direction], near.column + STEPS[direction]);
-            let is_straight = offset.x == 0 || offset.y == 0;
-            ground.cells.contains(column)
-                && (ground.nearest(column + offset, near.height, 2.0 * step).is_some()
-                    || is_straight && !self.is_covered(column, self.height_ahead(near, direction)))
-        });
+            }
+        }
+        sides.sort_unstable_by_key(|side| side.order);
         sides
     }
 
-    fn add_open_sides<'g>(
+    fn add_open_sides(
         &self,
-        [here, next]: [&'g [Span]; 2],
-        axis: usize,
-        sides: &mut Vec<(&'g Span, Direction)>,
+        ground: &SpanField,
+        index: usize,
+        direction: Direction,
+        sides: &mut Vec<Side>,
     ) {
-        for (spans, others, direction) in [(here, next, axis), (next, here, opposite(axis))] {
-            for near in spans {
-                let (ahead, step) = (self.height_ahead(near, direction), self.profile.step + SLACK);
-                let above = others.partition_point(|other| other.height - ahead < -step);
-                if others.get(above).is_none_or(|other| other.height - ahead > step) {
-                    // Where two cracks cross, only the diagonal neighbours may be ground.
-                    sides.extend([(near, direction), (near, diagonal_after(direction))]);
-                }
+        let (near, step) = (&ground.span(index), self.profile.step + SLACK);
+        let next = near.column + STEPS[direction];
+        if ground.nearest(next, self.height_ahead(near, direction), step).is_some()
+            || ground.are_even(index, direction, step)
+        {
+            return;
+        }
+        // Where two cracks cross, only the diagonal neighbours may be ground.
+        for way in [direction, diagonal_after(direction)] {
+            let (offset, column) = (STEPS[way], near.column + STEPS[way]);
+            // Most sides have no ground beyond. Of those, only an open one can be the edge of a plank.
+            if ground.cells.contains(column)
+                && (ground.nearest(column + offset, near.height, 2.0 * step).is_some()
+                    || way == direction && !self.is_covered(column, self.height_ahead(near, way)))
+            {
+                let [column, edge] =
+                    [column, near.column.min(next)].map(|column| ground.cells.index(column) as u32);
+                let order = (column, edge, (2 * (direction % 2) + direction / 2) as u8, index);
+                sides.push(Side { order, near: index, direction: way });
             }
         }
     }
@@ -117,10 +115,10 @@ impl SpanFilter<'_> {
         let column = near.column + offset;
         let ahead = Span::new(column, self.height_ahead(near, direction), near.gradient, near.area);
         let far = ground.nearest(column + offset, near.height, 2.0 * step);
-        let far = far.map(|far| &ground.spans[far]);
+        let far = far.map(|far| ground.span(far));
         let is_straight = offset.x == 0 || offset.y == 0;
         let wide = || {
-            self.wide_bridge(near, far.filter(|_| is_straight)?, direction)
+            self.wide_bridge(near, &far.filter(|_| is_straight)?, direction)
                 .filter(|bridge| self.has_room(column, bridge.height))
         };
         if self.is_covered(column, ahead.height) {
@@ -172,9 +170,12 @@ mod tests {
     #[test]
     fn a_narrow_crack_under_a_centre_is_firm_ground() {
         let ground = ground(&[slab(-4.0..2.075, -1.0..0.0), slab(2.175..8.0, -1.0..0.0)]);
-        let fill = span(&ground, 8).unwrap();
+        let fill = ground.span(span(&ground, 8).unwrap());
         assert!(fill.is_fill);
-        assert_eq!((fill.bridges, fill.height, fill.footing), (None, 0.0, [Footing::Firm; 2]));
+        assert_eq!(
+            (fill.bridges, fill.height, footings(&ground, 8)),
+            (None, 0.0, [Footing::Firm; 2])
+        );
         assert_eq!(walkable(&ground), "................");
     }
 
@@ -182,9 +183,9 @@ mod tests {
     fn a_wide_crack_under_a_centre_is_bridged_across_but_not_along() {
         for (from, to) in [(2.025, 2.225), (2.015, 2.235)] {
             let ground = ground(&[slab(-4.0..from, -1.0..0.0), slab(to..8.0, -1.0..0.0)]);
-            let bridge = span(&ground, 8).unwrap();
+            let bridge = ground.span(span(&ground, 8).unwrap());
             assert_eq!((bridge.bridges, bridge.height), (Some(0), 0.0));
-            assert_eq!(bridge.footing, [Footing::Seam, Footing::Crack]);
+            assert_eq!(footings(&ground, 8), [Footing::Seam, Footing::Crack]);
             assert_eq!(walkable(&ground), "................");
         }
     }
@@ -198,6 +199,6 @@ mod tests {
     #[test]
     fn a_thin_wall_is_not_a_crack() {
         let ground = ground(&[GROUND, slab(2.1..2.15, 0.0..3.0)]);
-        assert_eq!(span(&ground, 8).unwrap().height, 3.0);
+        assert_eq!(ground.heights[span(&ground, 8).unwrap()], 3.0);
     }
 }

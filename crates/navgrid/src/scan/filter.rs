@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
 use super::{
     clearance::{Body, SNUG},
@@ -10,7 +10,7 @@ use super::{
     footing::gradient_of,
     geometry::{ColliderId, Geometry, Surface},
     refusal::Refusal,
-    spans::{Span, SpanField},
+    spans::SpanField,
 };
 use crate::{
     lattice::{bounds::Bounds, direction::STEPS, rect::CellRect},
@@ -51,40 +51,62 @@ impl<'a> SpanFilter<'a> {
 
     /// The ground around `window`, with the passes of the spans inside it.
     pub fn ground(&self, window: CellRect) -> SpanField {
-        let cell_size = self.settings.cell_size;
-        let mut levels = self.columns.iter();
-        let ground = SpanField::new(self.columns.cells, |column, spans| {
-            for level in levels.next().unwrap_or_default().iter().rev() {
-                if self.refusal_at(level).is_none() {
-                    let surface = &level.surface;
-                    spans.push(Span::new(
-                        column,
-                        surface.height,
-                        gradient_of(surface),
-                        surface.area,
-                    ));
-                }
-            }
-        });
-        let mut ground = self.bridge_slats(self.bridge_cracks(ground));
-        let max_rise = self.profile.step + cell_size * self.profile.gradient() + 0.01;
-        ground.join(cell_size, max_rise, |near, far, axis| self.footing(near, far, axis));
+        let mut ground = self.spans();
+        self.bridge_cracks(&mut ground);
+        self.bridge_slats(&mut ground);
+        ground.join(|near, far, axis| self.footing(near, far, axis));
 
         // An edge needs both its ends, so one more ring is tested than is kept.
         let (body, tested) = (Body::of(self.profile), window.grown(1));
         self.erode_ledges(&mut ground, tested);
-        self.find_open_ground(&body, &mut ground, window);
+        self.find_open_ground(&body, &mut ground, tested);
         self.stand(&body, &mut ground, tested);
         self.thread_passages(&body, &mut ground, tested);
         // Before the passes, since one to a floor that is not kept would be paired with another.
-        let heights = self.clip.min.y..=self.clip.max.y;
+        if self.clip != Bounds::EVERYWHERE {
+            for index in ground.present.clone().places() {
+                if !(self.clip.min.y..=self.clip.max.y).contains(&ground.heights[index]) {
+                    ground.refuse(index, Refusal::NearEdge, None);
+                }
+            }
+        }
+        let fits = |ground: &SpanField, spans: &[usize]| self.fits_between(&body, ground, spans);
+        ground.set_passes(window, body.fits_level_quad(self.settings.cell_size), fits);
         ground
-            .spans
-            .iter_mut()
-            .filter(|span| !heights.contains(&span.height))
-            .for_each(|span| span.refuse(Refusal::NearEdge, None));
-        ground.set_passes(window, |spans| self.fits_between(&body, spans));
+    }
+
+    /// The surfaces that have nothing wrong with them.
+    fn spans(&self) -> SpanField {
+        let gradients: Vec<Option<Vec2>> = (self.columns.faces.iter())
+            .map(|face| self.refusal_of(face).is_none().then(|| gradient_of(face)))
+            .collect();
+        let (cell_size, body) = (self.settings.cell_size, self.profile);
+        let max_rise = body.step + cell_size * body.gradient() + 0.01;
+        let mut ground = SpanField::new(self.columns.cells, self.settings, body, max_rise);
+        for (column, levels) in self.columns.iter().enumerate() {
+            for level in levels.iter().rev() {
+                if let Some(gradient) = gradients[level.face as usize]
+                    && self.lack_of_room(level.ceiling - level.height).is_none()
+                {
+                    ground.push(
+                        column,
+                        level.height,
+                        gradient,
+                        self.columns.faces[level.face as usize].area,
+                    );
+                }
+            }
+        }
+        ground.find_smooth_edges();
         ground
+    }
+
+    #[inline]
+    fn lack_of_room(&self, headroom: f32) -> Option<Refusal> {
+        match headroom {
+            ..=2e-3 => Some(Refusal::InsideSolid),
+            _ => (headroom < self.profile.height - 1e-3).then_some(Refusal::LowCeiling),
+        }
     }
 
     /// What is wrong with a surface itself.
@@ -102,12 +124,14 @@ impl<'a> SpanFilter<'a> {
     /// What is wrong with a surface or the column above it, and the collider to blame.
     #[inline]
     pub fn refusal_at(&self, level: &ColumnHit) -> Option<(Refusal, ColliderId)> {
-        let headroom = level.ceiling - level.surface.height;
-        match self.refusal_of(&level.surface) {
-            _ if headroom <= 2e-3 => Some((Refusal::InsideSolid, level.ceiling_collider)),
-            Some(refusal) => Some((refusal, level.surface.collider)),
-            None => (headroom < self.profile.height - 1e-3)
-                .then_some((Refusal::LowCeiling, level.ceiling_collider)),
+        match (
+            self.lack_of_room(level.ceiling - level.surface.height),
+            self.refusal_of(&level.surface),
+        ) {
+            (None | Some(Refusal::LowCeiling), Some(refusal)) => {
+                Some((refusal, level.surface.collider))
+            }
+            (lack, _) => Some((lack?, level.ceiling_collider)),
         }
     }
 
@@ -116,19 +140,19 @@ impl<'a> SpanFilter<'a> {
         let radius = self.profile.radius / self.settings.cell_size * SNUG;
         let (reach, mut refused) = (radius as i32, Vec::new());
         for (index, direction) in ground.ledges(tested.grown(reach)) {
-            let span = &ground.spans[index];
             // A drop may begin right after the last centre. A wall stands no further than the
             // next one, and the body test finds exactly where.
-            let wall = self.wall_at(span, direction);
-            let ledge = span.column + if wall.is_some() { STEPS[direction] } else { IVec2::ZERO };
-            ground.spread(index, reach, |other| {
-                let distance = (ground.spans[other].column - ledge).length_squared();
-                refused.extend(((distance as f32) < radius * radius).then_some(other));
+            let wall = self.wall_at(ground.column_of(index), ground.heights[index], direction);
+            let ledge = if wall.is_some() { STEPS[direction] } else { IVec2::ZERO };
+            ground.spread(index, reach, |other, offset| {
+                if ((offset - ledge).length_squared() as f32) < radius * radius {
+                    refused.push(other);
+                }
             });
             let refusal = if wall.is_some() { Refusal::NearWall } else { Refusal::NearEdge };
             for other in refused.drain(..) {
-                ground.spans[other].refuse(refusal, wall);
-                ground.spans[other].is_near_drop |= wall.is_none();
+                ground.refuse(other, refusal, wall);
+                ground.near_drop.set_if(other, wall.is_none());
             }
         }
     }
@@ -175,7 +199,7 @@ mod tests {
                 GridSettings::default().with_profiles([Profile::default().with_radius(radius)]);
             let ground = Boxes(vec![slab(0.0..4.0, -1.0..0.0)]).spans(&settings);
             assert_eq!(walkable(&ground), expected);
-            assert_eq!(span(&ground, 0).unwrap().refusal, Some(Refusal::NearEdge));
+            assert_eq!(ground.verdict(span(&ground, 0).unwrap()), Some((Refusal::NearEdge, None)));
         }
     }
 }

@@ -97,7 +97,7 @@ mod tests {
         let passes = flat_passes(settings, &grid.0.floors, IVec2::ONE).unwrap();
         let ground = tile_map_spans(settings, &grid.0.floors, &settings.profiles[0], window);
         for column in window.cells() {
-            let general = ground.spans[ground.column(column)].first().map_or(0, |span| span.pass);
+            let general = ground.column(column).next().map_or(0, |span| ground.passes[span]);
             assert_eq!(passes[0][node_of(column, 0) as usize], general, "{column}");
         }
     }

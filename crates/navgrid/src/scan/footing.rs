@@ -3,9 +3,10 @@
 use glam::{Vec2, Vec3Swizzles};
 
 use super::{
-    columns::{best_floor, tidy},
+    columns::best_floor,
     filter::SpanFilter,
     geometry::{DownRay, Surface},
+    raster::tidy,
     spans::Span,
 };
 use crate::lattice::{coords::center_of, direction::STEPS};
@@ -13,7 +14,7 @@ use crate::lattice::{coords::center_of, direction::STEPS};
 /// How many times the span between two columns is halved in search of a step.
 const HALVINGS: u32 = 4;
 /// Metres by which the ground may differ from a smooth slope without being looked into.
-const SMOOTH: f32 = 0.01;
+pub const SMOOTH: f32 = 0.01;
 pub const SLACK: f32 = 1e-3;
 
 /// The ground between two floors, from worst to best.
@@ -47,13 +48,15 @@ impl SpanFilter<'_> {
         surfaces.clear();
         self.geometry.cast_down(&DownRay { position, top, bottom }, surfaces);
         surfaces.retain_mut(|surface| {
-            tidy(surface, self.settings)
+            tidy(surface, self.settings.two_sided)
                 && surface.height >= bottom
                 && surface.underside.min(surface.height) <= top
         });
         let highest = surfaces.iter().map(|surface| surface.height).reduce(f32::max)?;
-        let best =
-            *best_floor(surfaces.iter().filter(|surface| surface.height >= highest - 2.0 * SLACK))?;
+        let best = *best_floor(
+            surfaces.iter().filter(|surface| surface.height >= highest - 2.0 * SLACK),
+            |surface| **surface,
+        )?;
         (best.height <= top && self.refusal_of(&best).is_none()).then_some(best)
     }
 
@@ -164,13 +167,13 @@ mod tests {
     fn a_step_is_firm_up_to_the_limit() {
         for (height, footing) in [(0.4, Footing::Firm), (0.42, Footing::Broken)] {
             let ground = ground(&[GROUND, slab(2.0..8.0, 0.0..height)]);
-            assert_eq!(span(&ground, 7).unwrap().footing, [footing, Footing::Firm]);
+            assert_eq!(footings(&ground, 7), [footing, Footing::Firm]);
         }
     }
 
     #[test]
     fn two_steps_within_one_cell_may_add_up_to_more_than_one() {
         let ground = ground(&[GROUND, slab(1.95..8.0, 0.0..0.3), slab(2.05..8.0, 0.0..0.6)]);
-        assert_eq!(span(&ground, 7).unwrap().footing[0], Footing::Firm);
+        assert_eq!(footings(&ground, 7)[0], Footing::Firm);
     }
 }

@@ -2,6 +2,7 @@
 
 use glam::{IVec2, Vec2, Vec3};
 
+use super::raster::Raster;
 use crate::{
     lattice::{bounds::Bounds, coords::center_of, rect::CellRect},
     setters,
@@ -67,6 +68,14 @@ pub trait Geometry: Send + Sync {
             hits.extend(surfaces.drain(..).map(|surface| (index, surface)));
         }
     }
+
+    /// Gives the hits of [`cast_lattice`](Self::cast_lattice) to a raster. Override it instead of
+    /// that to add flat faces whole, which is quicker still.
+    fn rasterize(&self, raster: &mut Raster) {
+        let mut hits = Vec::new();
+        self.cast_lattice(&raster.lattice(), &mut hits);
+        hits.into_iter().for_each(|(ray, surface)| raster.add_hit(ray, surface));
+    }
 }
 
 /// Names a collider to its owner. The grid only hands it back.
@@ -92,6 +101,7 @@ impl DownRay {
     }
 
     /// The part of the line that is of interest.
+    #[inline]
     pub fn bounds(&self) -> Bounds {
         let Vec2 { x, y: z } = self.position;
         Bounds::new(Vec3::new(x, self.bottom, z), Vec3::new(x, self.top, z))
@@ -267,10 +277,14 @@ impl RayLattice {
     #[inline]
     pub fn rays_over(&self, bounds: Bounds) -> impl Iterator<Item = (u32, Vec2)> + use<> {
         let Self { cells, cell_size } = *self;
-        let slack = 1e-3 + cells.min.abs().max_element() as f32 * cell_size * 2e-7;
-        let within = CellRect::centered_in(bounds.grown(slack), cell_size).intersection(cells);
-        within
+        CellRect::centered_in(bounds.grown(self.slack()), cell_size)
+            .intersection(cells)
             .cells()
             .map(move |cell: IVec2| (cells.index(cell) as u32, center_of(cell, cell_size)))
+    }
+
+    #[inline]
+    pub(super) fn slack(&self) -> f32 {
+        1e-3 + self.cells.min.abs().max_element() as f32 * self.cell_size * 2e-7
     }
 }

@@ -10,11 +10,12 @@ use super::{
     filter::SpanFilter,
     geometry::BodyProbe,
     midline::Sounder,
-    spans::{NO_SPAN, Span, SpanField},
+    spans::SpanField,
 };
 use crate::{
     floors::nudge::Nudge,
     lattice::{
+        bit_plane::BitPlane,
         direction::{Direction, opposite, turned},
         rect::CellRect,
     },
@@ -31,35 +32,58 @@ const SHARES: [f32; 4] = [0.25, 0.5, 0.75, 1.0];
 struct Rooms<'a> {
     filter: &'a SpanFilter<'a>,
     body: &'a Body,
-    spans: &'a mut [Span],
+    ground: &'a mut SpanField,
     is_wide: bool,
 }
 
 impl Rooms<'_> {
     #[inline]
     fn beside(&self, index: Option<usize>, direction: Direction) -> Option<usize> {
-        Some(self.spans[index?].next[direction])
-            .filter(|next| *next != NO_SPAN)
-            .map(|next| next as usize)
+        self.ground.next(index?, direction)
     }
 
     #[inline]
     fn is_shut(&self, index: usize) -> bool {
-        self.is_wide && self.spans[index].next.contains(&NO_SPAN)
+        self.is_wide && self.ground.joins.at_ledge.has(index)
     }
 
     fn probe(&self, index: usize, radius: f32) -> bool {
-        let probe = self.body.standing.across(&[self.filter.feet(&self.spans[index])]);
+        let probe = self.body.standing.across(&[self.ground.feet(index)]);
         radius <= 0.0 || self.filter.geometry.obstruction(&BodyProbe { radius, ..probe }).is_none()
     }
 
     #[inline]
     fn fits(&mut self, index: Option<usize>) -> bool {
         let Some(index) = index else { return false };
-        let fits =
-            self.spans[index].fits.unwrap_or_else(|| self.probe(index, self.body.standing.radius));
-        self.spans[index].fits = Some(fits);
-        fits
+        if !self.ground.fits.has(index) && !self.ground.misfits.has(index) {
+            self.ground.note_fit(index, self.probe(index, self.body.standing.radius));
+        }
+        self.ground.fits.has(index)
+    }
+
+    /// The spans of `columns` that may be in a passage, as far as that shows without a probe.
+    fn suspects(&self, columns: CellRect) -> BitPlane {
+        let (ground, mut suspects) = (&*self.ground, self.ground.present_in(columns));
+        for (word, bits) in suspects.0.iter_mut().enumerate().filter(|(_, bits)| **bits != 0) {
+            let has_three_more = |axis: usize| {
+                let (joined, stride) =
+                    (&ground.joins.in_layer[axis], ground.strides()[axis] as isize);
+                let goes_on = |from: isize, to: isize| {
+                    joined.beside(word, from.min(to) * stride)
+                        & ground.fits.beside(word, to * stride)
+                };
+                goes_on(0, 1) & goes_on(1, 2) & goes_on(2, 3)
+                    | goes_on(0, -1) & goes_on(-1, -2) & goes_on(-2, -3)
+            };
+            let (refused, shut) = (
+                ground.refused.word(word),
+                if self.is_wide { ground.joins.at_ledge.word(word) } else { 0 },
+            );
+            *bits &= !ground.near_drop.word(word)
+                & !(refused & shut)
+                & (refused | !(has_three_more(0) & has_three_more(1)));
+        }
+        suspects
     }
 
     /// False if the body fits nowhere in the cell.
@@ -78,7 +102,7 @@ impl Rooms<'_> {
                 for reach in 1..=3 {
                     at = self.beside(at, direction);
                     // The third may be in the outermost ring, where cracks are not known.
-                    if reach == 3 && at.is_none_or(|at| self.spans[at].is_fill) {
+                    if reach == 3 && at.is_none_or(|at| self.ground.fills.has(at)) {
                         return false;
                     }
                     if !self.fits(at) {
@@ -133,36 +157,27 @@ impl SpanFilter<'_> {
         if cells < HALF_DIAGONAL / 2.0 {
             return;
         }
-        let mut rooms = Rooms {
-            filter: self,
-            body,
-            spans: &mut ground.spans,
-            is_wide: cells > SHUT_BY_NEIGHBOR,
-        };
-        for index in 0..rooms.spans.len() {
-            let span = &rooms.spans[index];
-            if span.is_near_drop || span.bridges.is_some() || !columns.contains(span.column) {
-                continue;
-            }
-            let is_worth_sounding = match span.refusal {
-                None => rooms.is_pinched(index),
-                Some(_) => !rooms.is_shut(index) && !rooms.is_fringe(index) && rooms.may_fit(index),
+        let mut rooms = Rooms { filter: self, body, ground, is_wide: cells > SHUT_BY_NEIGHBOR };
+        for index in rooms.suspects(columns).places() {
+            let is_worth_sounding = match rooms.ground.refused.has(index) {
+                _ if rooms.ground.bridge_at(index).is_some() => false,
+                false => rooms.is_pinched(index),
+                true => !rooms.is_fringe(index) && rooms.may_fit(index),
             };
-            if is_worth_sounding && let Some(nudge) = self.sound(rooms.spans, index) {
-                let span = &mut rooms.spans[index];
-                (span.nudge, span.refusal, span.culprit) = (Some(nudge), None, None);
+            if is_worth_sounding && let Some(nudge) = self.sound(rooms.ground, index) {
+                rooms.ground.nudge(index, nudge);
             }
         }
     }
 
-    fn sound(&self, spans: &[Span], index: usize) -> Option<Nudge> {
-        let (span, profile, cell_size) = (&spans[index], self.profile, self.settings.cell_size);
+    fn sound(&self, ground: &SpanField, index: usize) -> Option<Nudge> {
+        let (span, profile, cell_size) =
+            (ground.span(index), self.profile, self.settings.cell_size);
         let cells = profile.radius / cell_size;
         // A cylinder, since a capsule would slip over low walls. It is lifted over rising ground.
-        let rises = span
-            .next
-            .iter()
-            .filter_map(|next| Some(spans.get(*next as usize)?.height - span.height));
+        let rises = (0..4).filter_map(|direction| {
+            Some(ground.heights[ground.next(index, direction)?] - span.height)
+        });
         let lift = (rises.fold(0.0, f32::max) * (cells + 1.0)).min(profile.radius);
         let probe = BodyProbe::cylinder(
             Vec3::ZERO,
@@ -170,7 +185,7 @@ impl SpanFilter<'_> {
             profile.height - 1e-3,
             profile.radius * SNUG,
         );
-        let center = self.feet(span);
+        let center = ground.feet(index);
         let is_free = |feet: Vec3| self.geometry.obstruction(&probe.across(&[feet])).is_none();
         let at =
             |flat: Vec2| center + Vec3::new(flat.x, span.gradient.dot(flat), flat.y) * cell_size;
@@ -180,7 +195,8 @@ impl SpanFilter<'_> {
             leeway: profile.leeway(cell_size) / cell_size,
         };
         // A cell that is open as it is moves only onto the middle of a straight passage.
-        let place = if span.refusal.is_some() { sounder.best_place() } else { sounder.midline() }?;
+        let place =
+            if ground.refused.has(index) { sounder.best_place() } else { sounder.midline() }?;
         let expected = at(Nudge::new(place, 0.0).in_cells().xz());
         let ground =
             self.ground_at(expected.xz(), expected.y - profile.step, expected.y + profile.step)?;
@@ -190,10 +206,11 @@ impl SpanFilter<'_> {
     }
 
     /// Whether the body, with its leeway, gets from one span to the next where either is nudged.
-    pub fn fits_along_passage(&self, body: &Body, from: &Span, to: &Span) -> bool {
+    pub fn fits_along_passage(&self, body: &Body, ground: &SpanField, ends: [usize; 2]) -> bool {
         let (cell_size, step) = (self.settings.cell_size, self.profile.step + 1e-3);
-        let [from, to] = [from, to]
-            .map(|span| self.feet(span) + span.nudge.unwrap_or_default().in_cells() * cell_size);
+        let [from, to] = ends.map(|span| {
+            ground.feet(span) + ground.nudge_at(span).unwrap_or_default().in_cells() * cell_size
+        });
         let radius = body.moving.radius + self.profile.leeway(cell_size);
         let climb = |height: f32, share: f32| {
             let point = from.lerp(to, share);

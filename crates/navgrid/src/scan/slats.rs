@@ -33,9 +33,12 @@ fn nearest_on([from, to]: [Vec3; 2], place: Vec2) -> Vec3 {
 
 impl SpanFilter<'_> {
     /// Adds a floor over each crack that has a slat on either side, within a cell of its centre.
-    pub fn bridge_slats(&self, ground: SpanField) -> SpanField {
+    pub fn bridge_slats(&self, ground: &mut SpanField) {
         let step = self.profile.step + SLACK;
-        let mut passings = self.passings(&ground);
+        let mut passings = self.passings(ground);
+        if passings.is_empty() {
+            return;
+        }
         passings.sort_unstable_by(|a, b| {
             let index = |passing: &Passing| ground.cells.index(passing.column);
             index(a).cmp(&index(b)).then(a.height.total_cmp(&b.height))
@@ -62,7 +65,7 @@ impl SpanFilter<'_> {
                 }
             }
         }
-        ground.with(bridges)
+        ground.add_fills(&bridges);
     }
 
     fn passings(&self, ground: &SpanField) -> Vec<Passing> {

@@ -1,20 +1,26 @@
-//! The ground that one profile could stand on if it had no width, and how it joins up.
+//! The ground that one profile could stand on if it had no width.
+//!
+//! Spans lie in dense layers, a column's lowest first, and most of what is known of them is one bit
+//! each. So plain ground is judged a word at a time, and only its rims span by span.
 
-use std::ops::Range;
+use std::sync::OnceLock;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3};
+use rustc_hash::FxHashMap;
 
-use super::{footing::Footing, geometry::ColliderId, refusal::Refusal};
+use super::{geometry::ColliderId, joins::Joins, refusal::Refusal};
 use crate::{
-    floors::{layers::pass, nudge::Nudge},
+    floors::nudge::Nudge,
     lattice::{
-        direction::{Direction, opposite, turned},
+        bit_plane::{BitPlane, WORD},
+        coords::center_of,
         rect::CellRect,
     },
-    settings::area::Area,
+    settings::{area::Area, grid::GridSettings, profile::Profile},
 };
 
-pub const NO_SPAN: u32 = u32::MAX;
+/// A column may have so many spans for each floor that it may keep, since most ledges are refused.
+const SPANS_A_FLOOR: u32 = 8;
 
 /// One floor of one column.
 #[derive(Clone, Copy)]
@@ -28,316 +34,328 @@ pub struct Span {
     pub bridges: Option<u8>,
     /// Whether its ray fell into a crack.
     pub is_fill: bool,
-    /// The joined floor in each straight direction.
-    pub next: [u32; 4],
-    /// The ground towards +x and +z.
-    pub footing: [Footing; 2],
-    pub refusal: Option<Refusal>,
-    pub culprit: Option<ColliderId>,
-    /// How far the underside of a squat body is raised to clear the ground that it stands on.
-    pub lift: f32,
-    pub pass: u8,
-    /// Whether the body's own probe fits at the centre, if that has been tried.
-    pub fits: Option<bool>,
-    /// Whether the body is known to fit all over the quad towards +x and +z.
-    pub is_in_the_open: bool,
-    pub is_near_drop: bool,
-    pub nudge: Option<Nudge>,
 }
 
 impl Span {
     pub fn new(column: IVec2, height: f32, gradient: Vec2, area: Area) -> Self {
-        Self {
-            column,
-            height,
-            gradient,
-            area,
-            bridges: None,
-            is_fill: false,
-            next: [NO_SPAN; 4],
-            footing: [Footing::Broken; 2],
-            refusal: None,
-            culprit: None,
-            lift: 0.0,
-            pass: 0,
-            fits: None,
-            is_in_the_open: false,
-            is_near_drop: false,
-            nudge: None,
-        }
-    }
-
-    pub fn refuse(&mut self, refusal: Refusal, culprit: Option<ColliderId>) {
-        if self.refusal.is_none() {
-            (self.refusal, self.culprit) = (Some(refusal), culprit);
-        }
+        Self { column, height, gradient, area, bridges: None, is_fill: false }
     }
 }
 
+type Verdict = (Refusal, Option<ColliderId>);
+
+/// A span's index is its layer times `layer_size`, plus its column's index in `cells`.
 pub struct SpanField {
     pub cells: CellRect,
-    pub starts: Vec<u32>,
-    /// Column by column, lowest first.
-    pub spans: Vec<Span>,
-}
+    pub cell_size: f32,
+    /// A whole number of words.
+    pub layer_size: usize,
+    /// How many spans each column has.
+    pub counts: Vec<u16>,
+    most_spans: u16,
+    /// A column that had more.
+    pub overfull: Option<IVec2>,
 
-/// Of one column's `spans`, the nearest to `height` within `reach`, from a guess at its layer.
-/// Columns side by side mostly have like storeys.
-#[inline]
-fn nearest_from(
-    all: &[Span],
-    spans: Range<usize>,
-    layer: usize,
-    height: f32,
-    reach: f32,
-) -> Option<usize> {
-    let mut above = spans.end.min(spans.start + layer);
-    while above > spans.start && all[above - 1].height >= height {
-        above -= 1;
-    }
-    while above < spans.end && all[above].height < height {
-        above += 1;
-    }
-    let (mut best, mut least) = (None, reach);
-    let first = above.saturating_sub(1).max(spans.start);
-    for (index, span) in (first..).zip(&all[first..spans.end.min(above + 1)]) {
-        let gap = (span.height - height).abs();
-        if gap <= least {
-            (best, least) = (Some(index), gap);
-        }
-    }
-    best
+    /// NaN where there is no span. These tables go on for a row and a word past the last layer.
+    pub heights: Vec<f32>,
+    pub gradients: [Vec<f32>; 2],
+    pub areas: Vec<Area>,
+    pub present: BitPlane,
+    pub fills: BitPlane,
+    /// The fills that bridge a crack, by its axis.
+    bridges: FxHashMap<usize, u8>,
+    pub joins: Joins,
+
+    pub refused: BitPlane,
+    /// In the order in which they were given.
+    refusals: Vec<(usize, Verdict)>,
+    verdicts: OnceLock<FxHashMap<usize, Verdict>>,
+    pub near_drop: BitPlane,
+    /// Where the body's own probe is known to fit at the centre, and where it is known not to.
+    pub fits: BitPlane,
+    pub misfits: BitPlane,
+    /// Where the body is known to fit all over the quad towards +x and +z.
+    pub in_the_open: BitPlane,
+    /// How far the underside of a squat body is raised to clear the ground. Empty for other bodies.
+    pub lifts: Vec<f32>,
+    pub nudged: BitPlane,
+    pub nudges: FxHashMap<usize, Nudge>,
+    pub passes: Vec<u8>,
 }
 
 impl SpanField {
-    /// `fill` adds a column's spans, lowest first.
-    pub fn new(cells: CellRect, mut fill: impl FnMut(IVec2, &mut Vec<Span>)) -> Self {
+    /// A field with no spans yet. None will be joined that differ by more than `max_rise`.
+    pub fn new(cells: CellRect, settings: &GridSettings, body: &Profile, max_rise: f32) -> Self {
         let count = cells.area() as usize;
-        let (mut starts, mut spans) =
-            (Vec::with_capacity(count + 1), Vec::with_capacity(2 * count));
-        starts.push(0);
-        for z in cells.min.y..cells.max.y + 1 {
-            for x in cells.min.x..cells.max.x + 1 {
-                fill(IVec2::new(x, z), &mut spans);
-                starts.push(spans.len() as u32);
+        Self {
+            cells,
+            cell_size: settings.cell_size,
+            layer_size: count.next_multiple_of(WORD),
+            counts: vec![0; count],
+            most_spans: (SPANS_A_FLOOR * settings.max_floors.max(WORD as u32)) as u16,
+            overfull: None,
+            heights: Vec::new(),
+            gradients: Default::default(),
+            areas: Vec::new(),
+            present: BitPlane::default(),
+            fills: BitPlane::default(),
+            bridges: FxHashMap::default(),
+            joins: Joins::new(body, max_rise),
+            refused: BitPlane::default(),
+            refusals: Vec::new(),
+            verdicts: OnceLock::new(),
+            near_drop: BitPlane::default(),
+            fits: BitPlane::default(),
+            misfits: BitPlane::default(),
+            in_the_open: BitPlane::default(),
+            lifts: Vec::new(),
+            nudged: BitPlane::default(),
+            nudges: FxHashMap::default(),
+            passes: Vec::new(),
+        }
+    }
+
+    /// The words in each plane.
+    #[inline]
+    pub fn words(&self) -> usize {
+        self.present.0.len()
+    }
+
+    pub fn layers(&self) -> usize {
+        self.words() * WORD / self.layer_size
+    }
+
+    /// From a span's index to that of the next in its layer, along x and along z.
+    #[inline(always)]
+    pub fn strides(&self) -> [usize; 2] {
+        [1, self.cells.width()]
+    }
+
+    /// Adds a span above the others of the column with this index.
+    #[inline(always)]
+    pub fn push(&mut self, column: usize, height: f32, gradient: Vec2, area: Area) {
+        let layer = usize::from(self.counts[column]);
+        let index = layer * self.layer_size + column;
+        if index / WORD >= self.words() && !self.add_layer(column) {
+            return;
+        }
+        self.counts[column] += 1;
+        (self.heights[index], self.areas[index]) = (height, area);
+        (self.gradients[0][index], self.gradients[1][index]) = gradient.into();
+    }
+
+    #[cold]
+    fn add_layer(&mut self, column: usize) -> bool {
+        if self.layers() >= self.most_spans.into() {
+            self.overfull = self.overfull.or(Some(self.column_of(column)));
+            return false;
+        }
+        let words = self.words() + self.layer_size / WORD;
+        let size = (words + 1) * WORD + self.cells.width();
+        self.present.0.resize(words, 0);
+        self.fills.0.resize(words, 0);
+        self.heights.resize(size, f32::NAN);
+        self.areas.resize(size, Area::PLAIN);
+        self.gradients.iter_mut().for_each(|gradients| gradients.resize(size, 0.0));
+        true
+    }
+
+    /// Adds spans over cracks, each among the others of its column.
+    pub fn add_fills(&mut self, fills: &[Span]) {
+        for fill in fills {
+            let mut spans: Vec<Span> =
+                self.column(fill.column).map(|index| self.span(index)).collect();
+            spans.insert(spans.partition_point(|span| span.height < fill.height), *fill);
+            let column = self.cells.index(fill.column);
+            self.counts[column] = 0;
+            spans.iter().for_each(|span| self.push(column, span.height, span.gradient, span.area));
+            for (index, span) in self.column(fill.column).zip(spans) {
+                self.present.set(index);
+                self.fills.unset(index);
+                self.fills.set_if(index, span.is_fill);
+                self.bridges.remove(&index);
+                self.bridges.extend(span.bridges.map(|axis| (index, axis)));
+                self.roughen(index);
             }
         }
-        Self { cells, starts, spans }
+    }
+
+    /// Makes room for what is found out about the spans, once they are all there.
+    pub(super) fn clear_findings(&mut self) {
+        let clear = BitPlane::clear(self.words());
+        let Self { refused, near_drop, fits, misfits, in_the_open, nudged, .. } = self;
+        [refused, near_drop, fits, misfits, in_the_open, nudged]
+            .into_iter()
+            .for_each(|plane| plane.clone_from(&clear));
     }
 
     #[inline]
-    pub fn column(&self, column: IVec2) -> Range<usize> {
-        if !self.cells.contains(column) {
-            return 0..0;
-        }
-        let index = self.cells.index(column);
-        self.starts[index] as usize..self.starts[index + 1] as usize
+    pub fn index(&self, column: IVec2, layer: usize) -> usize {
+        layer * self.layer_size + self.cells.index(column)
     }
 
-    /// Visits each column that has a next one along an axis, with the spans of both.
     #[inline(always)]
-    pub fn for_each_pair(
-        cells: CellRect,
-        starts: &[u32],
-        mut visit: impl FnMut(Range<usize>, Range<usize>, usize),
-    ) {
-        let (width, count) = ((cells.max.x - cells.min.x + 1) as usize, starts.len() - 1);
-        let spans = |index: usize| starts[index] as usize..starts[index + 1] as usize;
-        for row in (0..count).step_by(width.max(1)) {
-            for index in row..row + width {
-                if index + 1 < row + width {
-                    visit(spans(index), spans(index + 1), 0);
-                }
-                if index + width < count {
-                    visit(spans(index), spans(index + width), 1);
-                }
-            }
+    pub fn column_of(&self, index: usize) -> IVec2 {
+        let (column, width) = (index as u32 % self.layer_size as u32, self.cells.width() as u32);
+        self.cells.min + IVec2::new((column % width) as i32, (column / width) as i32)
+    }
+
+    /// The spans of a column, lowest first.
+    #[inline]
+    pub fn column(&self, column: IVec2) -> impl Iterator<Item = usize> + use<> {
+        let (first, size) =
+            (self.cells.contains(column).then(|| self.cells.index(column)), self.layer_size);
+        let count = first.map_or(0, |first| self.counts[first].into());
+        (0..count).map(move |layer| layer * size + first.unwrap_or(0))
+    }
+
+    #[inline(always)]
+    pub fn span(&self, index: usize) -> Span {
+        Span {
+            column: self.column_of(index),
+            height: self.heights[index],
+            gradient: Vec2::new(self.gradients[0][index], self.gradients[1][index]),
+            area: self.areas[index],
+            bridges: self.bridge_at(index),
+            is_fill: self.fills.has(index),
         }
+    }
+
+    #[inline(always)]
+    pub fn bridge_at(&self, index: usize) -> Option<u8> {
+        self.fills.has(index).then(|| self.bridges.get(&index).copied())?
+    }
+
+    #[inline]
+    pub fn feet(&self, index: usize) -> Vec3 {
+        let center = center_of(self.column_of(index), self.cell_size);
+        Vec3::new(center.x, self.heights[index], center.y)
+    }
+
+    /// The spans in some columns.
+    pub fn present_in(&self, columns: CellRect) -> BitPlane {
+        let (columns, mut mask) =
+            (columns.intersection(self.cells), BitPlane::clear(self.layer_size / WORD));
+        for z in (columns.min.y..columns.max.y + 1).filter(|_| !columns.is_empty()) {
+            mask.set_run(self.cells.index(columns.min.with_y(z)), columns.width());
+        }
+        let mut plane = self.present.clone();
+        for layer in plane.0.chunks_mut(mask.0.len()) {
+            layer.iter_mut().zip(&mask.0).for_each(|(bits, mask)| *bits &= mask);
+        }
+        plane
     }
 
     /// The span of a column that is nearest to `height`, if it is within `reach`.
     #[inline]
     pub fn nearest(&self, column: IVec2, height: f32, reach: f32) -> Option<usize> {
-        let spans = self.column(column);
-        let layer = self.spans[spans.clone()].partition_point(|span| span.height < height);
-        nearest_from(&self.spans, spans, layer, height, reach)
-    }
-    /// Joins each span to its neighbours towards +x and +z, where there is footing between.
-    pub fn join(
-        &mut self,
-        cell_size: f32,
-        max_rise: f32,
-        footing: impl Fn(&Span, &Span, usize) -> Footing,
-    ) {
-        let spans = &mut self.spans[..];
-        Self::for_each_pair(
-            self.cells,
-            &self.starts,
-            #[inline(always)]
-            |own, next, axis| {
-                for from in own.clone() {
-                    let (near, layer) = (&spans[from], from - own.start);
-                    let nearest = |column: &Range<usize>, height: f32| match column.len() {
-                        1 => Some(column.start),
-                        // On level ground the same layer has the very same height.
-                        count if layer < count && spans[column.start + layer].height == height => {
-                            Some(column.start + layer)
-                        }
-                        _ => nearest_from(spans, column.clone(), layer, height, f32::INFINITY),
-                    };
-                    // Follow the slope, or a low body would take the floor beneath a ramp for the ramp.
-                    let Some(to) = nearest(&next, near.height + near.gradient[axis] * cell_size)
-                    else {
-                        return;
-                    };
-                    let far = &spans[to];
-                    if (far.height - near.height).abs() > max_rise
-                        || nearest(&own, far.height - far.gradient[axis] * cell_size) != Some(from)
-                    {
-                        continue;
-                    }
-                    let footing = footing(near, far, axis);
-                    if footing != Footing::Broken {
-                        (spans[from].next[axis], spans[from].footing[axis]) = (to as u32, footing);
-                        spans[to].next[opposite(axis)] = from as u32;
-                    }
-                }
-            },
-        );
+        self.cells
+            .contains(column)
+            .then(|| self.nearest_in(self.cells.index(column), height, reach))?
     }
 
-    /// Visits the spans up to `reach` columns away along each axis that are joined to `from` by
-    /// two straight runs. Such a route stays between its ends, so no window edge can cut it.
-    pub fn spread(&self, from: usize, reach: i32, mut visit: impl FnMut(usize)) {
-        let run = |start: usize, direction: Direction| {
-            let next = move |at: &usize| {
-                Some(self.spans[*at].next[direction])
-                    .filter(|next| *next != NO_SPAN)
-                    .map(|next| next as usize)
-            };
-            std::iter::successors(next(&start), next).take(reach as usize)
-        };
-        visit(from);
-        for direction in 0..4 {
-            for turn in run(from, direction) {
-                visit(turn);
-                run(turn, turned(direction, 1))
-                    .chain(run(turn, turned(direction, 3)))
-                    .for_each(&mut visit);
-            }
+    /// The same for the column with this index. Of two that are as near, the higher.
+    #[inline(always)]
+    pub(super) fn nearest_in(&self, column: usize, height: f32, reach: f32) -> Option<usize> {
+        let (mut best, mut count) = (column, usize::from(self.counts[column]));
+        if count == 0 {
+            return None;
+        }
+        while count > 1 {
+            let middle = best + count / 2 * self.layer_size;
+            let is_nearer =
+                height - self.heights[middle - self.layer_size] >= self.heights[middle] - height;
+            (best, count) = if is_nearer { (middle, count - count / 2) } else { (best, count / 2) };
+        }
+        ((self.heights[best] - height).abs() <= reach).then_some(best)
+    }
+
+    #[inline]
+    pub fn refuse(&mut self, index: usize, refusal: Refusal, culprit: Option<ColliderId>) {
+        if !self.refused.has(index) {
+            self.refused.set(index);
+            self.refusals.push((index, (refusal, culprit)));
         }
     }
 
-    /// The broken edges of the spans in `columns`, each as a span and a direction.
-    pub fn ledges(&self, columns: CellRect) -> Vec<(usize, Direction)> {
-        let mut ledges = Vec::new();
-        for (index, span) in self.spans.iter().enumerate() {
-            if span.next.contains(&NO_SPAN) && columns.contains(span.column) {
-                ledges.extend(
-                    (0..4)
-                        .filter(|direction| span.next[*direction] == NO_SPAN)
-                        .map(|direction| (index, direction)),
-                );
-            }
-        }
-        ledges
+    /// Why a span of a finished field was refused, and the collider to blame.
+    pub fn verdict(&self, index: usize) -> Option<Verdict> {
+        let verdicts = self.verdicts.get_or_init(|| self.refusals.iter().copied().collect());
+        verdicts.get(&index).copied().filter(|_| self.refused.has(index))
     }
 
-    /// Sets the passes of the spans in `window`. `fits` tests an edge's or a quad's spans.
-    pub fn set_passes(&mut self, window: CellRect, fits: impl Fn(&[&Span]) -> bool) {
-        let tested = CellRect { min: window.min - 1, max: window.max };
-        for index in 0..self.spans.len() {
-            let span = &self.spans[index];
-            if span.refusal.is_some() || !tested.contains(span.column) {
-                continue;
-            }
-            let open = |from: &Span, axis: usize| {
-                let to = self.spans.get(from.next[axis] as usize)?;
-                (from.footing[axis] >= Footing::Seam && to.refusal.is_none()).then_some(to)
-            };
-            let beside = [open(span, 0), open(span, 1)];
-            let is_open = |axis: usize| beside[axis].is_some_and(|to| fits(&[span, to]));
-            let edges = [is_open(0), is_open(1)];
-            let quad = match beside {
-                [Some(east), Some(south)]
-                    if edges == [true; 2] && east.next[1] == south.next[0] =>
-                {
-                    let sides =
-                        [span.footing[0], span.footing[1], east.footing[1], south.footing[0]];
-                    open(east, 1).is_some_and(|far| {
-                        sides == [Footing::Firm; 4] && fits(&[span, east, south, far])
-                    })
-                }
-                _ => false,
-            };
-            let (next, nudged) = (span.next, if span.nudge.is_some() { pass::NUDGED } else { 0 });
-            self.spans[index].pass |= pass::WALKABLE | nudged | if quad { pass::QUAD } else { 0 };
-            for axis in 0..2 {
-                if edges[axis] {
-                    self.spans[index].pass |= 1 << axis;
-                    self.spans[next[axis] as usize].pass |= 1 << opposite(axis);
-                }
-            }
-        }
+    #[inline]
+    pub fn note_fit(&mut self, index: usize, fits: bool) {
+        self.fits.set_if(index, fits);
+        self.misfits.set_if(index, !fits);
+    }
+
+    /// Has the body stand off a span's centre, even if it was refused there.
+    pub fn nudge(&mut self, index: usize, nudge: Nudge) {
+        self.refused.unset(index);
+        self.nudged.set(index);
+        self.nudges.insert(index, nudge);
+    }
+
+    pub fn nudge_at(&self, index: usize) -> Option<Nudge> {
+        self.nudges.get(&index).copied()
     }
 }
 
 #[cfg(test)]
-mod tests {
+pub(super) mod tests {
     use super::*;
     use crate::fixtures::rect;
 
-    /// Level spans at these heights, joined up to a rise of 0.5.
-    fn joined(cells: CellRect, heights: impl Fn(i32, i32) -> Vec<f32>) -> SpanField {
-        let mut ground = SpanField::new(cells, |column, spans| {
-            let span = |height| Span::new(column, height, Vec2::ZERO, Area::PLAIN);
-            spans.extend(heights(column.x, column.y).into_iter().map(span));
-        });
-        ground.join(1.0, 0.5, |_, _, _| Footing::Firm);
+    /// Level spans at these heights, for cells of a metre and rises up to 0.5.
+    pub fn level_spans(cells: CellRect, heights: impl Fn(i32, i32) -> Vec<f32>) -> SpanField {
+        let settings = GridSettings::default().with_cell_size(1.0);
+        let mut ground =
+            SpanField::new(cells, &settings, &Profile::default().with_height(0.4), 0.5);
+        for (index, column) in cells.cells().enumerate() {
+            for height in heights(column.x, column.y) {
+                ground.push(index, height, Vec2::ZERO, Area::PLAIN);
+            }
+        }
+        ground.find_smooth_edges();
         ground
     }
 
     #[test]
-    fn only_spans_that_are_each_others_nearest_join() {
-        let ground = joined(rect((0, 0), (1, 0)), |x, _| {
-            [vec![0.0, 0.4, 3.0], vec![0.3, 3.6]][x as usize].clone()
-        });
-        let along = |direction: usize| ground.spans.iter().map(move |span| span.next[direction]);
-        assert!(along(0).eq([NO_SPAN, 3, NO_SPAN, NO_SPAN, NO_SPAN]));
-        assert!(along(2).eq([NO_SPAN, NO_SPAN, NO_SPAN, 1, NO_SPAN]));
+    fn the_nearest_span_is_found_among_any_number() {
+        for count in 1..8 {
+            let ground =
+                level_spans(rect((0, 0), (0, 0)), |_, _| (0..count).map(|n| n as f32).collect());
+            for tenths in -10..80_i32 {
+                let found = ground.nearest(IVec2::ZERO, tenths as f32 / 10.0, 0.5);
+                let expected = ((tenths + 5) / 10).min(count - 1);
+                let is_in_reach = (tenths - 10 * expected).abs() <= 5;
+                assert_eq!(
+                    found.map(|span| ground.heights[span]),
+                    is_in_reach.then_some(expected as f32)
+                );
+            }
+        }
     }
 
     #[test]
-    fn a_ramp_joins_its_own_slope_and_not_the_floor_beneath() {
-        let mut ground = SpanField::new(rect((0, 0), (1, 0)), |column, spans| {
-            spans.extend((column.x == 1).then(|| Span::new(column, 0.0, Vec2::ZERO, Area::PLAIN)));
-            spans.push(Span::new(column, 0.1 + column.x as f32, Vec2::X, Area::PLAIN));
-        });
-        ground.join(1.0, 1.5, |_, _, _| Footing::Firm);
-        assert_eq!(ground.spans[0].next[0], 2);
-    }
-
-    #[test]
-    fn spreading_stops_at_its_reach_and_at_a_ledge() {
-        let ground = joined(rect((0, 0), (6, 0)), |x, _| vec![if x > 4 { 2.0 } else { 0.0 }]);
-        let mut visited = Vec::new();
-        ground.spread(3, 2, |index| visited.push(index));
-        visited.sort_unstable();
-        assert_eq!(visited, [1, 2, 3, 4]);
-        assert_eq!(ground.ledges(rect((4, 0), (4, 0))), [(4, 0), (4, 1), (4, 3)]);
-    }
-
-    #[test]
-    fn a_quad_needs_four_firm_sides_and_room_for_the_body() {
-        let pass_of = |far_side: Footing, most_spans: usize| {
-            let mut ground = joined(rect((0, 0), (1, 1)), |_, _| vec![0.0]);
-            ground.spans[2].footing[0] = far_side;
-            ground.set_passes(ground.cells, |spans| spans.len() <= most_spans);
-            ground.spans[0].pass
+    fn a_fill_takes_its_place_among_the_spans_of_its_column() {
+        let mut ground = level_spans(rect((0, 0), (1, 0)), |_, _| vec![3.0]);
+        let fill = |height| Span {
+            is_fill: true,
+            bridges: Some(1),
+            ..Span::new(IVec2::X, height, Vec2::ZERO, Area::PLAIN)
         };
-        assert_eq!(pass_of(Footing::Firm, 4), pass::WALKABLE | pass::QUAD | 0b11);
-        assert_eq!(pass_of(Footing::Seam, 4), pass::WALKABLE | 0b11);
-        assert_eq!(pass_of(Footing::Firm, 2), pass::WALKABLE | 0b11);
-        assert_eq!(pass_of(Footing::Firm, 1), pass::WALKABLE);
+        ground.add_fills(&[fill(1.0), Span { bridges: None, ..fill(0.0) }]);
+        let spans = ground.column(IVec2::X).map(|index| ground.span(index));
+        let expected = [(0.0, true, None), (1.0, true, Some(1)), (3.0, false, None)];
+        assert!(spans.map(|span| (span.height, span.is_fill, span.bridges)).eq(expected));
+    }
+
+    #[test]
+    fn a_column_of_endless_ledges_is_cut_short_and_reported() {
+        let ground =
+            level_spans(rect((0, 0), (1, 0)), |x, _| (0..1 + 5000 * x).map(|n| n as f32).collect());
+        assert_eq!((ground.layers(), ground.overfull), (1024, Some(IVec2::X)));
     }
 }

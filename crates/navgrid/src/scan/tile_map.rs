@@ -4,12 +4,7 @@ use std::sync::Arc;
 
 use glam::{IVec2, Vec2};
 
-use super::{
-    clearance::SNUG,
-    footing::Footing,
-    refusal::Refusal,
-    spans::{Span, SpanField},
-};
+use super::{clearance::SNUG, footing::Footing, refusal::Refusal, spans::SpanField};
 use crate::{
     floors::layers::{FloorRecord, Floors},
     lattice::{coords::tile_of, direction::STEPS, rect::CellRect, tile_table::TileTable},
@@ -37,7 +32,7 @@ pub(crate) fn filter_tile_map(
             for (passes, ground) in record.passes.iter_mut().zip(&grounds) {
                 *passes |= ground
                     .nearest(column, record.height, 0.0)
-                    .map_or(0, |index| ground.spans[index].pass);
+                    .map_or(0, |index| ground.passes[index]);
             }
             records.push(record);
         }
@@ -60,38 +55,36 @@ pub fn tile_map_spans(
     let (radius, reach) =
         erosion_of(profile, cell_size).map_or((0.0, -1), |radius| (radius, radius as i32));
     let mut last: (IVec2, Option<&Floors>) = (IVec2::MAX, None);
-    let mut ground = SpanField::new(window.grown(reach + 2), |column, spans| {
+    let mut ground =
+        SpanField::new(window.grown(reach + 2), settings, profile, profile.step + 1e-3);
+    for (index, column) in ground.cells.cells().enumerate() {
         if last.0 != tile_of(column) {
             last = (tile_of(column), tiles.get(tile_of(column)).map(|floors| &**floors));
         }
-        let (Some(floors), first) = (last.1, spans.len()) else { return };
-        for node in floors.column(column) {
-            let height = floors.heights.get(node);
-            if spans[first..]
-                .last()
-                .is_some_and(|below| height - below.height < profile.height - 1e-3)
-            {
-                spans.pop();
+        let Some(floors) = last.1 else { continue };
+        let mut nodes =
+            floors.column(column).map(|node| (node, floors.heights.get(node))).peekable();
+        while let Some((node, height)) = nodes.next() {
+            if nodes.peek().is_none_or(|above| above.1 - height >= profile.height - 1e-3) {
+                ground.push(index, height, Vec2::ZERO, floors.areas.get(node));
             }
-            spans.push(Span::new(column, height, Vec2::ZERO, floors.areas.get(node)));
         }
-    });
-    ground.join(cell_size, profile.step + 1e-3, |_, _, _| Footing::Firm);
+    }
+    ground.find_smooth_edges();
+    ground.join(|_, _, _| Footing::Firm);
 
     let mut refused = Vec::new();
     let ledges = if reach < 0 { Vec::new() } else { ground.ledges(window.grown(reach + 1)) };
     for (index, direction) in ledges {
-        let blocked = ground.spans[index].column + STEPS[direction];
-        ground.spread(index, reach, |other| {
-            let gap =
-                ((ground.spans[other].column - blocked).abs().as_vec2() - 0.5).max(Vec2::ZERO);
+        ground.spread(index, reach, |other, offset| {
+            let gap = ((offset - STEPS[direction]).abs().as_vec2() - 0.5).max(Vec2::ZERO);
             refused.extend((gap.length() < radius).then_some(other));
         });
     }
     for index in refused {
-        ground.spans[index].refuse(Refusal::NearWall, None);
+        ground.refuse(index, Refusal::NearWall, None);
     }
-    ground.set_passes(window, |_| true);
+    ground.set_passes(window, true, |_, _| true);
     ground
 }
 
@@ -104,8 +97,7 @@ mod tests {
         let profile = Profile::default().with_radius(radius);
         let ground =
             tile_map_spans(grid.settings(), &grid.0.floors, &profile, rect((0, z), (10, z)));
-        let is_open =
-            |x| ground.spans[ground.column(IVec2::new(x, z))].iter().any(|span| span.pass != 0);
+        let is_open = |x| ground.column(IVec2::new(x, z)).any(|span| ground.passes[span] != 0);
         (0..11).map(|x| if is_open(x) { '.' } else { '#' }).collect()
     }
 

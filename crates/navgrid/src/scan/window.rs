@@ -1,6 +1,8 @@
 //! Scans a rectangle of columns.
 
-use glam::{IVec2, Vec2};
+use std::ops::RangeInclusive;
+
+use glam::Vec2;
 
 use super::{
     columns::Columns,
@@ -9,7 +11,7 @@ use super::{
     spans::SpanField,
 };
 use crate::{
-    floors::layers::{FloorRecord, Floors, LayerNudge, pass},
+    floors::draft::FloorsDraft,
     lattice::{bounds::Bounds, coords::center_of, rect::CellRect},
     settings::grid::GridSettings,
 };
@@ -29,6 +31,8 @@ impl From<CellRect> for Window {
 }
 
 impl Window {
+    pub const EMPTY: Self = Self { columns: CellRect::EMPTY, bottom: f32::MAX, top: f32::MIN };
+
     pub fn union(self, other: Self) -> Self {
         Self {
             columns: self.columns.union(other.columns),
@@ -38,8 +42,8 @@ impl Window {
     }
 
     #[inline]
-    fn holds(&self, height: f32) -> bool {
-        (self.bottom..=self.top).contains(&height)
+    pub fn heights(&self) -> RangeInclusive<f32> {
+        self.bottom..=self.top
     }
 }
 
@@ -80,73 +84,58 @@ pub fn with_columns<T>(
     then(geometry, &Columns::cast(geometry, cells, settings))
 }
 
-/// Scans `window`, and gives each of its columns' floors to `write`. Those above and below it are
-/// taken from the `old` floors of its tile.
+/// Scans `window`, and puts its floors in place of those that `draft` has there.
 pub(crate) fn scan_window(
     geometry: &dyn Geometry,
     settings: &GridSettings,
     window: Window,
-    old: Option<&Floors>,
     clip: Bounds,
-    mut write: impl FnMut(IVec2, &[FloorRecord], &[LayerNudge]),
+    draft: &mut FloorsDraft,
 ) -> ScanCounts {
-    // A column at the limit may have lost floors that now have room.
-    let is_full = old.is_some_and(|old| old.layers >= settings.max_floors);
-    let window = if is_full { window.columns.into() } else { window };
-    let old = old.filter(|old| !window.holds(old.lowest) || !window.holds(old.highest));
     let kept = window.columns.intersection(CellRect::centered_in(clip, settings.cell_size));
+    draft.remove_floors(window.columns, window.heights());
     with_columns(geometry, settings, window, |geometry, columns| {
-        let grounds: Vec<SpanField> = (settings.profiles.iter())
-            .map(|profile| {
-                SpanFilter { clip, ..SpanFilter::new(geometry, columns, settings, profile) }
-                    .ground(window.columns)
-            })
-            .collect();
-        let mut counts = ScanCounts { columns: columns.cells.area(), overfull: None };
-        let (mut records, mut nudged, mut nudges) =
-            (Vec::<FloorRecord>::new(), Vec::new(), Vec::new());
-        for column in window.columns.cells() {
-            records.clear();
-            if let Some(old) = old {
-                for node in old.column(column).filter(|node| !window.holds(old.heights.get(*node)))
-                {
-                    let record = old.record(node);
-                    let profiles = (0..grounds.len())
-                        .filter(|profile| record.passes[*profile] & pass::NUDGED != 0);
-                    nudged.extend(
-                        profiles.map(|profile| {
-                            (record.height, profile as u8, old.nudge(node, profile))
-                        }),
-                    );
-                    records.push(record);
-                }
-            }
-            for (profile, ground) in grounds.iter().enumerate().filter(|_| kept.contains(column)) {
-                for floor in ground.spans[ground.column(column)]
-                    .iter()
-                    .filter(|floor| floor.pass != 0 && window.holds(floor.height))
-                {
-                    let at = records.partition_point(|record| record.height < floor.height);
-                    if records.get(at).is_none_or(|record| record.height != floor.height) {
-                        records.insert(at, FloorRecord::new(floor.height, floor.area));
-                    }
-                    records[at].passes[profile] |= floor.pass;
-                    nudged.extend(floor.nudge.map(|nudge| (floor.height, profile as u8, nudge)));
-                }
-            }
-            if records.len() > settings.max_floors as usize {
-                records.truncate(settings.max_floors as usize);
-                counts.overfull.get_or_insert(center_of(column, settings.cell_size));
-            }
-            nudges.clear();
-            nudges.extend(nudged.drain(..).map(|(height, profile, nudge)| {
-                let layer = records.partition_point(|record| record.height < height) as u32;
-                LayerNudge { layer, profile, nudge }
-            }));
-            write(column, &records, &nudges);
+        let mut overfull = None;
+        for (index, profile) in settings.profiles.iter().enumerate() {
+            let filter =
+                SpanFilter { clip, ..SpanFilter::new(geometry, columns, settings, profile) };
+            let ground = filter.ground(window.columns);
+            keep_floors(&ground, Window { columns: kept, ..window }, index, draft);
+            overfull = overfull.or(ground.overfull);
         }
-        counts
+        let overfull = draft.truncate(window.columns, settings.max_floors).or(overfull);
+        ScanCounts {
+            columns: columns.cells.area(),
+            overfull: overfull.map(|column| center_of(column, settings.cell_size)),
+        }
     })
+}
+
+/// Adds the spans in a window that a profile may stand on.
+fn keep_floors(ground: &SpanField, window: Window, profile: usize, draft: &mut FloorsDraft) {
+    let columns = window.columns;
+    for layer in (0..ground.layers()).filter(|_| !columns.is_empty()) {
+        for z in columns.min.y..columns.max.y + 1 {
+            let first = ground.index(columns.min.with_y(z), layer);
+            let row = first..first + columns.width();
+            let (heights, areas) = (&ground.heights[row.clone()], &ground.areas[row.clone()]);
+            draft.add_row(
+                columns.min.with_y(z),
+                (heights, areas),
+                (profile, &ground.passes[row]),
+                window.heights(),
+            );
+        }
+    }
+    for (&index, &nudge) in &ground.nudges {
+        let (column, height) = (ground.column_of(index), ground.heights[index]);
+        if columns.contains(column)
+            && window.heights().contains(&height)
+            && ground.passes[index] != 0
+        {
+            draft.add_nudge(column, height, profile, nudge);
+        }
+    }
 }
 
 #[cfg(test)]
@@ -157,21 +146,17 @@ mod tests {
     /// The height of each floor of column (8, 0), and whether the first two profiles may use it.
     fn scan(deck: f32, settings: &GridSettings, clip: Bounds) -> (Vec<(f32, [bool; 2])>, bool) {
         let level = Boxes(vec![GROUND, slab(-4.0..8.0, deck - 0.25..deck)]);
-        let mut floors = Vec::new();
-        let counts = scan_window(
-            &level,
-            settings,
-            rect((8, 0), (8, 0)).into(),
-            None,
-            clip,
-            |_, records, _| {
-                let users = |record: &FloorRecord| {
-                    [0, 1].map(|index| record.passes[index] & pass::WALKABLE != 0)
-                };
-                floors.extend(records.iter().map(|record| (record.height, users(record))));
-            },
-        );
-        (floors, counts.overfull.is_some())
+        let (column, mut draft) =
+            (glam::IVec2::new(8, 0), FloorsDraft::new(settings.profiles.len()));
+        let counts =
+            scan_window(&level, settings, CellRect::single(column).into(), clip, &mut draft);
+        let floors = draft.freeze().unwrap();
+        let records = floors.column(column).map(|node| floors.record(node));
+        let users = |passes: &[u8]| [0, 1].map(|index| passes[index] & pass::WALKABLE != 0);
+        (
+            records.map(|record| (record.height, users(&record.passes))).collect(),
+            counts.overfull.is_some(),
+        )
     }
 
     #[test]

@@ -1,0 +1,147 @@
+//! The layers of a tile with many storeys go by bands of height, not by a floor's rank in its column.
+//! So an edit of one storey leaves the nodes of the others as they are.
+
+use std::ops::{Range, RangeInclusive};
+
+use super::{heights::Heights, layers::Floors, packed::Packed};
+use crate::lattice::coords::{ROW, TILE_AREA, layer_of};
+
+/// Metres. No band starts at a round height, where rounding would split a level floor.
+const BAND: f32 = 4.0;
+const OFFSET: f32 = 1.37;
+/// Some column must have so many floors.
+pub const LEAST_DEPTH: u32 = 6;
+
+#[inline]
+pub fn band_of(height: f32) -> i32 {
+    let bands = (height + OFFSET) / BAND;
+    (bands as i32).saturating_sub((bands < 0.0).into())
+}
+
+/// Whether bands that take so many layers are worth it, if the fullest column has `depth` floors.
+pub fn are_worthwhile(layers: u32, depth: u32) -> bool {
+    depth >= LEAST_DEPTH && 2 * layers <= 3 * depth
+}
+
+/// A column's floors in a band fill its layers from the first.
+#[derive(Clone, Debug)]
+pub struct Band {
+    pub index: i32,
+    pub layers: Range<u32>,
+    pub lowest: f32,
+    pub highest: f32,
+}
+
+/// Empty for a tile whose layers go by rank.
+#[derive(Clone, Debug, Default)]
+pub struct Bands {
+    /// Those that have a floor, lowest first.
+    pub list: Box<[Band]>,
+    /// How many floors each column has.
+    pub counts: Box<[u16]>,
+}
+
+impl Bands {
+    /// The places in the list of those that may hold floors at these heights.
+    pub fn holding(&self, heights: &RangeInclusive<f32>) -> Range<usize> {
+        let (first, last) = (band_of(*heights.start()), band_of(*heights.end()));
+        self.list.partition_point(|band| band.index < first)
+            ..self.list.partition_point(|band| band.index <= last)
+    }
+
+    /// The first layer of the band at a place in the list, or the end of the last.
+    pub fn first_layer(&self, place: usize) -> u32 {
+        place.checked_sub(1).map_or(0, |below| self.list[below].layers.end)
+    }
+
+    pub fn layers(&self, places: &Range<usize>) -> Range<u32> {
+        self.first_layer(places.start)..self.first_layer(places.end)
+    }
+}
+
+pub fn rows_of(layers: &Range<u32>) -> Range<usize> {
+    layers.start as usize * ROW..layers.end as usize * ROW
+}
+
+pub fn nodes_of(layers: &Range<u32>) -> Range<usize> {
+    layers.start as usize * TILE_AREA..layers.end as usize * TILE_AREA
+}
+
+/// A list that is sorted by node, with `new` entries in place of those in some layers.
+pub fn spliced_list<T: Clone>(
+    old: &[T],
+    layers: &Range<u32>,
+    new: &[T],
+    node: impl Fn(&T) -> u32,
+) -> Box<[T]> {
+    let place = |layer: u32| old.partition_point(|entry| layer_of(node(entry)) < layer);
+    [&old[..place(layers.start)], new, &old[place(layers.end)..]].concat().into()
+}
+
+impl Floors {
+    /// The most floors in any column.
+    pub fn depth(&self) -> u32 {
+        self.bands.counts.iter().max().map_or(self.layers, |count| (*count).into())
+    }
+
+    /// Whether a floor that both have is in the same layer wherever its band is unchanged.
+    pub fn is_laid_out_like(&self, other: &Self) -> bool {
+        let layout = |band: &Band| (band.index, band.layers.end);
+        self.bands.list.iter().map(layout).eq(other.bands.list.iter().map(layout))
+    }
+
+    /// The first layer from a band on, the highest floor below that and the lowest from there up.
+    /// `None` if its layers go by rank and it has floors on both sides.
+    pub fn cut_at(&self, band: i32) -> Option<(u32, f32, f32)> {
+        let list = &self.bands.list;
+        if band_of(self.highest) < band {
+            return Some((self.layers, self.highest, f32::INFINITY));
+        }
+        if band_of(self.lowest) >= band {
+            return Some((0, f32::NEG_INFINITY, self.lowest));
+        }
+        let place = list.partition_point(|own| own.index < band);
+        let (below, above) = (list.get(place.checked_sub(1)?)?, list.get(place)?);
+        Some((above.layers.start, below.highest, above.lowest))
+    }
+
+    /// These floors with a `part` in place of the bands at some `places`, in which the columns had
+    /// so many floors `before`. `None` if the whole would be laid out otherwise.
+    pub fn with_bands(&self, places: Range<usize>, before: &[u16], part: &Self) -> Option<Self> {
+        let (layers, mut bands) = (self.bands.layers(&places), self.bands.clone());
+        if places.len() != part.bands.list.len() {
+            return None;
+        }
+        for (band, new) in bands.list[places].iter_mut().zip(&part.bands.list) {
+            let is_alike = (band.index, band.layers.len()) == (new.index, new.layers.len());
+            (band.lowest, band.highest) = is_alike.then_some((new.lowest, new.highest))?;
+        }
+        for (count, (before, after)) in
+            bands.counts.iter_mut().zip(before.iter().zip(&part.bands.counts))
+        {
+            *count = *count - before + after;
+        }
+        let (Heights::Runs(old), Heights::Runs(new)) = (&self.heights, &part.heights) else {
+            return None;
+        };
+        let (rows, all, first_node) =
+            (rows_of(&layers), self.layers as usize * ROW, nodes_of(&layers).start as u32);
+        let nudges: Vec<_> = part
+            .nudges
+            .iter()
+            .map(|&((node, profile), nudge)| ((first_node + node, profile), nudge))
+            .collect();
+        let passes = |(old, new): (&Packed<u8>, _)| old.spliced(all, rows.clone(), new);
+        let floors = Self {
+            layers: self.layers,
+            heights: Heights::Runs(old.spliced(all, rows.clone(), new)),
+            areas: self.areas.spliced(all, rows.clone(), &part.areas),
+            passes: self.passes.iter().zip(&part.passes).map(passes).collect(),
+            nudges: spliced_list(&self.nudges, &layers, &nudges, |((node, _), _)| *node),
+            lowest: bands.list.first()?.lowest,
+            highest: bands.list.last()?.highest,
+            bands,
+        };
+        are_worthwhile(floors.layers, floors.depth()).then_some(floors)
+    }
+}
