@@ -11,7 +11,7 @@ use parry3d::{
 use super::{
     bridge::Bridged,
     form::{Plane, placed},
-    piece::{Convex, Piece, faces_of},
+    piece::{Convex, Piece},
 };
 
 struct Support<'a>(&'a BodyProbe);
@@ -57,7 +57,14 @@ impl Piece<'_> {
             }
             Convex::Curved { .. } => false,
             Convex::Hull { pose, planes, .. } => is_outside_any(probe, &pose, planes),
-            Convex::Cuboid { pose, local } => is_outside_any(probe, &pose, &faces_of(local)),
+            Convex::Cuboid { pose, local } => {
+                let center = pose.translation - origin;
+                (0..3).any(|axis| {
+                    let normal = pose.rotation * Vec3::AXES[axis];
+                    let ([least, most], offset) = (probe.extent_along(normal), normal.dot(center));
+                    (least > local.max[axis] + offset) | (most < local.min[axis] + offset)
+                })
+            }
         }
     }
 

@@ -49,10 +49,34 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
             }
             rows.push(index);
         }
-        match runs[..] {
-            [] => Self::default(),
-            [only] => Self::Uniform(only),
-            _ => Self::Runs { rows: rows.into(), values: runs.into() },
+        Self::of_runs(rows, runs)
+    }
+
+    /// A table of so many rows in which only some nodes are read. They come in order.
+    pub fn sparse(rows: usize, entries: impl IntoIterator<Item = (u32, T)>) -> Self {
+        let (mut index, mut runs) = (Vec::new(), Vec::<T>::new());
+        let empty_row =
+            |runs: &[T]| RowIndex { starts: 0, before: runs.len().saturating_sub(1) as u32 };
+        for (node, value) in entries {
+            let row = (node >> TILE_BITS) as usize;
+            index.resize(row + 1, empty_row(&runs));
+            if runs.last() != Some(&value) {
+                index[row].starts |= u32::from(!runs.is_empty()) << (node % u32::BITS);
+                runs.push(value);
+            }
+        }
+        if runs.len() > 1 {
+            index.resize(rows, empty_row(&runs));
+        }
+        Self::of_runs(index, runs)
+    }
+
+    fn of_runs(rows: Vec<RowIndex>, runs: Vec<T>) -> Self {
+        match runs.first() {
+            Some(first) if runs.iter().any(|value| value != first) => {
+                Self::Runs { rows: rows.into(), values: runs.into() }
+            }
+            only => Self::Uniform(only.copied().unwrap_or_default()),
         }
     }
 
@@ -80,12 +104,7 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
             }
             runs.extend(part.values()[kept].iter().map(|value| map(*value)));
         }
-        match runs.first() {
-            Some(first) if runs.iter().any(|value| value != first) => {
-                Self::Runs { rows: rows.into(), values: runs.into() }
-            }
-            only => Self::Uniform(only.copied().unwrap_or_default()),
-        }
+        Self::of_runs(rows, runs)
     }
 
     /// This table of so many rows in `all`, with those of a `part` in place of some.
@@ -186,7 +205,10 @@ mod tests {
             let values: Vec<bool> = (0..20 * ROW).map(|_| random.u8(..=rarity) == 0).collect();
             let read: Vec<u32> = (0..20).map(|row| [0, !0, random.u32(..)][row % 3]).collect();
             let packed = Packed::new(&values, read.iter().copied());
-            for node in (0..values.len()).filter(|node| read[node / ROW] >> (node % ROW) & 1 != 0) {
+            let nodes = (0..values.len()).filter(|node| read[node / ROW] >> (node % ROW) & 1 != 0);
+            let sparse = Packed::sparse(20, nodes.clone().map(|node| (node as u32, values[node])));
+            for node in nodes {
+                assert_eq!(sparse.get(node as u32), values[node]);
                 assert_eq!(packed.get(node as u32), values[node]);
                 assert_eq!(packed.row(node / ROW)[node % ROW], values[node]);
             }

@@ -49,7 +49,7 @@ pub fn derive_tile(
     let open: Vec<u32> = open_rows(&words).collect();
     let mut tile = Tile {
         coord,
-        shifts: halo.shifts(),
+        shifts: halo.shifts(&layers),
         least_cost: 0.0,
         greatest_cost: 0.0,
         costs: Packed::new(&halo.inside(&halo.costs, &layers), open.iter().copied()),
@@ -86,18 +86,15 @@ fn with_other_layers(part: Tile, layers: &Range<u32>, old: &Tile) -> Tile {
         Cow::Owned([&old[..taken.start], new, &old[taken.end..]].concat())
     }
     let (by_layer, nodes) = (layers.start as usize..layers.end as usize, nodes_of(layers));
+    let all_rows = rows_of(&(0..old.floors.layers)).end;
     let was_open: u32 = open_rows(&old.words[nodes.clone()]).map(u32::count_ones).sum();
     Tile {
         words: spliced(&old.words, nodes, &part.words),
         stops: spliced(&old.stops, by_layer.clone(), &part.stops),
         plain: spliced(&old.plain, by_layer, &part.plain),
-        shifts: spliced_list(&old.shifts, layers, &part.shifts, |shift| shift.0),
+        shifts: old.shifts.spliced(all_rows, rows_of(layers), &part.shifts),
         passages: spliced_list(&old.passages, layers, &part.passages, |passage| passage.0),
-        costs: old.costs.spliced(
-            rows_of(&(0..old.floors.layers)).end,
-            rows_of(layers),
-            &part.costs,
-        ),
+        costs: old.costs.spliced(all_rows, rows_of(layers), &part.costs),
         open_count: old.open_count - was_open + part.open_count,
         ..part
     }

@@ -90,7 +90,9 @@ mod tests {
     use super::*;
     use crate::{
         Bounds, Claim, ClaimId, Cost, Footprint, Grid, GridSettings, Link, LinkId, Survey, Zone,
-        ZoneId, fixtures::*, graph::profile_graph::Slot,
+        ZoneId,
+        fixtures::*,
+        graph::{profile_graph::Slot, tile::flag},
     };
 
     const STOREYS: u32 = 16;
@@ -146,18 +148,12 @@ mod tests {
                 "{:?}",
                 (tile.open_count, tile.least_cost, tile.greatest_cost, &tile.link_ends)
             ),
-            format!(
-                "{:?}",
-                (
-                    &tile.words,
-                    &tile.shifts,
-                    &tile.plain,
-                    tile.passages.len(),
-                    Vec::from_iter(stops)
-                )
-            ),
+            format!("{:?}", (&tile.words, &tile.plain, tile.passages.len(), Vec::from_iter(stops))),
             format!("{:?}", (&mesh.borders.items, &mesh.cuts, mesh.piece_count)),
         ];
+        let shifting =
+            tile.open_nodes().filter(|at| tile.words[*at as usize] & flag::SHIFTS_LAYER != 0);
+        lines.extend(shifting.map(|at| format!("{:?}", tile.shifts.get(at))));
         lines.extend(tile.open_nodes().map(|at| format!("{:?}", node(at))));
         lines.extend((0..mesh.polygons.len() as u32).map(|at| format!("{:?}", polygon(at))));
         lines

@@ -41,8 +41,8 @@ pub struct Tile {
     pub floors: Arc<Floors>,
     /// Borrowed, like `stops` and `plain`, if the tile is one open floor.
     pub words: Cow<'static, [u16]>,
-    /// The layer in each direction of the nodes that shift layer, sorted by node.
-    pub shifts: Box<[(u32, [u16; 8])]>,
+    /// The layer in each direction of the nodes that shift layer.
+    pub shifts: Packed<[u16; 8]>,
     /// Sorted by node.
     pub passages: Box<[(u32, Passage)]>,
     pub costs: Packed<f32>,
@@ -112,18 +112,16 @@ impl Tile {
         (self.coord << TILE_BITS) + local_of(node)
     }
 
-    #[cold]
+    /// The node must shift layer.
+    #[inline(never)]
     pub fn shifted_layer(&self, node: u32, direction: Direction) -> u32 {
-        match self.shifts.binary_search_by_key(&node, |shift| shift.0) {
-            Ok(at) => u32::from(self.shifts[at].1[direction]),
-            Err(_) => layer_of(node),
-        }
+        self.shifts.get(node)[direction].into()
     }
 
     /// The neighbour in a direction that `node` can move in, by its number in its own tile.
     #[inline]
     pub fn beside(&self, node: u32, direction: Direction) -> u32 {
-        let shifts = !self.shifts.is_empty() && self.words[node as usize] & flag::SHIFTS_LAYER != 0;
+        let shifts = self.words[node as usize] & flag::SHIFTS_LAYER != 0;
         let layer = if shifts { self.shifted_layer(node, direction) } else { layer_of(node) };
         node_of(local_of(node) + STEPS[direction], layer)
     }

@@ -41,7 +41,7 @@ impl MemoryUse {
         self.moves += owned_bytes(&tile.words)
             + owned_bytes(&tile.stops)
             + owned_bytes(&tile.plain)
-            + size_of_val(&*tile.shifts)
+            + tile.shifts.heap_bytes()
             + size_of_val(&*tile.passages);
         self.hierarchy += tile.mesh.heap_bytes() + size_of_val(&*tile.link_ends);
     }

@@ -15,6 +15,7 @@ use crate::{
 
 /// Surfaces closer than this are one.
 const COINCIDENT: f32 = 2e-3;
+const CACHED_BYTES: usize = 1 << 19;
 
 /// A surface, and the lowest thing above it.
 #[derive(Clone, Copy)]
@@ -150,19 +151,27 @@ impl Columns {
             order.sort_unstable_by(|a, b| height(b).total_cmp(&height(a)));
         }
         let mut levels = vec![Level::default(); raster.hits.len()];
+        let first_run = |face: u32| {
+            raster.faces.get(face as usize).map_or(raster.runs.len(), |face| face.1 as usize)
+        };
+        let mut runs = Vec::with_capacity(raster.runs.len());
         for face in order {
-            let first_run = |face: u32| {
-                raster.faces.get(face as usize).map_or(raster.runs.len(), |face| face.1 as usize)
-            };
-            for run in &raster.runs[first_run(face)..first_run(face + 1)] {
-                let hits = &raster.hits[run.hits.start as usize..run.hits.end as usize];
-                for (stack, &[height, underside]) in
-                    stacks[run.first_ray as usize..].iter_mut().zip(hits)
-                {
-                    levels[stack.end as usize] =
-                        Level { height, underside, ceiling: f32::INFINITY, face, ceiling_face: 0 };
-                    stack.end += 1;
-                }
+            runs.extend(
+                raster.runs[first_run(face)..first_run(face + 1)].iter().map(|run| (face, run)),
+            );
+        }
+        // A tower's levels fit in the cache only a few rows at a time.
+        if size_of_val(&*levels) > CACHED_BYTES {
+            runs.sort_by_key(|(_, run)| run.first_ray / 128);
+        }
+        for (face, run) in runs {
+            let hits = &raster.hits[run.hits.start as usize..run.hits.end as usize];
+            for (stack, &[height, underside]) in
+                stacks[run.first_ray as usize..].iter_mut().zip(hits)
+            {
+                levels[stack.end as usize] =
+                    Level { height, underside, ceiling: f32::INFINITY, face, ceiling_face: 0 };
+                stack.end += 1;
             }
         }
         Self { cells, faces: raster.faces.iter().map(|face| face.0).collect(), stacks, levels }

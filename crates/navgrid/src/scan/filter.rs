@@ -83,6 +83,7 @@ impl<'a> SpanFilter<'a> {
         let (cell_size, body) = (self.settings.cell_size, self.profile);
         let max_rise = body.step + cell_size * body.gradient() + 0.01;
         let mut ground = SpanField::new(self.columns.cells, self.settings, body, max_rise);
+        ground.reserve(self.columns.iter().map(<[_]>::len).max().unwrap_or(0));
         for (column, levels) in self.columns.iter().enumerate() {
             for level in levels.iter().rev() {
                 if let Some(gradient) = gradients[level.face as usize]

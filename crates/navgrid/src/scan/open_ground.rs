@@ -105,6 +105,12 @@ impl Patches<'_> {
         for z in 0..size.y + 1 {
             let row = &ground.heights[self.span_at(min.x, min.y + z)..][..size.x as usize + 1];
             let start = first.y + rise_z * z as f32;
+            // Most rows are level, which shows many heights at a time.
+            if rise_x == 0.0
+                && row.iter().fold(true, |is_level, height| is_level & (*height == start))
+            {
+                continue;
+            }
             for (x, height) in (0_i32..).zip(row) {
                 let off = height - (start + rise_x * x as f32);
                 (below, above) =

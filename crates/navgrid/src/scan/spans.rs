@@ -131,6 +131,13 @@ impl SpanField {
         [1, self.cells.width()]
     }
 
+    /// Spares the copying of its tables as they grow to so many layers.
+    pub fn reserve(&mut self, layers: usize) {
+        let size = layers.min(self.most_spans.into()) * self.layer_size + WORD + self.cells.width();
+        self.areas.reserve(size);
+        self.gradients.iter_mut().chain([&mut self.heights]).for_each(|table| table.reserve(size));
+    }
+
     /// Adds a span above the others of the column with this index.
     #[inline(always)]
     pub fn push(&mut self, column: usize, height: f32, gradient: Vec2, area: Area) {

@@ -1,29 +1,18 @@
 //! A tile with one ring of its neighbours' columns, costed and joined up for one profile.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+mod passages;
+
+use std::{collections::BTreeMap, ops::Range};
 
 use glam::{IVec2, Vec3};
 use rustc_hash::FxHashMap;
 
-use super::{
-    access::Access,
-    cell_point::ONE,
-    passage::{Passage, Spoke},
-    sections::Section,
-    snapshot::Snapshot,
-    tile::flag,
-};
+use super::{access::Access, sections::Section, snapshot::Snapshot, tile::flag};
 use crate::{
-    floors::{layers::pass, nudge::Nudge},
+    floors::{bands::nodes_of, layers::pass, nudge::Nudge, packed::Packed},
     lattice::{
         coords::{ROW, TILE_BITS, center_of, layer_of, local_of, node_of},
-        direction::{
-            Direction, EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, STEPS, STRAIGHT_MOVES, directions_in,
-            opposite,
-        },
+        direction::{Direction, EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, STEPS, opposite},
         rect::CellRect,
     },
     settings::area::Area,
@@ -86,14 +75,15 @@ impl Halo {
             .then(|| node_of(local, self.base + (index / AREA) as u32))
     }
 
-    /// The layer in each direction of the middle tile's nodes that shift layer, sorted by node.
-    pub fn shifts(&self) -> Box<[(u32, [u16; STEPS.len()])]> {
+    /// The layer in each direction of the middle tile's nodes that shift layer, from the first of `layers` on.
+    pub fn shifts(&self, layers: &Range<u32>) -> Packed<[u16; STEPS.len()]> {
+        let first = nodes_of(layers).start as u32;
         let inside = self.shifts.iter().filter_map(|(index, layers)| {
-            Some((self.node_at(*index)?, layers.map(|layer| layer + self.base as u16)))
+            Some((self.node_at(*index)? - first, layers.map(|layer| layer + self.base as u16)))
         });
         let mut shifts: Box<[_]> = inside.collect();
         shifts.sort_unstable_by_key(|shift| shift.0);
-        shifts
+        Packed::sparse(layers.len() * ROW, shifts)
     }
 
     fn gather(grid: &Snapshot, coord: IVec2, access: &Access, section: Section) -> Self {
@@ -347,48 +337,6 @@ impl Halo {
                     (to / AREA) as u16;
             }
         }
-    }
-
-    #[inline]
-    fn nudge_at(&self, index: usize) -> Nudge {
-        let is_nudged = self.passes[index] & pass::NUDGED != 0;
-        is_nudged.then(|| self.nudges.get(&index).copied()).flatten().unwrap_or_default()
-    }
-
-    /// Flags the nodes at and beside the nudged ones, and returns the middle tile's passages.
-    pub fn lay_passages(&mut self, leeway: f32, cell_size: f32) -> Box<[(u32, Passage)]> {
-        let mut indices = BTreeSet::new();
-        for &index in self.nudges.keys().filter(|index| self.costs[**index].is_finite()) {
-            indices.insert(index);
-            let sides = directions_in(self.words[index] as u8 & STRAIGHT_MOVES);
-            indices.extend(sides.filter_map(|side| self.beside(index, side)));
-        }
-        let inside =
-            |index: usize| Some((self.node_at(index)?, self.lay_passage(index, leeway, cell_size)));
-        indices.into_iter().filter_map(inside).collect()
-    }
-
-    fn lay_passage(&mut self, index: usize, leeway: f32, cell_size: f32) -> Passage {
-        let is_nudged = |index: usize| self.passes[index] & pass::NUDGED != 0;
-        let point_of = |other: usize| {
-            let nudge = self.nudge_at(other);
-            let rise = self.heights[other] - self.heights[index] + nudge.in_cells().y * cell_size;
-            (nudge.flat() * (ONE / Nudge::FLAT), rise)
-        };
-        let (point, rise) = point_of(index);
-        let spokes: [_; 4] = std::array::from_fn(|direction| {
-            let next = self.beside(index, direction)?;
-            (is_nudged(index) || is_nudged(next))
-                .then(|| Spoke::between((point, rise), direction, point_of(next)))
-        });
-        let on_spokes = (0..)
-            .zip(&spokes)
-            .fold(0, |moves, (direction, spoke)| moves | u8::from(spoke.is_some()) << direction);
-        let lattice_moves = (!is_nudged(index)).then_some(self.words[index] as u8 & !on_spokes);
-        let is_level = rise == 0.0 && spokes.iter().flatten().all(|spoke| spoke.rise == 0.0);
-        self.words[index] |= flag::PASSAGE | if is_level { 0 } else { flag::UNEVEN };
-        let leeway = leeway / cell_size * ONE as f32;
-        Passage { point, rise, leeway, lattice_moves, spokes }
     }
 
     /// The neighbour in a direction, if `index` can move in it.
