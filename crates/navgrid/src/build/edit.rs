@@ -10,7 +10,7 @@ use super::{
     aftermath::GateChange,
     grid::Grid,
     saved_grid::SavedGrid,
-    tile_draft::TileDraft,
+    tile_draft::TileDrafts,
     work::{GridWork, Update},
 };
 use crate::{
@@ -53,7 +53,7 @@ impl Windows {
 pub struct GridEdit {
     pub(super) base: Grid,
     pub(crate) next: Snapshot,
-    pub(super) drafts: FxHashMap<IVec2, TileDraft>,
+    pub(super) drafts: TileDrafts,
     pub(super) new_tiles: usize,
     pub(crate) windows: Windows,
     /// What spares the scan of new tiles.
@@ -75,7 +75,7 @@ impl GridEdit {
         Self {
             next: (*base.0).clone(),
             base,
-            drafts: FxHashMap::default(),
+            drafts: TileDrafts::default(),
             new_tiles: 0,
             windows: Windows::default(),
             saved: None,
@@ -173,7 +173,7 @@ impl GridEdit {
         for tile in self.all_tiles() {
             self.mark(tile, CellRect::of_tile(tile));
             if reshaped {
-                self.drafts.entry(tile).or_default().changed = CellRect::of_tile(tile);
+                self.drafts.of(tile).changed = CellRect::of_tile(tile);
             }
         }
         Ok(())

@@ -127,7 +127,7 @@ impl GridEdit {
                     &grid.floors,
                     window.columns,
                     |column, floors| {
-                        draft.set_column(column, floors.iter().copied());
+                        draft.set_column(column, floors);
                     },
                 ),
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::IVec2;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::{edit::GridEdit, grid::Grid};
@@ -20,6 +21,7 @@ use crate::{
 /// Up to this many writes are only listed, so a map of scattered cells meets its limit before it
 /// has taken the memory of whole tiles.
 const MOST_LISTED: usize = 64;
+const MAX_HEIGHT: f32 = 1e9;
 
 type Column = SmallVec<[Floor; 1]>;
 
@@ -63,6 +65,33 @@ impl TileDraft {
     }
 }
 
+/// The drafts of an edit. A map is mostly written cell after cell, so the latest is kept at hand.
+#[derive(Default)]
+pub(super) struct TileDrafts {
+    all: Vec<(IVec2, TileDraft)>,
+    places: FxHashMap<IVec2, usize>,
+    latest: usize,
+}
+
+impl TileDrafts {
+    #[inline]
+    fn get_mut(&mut self, tile: IVec2) -> Option<&mut TileDraft> {
+        if self.all.get(self.latest)?.0 != tile {
+            self.latest = *self.places.get(&tile)?;
+        }
+        Some(&mut self.all[self.latest].1)
+    }
+
+    /// Starts a draft if the tile has none.
+    pub fn of(&mut self, tile: IVec2) -> &mut TileDraft {
+        self.latest = *self.places.entry(tile).or_insert_with(|| {
+            self.all.push((tile, TileDraft::default()));
+            self.all.len() - 1
+        });
+        &mut self.all[self.latest].1
+    }
+}
+
 impl GridEdit {
     /// Makes again the changes of floors that led from the tile map `before` to `after`, a whole
     /// tile at a time. With this edit's own grid as `before`, it ends with the floors of `after`.
@@ -72,7 +101,7 @@ impl GridEdit {
         }
         for tile in before.0.floors.differences(&after.0.floors) {
             let source = after.0.floors.get(tile);
-            let draft = self.drafts.entry(tile).or_default();
+            let draft = self.drafts.of(tile);
             for column in CellRect::of_tile(tile).cells() {
                 let records = source.into_iter().flat_map(|floors| {
                     floors.column(column).map(|node| {
@@ -85,12 +114,29 @@ impl GridEdit {
     }
 
     /// Gives a column of a tile map one floor, or blocks it with `None`.
+    #[inline(always)]
     pub fn set_cell(
         &mut self,
         column: IVec2,
         floor: impl Into<Option<Floor>>,
     ) -> Result<(), InputError> {
-        self.set_column(column, floor.into().as_slice())
+        let floor = floor.into();
+        // Most cells pass the checks at a glance, and go to a tile that is being written already.
+        let is_plain =
+            floor.is_none_or(|floor| floor.area == Area::PLAIN && floor.height.abs() <= MAX_HEIGHT);
+        if is_plain
+            && self.next.clip.is_none()
+            && column.min_element() >= -MAX_COLUMN
+            && column.max_element() <= MAX_COLUMN
+            && let Some(TileDraft { floors: Some(draft), changed, .. }) =
+                self.drafts.get_mut(tile_of(column))
+        {
+            if draft.set_ground(column, floor.as_slice()) {
+                *changed = changed.union(CellRect::single(column));
+            }
+            return Ok(());
+        }
+        self.set_column(column, floor.as_slice())
     }
 
     /// Gives a column of a tile map any number of floors, as under and on a bridge.
@@ -102,7 +148,7 @@ impl GridEdit {
             return self.set_column(column, &floors);
         }
         let tile = tile_of(column);
-        if let Some(draft) = self.drafts.get_mut(&tile) {
+        if let Some(draft) = self.drafts.get_mut(tile) {
             draft.write(column, floors, &self.next);
             return Ok(());
         }
@@ -119,7 +165,7 @@ impl GridEdit {
             }
             self.new_tiles += 1;
         }
-        self.drafts.entry(tile).or_default().write(column, floors, &self.next);
+        self.drafts.of(tile).write(column, floors, &self.next);
         Ok(())
     }
 
@@ -142,7 +188,7 @@ impl GridEdit {
             return Err(InputError::new("max_floors", problem));
         }
         for floor in floors {
-            InputError::check_range("height", floor.height, -1e9, 1e9)?;
+            InputError::check_range("height", floor.height, -MAX_HEIGHT, MAX_HEIGHT)?;
             if floor.area != Area::PLAIN
                 && !self.next.graphs[0].access.multipliers.iter().any(|known| known.0 == floor.area)
             {
@@ -154,7 +200,7 @@ impl GridEdit {
 
     /// Removes every floor, and keeps the zones and links.
     pub fn clear_floors(&mut self) {
-        self.drafts.clear();
+        self.drafts = TileDrafts::default();
         self.new_tiles = 0;
         for tile in self.all_tiles() {
             self.drop_tile(tile);
@@ -164,7 +210,7 @@ impl GridEdit {
     /// Puts the tile map's new floors in place, and queues the columns that they bear on.
     pub(super) fn apply_drafts(&mut self) {
         let mut rects = Vec::new();
-        for (tile, mut draft) in std::mem::take(&mut self.drafts) {
+        for (tile, mut draft) in std::mem::take(&mut self.drafts).all {
             draft.flush(&self.next, tile);
             if let Some(floors) = draft.floors.filter(|_| !draft.changed.is_empty()) {
                 let new = floors.freeze().map(Arc::new);

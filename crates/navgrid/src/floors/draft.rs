@@ -2,7 +2,6 @@
 
 use std::{
     collections::BTreeMap,
-    mem::replace,
     ops::{Range, RangeInclusive},
 };
 
@@ -110,10 +109,15 @@ impl FloorsDraft {
     #[inline]
     fn make_room(&mut self, layers: usize) {
         if self.heights.len() < layers * TILE_AREA {
-            self.heights.resize(layers * TILE_AREA, 0.0);
-            self.areas.resize(layers * TILE_AREA, Area::PLAIN);
-            self.passes.iter_mut().for_each(|passes| passes.resize(layers * TILE_AREA, 0));
+            self.resize(layers);
         }
+    }
+
+    #[cold]
+    pub(super) fn resize(&mut self, layers: usize) {
+        self.heights.resize(layers * TILE_AREA, 0.0);
+        self.areas.resize(layers * TILE_AREA, Area::PLAIN);
+        self.passes.iter_mut().for_each(|passes| passes.resize(layers * TILE_AREA, 0));
     }
 
     #[inline]
@@ -122,41 +126,35 @@ impl FloorsDraft {
         self.passes.iter_mut().for_each(|passes| passes[to] = passes[from]);
     }
 
-    /// Writes one floor, and says whether its node held another.
-    #[inline]
-    fn write(&mut self, node: usize, floor: &FloorRecord) -> bool {
-        let mut changed = replace(&mut self.heights[node], floor.height) != floor.height;
-        changed |= replace(&mut self.areas[node], floor.area) != floor.area;
-        for (passes, bits) in self.passes.iter_mut().zip(floor.passes) {
-            changed |= replace(&mut passes[node], bits) != bits;
-        }
-        changed
+    #[inline(always)]
+    fn write(&mut self, node: usize, floor: &FloorRecord) {
+        (self.heights[node], self.areas[node]) = (floor.height, floor.area);
+        self.passes.iter_mut().zip(&floor.passes).for_each(|(passes, bits)| passes[node] = *bits);
     }
 
     /// Gives a column these floors, with no passes yet, unless it has them. Says whether it had not.
-    #[inline]
+    #[inline(always)]
     pub fn set_ground(&mut self, column: IVec2, floors: &[Floor]) -> bool {
-        let floor_at = |node: usize| Floor::at(self.heights[node]).with_area(self.areas[node]);
-        !self.nodes(number_of(column)).map(floor_at).eq(floors.iter().copied())
-            && self.set_column(
-                column,
-                floors.iter().map(|floor| FloorRecord::new(floor.height, floor.area)),
-            )
+        let (column, count) = (number_of(column), floors.len() as u16);
+        let has = |(layer, floor): (usize, &Floor)| {
+            let node = layer * TILE_AREA + column;
+            self.heights[node] == floor.height && self.areas[node] == floor.area
+        };
+        if self.counts[column] == count && floors.iter().enumerate().all(has) {
+            return false;
+        }
+        self.make_room(floors.len());
+        self.counts[column] = count;
+        for (layer, floor) in floors.iter().enumerate() {
+            self.write(layer * TILE_AREA + column, &FloorRecord::new(floor.height, floor.area));
+        }
+        true
     }
 
-    /// Replaces a column's floors, lowest first, and says whether that changed anything.
-    #[inline]
-    pub fn set_column(
-        &mut self,
-        column: IVec2,
-        floors: impl ExactSizeIterator<Item = FloorRecord>,
-    ) -> bool {
-        let (column, count) = (number_of(column), floors.len() as u16);
-        self.make_room(floors.len());
-        let resized = replace(&mut self.counts[column], count) != count;
-        self.nodes(column)
-            .zip(floors)
-            .fold(resized, |changed, (node, floor)| changed | self.write(node, &floor))
+    /// Replaces a column's floors, lowest first.
+    pub fn set_column(&mut self, column: IVec2, floors: &[FloorRecord]) {
+        self.counts[number_of(column)] = 0;
+        floors.iter().for_each(|floor| _ = self.push(column, floor));
     }
 
     /// Puts a floor on top of a column's, and gives the height of the one below.
@@ -312,6 +310,8 @@ impl FloorsDraft {
 mod tests {
     use super::*;
 
+    const TILE: CellRect = CellRect { min: IVec2::ZERO, max: IVec2::splat(31) };
+
     fn floors(heights: &[f32]) -> Vec<FloorRecord> {
         heights.iter().map(|height| FloorRecord::new(*height, Area::PLAIN)).collect()
     }
@@ -320,30 +320,45 @@ mod tests {
     fn a_draft_survives_being_frozen() {
         let (mut draft, mut records) = (FloorsDraft::new(2), floors(&[1.0, 4.0]));
         (records[1].area, records[1].passes[1]) = (Area::named("road"), pass::WALKABLE);
-        draft.set_column(IVec2::X, records.iter().copied());
-        draft.set_column(IVec2::Y, floors(&[2.0]).iter().copied());
-        let frozen = draft.freeze().unwrap();
+        draft.set_column(IVec2::X, &records);
+        draft.set_column(IVec2::Y, &floors(&[2.0]));
+        let frozen = draft.clone().freeze().unwrap();
         assert_eq!((frozen.layers, frozen.lowest, frozen.highest), (2, 1.0, 4.0));
         assert!(frozen.column(IVec2::X).eq([1, 1025]) && frozen.column(IVec2::Y).eq([32]));
         assert_eq!(frozen.passes(1).get(1025), pass::WALKABLE);
-        assert!(!FloorsDraft::of(Some(&frozen), 2).set_column(IVec2::X, records.iter().copied()));
+        assert!(FloorsDraft::of(Some(&frozen), 2).differences(&draft, TILE).is_empty());
     }
 
     #[test]
     fn only_a_difference_counts_as_a_change() {
-        let mut draft = FloorsDraft::new(2);
-        assert!(draft.set_column(IVec2::X, floors(&[0.0, 3.0]).iter().copied()));
-        assert!(!draft.set_column(IVec2::X, floors(&[0.0, 3.0]).iter().copied()));
-        assert!(draft.set_column(IVec2::X, floors(&[0.0]).iter().copied()));
+        let mut before = FloorsDraft::new(2);
+        before.set_column(IVec2::X, &floors(&[0.0, 3.0, 6.0]));
+        let mut draft = before.clone();
+        assert!(!draft.set_ground(IVec2::X, &[0.0, 3.0, 6.0].map(Floor::at)));
+        assert!(draft.differences(&before, TILE).is_empty());
+        assert!(draft.set_ground(IVec2::X, &[0.0, 2.0, 6.0].map(Floor::at)));
+        assert_eq!(draft.differences(&before, TILE), CellRect::single(IVec2::X));
+        assert_eq!(draft.differing_heights(&before, TILE), (2.0, 3.0));
+    }
+
+    #[test]
+    fn a_tower_with_a_hole_keeps_each_storey_in_one_layer() {
+        let (mut draft, storeys) =
+            (FloorsDraft::new(2), floors(&[0.0, 4.0, 8.0, 12.0, 16.0, 20.0]));
+        draft.set_column(IVec2::ZERO, &storeys);
+        draft.set_column(IVec2::X, &storeys[2..]);
+        let frozen = draft.clone().freeze().unwrap();
+        assert!(frozen.column(IVec2::X).eq([2, 3, 4, 5].map(|layer| node_of(IVec2::X, layer))));
+        assert!(FloorsDraft::of(Some(&frozen), 2).differences(&draft, TILE).is_empty());
     }
 
     #[test]
     fn emptied_layers_are_dropped() {
         let mut draft = FloorsDraft::new(2);
-        draft.set_column(IVec2::X, floors(&[0.0, 3.0]).iter().copied());
-        draft.set_column(IVec2::X, floors(&[0.0]).iter().copied());
+        draft.set_column(IVec2::X, &floors(&[0.0, 3.0]));
+        draft.set_column(IVec2::X, &floors(&[0.0]));
         assert_eq!(draft.clone().freeze().unwrap().layers, 1);
-        draft.set_column(IVec2::X, [].into_iter());
+        draft.set_column(IVec2::X, &[]);
         assert!(draft.freeze().is_none());
     }
 }

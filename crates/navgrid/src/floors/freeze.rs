@@ -86,10 +86,7 @@ impl FloorsDraft {
 
     /// Moves each floor up to its layer in its band, the highest first.
     fn spread(&mut self, bands: &[Band], places: &[Place]) {
-        let nodes = bands.last().map_or(0, |band| band.layers.end as usize * TILE_AREA);
-        self.heights.resize(nodes, 0.0);
-        self.areas.resize(nodes, Default::default());
-        self.passes.iter_mut().for_each(|passes| passes.resize(nodes, 0));
+        self.resize(bands.last().map_or(0, |band| band.layers.end as usize));
         let mut band = &bands[0];
         for (node, &(index, rank)) in places.iter().enumerate().rev() {
             if self.passes[0][node] == 0 {

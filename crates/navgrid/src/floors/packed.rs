@@ -31,7 +31,8 @@ impl<T: Default> Default for Packed<T> {
 impl<T: Copy + PartialEq + Default> Packed<T> {
     /// Packs whole rows of `values`. `read` has a bit for each node of a row whose value matters.
     pub fn new(values: &[T], read: impl IntoIterator<Item = u32>) -> Self {
-        let (mut rows, mut runs) = (Vec::with_capacity(values.len() / ROW), Vec::<T>::new());
+        let (mut rows, mut runs) =
+            (Vec::with_capacity(values.len() / ROW), Vec::<T>::with_capacity(4 * ROW));
         for (row, mut read) in values.as_chunks::<ROW>().0.iter().zip(read) {
             let mut index = RowIndex { starts: 0, before: runs.len().saturating_sub(1) as u32 };
             if runs.is_empty() && read != 0 {
@@ -74,7 +75,7 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
     fn of_runs(rows: Vec<RowIndex>, runs: Vec<T>) -> Self {
         match runs.first() {
             Some(first) if runs.iter().any(|value| value != first) => {
-                Self::Runs { rows: rows.into(), values: runs.into() }
+                Self::Runs { rows: rows.into(), values: runs[..].into() }
             }
             only => Self::Uniform(only.copied().unwrap_or_default()),
         }
@@ -134,6 +135,14 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
         let mut run = before as usize;
         if starts == 0 {
             return [values[run]; ROW];
+        }
+        // A few runs are quicker to write whole, each over the end of the last.
+        if starts.count_ones() as usize * size_of::<T>() <= 12 {
+            let mut row = [values[run]; 2 * ROW];
+            for (x, value) in bits_of(starts).zip(&values[run + 1..]) {
+                row[x..x + ROW].fill(*value);
+            }
+            return row.as_chunks().0[0];
         }
         std::array::from_fn(|x| {
             run += (starts >> x & 1) as usize;

@@ -9,13 +9,19 @@ use rustc_hash::FxHashMap;
 
 use super::{access::Access, sections::Section, snapshot::Snapshot, tile::flag};
 use crate::{
-    floors::{bands::nodes_of, layers::pass, nudge::Nudge, packed::Packed},
+    floors::{
+        bands::nodes_of,
+        layers::{Floors, pass},
+        nudge::Nudge,
+        packed::Packed,
+    },
     lattice::{
+        bits::{bits_of, row_bits},
         coords::{ROW, TILE_BITS, center_of, layer_of, local_of, node_of},
         direction::{Direction, EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, STEPS, opposite},
         rect::CellRect,
     },
-    settings::area::Area,
+    settings::area::{Area, Cost},
 };
 
 const SIDE: usize = ROW + 2;
@@ -38,6 +44,8 @@ pub struct Halo {
     /// Infinite where the profile may not stand.
     pub costs: Vec<f32>,
     pub words: Vec<u16>,
+    /// Whether all its floors surely have one height, and one cost unless they are shut.
+    is_even: bool,
     /// The layer in each direction, for the indices that shift layer.
     shifts: FxHashMap<usize, [u16; STEPS.len()]>,
 }
@@ -97,6 +105,7 @@ impl Halo {
         };
         let base = layers().map(|layers| layers.start).min().unwrap_or(0);
         let len = AREA * layers().map(|layers| (layers.end - base) as usize).max().unwrap_or(0);
+        let ground_of = |floors: &Floors| floors.heights.uniform().zip(floors.areas.uniform());
         let mut halo = Self {
             columns,
             base,
@@ -105,6 +114,9 @@ impl Halo {
             nudges: BTreeMap::new(),
             costs: vec![f32::INFINITY; len],
             words: vec![0; len],
+            is_even: tiles.iter().all(|(_, floors)| {
+                ground_of(floors).is_some() && ground_of(floors) == ground_of(tiles[0].1)
+            }),
             shifts: FxHashMap::default(),
         };
         let mut last = (Area::PLAIN, 1.0);
@@ -181,6 +193,7 @@ impl Halo {
             if columns.is_empty() || !section.meets(zone.center.y - reach, zone.center.y + reach) {
                 continue;
             }
+            self.is_even &= zone.cost == Cost::Impassable;
             costliest.resize(self.costs.len(), 0.0);
             let covers = zone.coverage(body, cell_size);
             for column in columns.cells() {
@@ -207,20 +220,24 @@ impl Halo {
     fn join_edges(&mut self, max_rise: f32) {
         for (direction, stride) in [(EAST, 1), (SOUTH, SIDE)] {
             // Nearly all edges stay in their layer, and those are joined many at a time.
-            let mut is_odd = [0_u8; AREA];
+            let mut is_odd = [0_u8; AREA.next_multiple_of(ROW)];
             for (passes, heights) in
                 self.passes.chunks_exact(AREA).zip(self.heights.chunks_exact(AREA))
             {
                 for from in 0..AREA - stride {
                     let (own, other) =
                         (passes[from] >> direction, passes[from + stride] >> opposite(direction));
-                    let is_far = (heights[from] - heights[from + stride]).abs() > max_rise;
+                    let is_far =
+                        !self.is_even && (heights[from] - heights[from + stride]).abs() > max_rise;
                     is_odd[from] |= (own ^ other | own & u8::from(is_far)) & 1;
                 }
             }
             let is_inside = |column: usize| direction == SOUTH || column % SIDE != SIDE - 1;
-            let odd: Vec<usize> =
-                (0..AREA).filter(|column| is_odd[*column] != 0 && is_inside(*column)).collect();
+            let mut odd = Vec::new();
+            for (first, some) in (0..).step_by(ROW).zip(is_odd.as_chunks::<ROW>().0) {
+                let columns = bits_of(row_bits(|at| some[at] != 0)).map(|at| first + at);
+                odd.extend(columns.filter(|column| is_inside(*column)));
+            }
             if direction == EAST {
                 is_odd[SIDE - 1..].iter_mut().step_by(SIDE).for_each(|odd| *odd = 1);
             }
@@ -312,7 +329,7 @@ impl Halo {
         let (count, mut flags) = (is_joined.len(), [0; AREA]);
         let [costs, heights] = [&self.costs, &self.heights]
             .map(|table| [first, first + stride].map(|start| &table[start..][..count]));
-        for (at, flags) in flags[..count].iter_mut().enumerate() {
+        for (at, flags) in flags[..if self.is_even { 0 } else { count }].iter_mut().enumerate() {
             *flags =
                 Self::flags_between([costs[0][at], costs[1][at]], [heights[0][at], heights[1][at]]);
         }
