@@ -11,11 +11,7 @@ use crate::{
     backend::contract::Character,
     clock::Delta,
     placement::Placements,
-    space::{
-        Space,
-        components::InSpace,
-        frames::{Frames, MOST_HOSTS},
-    },
+    space::{Space, components::InSpace, frames::Frames},
 };
 
 #[derive(QueryData)]
@@ -90,9 +86,8 @@ pub fn carry<const PASS: u8>(
         let mut parent = parent.map(ChildOf::parent);
         if let Some(above) = parent.filter(|_| aboard.placed.is_none()) {
             // The ship that it has left would take it along, and despawn it.
-            let hosts = std::iter::successors(Some(space), |at| Some(frames.get(*at)?.host))
-                .take(MOST_HOSTS);
-            let is_left = |at| frames.get(at).is_some() && hosts.clone().all(|host| host != at);
+            let is_left =
+                |at| frames.get(at).is_some() && frames.hosts(space).all(|host| host != at);
             let placements = transforms.p0();
             if placements
                 .line(above)

@@ -80,6 +80,11 @@ pub fn lock_at(world: &World, lock: Lock) -> String {
         .map_or(lock.to_string(), |entity| format!("{lock}, at {}", name_of(world, entity)))
 }
 
+/// Rounded first, so that a floor a hair under zero shows no minus sign.
+fn height_of(report: &FloorReport) -> String {
+    format!("{:.2} m", (report.position.y * 100.0).round() / 100.0 + 0.0)
+}
+
 /// The rule that refused a floor, with the figures that it compared.
 pub fn verdict(world: &World, view: &GridView, report: &FloorReport) -> String {
     let (Some(refusal), body) = (report.refusal, view.profile()) else { return "Walkable".into() };
@@ -139,7 +144,7 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
             ui.strong("Above and below");
         }
         for other in others {
-            ui.label(format!("{:.2} m: {}", other.position.y, verdict(world, &view, other)));
+            ui.label(format!("{}: {}", height_of(other), verdict(world, &view, other)));
         }
     });
 }
@@ -152,7 +157,7 @@ fn show_report(world: &World, view: &GridView, report: &FloorReport, ui: &mut eg
     let cell = report.cell.and_then(|cell| view.cell_info(cell));
     let area = chosen_grid(world).settings().area_name(report.area).unwrap_or("plain");
     let rows = [
-        ("Height", Some(format!("{:.2} m", report.position.y))),
+        ("Height", Some(height_of(report))),
         ("Slope", Some(format!("{:.1}°", report.slope))),
         (
             "Headroom",

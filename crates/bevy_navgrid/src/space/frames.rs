@@ -13,7 +13,7 @@ use super::{Space, components::NavSpace, membership::Lineage};
 use crate::{placement::Placements, turns::Turns, warning::Warnings};
 
 /// The most spaces that one may lie within.
-pub const MOST_HOSTS: usize = 16;
+const MOST_HOSTS: usize = 16;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Frame {
@@ -77,6 +77,18 @@ impl Frames {
         self.frames.get(&space.0?)
     }
 
+    /// A space, the one that it lies in, and so on outwards.
+    pub fn hosts(&self, space: Space) -> impl Iterator<Item = Space> {
+        std::iter::successors(Some(space), |at| Some(self.get(*at)?.host)).take(MOST_HOSTS)
+    }
+
+    fn find_realms(&mut self) {
+        for index in 0..self.frames.len() {
+            self.frames[index].realm =
+                self.hosts(self.frames[index].host).last().unwrap_or_default();
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (Space, &Frame)> {
         self.frames.iter().map(|(entity, frame)| (Space::of(*entity), frame))
     }
@@ -131,14 +143,14 @@ impl Frames {
 
 /// `IS_SHOWN` says that nothing moves the spaces again before they are drawn.
 pub fn place_spaces<const IS_SHOWN: bool>(
-    mut frames: ResMut<Frames>,
+    mut all: ResMut<Frames>,
     mut warnings: ResMut<Warnings>,
     spaces: Query<(Entity, &NavSpace), Allow<Disabled>>,
     placements: Placements,
     lineage: Lineage,
     turns: Turns,
 ) {
-    let Frames { frames, contexts, .. } = &mut *frames;
+    let Frames { frames, contexts, .. } = &mut *all;
     contexts.owners.retain(|context, owner| {
         spaces.get(*owner).is_ok_and(|(_, space)| space.context == Some(*context))
     });
@@ -176,12 +188,7 @@ pub fn place_spaces<const IS_SHOWN: bool>(
     if turns.is_lockstep() {
         frames.sort_by_cached_key(|entity, _| turns.of(*entity));
     }
-    for index in 0..frames.len() {
-        let host_of = |space: &Space| Some(frames.get(&space.0?)?.host);
-        let realm =
-            std::iter::successors(Some(frames[index].host), host_of).take(MOST_HOSTS).last();
-        frames[index].realm = realm.unwrap_or_default();
-    }
+    all.find_realms();
 }
 
 fn is_finite(pose: &Isometry3d) -> bool {

@@ -309,9 +309,11 @@ fn a_controller_that_stands_or_creeps_stays_on_its_floor() {
         game.settle();
         let height = |place: Vec3| if place.x < 0.0 { 3.0 } else { 1.0 + place.z / 4.0 };
         let on_floor = |place: Vec3| place.with_y(height(place));
-        let agents = [-7.0, -5.0, -3.0, 3.0, 5.0, 7.0].map(|x| {
-            let (feet, ahead) = (at(x, 0.0), Quat::from_rotation_y(x / 9.0) * Vec3::Z * x.sin());
-            let target = NavTarget::point(on_floor(feet + ahead.normalize() * 1.5)).facing();
+        let starts =
+            [(-7.0, 135.0), (-5.0, -30.0), (-3.0, 160.0), (3.0, 20.0), (5.0, -150.0), (7.0, 45.0)];
+        let agents = starts.map(|(x, degrees): (f32, f32)| {
+            let (feet, ahead) = (at(x, 0.0), Vec3::Z.rotate_y(degrees.to_radians()));
+            let target = NavTarget::point(on_floor(feet + ahead * 1.5)).facing();
             let range = if speed > 0.0 { 0.1 } else { 3.0 };
             let agent = game.sent(Way::Controller, on_floor(feet), target.within(range));
             game.get_mut::<NavAgent>(agent).speed = f32::max(speed, 0.05);

@@ -3,8 +3,15 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use super::{heights::Heights, layers::Floors, packed::Packed};
-use crate::lattice::coords::{ROW, TILE_AREA, layer_of};
+use super::{
+    heights::Heights,
+    layers::{Floors, pass},
+    packed::Packed,
+};
+use crate::lattice::{
+    coords::{ROW, TILE_AREA, layer_of, node_of},
+    rect::CellRect,
+};
 
 /// Metres. No band starts at a round height, where rounding would split a level floor.
 const BAND: f32 = 4.0;
@@ -59,6 +66,22 @@ impl Bands {
     }
 }
 
+/// The floors below some height, and those above it.
+pub struct Divide {
+    /// The highest of those below, and the end of their layers.
+    pub highest: f32,
+    pub end: u32,
+    /// The lowest of those above, and the start of their layers.
+    pub lowest: f32,
+    pub start: u32,
+}
+
+impl Default for Divide {
+    fn default() -> Self {
+        Self { highest: f32::NEG_INFINITY, end: 0, lowest: f32::INFINITY, start: u32::MAX }
+    }
+}
+
 pub fn rows_of(layers: &Range<u32>) -> Range<usize> {
     layers.start as usize * ROW..layers.end as usize * ROW
 }
@@ -90,19 +113,30 @@ impl Floors {
         self.bands.list.iter().map(layout).eq(other.bands.list.iter().map(layout))
     }
 
-    /// The first layer from a band on, the highest floor below that and the lowest from there up.
-    /// `None` if its layers go by rank and it has floors on both sides.
-    pub fn cut_at(&self, band: i32) -> Option<(u32, f32, f32)> {
-        let list = &self.bands.list;
-        if band_of(self.highest) < band {
-            return Some((self.layers, self.highest, f32::INFINITY));
+    /// How the floors of some of its columns lie on either side of the start of a band.
+    pub fn divide(&self, band: i32, columns: CellRect) -> Divide {
+        let is_present = |node: &u32| self.passes(0).get(*node) & pass::PRESENT != 0;
+        let place = self.bands.list.partition_point(|own| own.index < band);
+        let (mut divide, layers) = (Divide::default(), Vec::from_iter(0..self.layers));
+        for column in columns.cells() {
+            let node = |layer: u32| node_of(column, layer);
+            let is_below = |layer: &u32| {
+                is_present(&node(*layer)) && band_of(self.heights.get(node(*layer))) < band
+            };
+            let layer = match self.bands.list.is_empty() {
+                true => layers.partition_point(is_below) as u32,
+                false => self.bands.first_layer(place),
+            };
+            if let Some(below) = (0..layer).rev().map(node).find(is_present) {
+                (divide.end, divide.highest) =
+                    (divide.end.max(layer), divide.highest.max(self.heights.get(below)));
+            }
+            if let Some(above) = (layer..self.layers).map(node).find(is_present) {
+                (divide.start, divide.lowest) =
+                    (divide.start.min(layer), divide.lowest.min(self.heights.get(above)));
+            }
         }
-        if band_of(self.lowest) >= band {
-            return Some((0, f32::NEG_INFINITY, self.lowest));
-        }
-        let place = list.partition_point(|own| own.index < band);
-        let (below, above) = (list.get(place.checked_sub(1)?)?, list.get(place)?);
-        Some((above.layers.start, below.highest, above.lowest))
+        divide
     }
 
     /// These floors with a `part` in place of the bands at some `places`, in which the columns had

@@ -2,6 +2,8 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use glam::IVec2;
+
 use super::{snapshot::Snapshot, tile::Tile};
 use crate::{
     floors::{bands::band_of, layers::Floors},
@@ -15,15 +17,6 @@ pub struct Section {
     end: Option<i32>,
 }
 
-/// Whether no two floors of these tiles, one below a band and one not, are near enough to join.
-fn is_parted_at<'a>(mut tiles: impl Iterator<Item = &'a Floors>, band: i32, max_rise: f32) -> bool {
-    let gap = tiles.try_fold((f32::NEG_INFINITY, f32::INFINITY), |gap, floors| {
-        let (_, below, above) = floors.cut_at(band)?;
-        Some((gap.0.max(below), gap.1.min(above)))
-    });
-    gap.is_some_and(|(below, above)| above - below > max_rise)
-}
-
 /// Cuts some layers of a tile wherever none of its own floors join across.
 pub fn stretches(
     floors: &Floors,
@@ -31,15 +24,24 @@ pub fn stretches(
     max_rise: f32,
 ) -> impl Iterator<Item = Range<u32>> {
     let (mut start, end) = (layers.start, layers.end);
-    let inner = floors
+    let parted = floors
         .bands
         .list
-        .iter()
-        .filter(move |band| (layers.start + 1..end).contains(&band.layers.start));
-    let cuts = inner.filter(move |band| is_parted_at([floors].into_iter(), band.index, max_rise));
-    cuts.map(|band| band.layers.start)
-        .chain([end])
-        .map(move |end| std::mem::replace(&mut start, end)..end)
+        .array_windows()
+        .filter(move |[below, above]| above.lowest - below.highest > max_rise);
+    let cuts = parted
+        .map(|[_, above]| above.layers.start)
+        .filter(move |layer| (layers.start + 1..end).contains(layer));
+    cuts.chain([end]).map(move |end| std::mem::replace(&mut start, end)..end)
+}
+
+/// The tiles that have floors in a tile's columns or in the ring around them, each with its part of those.
+fn parts_around(grid: &Snapshot, coord: IVec2) -> Vec<(IVec2, &Floors, CellRect)> {
+    let columns = CellRect::of_tile(coord).grown(1);
+    let tiles = grid.floors.within(columns.tiles()).into_iter();
+    tiles
+        .map(|(tile, floors)| (tile, &**floors, columns.intersection(CellRect::of_tile(tile))))
+        .collect()
 }
 
 impl Section {
@@ -55,16 +57,25 @@ impl Section {
         if bands.is_empty() || !floors.is_laid_out_like(&old.floors) {
             return Self::default();
         }
-        let around = grid.floors.within(CellRect::single(old.coord).grown(1));
-        let is_cut = |band: &i32| {
-            is_parted_at(around.iter().map(|(_, floors)| &***floors), *band, max_rise)
-                && is_parted_at([&*old.floors].into_iter(), *band, max_rise)
+        let ring = parts_around(grid, old.coord);
+        // No two floors may be near enough to join, of which one is below the band and one is not.
+        let is_cut = |place: &usize| {
+            let [own, before] = [bands, &old.floors.bands.list]
+                .map(|bands| (bands[place - 1].highest, bands[*place].lowest));
+            let is_wide = |(highest, lowest): &(f32, f32)| lowest - highest > max_rise;
+            let narrowed = |gap: (f32, f32), (_, floors, columns): &(_, &Floors, _)| {
+                let divide = floors.divide(bands[*place].index, *columns);
+                Some((gap.0.max(divide.highest), gap.1.min(divide.lowest))).filter(is_wide)
+            };
+            is_wide(&own)
+                && is_wide(&before)
+                && ring.iter().filter(|part| part.0 != old.coord).try_fold(own, narrowed).is_some()
         };
-        let held = floors.bands.holding(&heights);
+        let (held, index) = (floors.bands.holding(&heights), |place: usize| bands[place].index);
         let first = held.start.min(bands.len() - 1);
         Self {
-            first: bands[1..=first].iter().rev().map(|band| band.index).find(is_cut),
-            end: bands[held.end.max(first + 1)..].iter().map(|band| band.index).find(is_cut),
+            first: (1..=first).rev().find(is_cut).map(index),
+            end: (held.end.max(first + 1)..bands.len()).find(is_cut).map(index),
         }
     }
 
@@ -73,10 +84,31 @@ impl Section {
             && self.end.is_none_or(|end| band_of(bottom) < end)
     }
 
-    /// Its layers in one of its tiles.
+    /// Its layers in the tile that it was made for.
     pub fn layers(&self, floors: &Floors) -> Range<u32> {
-        let layer_at = |band: Option<i32>| Some(floors.cut_at(band?)?.0);
-        layer_at(self.first).unwrap_or(0)..layer_at(self.end).unwrap_or(floors.layers)
+        let layer_at = |band: i32| {
+            floors.bands.first_layer(floors.bands.list.partition_point(|own| own.index < band))
+        };
+        self.first.map_or(0, layer_at)..self.end.map_or(floors.layers, layer_at)
+    }
+
+    /// That tile and those around it, each with the columns and the layers that bear on it. The
+    /// layers of the others may hold more floors, which join none of the section's.
+    pub fn parts<'g>(
+        &self,
+        grid: &'g Snapshot,
+        coord: IVec2,
+    ) -> Vec<(&'g Floors, CellRect, Range<u32>)> {
+        let with_layers = |(tile, floors, columns): (IVec2, &'g Floors, CellRect)| {
+            let start = || self.first.map_or(0, |band| floors.divide(band, columns).start);
+            let end = || self.end.map_or(floors.layers, |band| floors.divide(band, columns).end);
+            (floors, columns, if tile == coord { self.layers(floors) } else { start()..end() })
+        };
+        parts_around(grid, coord)
+            .into_iter()
+            .map(with_layers)
+            .filter(|part| !part.2.is_empty())
+            .collect()
     }
 }
 
@@ -85,7 +117,7 @@ mod tests {
     use std::{collections::HashMap, sync::Arc};
 
     use fastrand::Rng;
-    use glam::{IVec2, Vec3};
+    use glam::Vec3;
 
     use super::*;
     use crate::{
@@ -102,10 +134,11 @@ mod tests {
     }
 
     /// Three tiles long. The third has few storeys, and two flights of stairs lie in the second.
+    /// The tile to the north of the first has shelves at all heights, and so no bands.
     fn tower() -> Vec<Bounds> {
         let length = |storey: u32| if storey < 3 { 20.0 } else { 15.9 };
         let mut boxes: Vec<Bounds> = (0..STOREYS)
-            .map(|storey| block([0.0, 3.0 * storey as f32 - 0.2, 0.0], [length(storey), 0.2, 4.0]))
+            .map(|storey| block([0.0, 3.0 * storey as f32 - 0.2, -2.0], [length(storey), 0.2, 6.0]))
             .collect();
         for (floor, stair) in [12.0, 33.0]
             .into_iter()
@@ -119,11 +152,15 @@ mod tests {
                 block([14.0, floor + 2.9, 4.0], [1.9, 0.1, 2.0]),
             ]
         }));
+        let shelf = |nth: u32| {
+            block([(nth / 2 % 2 * 3) as f32, 2.0 * nth as f32 - 1.0, -6.0], [2.0, 0.1, 2.0])
+        };
+        boxes.extend((0..30).map(shelf));
         boxes
     }
 
     fn any_place(random: &mut Rng) -> Vec3 {
-        Vec3::new(random.f32() * 17.0, 3.0 * random.u32(..STOREYS) as f32, random.f32() * 4.0)
+        Vec3::new(random.f32() * 17.0, 3.0 * random.u32(..STOREYS) as f32, random.f32() * 6.0 - 2.0)
     }
 
     /// All that a tile's tables say, but for its regions' labels.
@@ -183,7 +220,7 @@ mod tests {
         let start = || {
             let mut survey = Survey::new(&empty);
             survey
-                .claim(ClaimId(0), Claim::Area(block([0.0, -1.0, 0.0], [20.0, 60.0, 7.0])))
+                .claim(ClaimId(0), Claim::Area(block([0.0, -1.0, -7.0], [20.0, 60.0, 14.0])))
                 .unwrap();
             survey
         };
@@ -217,13 +254,17 @@ mod tests {
                         [1.0; 3],
                         [2.0, 0.3, 2.0],
                         [2.0, 0.1, 2.0],
-                        [0.2, 2.8, 3.1],
-                        [0.2, 2.8, 4.0],
+                        [0.2, 2.8, 5.1],
+                        [0.2, 2.8, 6.0],
                     ];
                     let kind = random.usize(..sizes.len());
-                    let corner =
-                        [place, place, place + Vec3::Y * 2.0, place.with_z(0.0), place.with_z(0.0)]
-                            [kind];
+                    let corner = [
+                        place,
+                        place,
+                        place + Vec3::Y * 2.0,
+                        place.with_z(-2.0),
+                        place.with_z(-2.0),
+                    ][kind];
                     boxes.push(block(corner.into(), sizes[kind]));
                     survey.touch(boxes[boxes.len() - 1]);
                 }
@@ -255,7 +296,14 @@ mod tests {
             Vec::from_iter(nodes.map(|node| (tile.floors.heights.get(node) / 3.0).round() as u32))
         };
         assert_eq!(storeys(0, 24.0), [8]);
-        assert_eq!(storeys(0, 33.0), [11, 12]);
+        assert_eq!(storeys(0, 33.0), [11]);
+        assert_eq!(storeys(1, 33.0), [11, 12]);
+        assert!(
+            grid.0
+                .floors
+                .get(IVec2::NEG_Y)
+                .is_some_and(|beside| beside.layers >= STOREYS && beside.bands.list.is_empty())
+        );
         assert_eq!(storeys(2, 3.0), [0, 1, 2]);
     }
 }

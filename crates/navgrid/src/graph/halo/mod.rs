@@ -17,7 +17,7 @@ use crate::{
     },
     lattice::{
         bits::{bits_of, row_bits},
-        coords::{ROW, TILE_BITS, center_of, layer_of, local_of, node_of},
+        coords::{ROW, TILE_BITS, center_of, layer_of, local_of, node_of, tile_of},
         direction::{Direction, EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, STEPS, opposite},
         rect::CellRect,
     },
@@ -96,15 +96,10 @@ impl Halo {
 
     fn gather(grid: &Snapshot, coord: IVec2, access: &Access, section: Section) -> Self {
         let (columns, profile) = (CellRect::of_tile(coord).grown(1), access.profile);
-        let tiles = grid.floors.within(columns.tiles());
-        let layers = || {
-            tiles
-                .iter()
-                .map(|(_, floors)| section.layers(floors))
-                .filter(|layers| !layers.is_empty())
-        };
-        let base = layers().map(|layers| layers.start).min().unwrap_or(0);
-        let len = AREA * layers().map(|layers| (layers.end - base) as usize).max().unwrap_or(0);
+        let parts = section.parts(grid, coord);
+        let base = parts.iter().map(|(_, _, layers)| layers.start).min().unwrap_or(0);
+        let len = AREA
+            * parts.iter().map(|(_, _, layers)| (layers.end - base) as usize).max().unwrap_or(0);
         let ground_of = |floors: &Floors| floors.heights.uniform().zip(floors.areas.uniform());
         let mut halo = Self {
             columns,
@@ -114,8 +109,8 @@ impl Halo {
             nudges: BTreeMap::new(),
             costs: vec![f32::INFINITY; len],
             words: vec![0; len],
-            is_even: tiles.iter().all(|(_, floors)| {
-                ground_of(floors).is_some() && ground_of(floors) == ground_of(tiles[0].1)
+            is_even: parts.iter().all(|(floors, ..)| {
+                ground_of(floors).is_some() && ground_of(floors) == ground_of(parts[0].0)
             }),
             shifts: FxHashMap::default(),
         };
@@ -127,9 +122,7 @@ impl Halo {
             }
             last.1
         };
-        for (coord, floors) in tiles {
-            let (part, layers) =
-                (columns.intersection(CellRect::of_tile(coord)), section.layers(floors));
+        for (floors, part, layers) in parts {
             for (layer, z) in (layers.clone())
                 .flat_map(|layer| (part.min.y..part.max.y + 1).map(move |z| (layer, z)))
             {
@@ -153,7 +146,7 @@ impl Halo {
                 }
             }
             for (node, nudge) in floors.nudges_of(profile) {
-                let column = (coord << TILE_BITS) + local_of(node);
+                let column = (tile_of(part.min) << TILE_BITS) + local_of(node);
                 if part.contains(column) && layers.contains(&layer_of(node)) {
                     halo.nudges.insert(
                         (layer_of(node) - base) as usize * AREA + columns.index(column),
