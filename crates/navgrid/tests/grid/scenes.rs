@@ -104,3 +104,45 @@ fn the_read_api_is_enough_for_a_search_of_ones_own() {
         );
     }
 }
+
+#[test]
+fn a_tower_of_ten_storeys_has_the_best_paths_through_edits_of_any_of_them() {
+    let (mut model, mut random) = (Model::default(), fastrand::Rng::with_seed(4));
+    for (x, z) in (0..70).flat_map(|x| (0..5).map(move |z| (x, z))) {
+        // The last row is stairs, which start and end on a storey.
+        let rise = if z == 4 { 3 * (x - 40).clamp(0, 10) } else { 0 };
+        model.columns.insert((x, z), (0..10).map(|storey| (30 * storey + rise, 0)).collect());
+    }
+    let (mut grid, mut found) = (model.grid(), 0);
+    for round in 0..24 {
+        let (before, first, height) = (model.clone(), random.i32(0..66), 30 * random.i32(0..10));
+        let center = point((first, 2, height));
+        match round % 4 {
+            0 => _ = model.zones.insert(random.u64(..3), (center, 2.2, 4.0)),
+            1 => _ = model.zones.insert(random.u64(..3), (center, 1.2, 0.5)),
+            _ => {
+                for column in (first..first + 4).flat_map(|x| (0..3).map(move |z| (x, z))) {
+                    model.columns.get_mut(&column).unwrap().retain(|floor| floor.0 != height);
+                }
+            }
+        }
+        grid = model.applied_to(&grid, &before).commit().grid;
+        let nodes = model.nodes();
+        let from = nodes[random.usize(..nodes.len())];
+        let best = model.dijkstra(from);
+        for to in (0..10).map(|_| nodes[random.usize(..nodes.len())]) {
+            let [exact, fast] = [SearchMode::Exact, SearchMode::Fast]
+                .map(|mode| grid.find_path(&query(from, to, mode, false)).ok());
+            assert_eq!(
+                [exact.is_some(), fast.is_some()],
+                [best.contains_key(&to); 2],
+                "{from:?} to {to:?}"
+            );
+            if let Some(exact) = exact {
+                assert!((f64::from(exact.cost()) - best[&to]).abs() < 0.01, "{from:?} to {to:?}");
+                found += 1;
+            }
+        }
+    }
+    assert!(found > 200);
+}

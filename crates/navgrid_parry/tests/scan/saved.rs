@@ -140,6 +140,21 @@ fn a_loaded_grid_gives_the_same_paths_and_the_same_file() {
 }
 
 #[test]
+fn a_tower_with_holes_in_its_storeys_comes_back() {
+    let (mut random, mut solids) = (Rng::with_seed(1), Vec::new());
+    for storey in 0..12 {
+        for mut solid in [floor(), wall(&mut random), wall(&mut random)] {
+            solid.pose.translation.y += 4.5 * storey as f32;
+            solids.push(solid);
+        }
+    }
+    let grid = scan(&GridSettings::default(), &solids);
+    let loaded = Grid::load(&bytes_of(&grid)[..]).unwrap();
+    assert!(cells(&grid).len() > 12 * 3000);
+    assert_same(&grid, &loaded, &mut random);
+}
+
+#[test]
 fn a_tile_map_comes_back_as_one() {
     let (mut edit, mut random) =
         (Grid::new(GridSettings::default().with_cell_size(1.0)).unwrap().edit(), Rng::with_seed(1));
