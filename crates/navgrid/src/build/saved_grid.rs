@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Raise it with any change to what the scan finds. Older files still load, but their tiles are stale.
-const SCANNER: u64 = 2;
+const SCANNER: u64 = 3;
 
 #[derive(Clone)]
 pub(crate) struct SavedTile {

@@ -26,6 +26,28 @@ struct Side {
     direction: Direction,
 }
 
+/// Whether the ground around a column lies to one side of it. Where joints cross, the next ray and
+/// the far rim's may both fall into one, but the whole ring does not.
+fn is_plain_drop(ground: &SpanField, expected: &Span, reach: f32, gaps: &Gaps) -> bool {
+    let way = |place: u32| {
+        let side = (place / 2) as usize % FIRST_DIAGONAL;
+        STEPS[if place.is_multiple_of(2) { side } else { diagonal_after(side) }]
+    };
+    let is_open =
+        |place: u32| ground.nearest(expected.column + way(place), expected.height, reach).is_none();
+    let open = (0..8).fold(0_u8, |open, place| open | u8::from(is_open(place)) << place);
+    let inner = open & open.rotate_left(1) & open.rotate_right(1);
+    let is_one_arc = (open & !open.rotate_left(1)).count_ones() <= 1;
+    // Two joints can take half the ring too. They leave ground halfway to the corner that ends it.
+    let corner = (open & !inner & 0b1010_1010).trailing_zeros();
+    is_one_arc
+        && match open.count_ones() {
+            ..4 => false,
+            4 => gaps.rim_at(expected, way(corner).as_vec2() / 2.0).is_none(),
+            _ => true,
+        }
+}
+
 impl SpanFilter<'_> {
     /// Adds a floor over each crack that is beside a span. It depends on no column further off
     /// than the next, which is all that the settings' influence allows for.
@@ -126,7 +148,7 @@ impl SpanFilter<'_> {
         }
         // Among planks the next ray may have fallen into a crack too. A drop costs this one ray.
         let has_far_rim = || is_straight && gaps.rim_at(&ahead, offset.as_vec2() / 2.0).is_some();
-        if far.is_none() && !has_far_rim() {
+        if far.is_none() && !has_far_rim() && is_plain_drop(ground, &ahead, 2.0 * step, gaps) {
             return None;
         }
         gaps.fill(&ahead, offset.as_vec2()).or_else(wide)

@@ -116,7 +116,9 @@ fn a_deck_whose_cracks_keep_step_with_the_rays_is_crossed_straight() {
 
 #[test]
 fn paving_whose_joints_cross_is_one_floor() {
-    for (seed, mut random, settings) in cases(30) {
+    // In these, most of the rays around some column fall into joints too.
+    let awkward = [40, 45, 125, 373, 479, 583, 1443].map(case);
+    for (seed, mut random, settings) in cases(30).chain(awkward) {
         let pitch = between(&mut random, 2.0, 4.0) * settings.cell_size;
         let (side, count) = (pitch - 0.49 * settings.cell_size, (4.5 / pitch) as i32 + 1);
         for frame in placements(frame(&mut random, 1.0)) {
@@ -126,6 +128,16 @@ fn paving_whose_joints_cross_is_one_floor() {
                 .map(|(x, z)| block(frame, [x, -0.1, z], [x + side, 0.0, z + side]))
                 .collect();
             assert_straight(&settings, frame, &slabs, &format!("seed {seed}"));
+            let grid = scan(&settings, &slabs);
+            let strip = (-60..=60)
+                .flat_map(|x| (-10..=10).map(move |z| Vec3::new(x as f32, 0.0, z as f32) / 20.0));
+            for point in strip.map(|point| frame.transform_point(point)) {
+                let center = ((point / settings.cell_size).floor() + 0.5) * settings.cell_size;
+                assert!(
+                    grid.default_view().cell_at(center.with_y(0.0)).is_some(),
+                    "seed {seed}, {center}"
+                );
+            }
         }
     }
 }
