@@ -83,6 +83,7 @@ impl Geometry for Narrowed<'_> {
         lines.extend(self.pieces.iter().filter_map(|piece| piece.slat(width, is_ground)));
     }
 
+    /// For a game's geometry that wraps this one, and hands on only this.
     fn cast_lattice(&self, lattice: &RayLattice, hits: &mut Vec<(u32, Surface)>) {
         for piece in &self.pieces {
             let hit = |(index, position)| Some((index, piece.surface_at(position)?));

@@ -37,6 +37,9 @@ impl Windows {
         const MOST_A_TILE: usize = 4;
         let mut window = window.into();
         window.columns = window.columns.intersection(CellRect::of_tile(tile));
+        if window.columns.is_empty() {
+            return;
+        }
         let windows = self.0.entry(tile).or_default();
         while let Some(at) =
             (windows.iter().position(|other| other.columns.intersects(window.columns)))
@@ -252,7 +255,12 @@ mod tests {
     #[test]
     fn overlapping_windows_merge_and_all_stay_in_their_tile() {
         let mut windows = Windows::default();
-        for columns in [rect((-5, 0), (3, 3)), rect((20, 20), (40, 21)), rect((3, 3), (6, 6))] {
+        for columns in [
+            rect((-5, 0), (3, 3)),
+            rect((20, 20), (40, 21)),
+            rect((3, 3), (6, 6)),
+            rect((28, 9), (8, 9)),
+        ] {
             windows.add(IVec2::ZERO, columns);
         }
         let merged: Vec<_> = windows.0[&IVec2::ZERO].iter().map(|window| window.columns).collect();

@@ -9,6 +9,7 @@ use super::{
     packed::Packed,
 };
 use crate::lattice::{
+    bits::row_bits,
     coords::{ROW, TILE_AREA, layer_of, node_of},
     rect::CellRect,
 };
@@ -166,7 +167,8 @@ impl Floors {
             .map(|&((node, profile), nudge)| ((first_node + node, profile), nudge))
             .collect();
         let passes = |(old, new): (&Packed<u8>, _)| old.spliced(all, rows.clone(), new);
-        let floors = Self {
+        let replaced = Packed::joined([(&self.areas, rows.clone(), |area| area)]);
+        let mut floors = Self {
             layers: self.layers,
             heights: Heights::Runs(old.spliced(all, rows.clone(), new)),
             areas: self.areas.spliced(all, rows.clone(), &part.areas),
@@ -176,6 +178,36 @@ impl Floors {
             highest: bands.list.last()?.highest,
             bands,
         };
+        // A splice may keep a run that no node reads, and the tile would still seem to have that area.
+        if replaced.values().iter().any(|area| !part.areas.values().contains(area)) {
+            let areas: Vec<_> = (0..all).flat_map(|row| floors.areas.row(row)).collect();
+            let present =
+                (0..all).map(|row| floors.passes[0].row(row)).map(|row| row_bits(|x| row[x] != 0));
+            floors.areas = Packed::new(&areas, present);
+        }
         are_worthwhile(floors.layers, floors.depth()).then_some(floors)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::IVec2;
+
+    use crate::{Area, Floor, floors::draft::FloorsDraft};
+
+    #[test]
+    fn an_area_that_is_taken_from_one_band_is_gone_from_the_tile() {
+        let mut floors: Vec<Floor> = (0..8).map(|storey| Floor::at(4.0 * storey as f32)).collect();
+        floors[3].area = Area::named("swamp");
+        let mut draft = FloorsDraft::new(1);
+        draft.set_ground(IVec2::ONE, &floors);
+        let old = draft.freeze().unwrap();
+        let before = FloorsDraft::of_layers(&old, 3..4, 1);
+        let mut part = before.clone();
+        part.set_ground(IVec2::ONE, &[Floor::at(12.5)]);
+        let new = old.with_bands(3..4, &before.counts, &part.freeze_in_bands().unwrap()).unwrap();
+        assert_eq!(new.areas.uniform(), Some(Area::PLAIN));
+        let heights = new.column(IVec2::ONE).map(|node| new.heights.get(node));
+        assert!(heights.eq([0.0, 4.0, 8.0, 12.5, 16.0, 20.0, 24.0, 28.0]));
     }
 }

@@ -24,6 +24,11 @@ use crate::{
 /// A column's number in its tile, the bits of a floor's height, and a profile.
 type NudgeKey = (usize, u32, usize);
 
+/// Adding zero makes one of the two zeros, as packing does.
+fn nudge_key(node: usize, height: f32, profile: usize) -> NudgeKey {
+    (node % TILE_AREA, (height + 0.0).to_bits(), profile)
+}
+
 /// Floors in dense layers, a column's lowest first.
 #[derive(Clone)]
 pub struct FloorsDraft {
@@ -75,7 +80,7 @@ impl FloorsDraft {
                 floors.nudges_of(profile).filter(|(node, _)| nodes.contains(&(*node as usize)))
             {
                 let height = floors.heights.get(node);
-                draft.nudges.insert((node as usize % TILE_AREA, height.to_bits(), profile), nudge);
+                draft.nudges.insert(nudge_key(node as usize, height, profile), nudge);
             }
         }
         for layer in 0..layers.len() {
@@ -243,7 +248,7 @@ impl FloorsDraft {
 
     /// It counts once the floor at that height is [`pass::NUDGED`].
     pub fn add_nudge(&mut self, column: IVec2, height: f32, profile: usize, nudge: Nudge) {
-        self.nudges.insert((number_of(column), height.to_bits(), profile), nudge);
+        self.nudges.insert(nudge_key(number_of(column), height, profile), nudge);
     }
 
     /// Leaves some columns their lowest floors only, and returns one that had more.
@@ -263,7 +268,7 @@ impl FloorsDraft {
     #[inline]
     fn agrees(&self, other: &Self, (own, theirs): (usize, usize)) -> bool {
         let nudge = |draft: &Self, profile: usize| {
-            draft.nudges.get(&(own % TILE_AREA, self.heights[own].to_bits(), profile)).copied()
+            draft.nudges.get(&nudge_key(own, self.heights[own], profile)).copied()
         };
         self.heights[own] == other.heights[theirs]
             && self.areas[own] == other.areas[theirs]

@@ -1,4 +1,5 @@
-//! Stretches of a tall tile's layers that no move joins, and that are therefore derived apart.
+//! The storeys of a tall tile that are derived apart: its stretches, which no move within it joins,
+//! and sections, which no move in the ring around it joins either.
 
 use std::ops::{Range, RangeInclusive};
 

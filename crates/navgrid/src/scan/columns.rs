@@ -103,7 +103,13 @@ fn stack_up(levels: &mut [Level], faces: &[Surface]) -> usize {
         }
         if end > first + 1 {
             let group = levels[first..end].iter().copied();
-            level = best_floor(group, |level| level.surface(faces)).unwrap_or(level);
+            // They fill the column together, whichever of them is the floor.
+            let underside =
+                group.clone().fold(f32::MAX, |lowest, level| lowest.min(level.underside));
+            level = Level {
+                underside,
+                ..best_floor(group, |level| level.surface(faces)).unwrap_or(level)
+            };
         }
         levels[kept] = Level { ceiling: above.0, ceiling_face: above.1, ..level };
         (kept, first) = (kept + 1, end);
@@ -248,6 +254,14 @@ mod tests {
         let rug = slab(0.0..1.0, 0.0..0.001);
         for boxes in [[GROUND, rug], [rug, GROUND]] {
             assert_eq!(levels(&cast(&boxes), 0), [(0.001, f32::INFINITY)]);
+        }
+    }
+
+    #[test]
+    fn a_wall_whose_top_is_flush_with_a_slab_fills_its_column_in_either_order() {
+        let (wall, lid) = (slab(0.0..0.25, 0.0..3.0), slab(0.0..1.0, 2.8..3.0));
+        for boxes in [[GROUND, wall, lid], [GROUND, lid, wall]] {
+            assert!(cast(&boxes).occupant(IVec2::ZERO, 0.4, 1.8).is_some());
         }
     }
 

@@ -127,7 +127,11 @@ impl Raster {
         heights: impl Fn(Vec2) -> [f32; 2],
     ) {
         let (RayLattice { cells, cell_size }, within) = (self.lattice, self.cells_over(bounds));
-        if within.is_empty() || !tidy(&mut surface, self.two_sided) {
+        surface.height = 0.0;
+        if within.is_empty()
+            || sides.iter().any(|side| side.is_nan())
+            || !tidy(&mut surface, self.two_sided)
+        {
             return;
         }
         let (first_run, is_rounded) = (self.runs.len(), slopes(&surface));
@@ -232,6 +236,15 @@ mod tests {
         let sides = [DVec3::new(1.0, 0.0, -0.375), DVec3::new(-1.0, 0.0, 0.875)];
         raster.add_face(Surface::new(0.0, Vec3::Y), Bounds::EVERYWHERE, &sides, |_| [0.0; 2]);
         assert_eq!(rays(&raster), [1, 2, 3]);
+    }
+
+    #[test]
+    fn no_ray_is_inside_a_side_that_is_not_a_number() {
+        let mut raster =
+            Raster::new(RayLattice { cells: rect((0, 0), (7, 0)), cell_size: 0.25 }, false);
+        raster
+            .add_face(Surface::new(0.0, Vec3::Y), Bounds::EVERYWHERE, &[DVec3::NAN], |_| [0.0; 2]);
+        assert_eq!(rays(&raster), []);
     }
 
     #[test]
