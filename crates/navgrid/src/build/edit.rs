@@ -15,6 +15,7 @@ use super::{
 };
 use crate::{
     error::InputError,
+    floors::layers::Floors,
     graph::{
         gate::{Gate, GateId},
         links::{Link, LinkId},
@@ -197,6 +198,16 @@ impl GridEdit {
         if self.next.floors.set(tile, None).is_some() {
             self.mark(tile, CellRect::of_tile(tile));
         }
+    }
+
+    /// Replaces a tile's floors, which differ from the old ones within `changed`.
+    pub(super) fn put_floors(&mut self, tile: IVec2, floors: Option<Arc<Floors>>, changed: Window) {
+        let old = self.next.floors.set(tile, floors.clone());
+        // A new layout renumbers every node.
+        let is_laid_out_anew =
+            old.zip(floors).is_some_and(|(old, new)| !old.is_laid_out_like(&new));
+        let columns = if is_laid_out_anew { CellRect::of_tile(tile) } else { changed.columns };
+        self.mark(tile, Window { columns, ..changed });
     }
 
     pub(super) fn mark(&mut self, tile: IVec2, window: impl Into<Window>) {

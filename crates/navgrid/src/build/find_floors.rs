@@ -64,12 +64,8 @@ impl GridEdit {
         let (draft, columns, counts) = self.redraft(tile, &before, is_full);
         let floors = draft.freeze();
         let both = || old.into_iter().chain(&floors);
-        let is_laid_out_anew = match (old, &floors) {
-            (Some(old), Some(new)) => !old.is_laid_out_like(new),
-            _ => false,
-        };
         let changed = Window {
-            columns: if is_laid_out_anew { CellRect::of_tile(tile) } else { columns },
+            columns,
             bottom: both().map(|floors| floors.lowest).fold(f32::MAX, f32::min),
             top: both().map(|floors| floors.highest).fold(f32::MIN, f32::max),
         };

@@ -38,7 +38,7 @@ impl Default for TileDraft {
 }
 
 impl TileDraft {
-    #[inline]
+    #[inline(always)]
     fn write(&mut self, column: IVec2, floors: &[Floor], grid: &Snapshot) {
         match &mut self.floors {
             Some(draft) => {
@@ -46,12 +46,14 @@ impl TileDraft {
                     self.changed = self.changed.union(CellRect::single(column));
                 }
             }
-            None => {
-                self.listed.push((column, SmallVec::from_slice(floors)));
-                if self.listed.len() > MOST_LISTED {
-                    self.flush(grid, tile_of(column));
-                }
-            }
+            None => self.list(column, floors, grid),
+        }
+    }
+
+    fn list(&mut self, column: IVec2, floors: &[Floor], grid: &Snapshot) {
+        self.listed.push((column, SmallVec::from_slice(floors)));
+        if self.listed.len() > MOST_LISTED {
+            self.flush(grid, tile_of(column));
         }
     }
 
@@ -120,38 +122,30 @@ impl GridEdit {
         column: IVec2,
         floor: impl Into<Option<Floor>>,
     ) -> Result<(), InputError> {
-        let floor = floor.into();
-        // Most cells pass the checks at a glance, and go to a tile that is being written already.
-        let is_plain =
-            floor.is_none_or(|floor| floor.area == Area::PLAIN && floor.height.abs() <= MAX_HEIGHT);
-        if is_plain
-            && self.next.clip.is_none()
-            && column.min_element() >= -MAX_COLUMN
-            && column.max_element() <= MAX_COLUMN
-            && let Some(TileDraft { floors: Some(draft), changed, .. }) =
-                self.drafts.get_mut(tile_of(column))
-        {
-            if draft.set_ground(column, floor.as_slice()) {
-                *changed = changed.union(CellRect::single(column));
-            }
-            return Ok(());
-        }
-        self.set_column(column, floor.as_slice())
+        self.write_column(column, floor.into().as_slice())
     }
 
     /// Gives a column of a tile map any number of floors, as under and on a bridge.
     pub fn set_column(&mut self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
+        let mut floors = Column::from_slice(floors);
+        floors.sort_by(|a, b| a.height.total_cmp(&b.height));
+        self.write_column(column, &floors)
+    }
+
+    /// The floors are in order. A map is written a cell at a time, so the usual way through is inlined.
+    #[inline(always)]
+    fn write_column(&mut self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
         self.check_column(column, floors)?;
-        if !floors.is_sorted_by(|below, above| below.height <= above.height) {
-            let mut floors = floors.to_vec();
-            floors.sort_by(|a, b| a.height.total_cmp(&b.height));
-            return self.set_column(column, &floors);
+        match self.drafts.get_mut(tile_of(column)) {
+            Some(draft) => draft.write(column, floors, &self.next),
+            None => self.begin_draft(column, floors)?,
         }
+        Ok(())
+    }
+
+    #[cold]
+    fn begin_draft(&mut self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
         let tile = tile_of(column);
-        if let Some(draft) = self.drafts.get_mut(tile) {
-            draft.write(column, floors, &self.next);
-            return Ok(());
-        }
         if self.next.floors.get(tile).is_none() {
             if floors.is_empty() {
                 return Ok(());
@@ -169,6 +163,7 @@ impl GridEdit {
         Ok(())
     }
 
+    #[inline(always)]
     fn check_column(&self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
         let settings = &self.next.settings;
         if self.next.clip.is_some() {
@@ -213,14 +208,7 @@ impl GridEdit {
         for (tile, mut draft) in std::mem::take(&mut self.drafts).all {
             draft.flush(&self.next, tile);
             if let Some(floors) = draft.floors.filter(|_| !draft.changed.is_empty()) {
-                let new = floors.freeze().map(Arc::new);
-                let old = self.next.floors.set(tile, new.clone());
-                let is_laid_out_anew =
-                    old.zip(new).is_some_and(|(old, new)| !old.is_laid_out_like(&new));
-                self.mark(
-                    tile,
-                    if is_laid_out_anew { CellRect::of_tile(tile) } else { draft.changed },
-                );
+                self.put_floors(tile, floors.freeze().map(Arc::new), draft.changed.into());
                 rects.push(draft.changed);
             }
         }

@@ -219,8 +219,7 @@ impl GridWork {
             );
         }
         if !new.changed.columns.is_empty() {
-            self.edit.next.floors.set(tile, new.floors);
-            self.edit.mark(tile, new.changed);
+            self.edit.put_floors(tile, new.floors, new.changed);
         }
     }
 

@@ -174,7 +174,10 @@ impl FloorsDraft {
     }
 
     pub fn remove_floors(&mut self, columns: CellRect, heights: RangeInclusive<f32>) {
-        for column in columns.cells().map(number_of).take(self.heights.len()) {
+        if self.heights.is_empty() {
+            return;
+        }
+        for column in columns.cells().map(number_of) {
             let mut kept = 0;
             for node in self.nodes(column) {
                 if !heights.contains(&self.heights[node]) {
@@ -253,9 +256,11 @@ impl FloorsDraft {
 
     /// Leaves some columns their lowest floors only, and returns one that had more.
     pub fn truncate(&mut self, columns: CellRect, most: u32) -> Option<IVec2> {
+        if self.heights.len() <= most as usize * TILE_AREA {
+            return None;
+        }
         let mut overfull = None;
-        for column in columns.cells().take_while(|_| self.heights.len() > most as usize * TILE_AREA)
-        {
+        for column in columns.cells() {
             let count = &mut self.counts[number_of(column)];
             if u32::from(*count) > most {
                 (*count, overfull) = (most as u16, overfull.or(Some(column)));

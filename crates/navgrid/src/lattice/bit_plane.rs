@@ -70,12 +70,8 @@ impl BitPlane {
 
 /// The places of the bits that are set in one word.
 #[inline(always)]
-pub fn places_in(word: usize, mut bits: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| word * WORD + bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(place)
-    })
+pub fn places_in(word: usize, bits: u64) -> impl Iterator<Item = usize> {
+    super::bits::bits_of(bits).map(move |place| word * WORD + place)
 }
 
 #[cfg(test)]

@@ -21,9 +21,11 @@ pub fn row_bits(test: impl Fn(usize) -> bool) -> u32 {
 
 /// The places of the bits that are set, lowest first.
 #[inline]
-pub fn bits_of(mut bits: u32) -> impl Iterator<Item = usize> {
+pub fn bits_of<Word: Into<u64>>(bits: Word) -> impl Iterator<Item = usize> {
+    let mut bits = bits.into();
     std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize % ROW)?;
+        let place =
+            (bits != 0).then(|| bits.trailing_zeros() as usize % (8 * size_of::<Word>()))?;
         bits &= bits - 1;
         Some(place)
     })
