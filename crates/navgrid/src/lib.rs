@@ -38,6 +38,7 @@ mod graph;
 mod lattice;
 mod path;
 mod plane;
+mod prefetch;
 mod query;
 mod scan;
 mod search;

@@ -36,6 +36,7 @@ pub fn gather(
     crowds.iter().for_each(|(_, mut crowd)| crowd.clear());
     turns.take(&mut agents, |(entity, (agent, motion))| {
         let (motion, id) = (motion.into_inner(), BodyId(entity.to_bits()));
+        motion.prefetch_ahead(4);
         if let Some(routine) = &*motion.routine
             && let Some(mut crowd) =
                 crowds.get(if routine.is_in_world { Space::WORLD } else { motion.space })

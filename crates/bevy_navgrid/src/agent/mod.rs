@@ -42,20 +42,21 @@ use crate::{
 };
 
 pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
-    let list = (
-        patrol::begin_patrols,
-        group::give_places.run_if(group::has_work),
+    let pursuits = (
         choice::list_choosers,
         choice::review_choices.run_if(choice::has_choosers),
         target::list_targets,
     );
+    let list = (
+        patrol::begin_patrols,
+        group::give_places.run_if(group::has_work),
+        pursuits.chain().run_if(target::has_pursuits),
+    );
     let list = list.chain().in_set(AgentStep::ListTargets);
     let walk = (
-        think::deliver_paths.run_if(think::has_answers),
-        think::think,
+        // As one system, since to hand one to a thread costs as much as fifty agents do.
+        think::deliver_paths.pipe(think::think).pipe(crowd::gather).pipe(step::step),
         choice::ask_for_choices.run_if(choice::has_choosers),
-        crowd::gather,
-        step::step,
         patrol::advance_patrols.run_if(any_with_component::<NavPatrol>),
     );
     // Observers run once all have moved, so that what they do to an agent is not undone by its step.

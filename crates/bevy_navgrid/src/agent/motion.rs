@@ -66,7 +66,7 @@ impl NavAgentState {
 #[derive(Component, Reflect, Clone, Debug, Default, Serialize, Deserialize)]
 #[reflect(opaque, Component, Default, Serialize, Deserialize)]
 #[component(map_entities)]
-#[repr(C)]
+#[repr(C, align(64))]
 pub struct NavMotion {
     /// First, so that it shares a cache line with what the walker needs to cruise.
     #[serde(skip)]
@@ -127,6 +127,15 @@ pub(super) struct Frame {
 }
 
 impl NavMotion {
+    /// Asks the processor for the first cache `lines` of the agent that a query comes to a little later.
+    /// They lie too far apart for it to foresee that. Past a table's end, this does no harm.
+    #[inline(always)]
+    pub(super) fn prefetch_ahead(&self, lines: usize) {
+        const AHEAD: usize = 8;
+        let later = std::ptr::from_ref(self).wrapping_add(AHEAD).cast::<[u8; 64]>();
+        (0..lines).for_each(|line| branches::prefetch_read_data::<_, 0>(later.wrapping_add(line)));
+    }
+
     /// Its velocity along the ground, in metres a second and along the world's axes. In a space that
     /// moves, it is relative to that.
     pub fn velocity(&self) -> Vec3 {

@@ -33,6 +33,7 @@ pub(super) fn step(
     let (Some(world), seconds) = (crowds.get(Space::WORLD), delta.seconds()) else { return };
     for_each_agent(&mut agents, |(character, agent, motion, transform)| {
         let motion = motion.into_inner();
+        motion.prefetch_ahead(4);
         match &mut *motion.routine {
             Some(routine) if routine.is_in_world => {
                 cruise(routine, motion.walker.step_cruising(world), transform, seconds, None)
@@ -99,7 +100,8 @@ fn cruise(
         return;
     }
     (transform.translation, routine.translation) = (translation, translation);
-    if way.xz().length() > routine.least_speed * seconds {
+    let least = routine.least_speed * seconds;
+    if way.xz().length_squared() > least * least {
         let turned = turn(transform.rotation, (way.xz(), plane), None, routine.turn_rate * seconds);
         transform.rotation = turned.unwrap_or(transform.rotation);
     }
@@ -209,10 +211,13 @@ fn turn(
 ) -> Option<Quat> {
     /// Rotations whose dot product is nearer to one than this are the same to the eye.
     const SAME: f32 = 2e-7;
-    let heading = heading.try_normalize()?;
+    if plane.is_none() && parent.is_none() && faces(rotation, heading) {
+        return None;
+    }
+    let length = Some(heading.length()).filter(|length| length.is_normal())?;
     // Halfway between no turn and the quaternion of twice the turn, which needs no trigonometry.
-    let half = Vec2::new(-heading.x, 1.0 - heading.y).normalize_or(Vec2::X);
-    let in_plane = plane.and_then(|plane| plane::facing(heading, plane));
+    let half = Vec2::new(-heading.x, length - heading.y).normalize_or(Vec2::X);
+    let in_plane = plane.and_then(|plane| plane::facing(heading / length, plane));
     let wanted = in_plane.unwrap_or(Quat::from_xyzw(0.0, half.x, 0.0, half.y));
     let wanted = parent.map_or(wanted, |parent| parent.rotation().inverse() * wanted);
     let cosine = dot(rotation, wanted);
@@ -223,6 +228,16 @@ fn turn(
         _ => turn_towards(rotation, wanted, cosine, radians),
     };
     (turned.is_finite() && turned != rotation).then_some(turned)
+}
+
+/// Whether a rotation is upright and along `heading`. Most are, and this takes no root to find out.
+#[inline]
+fn faces(rotation: Quat, heading: Vec2) -> bool {
+    /// Radians.
+    const NEAR: f32 = 1e-3;
+    let [x, y, z, w] = rotation.to_array();
+    let forward = Vec2::new(-2.0 * w * y, y * y - w * w);
+    (x == 0.0) & (z == 0.0) & (forward.perp_dot(heading).abs() < NEAR * forward.dot(heading))
 }
 
 /// glam's own adds up in an order that depends on the machine.
@@ -245,6 +260,16 @@ fn turn_towards(from: Quat, to: Quat, cosine: f32, radians: f32) -> Quat {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_rotation_faces_its_own_forward_alone() {
+        for rotation in (0..20).map(|step| Quat::from_rotation_y(step as f32 * 0.7)) {
+            let is_faced = |turn| {
+                faces(rotation, (rotation * Quat::from_rotation_y(turn) * Vec3::NEG_Z).xz() / 20.0)
+            };
+            assert_eq!([0.0, 0.01, -0.01, PI].map(is_faced), [true, false, false, false]);
+        }
+    }
 
     #[test]
     fn it_turns_as_glam_does() {

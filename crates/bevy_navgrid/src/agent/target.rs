@@ -4,6 +4,7 @@ use bevy::{ecs::entity::EntityHashMap, prelude::*};
 use navgrid::{GridView, PathQuery, Projection};
 
 use super::{
+    choice::{Choosers, has_choosers},
     components::{NavAgent, NavAvoid},
     goal::{Goal, NavTarget},
     goal_sets::GoalSets,
@@ -62,6 +63,17 @@ impl TargetBodies {
         };
         Some(query.with_in_sight(target.in_sight))
     }
+}
+
+/// Whether any target is more than a point, or was in the last frame.
+pub fn has_pursuits(
+    targets: Query<&NavTarget, With<NavAgent>>,
+    shapes: Res<TargetShapes>,
+    choosers: Res<Choosers>,
+) -> bool {
+    !shapes.is_empty()
+        || has_choosers(choosers)
+        || targets.iter().any(|target| !matches!(target.goal, Goal::Point(_)))
 }
 
 pub fn list_targets(

@@ -63,13 +63,9 @@ pub struct Surroundings<'w, 's> {
     delta: Delta<'w>,
 }
 
-pub fn has_answers(queues: Each<RequestQueue>) -> bool {
-    queues.iter().any(|(_, requests)| !requests.for_agents.is_empty())
-}
-
 /// Hands each answer to the agent that waits for it.
 pub fn deliver_paths(mut queues: EachMut<RequestQueue>, mut agents: Query<&mut NavMotion>) {
-    for (space, mut requests) in queues.iter() {
+    for (space, mut requests) in queues.iter().filter(|(_, queue)| !queue.for_agents.is_empty()) {
         for (entity, ticket, answer) in requests.for_agents.drain(..) {
             if let Some(mut motion) = agents
                 .get_mut(entity)
@@ -99,6 +95,7 @@ pub fn think(mut agents: Query<Thinker>, around: Surroundings, mut news: News) {
     let (is_ready, grid, changes) =
         (world.grid.is_ready(), world.grid.snapshot(), &world.state.history);
     for_each_agent(&mut agents, |mut thinker| {
+        thinker.motion.prefetch_ahead(2);
         let goes_on = match *thinker.motion.routine {
             None => false,
             Some(routine) if routine.is_in_world => {

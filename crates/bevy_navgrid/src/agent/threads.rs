@@ -1,11 +1,14 @@
 use bevy::{
-    ecs::query::{IterQueryData, QueryItem},
+    ecs::{
+        batching::BatchingStrategy,
+        query::{IterQueryData, QueryItem},
+    },
     prelude::*,
     tasks::ComputeTaskPool,
 };
 
 /// Fewer agents than this are done sooner than another thread could be woken.
-const WORTH_THREADS: usize = 512;
+const WORTH_THREADS: usize = 2048;
 
 /// Does the same to every agent, on all threads if there are many.
 #[inline]
@@ -18,6 +21,9 @@ pub fn for_each_agent<'s, D: IterQueryData>(
     {
         agents.iter_mut().for_each(work);
     } else {
-        agents.par_iter_mut().for_each(work);
+        // One thread starts later than another, so each takes several small shares.
+        let shares =
+            BatchingStrategy::new().batches_per_thread(4).min_batch_size(WORTH_THREADS / 8);
+        agents.par_iter_mut().batching_strategy(shares).for_each(work);
     }
 }

@@ -20,6 +20,9 @@ use crate::{
     warning::Warnings,
 };
 
+/// What more changes than this have replaced takes longer to free than to hand to another thread.
+const FEW_CHANGES: usize = 8;
+
 #[derive(SystemParam)]
 pub struct Publishers<'w, 's> {
     grids: GridsMut<'w, 's>,
@@ -120,7 +123,7 @@ impl Publisher<'_> {
         let grid = update.grid.succeeding(&self.grid.grid);
         let old = std::mem::replace(&mut self.grid.grid, grid);
         self.announce(if is_rebuilt { &[Bounds::EVERYWHERE] } else { &update.changed });
-        if is_rebuilt || update.changed.len() > 256 {
+        if is_rebuilt || update.changed.len() > FEW_CHANGES {
             self.discard(old);
         }
     }

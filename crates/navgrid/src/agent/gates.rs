@@ -93,6 +93,14 @@ impl Navigator {
         self.gates.as_ref()?.stop.as_ref()
     }
 
+    /// Whether there is no gate to mind from anywhere within `bounds`.
+    #[inline]
+    pub fn is_far_from_gates(&self, now: &Situation, bounds: Bounds) -> bool {
+        let body = now.view.profile();
+        let reach = notice(now) + body.radius + now.view.cell_size + SPARE + body.height;
+        self.gates.is_none() && now.view.grid.gates.near(bounds.grown(reach)).is_empty()
+    }
+
     /// Looks for the leaves that it must not be pushed into.
     #[inline]
     pub fn look_for_leaves(&mut self, now: &Situation) {

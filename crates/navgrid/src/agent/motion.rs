@@ -102,7 +102,11 @@ impl Navigator {
         // In a narrow passage that is across their way, so it is at a pace of its own.
         let own_pace = if end.cell.passage().is_some() { now.gait.speed / 2.0 } else { 0.0 };
         let (least, speed) = (2.0 * view.cell_size / ONE as f32, velocity.length().max(own_pace));
-        let flat = feet.move_towards(view.position(end).xz(), speed * now.seconds + least);
+        let (mut towards, heading) = (view.position(end).xz(), velocity.normalize_or_zero());
+        if own_pace > 0.0 && (towards - feet).dot(heading) < (aim - feet).length() / 2.0 {
+            towards = view.past_notch(end, feet, heading).unwrap_or(towards);
+        }
+        let flat = feet.move_towards(towards, speed * now.seconds + least);
         Some((Foothold::at(view, end), flat))
     }
 

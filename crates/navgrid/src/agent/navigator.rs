@@ -231,20 +231,22 @@ impl Navigator {
         self.clearing().is_some_and(|clearing| clearing.contains(point))
     }
 
-    /// Looks for a new clearing, if it is far from the middle of the old one or about to leave it.
+    /// Looks for a new clearing, if it is about to leave the old one.
     #[inline]
     pub fn renew_clearing(&mut self, now: &Situation) {
-        /// Cells from the middle.
-        const FAR: f32 = 8.0;
-        let (feet, cell_size) = (self.feet.xz(), now.view.cell_size);
+        let (feet, stride) = (self.feet.xz(), TICK * now.gait.speed);
+        let to_corner = self.corridor.as_ref().map_or(Vec2::ZERO, |way| way.corner().xz() - feet);
+        let (heading, metres) = to_corner.normalize_and_length();
+        // Far from its corner, it would like to see that the way is open for a few ticks.
+        let is_far = metres > now.notice_at(0.0);
+        let ahead = heading * if is_far { now.glance() / 2.0 + 2.0 * stride } else { 0.0 };
         let serves = |clearing: &Clearing| {
-            let off_middle = (feet - clearing.seed).abs().max_element();
-            off_middle < cell_size
-                || off_middle < FAR * cell_size
-                    && clearing.depth_at(feet) > 1.5 * TICK * now.gait.speed
+            (feet - clearing.seed).abs().max_element() < now.view.cell_size
+                || clearing.depth_at(feet) > 1.5 * stride && clearing.contains(feet + 2.0 * ahead)
         };
         if !self.clearing().is_some_and(serves) {
-            self.clearing = self.here(now).and_then(|here| now.view.clearing_around(here.cell));
+            let around = |here: CellPoint| now.view.clearing_around(here.cell, heading, ahead);
+            self.clearing = self.here(now).and_then(around);
         }
     }
 

@@ -137,6 +137,15 @@ impl Planner {
         self.need == Need::Nothing && matches!(self.request, Request::None)
     }
 
+    /// Whether it is content, and time that passes would change nothing in it.
+    #[inline]
+    pub fn is_idle(&self) -> bool {
+        self.is_content()
+            && self.cooldown == 0.0
+            && !self.has_new_order()
+            && self.keep_outs.is_empty()
+    }
+
     pub fn deliver(&mut self, answer: Result<Path, PathError>) {
         if self.is_waiting() {
             self.request = Request::Answered(Box::new(answer));

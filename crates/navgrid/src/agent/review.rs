@@ -8,10 +8,11 @@ use super::{
     navigator::Navigator,
     planner::{Need, WORTH_A_CHANGE, terms_of},
     situation::Situation,
+    state::WalkState,
 };
 use crate::{
     error::PathError,
-    graph::{cell_point::CellPoint, gate::GateId, lock::Lockable},
+    graph::{cell_point::CellPoint, clearing::Clearing, gate::GateId, lock::Lockable},
     lattice::bounds::Bounds,
     search::query::PathQuery,
     settings::key::Key,
@@ -31,7 +32,59 @@ const GLANCE: f32 = 0.8;
 /// Cells around a cut-off walker or its goal within which a change may let it get nearer.
 const NEARBY: f32 = 64.0;
 
+/// For how long a walker's ticks would find nothing to do about its corridor.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lull {
+    /// If the grid stays at this revision, and if it changes away from the walker.
+    pub seconds: f32,
+    pub seconds_if_changed: f32,
+    pub revision: u64,
+}
+
+impl Situation<'_> {
+    /// The metres of its way within which a walker always learns on the next tick that it is blocked.
+    #[inline]
+    pub(crate) fn notice_at(&self, speed: f32) -> f32 {
+        speed.max(self.gait.speed) * NOTICE + 2.0 * self.body_size()
+    }
+
+    /// The metres from its corner within which a walker that is off its line looks for a new one.
+    /// Further off, it checks half as many.
+    #[inline]
+    pub(crate) fn glance(&self) -> f32 {
+        self.gait.speed * GLANCE + 2.0 * self.body_size()
+    }
+}
+
 impl Navigator {
+    /// For a walker that keeps to a clearing. `None` if every tick counts.
+    #[inline]
+    pub fn lull(&self, now: &Situation, clearing: &Clearing) -> Option<Lull> {
+        let revision = now.view.revision();
+        let is_untroubled = self.state == WalkState::Moving
+            && self.planner.is_idle()
+            && self.approach.held_for == 0.0
+            && self.approach.arrived_at.is_none()
+            && self.is_far_from_gates(now, clearing.bounds());
+        let due = |since: Option<u64>, seconds: f32| {
+            if since == Some(revision) { f32::INFINITY } else { seconds }
+        };
+        // Changes since the latest tick have not been held against the corridor either.
+        let ticked = self.reviewed.map(|_| self.ticked).filter(|_| is_untroubled)?;
+        Some(Lull {
+            seconds: due(self.reviewed, self.until_review).min(due(self.scouted, self.until_scout)),
+            seconds_if_changed: self.until_review.min(self.until_scout),
+            revision: ticked,
+        })
+    }
+
+    /// Takes note of the ticks that have passed in a [lull](Self::lull).
+    #[inline]
+    pub fn skip_ticks(&mut self, seconds: f32) {
+        (self.until_review, self.until_scout) =
+            (self.until_review - seconds, self.until_scout - seconds);
+    }
+
     /// Checks the whole corridor, and returns its cost unless it is cut.
     pub fn review<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>) -> Option<f32> {
         let corridor = self.corridor.as_mut()?;
@@ -95,7 +148,7 @@ impl Navigator {
     /// For a walker that is off its line: finds the way on from where it is.
     pub fn glance(&mut self, now: &Situation) {
         let Some(corridor) = self.corridor.as_ref().filter(|_| self.has_strayed) else { return };
-        let metres = now.gait.speed * GLANCE + 2.0 * now.body_size();
+        let metres = now.glance();
         // Far from a corner, a small sidestep changes little.
         let is_far = corridor.corner().distance(self.feet) > metres;
         if is_far

@@ -13,6 +13,9 @@ use crate::agent::steering::Wish;
 pub const HORIZON: f32 = 1.0;
 /// The share of the comfortable distance by which a walker likes to miss others.
 const BERTH: f32 = 1.1;
+/// The same where there is room to spare, and what it then costs to walk right into another walker.
+const WIDE_BERTH: f32 = 1.25;
+const NEEDLESSLY: f32 = 2.0;
 /// What it costs to turn square to the way, against one for walking right into someone.
 const DETOUR: f32 = 1.65;
 /// What it costs to turn square to the present heading.
@@ -54,7 +57,7 @@ struct Threat {
 
 impl Threat {
     #[inline]
-    fn of(me: &Member, wish: &Wish, other: &Neighbor) -> Option<Self> {
+    fn of(me: &Member, wish: &Wish, other: &Neighbor, has_room: bool) -> Option<Self> {
         let (body, ahead) = (other.body, other.toward.dot(wish.heading));
         if ahead < -0.2 {
             return None;
@@ -73,13 +76,18 @@ impl Threat {
             Role::Walking => (body.velocity.lerp(wished, DOUBT), CROSSING),
             _ => (body.velocity, STANDING),
         };
-        if goes_my_way && ahead < 0.3 || me.rank.mass == f32::MAX && !me.cannot_shift(body) {
+        let is_beside = goes_my_way && ahead < 0.3 && !has_room;
+        if is_beside || me.rank.mass == f32::MAX && !me.cannot_shift(body) {
             return None;
         }
         let local =
             |vector: Vec2| Vec2::new(wish.heading.dot(vector), wish.heading.perp_dot(vector));
+        let (berth, weight) = match has_room && body.role == Role::Walking {
+            true => (WIDE_BERTH, weight.max(NEEDLESSLY)),
+            false => (BERTH, weight),
+        };
         let (berth, mut position) =
-            (BERTH * me.comfortable_distance(body), local(other.toward * other.distance));
+            (berth * me.comfortable_distance(body), local(other.toward * other.distance));
         if body.heading.dot(wish.heading) < -0.3 {
             position.y -= KEEP_RIGHT * me.radius;
         }
@@ -135,18 +143,20 @@ pub fn queueing(near: &Neighbors) -> f32 {
 
 /// A heading to take in place of the wish's, if that runs into someone.
 ///
-/// `horizon` is the seconds for which the walker goes on at all. `is_open` says whether a heading
-/// is clear of walls.
+/// `horizon` is the seconds for which the walker goes on at all. One who `has_room` keeps well clear of
+/// other walkers. `is_open` says whether a heading is clear of walls.
 #[inline]
 pub fn swerve(
     near: &Neighbors,
     wish: &Wish,
     keep_right: f32,
     horizon: f32,
+    has_room: bool,
     is_open: impl Fn(Vec2) -> bool,
 ) -> Option<Vec2> {
     let mut threats = SmallVec::<[Threat; MOST_NEIGHBORS]>::new();
-    threats.extend(near.all().iter().filter_map(|other| Threat::of(near.me, wish, other)));
+    threats
+        .extend(near.all().iter().filter_map(|other| Threat::of(near.me, wish, other, has_room)));
     let bias = if wish.reach > NEAR_CORNER { keep_right * LANE_PULL } else { 0.0 };
     let straight_on: f32 =
         threats.iter().map(|threat| threat.danger(wish.speed, 0.0, horizon)).sum();
@@ -195,7 +205,14 @@ mod tests {
         crowd.sort();
         let mut near = Neighbors::none(&crowd, &crowd.members[0]);
         near.find(0, false, 4.0);
-        swerve(&near, &Wish { heading: Vec2::X, speed: 3.0, reach: 9.0 }, 0.0, HORIZON, is_open)
+        swerve(
+            &near,
+            &Wish { heading: Vec2::X, speed: 3.0, reach: 9.0 },
+            0.0,
+            HORIZON,
+            false,
+            is_open,
+        )
     }
 
     #[test]

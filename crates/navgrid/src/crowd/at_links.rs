@@ -11,6 +11,9 @@ use super::{
 };
 use crate::agent::{navigator::Navigator, situation::Situation, state::WalkEvent, steering::Wish};
 
+/// Seconds for which one on a link waits for those beside it to step away. They may be hemmed in.
+const FORBEARANCE: f32 = 1.0;
+
 impl Conduct {
     #[inline]
     pub fn wait_for_link(
@@ -59,10 +62,12 @@ impl Conduct {
             walker.crossing.as_deref().copied().filter(|on| on.arc.is_none()),
         ) {
             self.wait.contest(walker.lot);
-            let body =
-                crowd.in_the_way_on_link(claim, crossing.advance(walker.feet, metres, now.seconds));
+            let next = crossing.advance(walker.feet, metres, now.seconds);
+            let (body, brushes) =
+                (crowd.in_the_way_on_link(claim, next), crowd.brushes_on_link(claim, next));
             let held_for = &mut walker.approach.held_for;
-            *held_for = if body.is_some() { *held_for + now.seconds } else { 0.0 };
+            *held_for = if body.is_some() || brushes { *held_for + now.seconds } else { 0.0 };
+            metres *= f32::from(!brushes || *held_for > FORBEARANCE);
             if let Some(body) = body {
                 metres = 0.0;
                 if *held_for > 1.0

@@ -6,6 +6,7 @@ use super::{
     anticipation::HORIZON,
     contact::{COURTESY, follow_queue, make_way, seconds_clear},
     give_way::Wait,
+    gridlock::Gridlock,
     making_room::{Dispersal, move_up, sidestep},
     member::Rank,
     neighbors::{Crowd, Neighbors},
@@ -60,6 +61,7 @@ pub struct Conduct {
     pub wait: Wait,
     pub dispersal: Option<Dispersal>,
     pub standoff: Standoff,
+    pub gridlock: Gridlock,
     pub retreat: Option<Box<Retreat>>,
 }
 
@@ -124,9 +126,12 @@ impl Conduct {
         let (wish, size) = (self.wish, now.body_size());
         let frame =
             Frame { gait: &now.gait, top_speed: walker.top_speed(now), size, seconds: now.seconds };
-        let far = (wish.speed * HORIZON).clamp(2.0 * size, FURTHEST_SIGHT.max(2.0 * size));
         let has_outlook = walker.is_tick && (wish.heading != Vec2::ZERO || self.retreat.is_some());
-        let sight = self.close_sight(&frame, near).max(if has_outlook { far } else { 0.0 });
+        let sight = self.close_sight(&frame, near).max(if has_outlook {
+            self.far_sight(size)
+        } else {
+            0.0
+        });
         near.find(own, self.has_landing, sight);
         self.dispersal = self.dispersal.or_else(|| Dispersal::begin(near, own, now.gait.speed));
         if let Some(Dispersal { velocity, .. }) = self.dispersal {
@@ -164,6 +169,18 @@ impl Conduct {
     fn closing(&self, frame: &Frame, near: &Neighbors) -> f32 {
         let own = if self.is_active(near) { frame.gait.speed.max(self.wish.speed) } else { 0.0 };
         own + near.crowd.top_speed
+    }
+
+    /// Seconds for which it need not look at its neighbours.
+    #[inline]
+    pub fn time_alone(&self) -> f32 {
+        if self.borrowed.is_some() { 0.0 } else { self.safe_for }
+    }
+
+    /// The metres within which others are minded on a tick.
+    #[inline]
+    pub fn far_sight(&self, size: f32) -> f32 {
+        (self.wish.speed * HORIZON).clamp(2.0 * size, FURTHEST_SIGHT.max(2.0 * size))
     }
 
     /// The metres within which others are minded between ticks.

@@ -66,13 +66,16 @@ fn expected_velocity(other: &Neighbor, radius: f32) -> Vec2 {
 #[inline]
 pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
     let (me, (heading, speed)) = (near.me, wanted.normalize_and_length());
+    let headway = HEADWAY.max(2.0 * seconds);
     let limits = near.all().iter().filter_map(|other| {
         let (body, radius) = (other.body, me.comfortable_distance(other.body));
         let (ahead, aside) = (
             heading.dot(other.toward) * other.distance,
             heading.perp_dot(other.toward) * other.distance,
         );
-        if !((ahead > 0.0) & (aside.abs() < QUEUE_WIDTH * radius) & (body.role == Role::Walking)) {
+        let is_in_line = (ahead > 0.0) & (aside.abs() < QUEUE_WIDTH * radius);
+        let may_slow = (other.distance - radius < speed * headway) | body.is_retreating;
+        if !(is_in_line & may_slow & (body.role == Role::Walking)) {
             return None;
         }
         let is_queued = me.keeps_in_line
@@ -87,8 +90,7 @@ pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
             if is_driven {
                 return (body.velocity.dot(heading) + (room - radius) / COURTESY).max(0.0);
             }
-            body.velocity.lerp(body.push, TRUST).dot(heading).max(0.0)
-                + room.max(0.0) / HEADWAY.max(2.0 * seconds)
+            body.velocity.lerp(body.push, TRUST).dot(heading).max(0.0) + room.max(0.0) / headway
         })
     });
     let limit = limits.fold(speed, f32::min);

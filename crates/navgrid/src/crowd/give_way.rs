@@ -58,14 +58,19 @@ impl Wait {
         }
     }
 
-    /// The seconds for which nothing but its length changes.
+    /// [`pass_time`](Self::pass_time) for one who has added up its urgency itself.
     #[inline]
-    pub fn steady_for(&self) -> f32 {
-        match self.cornered {
-            Some(_) => 0.0,
-            None if self.is_contested() => self.contested_for,
-            None => f32::INFINITY,
+    pub fn catch_up(&mut self, seconds: f32, urgency: f32) {
+        self.pass_time(seconds);
+        if self.is_contested() {
+            self.urgency = urgency;
         }
+    }
+
+    /// Whether nobody presses it, and it presses nobody.
+    #[inline]
+    pub fn is_calm(&self) -> bool {
+        self.pinned_for == 0.0 && self.asks_room_for <= 0.0
     }
 
     #[inline]
@@ -118,12 +123,11 @@ impl Wait {
         let is_facing = |other: &Neighbor| {
             other.gap < 4.0 * me.radius && other.toward.dot(me.heading) > 0.0 || other.gap < 0.0
         };
-        if let Some((_, left)) = &mut self.cornered
-            && !self.is_pinned
+        if self.is_cornered_by_walls()
             && me.role == Role::Walking
             && near.all().iter().any(|other| !other.body.is_fixed() && is_facing(other))
         {
-            (*left, self.contested_for) = (CORNERED_FOR, CORNERED_FOR);
+            self.stay_cornered();
         }
     }
 
@@ -158,6 +162,12 @@ impl Wait {
 
     pub fn is_cornered_by_walls(&self) -> bool {
         self.cornered.is_some() && !self.is_pinned
+    }
+
+    pub fn stay_cornered(&mut self) {
+        if let Some((_, left)) = &mut self.cornered {
+            (*left, self.contested_for) = (CORNERED_FOR, CORNERED_FOR);
+        }
     }
 
     pub fn is_pressed(&self) -> bool {

@@ -141,4 +141,13 @@ impl Crowd {
             .chain(self.occupant(me, own.to));
         others.find(is_ahead)
     }
+
+    /// Whether it would brush past someone who stands beside the link, and who could step away.
+    pub(crate) fn brushes_on_link(&self, own: &Claim, feet: Vec3) -> bool {
+        let me = &self.members[own.member as usize];
+        self.occupant(me, feet).is_some_and(|other| {
+            let distance = |from: Vec3| other.position().distance(from.xz());
+            !other.is_fixed() && distance(feet) < distance(me.feet)
+        })
+    }
 }

@@ -58,11 +58,19 @@ pub struct Dispersal {
 }
 
 impl Dispersal {
+    /// Whether a body is in a heap.
+    #[inline]
+    pub fn is_due(near: &Neighbors) -> bool {
+        near.all().get(HEAP - 2).is_some_and(|other| other.distance < near.me.radius / 2.0)
+    }
+
     /// `own` is the body's index in the crowd.
     pub fn begin(near: &Neighbors, own: u32, speed: f32) -> Option<Self> {
         let me = near.me;
-        near.all().get(HEAP - 2).filter(|other| other.distance < me.radius / 2.0 && speed > 0.0)?;
-        let radius = SPREAD * me.radius * (near.crowd.count_in_bin_of(me.position()) as f32).sqrt();
+        if !(Self::is_due(near) && speed > 0.0) {
+            return None;
+        }
+        let radius = SPREAD * me.radius * (near.crowd.bins.count_at(me.position()) as f32).sqrt();
         let in_square = scatter(own);
         let in_disc = in_square.normalize_or_zero() * in_square.abs().max_element();
         Some(Self { velocity: in_disc * speed, seconds: radius / speed })

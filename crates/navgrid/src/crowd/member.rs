@@ -64,43 +64,31 @@ impl Rank {
     }
 }
 
+/// What every neighbour reads comes first, so that it lies in few cache lines.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct Member {
     pub feet: Vec3,
     pub radius: f32,
     pub height: f32,
     pub top_speed: f32,
-    /// By how much its mean velocity over the next tick may differ from its present one.
-    pub agility: f32,
     pub velocity: Vec2,
     /// The velocity that it insists on, whether or not there is room for it.
     pub push: Vec2,
-    /// The way that it goes after a corner that is near, or else its heading.
-    pub course: Vec2,
-    /// Where its next corners are in the crowd's list. Only those in a contest give them.
-    pub corners: [u32; 2],
-    /// From 0 to 1: how near it is to a stream that comes the other way.
-    pub keep_right: f32,
-    /// From 0 to 1: how near it is to the head of a queue for a corner or a door.
-    pub queueing: f32,
-    /// Whether it waits behind those who go its way.
-    pub keeps_in_line: bool,
     /// The way that it would go alone, its speed, and the metres that it would go so.
     pub heading: Vec2,
     pub pace: f32,
     pub reach: f32,
-    pub rank: Rank,
-    /// Breaks ties.
-    pub lot: f32,
-    /// The point that it gathers around.
-    pub goal: Option<Vec3>,
-    pub id: BodyId,
+    /// The way that it goes after a corner that is near, or else its heading.
+    pub course: Vec2,
     pub role: Role,
     pub is_solid: bool,
     /// Whether it is anywhere else than in the last frame.
     pub has_moved: bool,
     /// Whether it has got nowhere for a while.
     pub is_stalled: bool,
+    /// Whether it has kept to one place for a while, however it shuffles there.
+    pub is_bogged: bool,
     /// Whether it gives way to nobody near, and still cannot move: it is the head of a jam.
     pub is_wedged: bool,
     /// Whether its rank is another's, for whom it makes room.
@@ -119,6 +107,22 @@ pub struct Member {
     pub is_squeezing: bool,
     /// Whether it is on its way out of a heap.
     pub is_dispersing: bool,
+    /// Whether it waits behind those who go its way.
+    pub keeps_in_line: bool,
+    /// By how much its mean velocity over the next tick may differ from its present one.
+    pub agility: f32,
+    /// From 0 to 1: how near it is to the head of a queue for a corner or a door.
+    pub queueing: f32,
+    pub rank: Rank,
+    /// From 0 to 1: how near it is to a stream that comes the other way.
+    pub keep_right: f32,
+    /// Breaks ties.
+    pub lot: f32,
+    /// Where its next corners are in the crowd's list. Only those in a contest give them.
+    pub corners: [u32; 2],
+    pub id: BodyId,
+    /// The point that it gathers around.
+    pub goal: Option<Vec3>,
 }
 
 impl Member {
@@ -196,7 +200,7 @@ impl Member {
     /// Whether the two pass through each other, to end a deadlock or to leave a heap.
     #[inline]
     pub fn squeezes_past(&self, other: &Self) -> bool {
-        (self.is_squeezing && other.is_cornered || other.is_squeezing && self.is_cornered)
+        (self.is_squeezing & other.is_cornered | other.is_squeezing & self.is_cornered)
             && !(self.is_solid || other.is_solid || self.is_fixed() || other.is_fixed())
             || self.is_dispersing && other.is_dispersing
     }

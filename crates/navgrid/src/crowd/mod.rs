@@ -2,17 +2,23 @@
 
 pub mod anticipation;
 pub mod at_links;
+pub mod bins;
 pub mod conduct;
 pub mod contact;
 pub mod cruise;
+pub mod cruise_plan;
+#[cfg(test)]
+mod cruise_tests;
 pub mod formation;
 pub mod give_way;
+pub mod gridlock;
 pub mod lane;
 pub mod lane_choice;
 pub mod link_turns;
 pub mod making_room;
 pub mod member;
 pub mod neighbors;
+pub mod open_leg;
 pub mod outlook;
 pub mod presence;
 pub mod refuge;

@@ -1,29 +1,18 @@
 //! Finds the bodies near a body.
 
-use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
+    bins::{Bins, Lookout},
     link_turns::Claim,
     member::{Member, Role},
 };
-use crate::agent::state::BodyId;
+use crate::{agent::state::BodyId, prefetch::prefetch};
 
-/// The most members of one bin that are looked at, so that a heap on one point is not quadratic.
-const MOST_A_BIN: usize = 48;
-/// The most bins that a search reaches across, each way.
-const MOST_BINS: f32 = 24.0;
 /// A bin's side, in mean radii.
 const BIN_RADII: f32 = 6.0;
 /// The most neighbours that a body minds. Twelve small bodies fit round one three times their size.
 pub const MOST_NEIGHBORS: usize = 14;
-
-/// Enough of a member to rule it out without fetching it.
-#[derive(Clone, Copy, Debug, Default)]
-struct Binned {
-    position: Vec2,
-    row: i32,
-    index: u32,
-}
 
 /// Everyone that walkers avoid in one frame. Clear it, add them all, and [`sort`](Self::sort) it.
 #[derive(Clone, Debug, Default)]
@@ -33,12 +22,9 @@ pub struct Crowd {
     pub(crate) corners: Vec<Vec2>,
     /// The greatest speed that any member may have in this frame. Zero if all are at rest.
     pub(crate) top_speed: f32,
-    bins_a_metre: f32,
-    /// Where each hashed bin starts in `binned`.
-    starts: Vec<u32>,
-    binned: Vec<Binned>,
-    /// Each member's place and radius, and then its slot.
-    unsorted: Vec<(Binned, f32, u32)>,
+    pub(super) bins: Bins,
+    /// Each member's place and radius, so that sorting need not fetch the members.
+    discs: Vec<(Vec2, f32)>,
     /// Members too wide for the bins. Everyone looks at these.
     pub(super) giants: Vec<u32>,
     pub(super) widest_binned: f32,
@@ -57,24 +43,22 @@ impl Crowd {
         self.members.clear();
         self.claims.clear();
         self.corners.clear();
-        self.starts.clear();
+        self.bins.clear();
         self.giants.clear();
-        self.unsorted.clear();
+        self.discs.clear();
         self.astir.clear();
         (self.millimetres, self.top_speed) = (0, 0.0);
         (self.has_stir, self.has_sleepers) = (false, false);
     }
 
     #[inline]
-    pub(crate) fn add(&mut self, member: Member) {
-        let entry =
-            Binned { position: member.position(), row: 0, index: self.members.len() as u32 };
-        self.unsorted.push((entry, member.radius, 0));
+    pub(crate) fn add(&mut self, member: &Member) {
+        self.discs.push((member.position(), member.radius));
         self.millimetres += u64::from((member.radius.min(8.0) * 1e3) as u32);
         self.top_speed =
             if member.top_speed > self.top_speed { member.top_speed } else { self.top_speed };
         self.has_stir |= member.top_speed > 0.0 || member.has_moved;
-        self.members.push(member);
+        self.members.push(*member);
     }
 
     /// Adds an upright cylinder that is no walker and never gives way. One with a value that is
@@ -95,7 +79,7 @@ impl Crowd {
         if (feet + velocity + radius + height).is_finite() && radius > 0.0 {
             let velocity = velocity.xz();
             let (heading, pace) = (velocity.normalize_or_zero(), velocity.length());
-            self.add(Member {
+            self.add(&Member {
                 feet,
                 radius,
                 height,
@@ -119,67 +103,21 @@ impl Crowd {
     pub fn sort(&mut self) {
         let mean_radius = self.millimetres as f32 / 1e3 / self.members.len().max(1) as f32;
         let bin_size = (BIN_RADII * mean_radius).max(0.5);
-        (self.bins_a_metre, self.widest_binned) = (1.0 / bin_size, 0.0);
         self.claims.sort_unstable_by_key(|claim| (claim.link, claim.member));
-        self.starts.clear();
-        self.starts.resize((2 * self.members.len()).next_power_of_two() + 2, 0);
         self.giants.clear();
-        let mut unsorted = std::mem::take(&mut self.unsorted);
-        for (entry, radius, slot) in &mut unsorted {
-            if *radius > bin_size {
-                self.giants.push(entry.index);
-                continue;
+        self.widest_binned = 0.0;
+        for (index, &(_, radius)) in (0..).zip(&self.discs) {
+            if radius > bin_size {
+                self.giants.push(index);
+            } else if radius > self.widest_binned {
+                self.widest_binned = radius;
             }
-            let bin = self.bin_of(entry.position);
-            (entry.row, *slot) = (bin.y, self.slot_of(bin) as u32);
-            self.starts[*slot as usize + 2] += 1;
-            self.widest_binned =
-                if *radius > self.widest_binned { *radius } else { self.widest_binned };
         }
-        let mut total = 0;
-        for start in &mut self.starts {
-            total += *start;
-            *start = total;
-        }
-        self.binned.resize(total as usize, Binned::default());
-        for (entry, _, slot) in unsorted.iter().filter(|(_, radius, _)| *radius <= bin_size) {
-            let next = &mut self.starts[*slot as usize + 1];
-            self.binned[*next as usize] = *entry;
-            *next += 1;
-        }
-        self.unsorted = unsorted;
+        let binned = (0..).zip(&self.discs).filter(|(_, (_, radius))| *radius <= bin_size);
+        self.bins.fill(bin_size, self.discs.len(), binned.map(|(index, disc)| (index, disc.0)));
         if self.has_stir && self.has_sleepers {
             self.mark_stir();
         }
-    }
-
-    #[inline]
-    pub(super) fn slots(&self) -> usize {
-        self.starts.len().saturating_sub(2)
-    }
-
-    #[inline]
-    pub(super) fn bin_of(&self, position: Vec2) -> IVec2 {
-        let bins = (position * self.bins_a_metre).clamp(Vec2::splat(-1e9), Vec2::splat(1e9));
-        bins.as_ivec2() - IVec2::from(bins.cmplt(Vec2::ZERO))
-    }
-
-    /// The bins of a row have consecutive slots.
-    #[inline]
-    pub(super) fn slot_of(&self, bin: IVec2) -> usize {
-        let hash =
-            (bin.y as u32).wrapping_mul(0x9e37_79b1).rotate_left(16).wrapping_add(bin.x as u32);
-        hash as usize & self.slots().wrapping_sub(1)
-    }
-
-    /// The members of `count` slots from `first` on, which is no further than the last slot.
-    #[inline]
-    fn in_slots(&self, first: usize, count: usize) -> &[Binned] {
-        &self.binned[self.starts[first] as usize..self.starts[first + count] as usize]
-    }
-
-    pub(crate) fn count_in_bin_of(&self, position: Vec2) -> usize {
-        self.in_slots(self.slot_of(self.bin_of(position)), 1).len()
     }
 
     /// Visits the name, the feet, the velocity and the radius of each body that would overlap one of this size at
@@ -208,63 +146,35 @@ impl Crowd {
         feet: Vec3,
         height: f32,
         reach: f32,
+        visit: impl FnMut(u32, &Member, f32),
+    ) {
+        self.visit_within(Lookout::around(feet.xz(), reach), [feet.y, height], visit);
+    }
+
+    /// The same for a lookout, and an axis that rises from `foot`. Some behind the lookout are visited too.
+    #[inline]
+    fn visit_within(
+        &self,
+        lookout: Lookout,
+        [foot, height]: [f32; 2],
         mut visit: impl FnMut(u32, &Member, f32),
     ) {
-        if self.starts.is_empty() {
-            return;
-        }
-        let within = reach;
         let mut look_at = |indices: &[u32]| {
+            indices.iter().for_each(|index| prefetch(&self.members[*index as usize]));
             for &index in indices {
                 let other = &self.members[index as usize];
-                let (apart, within) = (other.feet - feet, within + other.radius);
-                let squared = apart.xz().length_squared();
-                if (squared < within * within) & (apart.y < height) & (-apart.y < other.height) {
+                let (above, within) = (other.feet.y - foot, lookout.reach + other.radius);
+                let squared = other.position().distance_squared(lookout.center);
+                if (squared < within * within) & (above < height) & (-above < other.height) {
                     visit(index, other, squared.sqrt());
                 }
             }
         };
-        let reach = (reach + self.widest_binned).min(MOST_BINS / self.bins_a_metre);
-        let (min, max) = (self.bin_of(feet.xz() - reach), self.bin_of(feet.xz() + reach));
-        let slots = self.slots();
-        let width = ((max.x - min.x + 1) as usize).min(slots);
-        let mut sieve = Sieve { center: feet.xz(), reach, passed: [0; _], count: 0 };
-        for row in min.y..max.y + 1 {
-            let first = self.slot_of(IVec2::new(min.x, row));
-            if first + width <= slots && self.in_slots(first, width).len() <= MOST_A_BIN {
-                sieve.sift(self.in_slots(first, width), row, &mut look_at);
-                continue;
-            }
-            for slot in first..first + width {
-                let entries = self.in_slots(slot % slots, 1);
-                sieve.sift(&entries[..entries.len().min(MOST_A_BIN)], row, &mut look_at);
-            }
-        }
-        look_at(&sieve.passed[..sieve.count]);
+        let [reach, reach_behind] =
+            [lookout.reach, lookout.reach_behind].map(|reach| reach + self.widest_binned);
+        self.bins.visit(Lookout { reach, reach_behind, ..lookout }, &mut look_at);
         if !self.giants.is_empty() {
             look_at(&self.giants);
-        }
-    }
-}
-
-/// Collects the entries within a circle with no branch, since which they are cannot be predicted.
-struct Sieve {
-    center: Vec2,
-    reach: f32,
-    passed: [u32; 64],
-    count: usize,
-}
-
-impl Sieve {
-    #[inline(always)]
-    fn sift(&mut self, entries: &[Binned], row: i32, spill: &mut impl FnMut(&[u32])) {
-        if self.count + entries.len() > self.passed.len() {
-            spill(&self.passed[..std::mem::take(&mut self.count)]);
-        }
-        for entry in entries {
-            self.passed[self.count % 64] = entry.index;
-            let is_near = entry.position.distance_squared(self.center) < self.reach * self.reach;
-            self.count += usize::from(is_near & (entry.row == row));
         }
     }
 }
@@ -297,8 +207,24 @@ impl<'c> Neighbors<'c> {
     /// Finds those within `sight` of the body of member `own`. The member after it may be its landing.
     #[inline]
     pub fn find(&mut self, own: u32, has_landing: bool, sight: f32) {
+        self.find_within(
+            own,
+            has_landing,
+            Lookout::around(self.me.position(), self.me.radius + sight),
+        );
+    }
+
+    /// The same, but with less sight behind it.
+    #[inline]
+    pub fn find_ahead(&mut self, own: u32, sight: f32, sight_behind: f32) {
+        let (center, facing) = (self.me.position(), self.me.heading);
+        let [reach, reach_behind] = [sight, sight_behind].map(|sight| self.me.radius + sight);
+        self.find_within(own, false, Lookout { center, reach, facing, reach_behind });
+    }
+
+    fn find_within(&mut self, own: u32, has_landing: bool, lookout: Lookout) {
         let (me, crowd) = (self.me, self.crowd);
-        crowd.visit_near(me.feet, me.height, me.radius + sight, |index, other, distance| {
+        crowd.visit_within(lookout, [me.feet.y, me.height], |index, other, distance| {
             if index == own || has_landing && index == own + 1 || me.squeezes_past(other) {
                 return;
             }

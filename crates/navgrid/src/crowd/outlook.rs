@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3Swizzles};
 use super::{
     anticipation::{HORIZON, keep_right, queueing, swerve},
     conduct::Conduct,
+    give_way::Wait,
     member::{NEAR_CORNER, Role},
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
@@ -18,12 +19,10 @@ use crate::agent::{
 };
 
 /// Seconds of walking that a heading must be clear of walls for.
-const WALL_HORIZON: f32 = 0.25;
+pub const WALL_HORIZON: f32 = 0.25;
 
 impl Conduct {
     pub fn look_around(&mut self, now: &Situation, walker: &mut Navigator, near: &Neighbors) {
-        self.blamed =
-            self.blamed.map(|(id, left)| (id, left - TICK)).filter(|(_, left)| *left > 0.0);
         self.swerve = None;
         self.keep_right = keep_right(near);
         let corner = walker
@@ -32,14 +31,7 @@ impl Conduct {
             .filter(|_| self.retreat.is_none() && (1e-3..NEAR_CORNER).contains(&self.wish.reach));
         let course = corner.and_then(|way| way.course_after(NEAR_CORNER / 2.0));
         self.course = course.unwrap_or(self.wish.heading);
-        let (me, is_near_corner) = (near.me, self.wish.reach < NEAR_CORNER);
-        let may_back_out = |other: &Neighbor| {
-            let body = other.body;
-            body.is_retreating
-                | body.is_stalled
-                | is_near_corner & ((body.role != Role::Walking) | me.opposes(body))
-        };
-        self.is_in_tight_spot = self.retreat.is_some() || near.all().iter().any(may_back_out);
+        self.note_company(near, now.seconds);
         self.queueing =
             if course.is_some() || walker.next_link().is_some() { 1.0 } else { queueing(near) };
         if !walker.planner.keep_outs.is_empty() {
@@ -47,14 +39,24 @@ impl Conduct {
         }
         let mut stopped_by = None;
         if !near.all().is_empty() || self.retreat.is_some() {
-            self.wait.look_around(near, now.seconds);
             if near.me.role == Role::Walking {
                 self.wait.note_pressure(near.me, self.borrowed);
             }
 
+            let is_trying = near.me.role == Role::Walking
+                && self.wish.speed > 0.0
+                && walker.stop().is_none()
+                && !self.is_waiting;
+            if let Some((other, metres)) = self.gridlock.judge(near, now.body_size(), is_trying)
+                && let Some(here) = walker.here(now)
+                && let Some(retreat) =
+                    Retreat::from_gridlock(&RefugeSearch { now, here, near }, other, metres)
+            {
+                (self.retreat, self.wait) = (Some(retreat), Wait::default());
+            }
             let may_retreat = self.retreat.is_some()
                 || self.is_waiting
-                || bearing_down(now, near, &self.wait).is_some();
+                || bearing_down(now.body_size(), near, &self.wait).is_some();
             if may_retreat && let Some(here) = walker.here(now) {
                 self.give_way(&RefugeSearch { now, here, near }, walker);
             }
@@ -79,6 +81,22 @@ impl Conduct {
             stopped.or(self.blamed.map(|(by, _)| Hindrance { by, is_waiting: false }));
     }
 
+    /// Notes who is near, and whether it has to contest its way with them.
+    #[inline]
+    pub fn note_company(&mut self, near: &Neighbors, seconds: f32) {
+        self.blamed =
+            self.blamed.map(|(id, left)| (id, left - TICK)).filter(|(_, left)| *left > 0.0);
+        let (me, is_near_corner) = (near.me, self.wish.reach < NEAR_CORNER);
+        let may_back_out = |other: &Neighbor| {
+            let body = other.body;
+            body.is_retreating
+                | body.is_stalled
+                | (is_near_corner && (body.role != Role::Walking) | me.opposes(body))
+        };
+        self.is_in_tight_spot = self.retreat.is_some() || near.all().iter().any(may_back_out);
+        self.wait.look_around(near, seconds);
+    }
+
     /// Ends, mends or begins a retreat.
     fn give_way(&mut self, search: &RefugeSearch, walker: &Navigator) {
         self.retreat.take_if(|retreat| {
@@ -97,7 +115,7 @@ impl Conduct {
             Retreat::from_link(search, mouth, by)
         };
         self.retreat = (self.retreat.take().or_else(from_link)).or_else(|| {
-            let other = bearing_down(search.now, search.near, &self.wait)?;
+            let other = bearing_down(search.now.body_size(), search.near, &self.wait)?;
             Retreat::from_walker(search, other, &mut self.wait, walker.progress.stalled)
         });
     }
@@ -118,6 +136,6 @@ impl Conduct {
             let side = if going.abs() > 0.2 { going.signum() } else { (walker.lot - 0.5).signum() };
             return Some(wish.heading.perp() * side).filter(|heading| is_open(*heading));
         }
-        swerve(near, wish, self.keep_right, HORIZON.min(metres / wish.speed), is_open)
+        swerve(near, wish, self.keep_right, HORIZON.min(metres / wish.speed), false, is_open)
     }
 }

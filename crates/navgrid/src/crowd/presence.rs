@@ -15,14 +15,14 @@ use super::{
 };
 use crate::agent::{
     corridor::Ending,
-    gait::Avoidance,
+    gait::{Avoidance, Gait},
     navigator::{Ground, Intent, Navigator, TICK},
     situation::Situation,
     state::WalkState,
 };
 
 /// Seconds without progress after which a walker on open ground goes round those before it.
-const SLOWED: f32 = 0.25;
+pub const SLOWED: f32 = 0.25;
 
 impl Conduct {
     /// Whether it has more to tell the crowd than a [`Member`] holds.
@@ -38,21 +38,9 @@ impl Conduct {
     pub fn join(&mut self, now: &Situation, walker: &Navigator, mut me: Member, crowd: &mut Crowd) {
         let index = crowd.members.len() as u32;
         if me.role == Role::Walking && self.shows_lane() {
-            let first = crowd.corners.len() as u32;
-            let flat = |point: Vec3| point.xz();
-            match (&self.retreat, &walker.corridor) {
-                (Some(retreat), _) => crowd
-                    .corners
-                    .extend(retreat.way.iter().rev().copied().take(MOST_CORNERS).map(flat)),
-                (_, Some(way)) => {
-                    crowd.corners.extend(way.walked_points().take(MOST_CORNERS).map(flat))
-                }
-                _ => {}
-            }
-            me.corners = [first, crowd.corners.len() as u32];
+            me.corners = self.add_lane(walker, crowd);
         }
-
-        crowd.add(me);
+        crowd.add(&me);
         let near_mouth = |(_, from, _): &(_, Vec3, _)| {
             from.distance(walker.feet) < 2.0 * WAITING_RADII * me.radius + now.gait.speed * COURTESY
                 && walker.intent != Intent::Stand
@@ -95,7 +83,7 @@ impl Conduct {
             is_on || !self.is_waiting && from.distance(walker.feet) < 2.0 * now.body_size();
         if self.has_landing {
             let Member { radius, height, id, is_solid, .. } = me;
-            crowd.add(Member {
+            crowd.add(&Member {
                 feet: to,
                 radius,
                 height,
@@ -106,6 +94,21 @@ impl Conduct {
                 ..Member::default()
             });
         }
+    }
+
+    /// Adds its next corners to the crowd's list, and returns where they are in that.
+    pub fn add_lane(&self, walker: &Navigator, crowd: &mut Crowd) -> [u32; 2] {
+        let (first, flat) = (crowd.corners.len() as u32, |point: Vec3| point.xz());
+        match (&self.retreat, &walker.corridor) {
+            (Some(retreat), _) => {
+                crowd.corners.extend(retreat.way.iter().rev().copied().take(MOST_CORNERS).map(flat))
+            }
+            (_, Some(way)) => {
+                crowd.corners.extend(way.walked_points().take(MOST_CORNERS).map(flat))
+            }
+            _ => {}
+        }
+        [first, crowd.corners.len() as u32]
     }
 
     /// Whether it tells its next corners, for others to keep out of its lane.
@@ -124,6 +127,31 @@ impl Conduct {
             || now.gait.speed == 0.0
             || walker.crossing.is_some()
             || !matches!(walker.ground, Ground::On(_))
+    }
+
+    /// Its rank, and whether it makes room for another.
+    #[inline]
+    pub fn rank(&self, gait: &Gait, role: Role, is_wedged: bool, lot: f32) -> (Rank, bool) {
+        let urgency = match role {
+            Role::Walking if self.wait.is_contested() => self.wait.urgency,
+            Role::Walking if is_wedged => -0.25 + TIE_BREAK * lot,
+            Role::Walking => -0.5 + TIE_BREAK * lot,
+            Role::Meek => -1.0 + TIE_BREAK * lot,
+            _ => -2.0,
+        };
+        let own = Rank {
+            mass: if gait.avoidance == Avoidance::HoldGround { f32::MAX } else { gait.mass },
+            urgency,
+            nearness: 0,
+        };
+        let given = (self.wait.cornered.map(|cornered| cornered.0))
+            .or(self.retreat.as_ref().map(|retreat| retreat.rank))
+            .or(self.borrowed)
+            .filter(|given| {
+                *given > own
+                    || self.retreat.as_ref().is_some_and(|retreat| retreat.reason != Reason::Link)
+            });
+        (given.unwrap_or(own), given.is_some() || self.retreat.is_some())
     }
 
     #[inline]
@@ -151,22 +179,7 @@ impl Conduct {
             && self.yielding.is_none()
             && walker.progress.stalled > STALLED
             && self.push.length() > 4.0 * walker.velocity.length();
-        let urgency = match role {
-            Role::Walking if self.wait.is_contested() => self.wait.urgency,
-            Role::Walking if is_wedged => -0.25 + TIE_BREAK * walker.lot,
-            Role::Walking => -0.5 + TIE_BREAK * walker.lot,
-            Role::Meek => -1.0 + TIE_BREAK * walker.lot,
-            _ => -2.0,
-        };
-        let own =
-            Rank { mass: if holds_ground { f32::MAX } else { gait.mass }, urgency, nearness: 0 };
-        let given = (self.wait.cornered.map(|cornered| cornered.0))
-            .or(self.retreat.as_ref().map(|retreat| retreat.rank))
-            .or(self.borrowed)
-            .filter(|given| {
-                *given > own
-                    || self.retreat.as_ref().is_some_and(|retreat| retreat.reason != Reason::Link)
-            });
+        let (rank, is_making_room) = self.rank(gait, role, is_wedged, walker.lot);
         let nearest = walker.corridor.as_ref().filter(|way| way.ending == Ending::Nearest);
         let is_active = role != Role::Standing && is_going || self.push != Vec2::ZERO;
         Member {
@@ -186,7 +199,7 @@ impl Conduct {
             heading: self.wish.heading,
             pace: self.wish.speed,
             reach: self.wish.reach,
-            rank: given.unwrap_or(own),
+            rank,
             lot: walker.lot,
             goal: nearest.map(|way| way.end()).or(walker.goal.map(|goal| goal.point)),
             id: self.id,
@@ -194,8 +207,9 @@ impl Conduct {
             is_solid: gait.solid,
             has_moved: walker.has_moved,
             is_wedged,
+            is_bogged: self.gridlock.is_bogged(),
             is_stalled: walker.progress.stalled > STALLED,
-            is_making_room: given.is_some() || self.retreat.is_some(),
+            is_making_room,
             has_settled,
             is_queued: self.standoff.halt == Halt::Queued,
             keeps_place: self.is_innermost && walker.state == WalkState::Arrived,

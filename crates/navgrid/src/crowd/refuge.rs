@@ -28,14 +28,15 @@ pub struct RefugeSearch<'a, 'g> {
     pub near: &'a Neighbors<'a>,
 }
 
-impl<'g> RefugeSearch<'_, 'g> {
-    /// The room that the two need abreast. A narrower body has more of its own in the same passage.
-    fn room_needed(&self, body: &Member) -> f32 {
-        self.near.me.least_distance(body) + body.radius - self.near.me.radius
-    }
+/// The room that two need abreast. A narrower body has more of its own in the same passage.
+#[inline]
+pub fn room_needed(me: &Member, other: &Member) -> f32 {
+    me.least_distance(other) + other.radius - me.radius
+}
 
+impl<'g> RefugeSearch<'_, 'g> {
     pub fn has_room_to_pass(&self, body: &Member) -> bool {
-        let needed = self.room_needed(body);
+        let needed = room_needed(self.near.me, body);
         self.now.view.room_across(self.here, body.heading.perp(), needed) >= needed - 1e-3
     }
 
@@ -93,7 +94,7 @@ impl<'g> RefugeSearch<'_, 'g> {
     }
 
     fn aside_test(&self, body: &Member) -> impl Fn(CellPoint<'g>) -> bool {
-        let (me, view, needed) = (self.near.me, &self.now.view, self.room_needed(body));
+        let (me, view, needed) = (self.near.me, &self.now.view, room_needed(self.near.me, body));
         let lane = Lane::of(body, self.near.crowd, me.comfortable_distance(body));
         move |at| {
             let point = view.position(at).xz();

@@ -3,17 +3,14 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
-    give_way::Wait,
+    give_way::{BATCH, Wait},
     lane::Lane,
     link_turns::WAITING_RADII,
-    member::{Member, Rank, Role},
+    member::{IRRESISTIBLE, Member, Rank, Role},
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
 };
-use crate::agent::{
-    keep_out::distance_to_segment, navigator::TICK, situation::Situation, state::BodyId,
-    steering::Wish,
-};
+use crate::agent::{keep_out::distance_to_segment, navigator::TICK, state::BodyId, steering::Wish};
 
 /// The most seconds that a walker waits in a refuge for one who does not come.
 const PATIENCE: f32 = 4.0;
@@ -26,6 +23,8 @@ const ABREAST: f32 = 1.4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reason {
+    /// It backs out of a gridlock.
+    Gridlock,
     /// Someone with the right of way comes.
     Outranked,
     /// It stood in a dead end, and drives the other out so as to let it in first.
@@ -68,12 +67,12 @@ fn bears_down(me: &Member, other: &Neighbor, is_pressed: bool) -> bool {
 /// The nearest who comes with the right of way, and in whose lane the walker is.
 #[inline]
 pub fn bearing_down<'n, 'c>(
-    now: &Situation,
+    size: f32,
     near: &'n Neighbors<'c>,
     wait: &Wait,
 ) -> Option<&'n Neighbor<'c>> {
     let me = near.me;
-    let within = if me.role == Role::Walking { 4.0 } else { 2.0 } * now.body_size();
+    let within = if me.role == Role::Walking { 4.0 } else { 2.0 } * size;
     let is_in_lane =
         |body| Lane::of(body, near.crowd, me.least_distance(body)).contains(me.position());
     near.within(within)
@@ -107,6 +106,17 @@ impl Retreat {
         Some(Self::new(Reason::Link, way, me, (by, mouth), Rank { urgency: 0.0, ..me.rank }))
     }
 
+    /// Backs away from another by some `metres`. All who are near make room for that.
+    pub fn from_gridlock(search: &RefugeSearch, other: &Member, metres: f32) -> Option<Box<Self>> {
+        let me = search.near.me;
+        let way = search.away_from(other.feet, me.feet.distance(other.feet) + metres)?;
+        let urgencies = search.near.all().iter().map(|near| near.body.rank.urgency);
+        let urgency = urgencies.fold(me.rank.urgency.max(0.0), f32::max) + BATCH;
+        let urgency = urgency.min(IRRESISTIBLE / 2.0) + me.lot;
+        let rank = Rank { urgency, nearness: -1, ..me.rank };
+        Some(Self::new(Reason::Gridlock, way, me, (other.id, other.feet), rank))
+    }
+
     /// Backs out if there is no room to pass `other`, who [bears down](bearing_down).
     pub fn from_walker(
         search: &RefugeSearch,
@@ -129,7 +139,7 @@ impl Retreat {
         if me.role == Role::Walking && !me.opposes(body) {
             return None;
         }
-        let rank = wait.corner(body, stalled >= JAMMED);
+        let rank = wait.corner(body, stalled >= JAMMED && me.is_bogged);
         // One that stands has no way of its own to insist on.
         let way =
             (me.role != Role::Walking && !body.is_cornered).then(|| search.beyond(body))??;
@@ -144,8 +154,14 @@ impl Retreat {
         self.waited = if is_held { self.waited + TICK } else { 0.0 };
         let goes_on = match self.reason {
             Reason::Link => !is_there && self.waited < IMPATIENCE,
+            Reason::Gridlock => self.waited < IMPATIENCE,
             Reason::DeadEnd if wait.is_cornered_by_walls() => {
-                self.other = self.tracked(search.near).map_or(self.other, |body| body.feet);
+                let other = self.tracked(search.near);
+                self.other = other.map_or(self.other, |body| body.feet);
+                // One who is faster gets out of sight, and still waits for it outside.
+                if other.is_some_and(|body| body.is_retreating) {
+                    wait.stay_cornered();
+                }
                 wait.cornered = wait.cornered.filter(|_| !is_there);
                 self.waited < PATIENCE
             }
@@ -226,7 +242,7 @@ impl Retreat {
         }
         let (me, next) = (search.near.me, self.next().xz());
         let bars = |Neighbor { body, .. }: &Neighbor| {
-            body.goes_freely()
+            (body.goes_freely() || body.is_cornered && !body.is_retreating)
                 && body.rank > me.rank
                 && distance_to_segment(body.position(), me.position(), next)
                     < 0.6 * me.least_distance(body)

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     agent::{
         corridor::Ending,
-        keep_out::{KeepOut, MOST_KEEP_OUTS},
+        keep_out::{KeepOut, MOST_KEEP_OUTS, distance_to_segment},
         navigator::{Navigator, TICK},
         planner::Need,
         situation::Situation,
@@ -30,6 +30,8 @@ const SKIRTING: f32 = 2.0;
 const DETOUR_PERIODS: [f32; 2] = [0.4, 4.0];
 /// How often in a row a walker that was pushed off its goal pushes its way back.
 pub const MOST_RETURNS: f32 = 8.0;
+/// Radii from its goal beyond which that is not counted.
+const CARRIED_OFF: f32 = 2.5;
 /// The share of a body's radius that is planned round, so that a gap that just fits is open.
 const KEEP_OUT: f32 = 0.9;
 
@@ -66,7 +68,37 @@ pub fn ahead<'n, 'c>(
     within.filter(|other| other.toward.dot(near.me.heading) > 0.3).find(|other| test(other.body))
 }
 
+fn stands(body: &Member) -> bool {
+    !matches!(body.role, Role::Landing | Role::Walking)
+        && (body.is_still() || body.has_settled || body.is_queued)
+}
+
 impl Standoff {
+    /// Whether it has nobody to wait for or to go round.
+    #[inline]
+    pub fn is_calm(&self) -> bool {
+        self.halt == Halt::None && !self.is_skirting && !self.has_settled_before()
+    }
+
+    /// For one that [is calm](Self::is_calm): whether it stays so at a tick. If not, it has to [judge](Self::judge).
+    #[inline]
+    pub fn goes_by(&mut self, near: &Neighbors, size: f32) -> bool {
+        let is_free = ahead(near, size / 2.0, stands).is_none();
+        if is_free {
+            self.until_detour -= TICK;
+            self.go_on();
+        }
+        is_free
+    }
+
+    #[inline]
+    fn go_on(&mut self) {
+        self.halt = Halt::None;
+        if self.until_detour < -DETOUR_PERIODS[1] {
+            self.detour_period = 0.0;
+        }
+    }
+
     pub fn has_settled_before(&self) -> bool {
         self.settled_by.is_some()
     }
@@ -81,25 +113,23 @@ impl Standoff {
         let (me, size, stalled) = (near.me, now.body_size(), walker.progress.stalled);
         self.until_detour -= TICK;
         self.is_skirting = false;
-        let has_company = near.all().iter().any(|other| other.body.shares_goal_with(me));
+        let has_company = self.has_settled_before()
+            && near.all().iter().any(|other| other.body.shares_goal_with(me));
         self.settled_by = self
             .settled_by
             .filter(|by| has_company && me.goal.is_some_and(|goal| goal.distance(*by) < size));
-        let stands = |body: &Member| {
-            body.role != Role::Landing
-                && (body.is_still() || body.has_settled || body.is_queued)
-                && (body.role != Role::Walking)
-        };
         let gap = if self.halt == Halt::None { size / 2.0 } else { 1.5 * size };
         // With no way round, it waits for whoever bars its course, wherever its next corner lies.
         let bars = |other: &&Neighbor| {
             stands(other.body) && me.cannot_shift(other.body) && other.toward.dot(me.course) > 0.0
         };
         let barring = near.within(gap).find(bars).filter(|_| walker.planner.is_shut_in());
-        let Some(&Neighbor { body, .. }) = barring.or_else(|| ahead(near, gap, stands)) else {
-            self.halt = Halt::None;
-            self.detour_period =
-                if self.until_detour < -DETOUR_PERIODS[1] { 0.0 } else { self.detour_period };
+        let last_leg = walker.corridor.as_ref().filter(|way| way.corner_after().is_none());
+        let in_the_way = barring
+            .or_else(|| ahead(near, gap, stands))
+            .filter(|_| !last_leg.is_some_and(|way| is_steps_away(near, way.end(), size)));
+        let Some(&Neighbor { body, .. }) = in_the_way else {
+            self.go_on();
             return None;
         };
         let corridor = walker.corridor.as_ref()?;
@@ -113,6 +143,10 @@ impl Standoff {
         let has_been_there =
             walker.approach.arrived_at.is_some() && corridor.ending == Ending::Point;
         let is_taken = has_been_there && is_last_leg && is_taken(near, end);
+        // One who has been carried off, and not just jostled, may push its way back again.
+        if end.xz().distance(me.position()) > CARRIED_OFF * me.radius {
+            walker.approach.returns = walker.approach.returns.min(MOST_RETURNS);
+        }
         let is_free_again =
             has_been_there && !is_taken && !is_company && walker.approach.returns <= MOST_RETURNS;
         self.settled_by = self.settled_by.filter(|_| !is_free_again);
@@ -158,6 +192,16 @@ impl Standoff {
         }
         (self.halt != Halt::None).then_some(body)
     }
+}
+
+/// Whether a walker can go straight to a place nearby and touch nobody.
+fn is_steps_away(near: &Neighbors, place: Vec3, size: f32) -> bool {
+    let (me, place) = (near.me, place.xz());
+    let is_missed = |other: &Neighbor| {
+        distance_to_segment(other.body.position(), me.position(), place)
+            >= me.comfortable_distance(other.body)
+    };
+    me.position().distance(place) < 2.0 * size && near.all().iter().all(is_missed)
 }
 
 fn is_taken(near: &Neighbors, place: Vec3) -> bool {

@@ -12,19 +12,21 @@ impl Crowd {
     pub(super) fn mark_stir(&mut self) {
         let mut astir = std::mem::take(&mut self.astir);
         astir.clear();
-        astir.resize(self.slots(), !self.giants.is_empty());
+        astir.resize(self.bins.slots(), !self.giants.is_empty());
         let stirs = |member: &&Member| member.top_speed > 0.0 || member.has_moved;
         for member in self.members.iter().filter(stirs) {
             let reach = member.radius + 1.25 * self.widest_binned + member.top_speed * COURTESY;
-            let (min, max) =
-                (self.bin_of(member.position() - reach), self.bin_of(member.position() + reach));
+            let (min, max) = (
+                self.bins.bin_of(member.position() - reach),
+                self.bins.bin_of(member.position() + reach),
+            );
             if (max - min).max_element() >= WIDEST_MARK {
                 astir.fill(true);
                 break;
             }
             for row in min.y..max.y + 1 {
                 (min.x..max.x + 1)
-                    .for_each(|x| astir[self.slot_of(min.with_x(x).with_y(row))] = true);
+                    .for_each(|x| astir[self.bins.slot_of(min.with_x(x).with_y(row))] = true);
             }
         }
         self.astir = astir;
@@ -33,6 +35,6 @@ impl Crowd {
     /// Whether a body that stands there may have someone to mind.
     #[inline]
     pub(super) fn is_astir_near(&self, position: Vec2) -> bool {
-        self.has_stir && self.astir.get(self.slot_of(self.bin_of(position))) != Some(&false)
+        self.has_stir && self.astir.get(self.bins.slot_at(position)) != Some(&false)
     }
 }

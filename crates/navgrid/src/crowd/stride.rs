@@ -48,12 +48,10 @@ impl Conduct {
             is_own_way && velocity.perp_dot(aim.heading).abs() <= 1e-3 * velocity.dot(aim.heading);
         walker.has_strayed |= !is_on_line;
         let metres = velocity.length() * seconds;
+        let rounds =
+            is_own_way && walker.gets_to_corner(metres) && !walker.swings_wide(now, velocity);
         let end =
-            match is_own_way && walker.gets_to_corner(metres) && !walker.swings_wide(now, velocity)
-            {
-                true => walker.round_corners(now, metres),
-                false => walker.slide(now, velocity),
-            };
+            if rounds { walker.round_corners(now, metres) } else { walker.slide(now, velocity) };
         let Some(mut end) = end else { return walker.stand(aim, seconds) };
         // A wall has taken much of the step.
         walker.has_strayed |= end.1.distance_squared(walker.feet.xz()) < 0.5 * metres * metres;
@@ -75,7 +73,7 @@ impl Conduct {
             return walker.stand(aim, seconds);
         }
         // A body stops before it turns back.
-        if !is_own_way && (end.1 - walker.feet.xz()).dot(before) < 0.0 {
+        if !rounds && (end.1 - walker.feet.xz()).dot(before) < 0.0 {
             return walker.stand(aim, seconds);
         }
         let (start, feet) = (walker.feet.xz(), walker.finish_step(now, end, aim));

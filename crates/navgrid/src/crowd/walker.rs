@@ -6,10 +6,7 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    conduct::Conduct,
-    cruise::{Cruise, Premises},
-    neighbors::Crowd,
-    standing::Standoff,
+    conduct::Conduct, cruise::Cruise, cruise_plan::Premises, neighbors::Crowd, standing::Standoff,
 };
 use crate::{
     agent::{
@@ -25,6 +22,7 @@ use crate::{
     error::PathError,
     graph::{gate::GateId, links::LinkId},
     path::result::Path,
+    prefetch::prefetch,
     search::query::PathQuery,
     settings::filter::NavFilter,
 };
@@ -41,65 +39,55 @@ use crate::{
 #[derive(Debug, Default)]
 #[repr(C)]
 pub struct Walker {
-    /// What [`join`](Self::join) and [`has_news`](Self::has_news) would otherwise fetch the mind for.
+    cruise: Cruise,
+    conduct: Conduct,
+    /// What [`join`](Self::join) and [`has_news`](Self::has_news) would otherwise fetch the navigator for.
     has_more_to_tell: bool,
     may_have_news: bool,
-    cruise: Cruise,
     /// Apart, so that a crowd's cruises lie close together in memory. Clones share it until one thinks.
-    mind: Arc<Mind>,
-}
-
-/// In order, so that the state lies beside the count of owners.
-#[derive(Clone, Debug, Default)]
-#[repr(C)]
-struct Mind {
-    navigator: Navigator,
-    conduct: Conduct,
+    navigator: Arc<Navigator>,
 }
 
 impl Clone for Walker {
     fn clone(&self) -> Self {
-        Self { mind: self.mind.clone(), ..*self }
+        Self { conduct: self.conduct.clone(), navigator: self.navigator.clone(), ..*self }
     }
 
-    /// To count one more owner of a mind would fetch it, which in a large crowd is most of the cost.
+    /// To count one more owner of a navigator would fetch it, which in a large crowd is most of the cost.
     fn clone_from(&mut self, source: &Self) {
-        let Self { has_more_to_tell, may_have_news, cruise, mind } = self;
+        let Self { cruise, conduct, has_more_to_tell, may_have_news, navigator } = self;
         (*has_more_to_tell, *may_have_news) = (source.has_more_to_tell, source.may_have_news);
         *cruise = source.cruise;
-        if !Arc::ptr_eq(mind, &source.mind) {
-            mind.clone_from(&source.mind);
+        conduct.clone_from(&source.conduct);
+        if !Arc::ptr_eq(navigator, &source.navigator) {
+            navigator.clone_from(&source.navigator);
         }
     }
 }
 
 impl Serialize for Walker {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.mind.navigator.saved().serialize(serializer)
+        self.navigator.saved().serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Walker {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let navigator = Navigator::loaded(SavedWalker::deserialize(deserializer)?);
-        Ok(Self {
-            mind: Arc::new(Mind { navigator, conduct: Conduct::default() }),
-            ..Self::default()
-        })
+        Ok(Self { navigator: Arc::new(navigator), ..Self::default() })
     }
 }
 
 impl Walker {
     #[inline]
-    fn mind_mut(&mut self) -> &mut Mind {
-        Arc::make_mut(&mut self.mind)
+    fn navigator_mut(&mut self) -> &mut Navigator {
+        Arc::make_mut(&mut self.navigator)
     }
 
     /// A walker that comes onto a grid from elsewhere, at this velocity.
     pub fn moving_at(velocity: Vec3) -> Self {
         let mut walker = Self::default();
-        walker.mind_mut().navigator.velocity =
-            if velocity.is_finite() { velocity } else { Vec3::ZERO };
+        walker.navigator_mut().velocity = if velocity.is_finite() { velocity } else { Vec3::ZERO };
         walker
     }
 
@@ -114,7 +102,7 @@ impl Walker {
         {
             return;
         }
-        let Mind { navigator, conduct } = Arc::make_mut(&mut self.mind);
+        let (navigator, conduct) = (Arc::make_mut(&mut self.navigator), &mut self.conduct);
         let narrowed = navigator.narrowed(now);
         let (now, was_at_gate) =
             (narrowed.as_ref().unwrap_or(now), navigator.state == WalkState::AtGate);
@@ -147,11 +135,10 @@ impl Walker {
     #[inline]
     pub fn join(&mut self, now: &Situation, crowd: &mut Crowd) {
         if self.cruise.is_on || !self.has_more_to_tell {
-            return self.cruise.join(crowd);
+            return self.join_cruising(crowd);
         }
         self.cruise.own = Some(crowd.members.len() as u32);
-        let Mind { navigator, conduct } = Arc::make_mut(&mut self.mind);
-        conduct.join(now, navigator, self.cruise.member, crowd);
+        self.conduct.join(now, &self.navigator, self.cruise.member, crowd);
     }
 
     /// Where its feet should be after this frame.
@@ -159,7 +146,8 @@ impl Walker {
         if self.cruise.is_on {
             return self.step_cruising(crowd);
         }
-        let Mind { navigator, conduct } = Arc::make_mut(&mut self.mind);
+        prefetch(&*self.navigator);
+        let (navigator, conduct) = (Arc::make_mut(&mut self.navigator), &mut self.conduct);
         let narrowed = navigator.narrowed(now);
         let now = narrowed.as_ref().unwrap_or(now);
         self.cruise.catch_up(now, navigator, conduct);
@@ -176,194 +164,193 @@ impl Walker {
     /// A cheaper [`think`](Self::think), for a caller who knows that the gait, the profile and the
     /// goal are as they were, and that the body is where its latest step put it.
     ///
-    /// If this is true, the walker only goes straight on or stays, and has no news. Finish the frame
+    /// If this is true, the walker only goes on or stays, and has no news. Finish the frame
     /// with [`join_cruising`](Self::join_cruising) and [`step_cruising`](Self::step_cruising).
     /// Otherwise call `think`. The walk is the same either way.
     #[inline]
     pub fn cruises(&mut self, grid: &Grid, changes: &ChangeLog, seconds: f32) -> bool {
-        self.cruise.goes_on(grid.revision(), changes, frame_length(seconds))
+        let goes_on = self.cruise.goes_on(grid.revision(), changes, frame_length(seconds));
+        if !goes_on {
+            prefetch(self);
+            prefetch(&*self.navigator);
+        }
+        goes_on
     }
 
     /// [`join`](Self::join), in a frame in which it [cruises](Self::cruises).
     #[inline]
     pub fn join_cruising(&mut self, crowd: &mut Crowd) {
-        self.cruise.join(crowd);
+        if self.cruise.is_about_to_mingle() {
+            prefetch(&self.cruise.premises.gait);
+            prefetch(&self.conduct);
+        }
+        let lane = self.cruise.shows_lane.then(|| self.conduct.add_lane(&self.navigator, crowd));
+        self.cruise.join(crowd, lane);
     }
 
     /// [`step`](Self::step), in a frame in which it [cruises](Self::cruises).
     #[inline]
     pub fn step_cruising(&mut self, crowd: &Crowd) -> Vec3 {
-        self.cruise.step(|| &mut Arc::make_mut(&mut self.mind).conduct, crowd)
+        self.cruise.step(&mut self.conduct, crowd)
     }
 
     /// What it is doing.
     #[inline]
     pub fn state(&self) -> WalkState {
-        self.mind.navigator.state
+        self.navigator.state
     }
 
     /// The velocity of its latest step, along the ground.
     #[inline]
     pub fn velocity(&self) -> Vec3 {
-        self.cruise.velocity().unwrap_or(self.mind.navigator.velocity)
+        self.cruise.velocity().unwrap_or(self.navigator.velocity)
     }
 
     /// The velocity that it would have if nobody were in its way.
     pub fn wanted_velocity(&self) -> Vec3 {
-        let wanted = self.mind.navigator.step.map(|step| step.wish.velocity()).unwrap_or_default();
+        let cruising = self.cruise.velocity().map(|_| self.conduct.wish);
+        let wanted =
+            cruising.or(self.navigator.step.map(|step| step.wish)).unwrap_or_default().velocity();
         wanted.extend(0.0).xzy()
     }
 
     /// The corners still before it.
     pub fn corners(&self) -> impl Iterator<Item = Vec3> {
-        self.mind.navigator.corridor.iter().flat_map(Corridor::points)
+        self.navigator.corridor.iter().flat_map(Corridor::points)
     }
 
     /// Metres to the end of its route, if it has one.
     #[inline]
     pub fn remaining_distance(&self) -> Option<f32> {
-        let feet = self.cruise.feet_before().unwrap_or(self.mind.navigator.feet);
-        self.mind.navigator.corridor.as_ref().map(|corridor| corridor.remaining(feet))
+        let feet = self.cruise.feet_before().unwrap_or(self.navigator.feet);
+        self.navigator.corridor.as_ref().map(|corridor| corridor.remaining(feet))
     }
 
     /// Why its goal cannot be reached, if it cannot.
     pub fn failure(&self) -> Option<&PathError> {
-        self.mind.navigator.planner.failure()
+        self.navigator.planner.failure()
     }
 
     /// Who is in its way, while it is [held back](WalkState::HeldBack).
     pub fn held_by(&self) -> Option<BodyId> {
-        self.mind
-            .navigator
-            .hindrance
-            .filter(|_| self.state() == WalkState::HeldBack)
-            .map(|held| held.by)
+        self.navigator.hindrance.filter(|_| self.state() == WalkState::HeldBack).map(|held| held.by)
     }
 
     /// Where it has gone, or is going, to let someone by.
     pub fn refuge(&self) -> Option<Vec3> {
-        self.mind.conduct.retreat.as_ref().map(|retreat| retreat.way[0])
+        self.conduct.retreat.as_ref().map(|retreat| retreat.way[0])
     }
 
     /// The middle and the radius of each body or unseen obstacle that it plans round.
     pub fn planned_round(&self) -> impl Iterator<Item = (Vec3, f32)> {
-        self.mind.navigator.planner.keep_outs.iter().map(|disc| (disc.center, disc.radius))
+        self.navigator.planner.keep_outs.iter().map(|disc| (disc.center, disc.radius))
     }
 
     /// Whether it is off walkable ground, and on no link.
     pub fn is_off_grid(&self) -> bool {
-        matches!(self.mind.navigator.ground, Ground::Off(_)) && self.crossing().is_none()
+        matches!(self.navigator.ground, Ground::Off(_)) && self.crossing().is_none()
     }
 
     /// Whether it walks out of a collider that has landed on it. Physics would not let it.
     #[inline]
     pub fn is_covered(&self) -> bool {
-        self.mind.navigator.intent == Intent::Recover
-            && matches!(&self.mind.navigator.ground, Ground::Off(recovery) if recovery.is_covered)
+        self.navigator.intent == Intent::Recover
+            && matches!(&self.navigator.ground, Ground::Off(recovery) if recovery.is_covered)
     }
 
     /// The link that it is on.
     #[inline]
     pub fn crossing(&self) -> Option<&LinkCrossing> {
-        self.mind.navigator.crossing.as_deref()
+        self.navigator.crossing.as_deref()
     }
 
     /// The next link of its route, with the floor at which that is entered and the metres to there.
     pub fn next_link(&self) -> Option<(LinkId, Vec3, f32)> {
-        let feet = self.cruise.feet_before().unwrap_or(self.mind.navigator.feet);
-        self.mind.navigator.corridor.as_ref()?.next_link(feet)
+        let feet = self.cruise.feet_before().unwrap_or(self.navigator.feet);
+        self.navigator.corridor.as_ref()?.next_link(feet)
     }
 
     /// The gates that it has [reached](WalkEvent::GateReached), and neither passed nor abandoned.
     pub fn gates_in_use(&self) -> impl Iterator<Item = GateId> {
-        self.mind.navigator.gates.iter().flat_map(|gates| &gates.visits).map(|visit| visit.id)
+        self.navigator.gates.iter().flat_map(|gates| &gates.visits).map(|visit| visit.id)
     }
 
     /// The gate that it waits for, while it is [at one](WalkState::AtGate).
     pub fn awaited_gate(&self) -> Option<GateId> {
-        self.mind
-            .navigator
-            .stop()
-            .filter(|_| self.state() == WalkState::AtGate)
-            .map(|stop| stop.gate)
+        self.navigator.stop().filter(|_| self.state() == WalkState::AtGate).map(|stop| stop.gate)
     }
 
     /// The gates that did not open for it, and that it plans round for now.
     pub fn gates_given_up(&self) -> impl Iterator<Item = GateId> {
-        self.mind.navigator.filter.given_up().map(GateId)
+        self.navigator.filter.given_up().map(GateId)
     }
 
     /// The filter that it last walked by. In that, the gates that it has given up count as locked.
     pub fn filter(&self) -> &NavFilter {
-        &self.mind.navigator.filter
+        &self.navigator.filter
     }
 
     /// Takes what has happened since the last call.
     pub fn take_events(&mut self) -> impl Iterator<Item = WalkEvent> {
-        self.mind_mut().navigator.events.drain(..)
+        self.navigator_mut().events.drain(..)
     }
 
     /// Whether there is an event or a query to take.
     #[inline]
     pub fn has_news(&self) -> bool {
-        self.may_have_news && self.mind.navigator.has_news()
+        self.may_have_news && self.navigator.has_news()
     }
 
     /// A query to answer with [`deliver`](Self::deliver). It replaces any earlier one.
     #[inline]
     pub fn take_query(&mut self) -> Option<PathQuery> {
-        self.mind_mut().navigator.planner.take_query()
+        self.navigator_mut().planner.take_query()
     }
 
     /// Whether the answer to its latest query is still wanted.
     #[inline]
     pub fn awaits_path(&self) -> bool {
-        self.mind.navigator.planner.is_waiting()
+        self.navigator.planner.is_waiting()
     }
 
     /// Hands over the answer to its latest query.
     pub fn deliver(&mut self, answer: Result<Path, PathError>) {
         self.cruise.end();
-        self.mind_mut().navigator.planner.deliver(answer);
+        self.navigator_mut().planner.deliver(answer);
     }
 
     /// Makes it ask again, because its latest query will not be answered.
     pub fn ask_again(&mut self) {
         self.cruise.end();
-        self.mind_mut().navigator.planner.ask_again();
+        self.navigator_mut().planner.ask_again();
     }
 
     /// Starts a new approach: it plans afresh, and reports its next arrival.
     pub fn restart(&mut self) {
         self.cruise.end();
-        self.mind_mut().navigator.restart();
-        self.mind_mut().conduct.standoff = Standoff::default();
+        self.navigator_mut().restart();
+        self.conduct.standoff = Standoff::default();
     }
 
     /// Makes it report its next arrival, even if it is in range already. It keeps its route.
     pub fn renew(&mut self) {
         self.cruise.end();
-        self.mind_mut().navigator.renew();
-        self.mind_mut().conduct.standoff = Standoff::default();
+        self.navigator_mut().renew();
+        self.conduct.standoff = Standoff::default();
     }
 
     /// Sets the name that others report when it is in their way.
     #[inline]
     pub fn set_id(&mut self, id: BodyId) {
         if std::mem::replace(&mut self.cruise.member.id, id) != id {
-            self.mind_mut().conduct.id = id;
+            self.conduct.id = id;
         }
     }
 
     /// Renames the links of its route, for a walker that is loaded where they have other ids.
     pub fn map_links(&mut self, mut map: impl FnMut(LinkId) -> LinkId) {
-        self.mind_mut()
-            .navigator
-            .corridor
-            .iter_mut()
-            .for_each(|corridor| corridor.map_links(&mut map));
-        self.mind_mut()
-            .navigator
+        self.navigator_mut().corridor.iter_mut().for_each(|corridor| corridor.map_links(&mut map));
+        self.navigator_mut()
             .crossing
             .iter_mut()
             .for_each(|crossing| crossing.link = map(crossing.link));
@@ -371,21 +358,17 @@ impl Walker {
 
     /// Makes it wait on its link until [`finish_link`](Self::finish_link).
     pub fn hand_over_link(&mut self) {
-        self.mind_mut()
-            .navigator
-            .crossing
-            .iter_mut()
-            .for_each(|crossing| crossing.handed_over = true);
+        self.navigator_mut().crossing.iter_mut().for_each(|crossing| crossing.handed_over = true);
     }
 
     /// Ends the crossing. It goes on from wherever its feet are then.
     pub fn finish_link(&mut self) {
-        self.mind_mut().navigator.leave_link(true);
+        self.navigator_mut().leave_link(true);
         self.may_have_news = true;
     }
 
     /// Gives the crossing up, with no event. It plans afresh from wherever its feet are then.
     pub fn cancel_link(&mut self) {
-        self.mind_mut().navigator.leave_link(false);
+        self.navigator_mut().leave_link(false);
     }
 }

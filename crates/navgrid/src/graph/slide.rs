@@ -100,6 +100,24 @@ impl<'g> GraphView<'g> {
         CellPoint { offset, ..at }
     }
 
+    /// The tested space of a narrow passage has notches, which a long step passes over and a short one
+    /// is caught in. This is where a longer step along `heading` gets to from `feet`, which are at or
+    /// beside `from`. `None` if the way is really shut.
+    #[cold]
+    pub(crate) fn past_notch(
+        &self,
+        from: CellPoint<'g>,
+        feet: Vec2,
+        heading: Vec2,
+    ) -> Option<Vec2> {
+        [0.25, 0.49].into_iter().find_map(|cells| {
+            let aim = feet + heading * cells * self.cell_size;
+            let end = self.slide(from, self.delta_to(from, aim.extend(0.0).xzy()));
+            let end = self.position(end).xz();
+            ((end - feet).dot(heading) > cells * self.cell_size / 2.0).then_some(end)
+        })
+    }
+
     /// Walks straight to `to`. The error is the last cell point before the way is blocked.
     pub(crate) fn walk_straight(
         &self,

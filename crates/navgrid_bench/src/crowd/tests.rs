@@ -66,6 +66,46 @@ fn every_scene_clears_when_turned_mixed_or_solid_at_any_frame_rate() {
     }
 }
 
+/// A seed picks the angle, the starts, the frame rate, and whether the bodies are mixed or solid.
+fn varied(name: &str, seed: u64) -> (Scene, f32) {
+    let mut all = scenes::eight().into_iter().chain(scenes::passages());
+    let mut scene = all.find(|scene| scene.name == name).unwrap().jittered(seed).turned(seed);
+    scene.bodies.iter_mut().for_each(|body| body.gait.solid = seed % 3 == 2);
+    let hertz = [20.0, 60.0, 144.0][seed as usize / 3 % 3];
+    (if seed % 3 == 1 { scene.mixed(seed) } else { scene }, hertz)
+}
+
+#[test]
+fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
+    // Notches, pinned retreats, arches before a door, and dead ends that are left too late.
+    let awkward: [(&str, &[u64]); 5] = [
+        ("alcove", &[115, 222, 419, 500, 583, 676, 1557, 1753]),
+        ("dead_end", &[206, 233, 294, 589, 605, 722, 793]),
+        ("two_doors", &[53, 250, 339, 364]),
+        ("door_both_ways", &[160, 449]),
+        ("ladder", &[22, 169, 349]),
+    ];
+    for (name, seeds) in awkward {
+        let any = 0..if matches!(name, "alcove" | "dead_end") { 100 } else { 10 };
+        for seed in any.chain(seeds.iter().copied()) {
+            let (scene, hertz) = varied(name, seed);
+            let (figures, _) = run(&scene, hertz);
+            assert!(
+                figures.last_arrival.is_some_and(|seconds| seconds < 45.0),
+                "{name}, seed {seed}"
+            );
+        }
+    }
+}
+
+#[test]
+fn one_who_is_carried_off_its_goal_by_those_who_come_later_gets_back_to_it() {
+    for seed in [26, 41] {
+        let (scene, hertz) = varied("wide_door", seed);
+        assert_eq!(run(&scene, hertz).0.strays, 0, "seed {seed}");
+    }
+}
+
 #[test]
 fn a_group_fills_its_range() {
     let going =

@@ -1,6 +1,9 @@
 //! What a crowd adds to the whole frame of a Bevy app.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{
+    hash::{DefaultHasher, Hash, Hasher},
+    ops::Sub,
+};
 
 use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*, time::TimeUpdateStrategy};
 use bevy_navgrid::prelude::*;
@@ -14,11 +17,27 @@ use crate::{
 };
 
 /// For each frame.
+#[derive(Clone, Copy)]
 struct Cost {
     cpu: f64,
     wall: f64,
     allocations: f64,
 }
+
+impl Sub for Cost {
+    type Output = Self;
+
+    fn sub(self, less: Self) -> Self {
+        Self {
+            cpu: self.cpu - less.cpu,
+            wall: self.wall - less.wall,
+            allocations: self.allocations - less.allocations,
+        }
+    }
+}
+
+#[derive(Component, Clone)]
+struct Moving;
 
 fn time_frames(app: &mut App) -> Cost {
     (0..WARM_UP).for_each(|_| app.update());
@@ -59,9 +78,26 @@ pub fn level(town: &Scene, threads: usize) -> App {
     app
 }
 
+/// What Bevy itself adds to a frame for so many plain entities that move.
+fn cost_of_moving(app: &mut App, count: usize) -> Cost {
+    let stir = |mut all: Query<&mut Transform, With<Moving>>| {
+        all.iter_mut().for_each(|mut transform| transform.translation.x += 0.05)
+    };
+    app.add_systems(Update, stir);
+    let still = time_frames(app);
+    app.world_mut().spawn_batch(vec![(Moving, Transform::default()); count]);
+    time_frames(app) - still
+}
+
 /// Prints the cost of the town's crowd, walking and at rest.
 pub fn time_town(town: &Scene, threads: usize) {
     let count = town.bodies.len() as f64;
+    let plain = cost_of_moving(&mut level(town, threads), town.bodies.len());
+    println!(
+        "{count} plain entities that move, the whole app: {:.3} µs of CPU each a frame; {:.1} allocations a frame",
+        plain.cpu * 1e6 / count,
+        plain.allocations,
+    );
     for (name, walks) in [("walking", true), ("at rest", false)] {
         let mut app = level(town, threads);
         let (empty, bytes) = (time_frames(&mut app), heap_bytes());

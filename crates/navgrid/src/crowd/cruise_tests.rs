@@ -1,0 +1,112 @@
+//! What cruising must not change, seen through the public API.
+
+use glam::{IVec2, Vec3};
+
+use crate::{
+    ChangeLog, Crowd, Gait, Grid, PathQuery, Situation, WalkState, Walker,
+    fixtures::{at, field},
+};
+
+const FRAME: f32 = 1.0 / 60.0;
+
+struct Walk {
+    grid: Grid,
+    changes: ChangeLog,
+    crowd: Crowd,
+    /// Each with its feet and its goal.
+    walkers: Vec<(Walker, Vec3, Vec3)>,
+    /// The walkers' frames in all, and those in which they cruised.
+    frames: [u32; 2],
+}
+
+impl Walk {
+    fn new(grid: Grid, trips: impl IntoIterator<Item = [Vec3; 2]>) -> Self {
+        let walkers = trips.into_iter().map(|[from, to]| (Walker::default(), from, to)).collect();
+        Self {
+            grid,
+            changes: ChangeLog::default(),
+            crowd: Crowd::default(),
+            walkers,
+            frames: [0; 2],
+        }
+    }
+
+    fn step(&mut self, asks_to_cruise: bool) {
+        let Self { grid, changes, crowd, walkers, frames } = self;
+        let now = Situation::new(grid.default_view(), changes, Gait::default(), FRAME);
+        crowd.clear();
+        let think = |(walker, feet, goal): &mut (Walker, Vec3, Vec3)| {
+            if asks_to_cruise && walker.cruises(grid, changes, FRAME) {
+                walker.join_cruising(crowd);
+                return true;
+            }
+            walker.think(&now, *feet, Some(&PathQuery::new(*feet, *goal)));
+            if let Some(query) = walker.take_query() {
+                walker.deliver(grid.find_path(&query));
+            }
+            walker.take_events().for_each(drop);
+            walker.join(&now, crowd);
+            false
+        };
+        let cruising = Vec::from_iter(walkers.iter_mut().map(think));
+        crowd.sort();
+        for ((walker, feet, _), cruises) in walkers.iter_mut().zip(cruising) {
+            *feet = if cruises { walker.step_cruising(crowd) } else { walker.step(&now, crowd) };
+            *frames = [frames[0] + 1, frames[1] + u32::from(cruises)];
+        }
+    }
+
+    fn block(&mut self, columns: impl IntoIterator<Item = IVec2>) {
+        let mut edit = self.grid.edit();
+        columns.into_iter().for_each(|column| edit.set_column(column, &[]).unwrap());
+        let update = edit.commit();
+        self.changes.record(update.grid.revision(), &update.changed);
+        self.grid = update.grid;
+    }
+}
+
+#[test]
+fn a_crowd_in_the_open_mostly_cruises_and_walks_the_same_either_way() {
+    let pillars = field(96, 96, |x, z| if x % 24 == 12 && z % 24 == 12 { '#' } else { '.' });
+    let trips = (0..200)
+        .map(|nth| [at(2 + nth % 20 * 2, 3 + nth / 20 * 4), at(93 - nth * 7 % 31, 93 - nth % 47)]);
+    let back = trips.clone().map(|[from, to]| [from + Vec3::X * 50.0, to - Vec3::X * 55.0]);
+    let [thrifty, plain] = [true, false].map(|asks_to_cruise| {
+        let mut walk = Walk::new(pillars.clone(), trips.clone().chain(back.clone()));
+        for frame in 0..900 {
+            if frame % 100 == 50 {
+                walk.block([IVec2::new(20 + frame / 20, 60)]);
+            }
+            walk.step(asks_to_cruise);
+        }
+        walk
+    });
+    assert!(thrifty.walkers.iter().zip(&plain.walkers).all(|(a, b)| a.1 == b.1));
+    // One frame in six has a tick, so most of those are cruised through too.
+    let [all, cruised] = thrifty.frames;
+    assert!(cruised as f32 > 0.9 * all as f32, "{cruised} of {all}");
+}
+
+#[test]
+fn a_cruising_walker_learns_of_a_wall_before_it_in_time_whenever_and_wherever_that_comes() {
+    for (frames, metres) in (100..220).step_by(7).zip([2, 3, 5, 8, 12].into_iter().cycle()) {
+        let mut walk = Walk::new(field(64, 24, |_, _| '.'), [[at(1, 12), at(62, 12)]]);
+        (0..frames).for_each(|_| walk.step(true));
+        let wall = walk.walkers[0].1.x as i32 + metres;
+        walk.block((9..16).map(|z| IVec2::new(wall, z)));
+        let mut learnt_at = None;
+        for _ in 0..1500 {
+            walk.step(true);
+            let (walker, feet, _) = &walk.walkers[0];
+            assert!(
+                (feet.x - wall as f32 - 0.5).abs() > 0.99 || (feet.z - 12.5).abs() > 3.99,
+                "{feet}"
+            );
+            let goes_straight = walker.corners().eq([at(62, 12)]);
+            learnt_at = learnt_at.or((!goes_straight).then_some(wall as f32 - feet.x));
+        }
+        // A second's walk before it, or within two ticks.
+        assert!(learnt_at.unwrap() > (metres as f32 - 1.7).min(3.0), "{frames}: {learnt_at:?}");
+        assert_eq!(walk.walkers[0].0.state(), WalkState::Arrived);
+    }
+}

@@ -1,0 +1,121 @@
+//! Notices when right of way has settled nothing, and all who contest a place only shuffle on it.
+//!
+//! One of them then backs off and starts afresh. Each waits a time of its own for that, and another
+//! at each try, so the same knot is not tied again.
+
+use glam::Vec2;
+
+use super::{
+    member::{Member, Role},
+    neighbors::{Neighbor, Neighbors, scatter},
+};
+use crate::agent::navigator::TICK;
+
+/// The body sizes within which a walker is still in one place, and the seconds after which it is bogged.
+const ONE_PLACE: f32 = 1.5;
+const BOGGED_AFTER: f32 = 1.5;
+/// The body sizes within which a gridlock is the one that it has backed out of before.
+const SAME_KNOT: f32 = 12.0;
+/// The least and the most seconds of gridlock after which a walker backs off, the first few times.
+const PATIENCE: [f32; 2] = [1.0, 3.0];
+/// The least and the most body sizes by which it does.
+const BACK_OFF: [f32; 2] = [1.5, 4.0];
+/// With more bodies than this right beside it, it cannot.
+const MOST_AROUND: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Gridlock {
+    /// Where it has been, and for how long.
+    place: Vec2,
+    stayed_for: f32,
+    locked_for: f32,
+    /// Where it last backed off, and how often it has about there.
+    knot: Vec2,
+    tries: u32,
+}
+
+impl Gridlock {
+    /// Whether it has been in one place for a while.
+    #[inline]
+    pub fn is_bogged(&self) -> bool {
+        self.stayed_for > BOGGED_AFTER
+    }
+
+    /// On a tick of one who `is_trying` to move. If it is to back off, says from whom and by how many metres.
+    #[inline]
+    pub fn judge<'c>(
+        &mut self,
+        near: &Neighbors<'c>,
+        size: f32,
+        is_trying: bool,
+    ) -> Option<(&'c Member, f32)> {
+        let me = near.me;
+        if self.place.distance_squared(me.position()) > (ONE_PLACE * size) * (ONE_PLACE * size) {
+            (self.place, self.stayed_for, self.locked_for) = (me.position(), 0.0, 0.0);
+            self.tries *= u32::from(self.knot.distance(self.place) < SAME_KNOT * size);
+        }
+        self.stayed_for += TICK;
+        if !(self.is_bogged() && is_trying) {
+            return None;
+        }
+        let is_locked = |other: &Neighbor| other.body.role == Role::Walking && other.body.is_bogged;
+        let is_at_odds = |other: &&Neighbor| {
+            me.is_wedged
+                || other.body.is_retreating
+                || other.body.heading.dot(me.heading) < -0.5
+                || me.is_making_room && other.toward.dot(me.heading) > 0.0
+        };
+        if !near.within(2.0 * size).all(is_locked) {
+            self.locked_for = (self.locked_for - TICK).max(0.0);
+            return None;
+        }
+        // In the thick of a jam, to back off would only stir that up.
+        let is_pushed = me.is_making_room && !me.is_retreating && !me.is_cornered;
+        let has_room = !is_pushed && near.within(size).count() <= MOST_AROUND;
+        let other = near.within(1.5 * size).find(is_at_odds).filter(|_| has_room)?;
+        self.locked_for += TICK;
+        let draw = scatter((me.lot.to_bits() >> 4).wrapping_add(self.tries)) / 2.0 + 0.5;
+        let between = |[least, most]: [f32; 2], share: f32| least + (most - least) * share;
+        // Where nothing helps, it should come to rest.
+        let patience =
+            between(PATIENCE, draw.x) * (1 << self.tries.saturating_sub(2).min(16)) as f32;
+        (self.locked_for > patience).then(|| {
+            (self.locked_for, self.knot, self.tries) = (0.0, me.position(), self.tries + 1);
+            (other.body, between(BACK_OFF, draw.y) * size)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+    use crate::Crowd;
+
+    /// The seconds at which one backs off from another that stays before it.
+    fn back_offs(heading: Vec2, is_bogged: bool) -> Vec<f32> {
+        let walker = Member { radius: 0.4, height: 1.8, role: Role::Walking, ..Member::default() };
+        let mut crowd = Crowd::default();
+        crowd.add(&Member { heading: Vec2::X, lot: 0.3, ..walker });
+        crowd.add(&Member { feet: Vec3::X * 0.8, heading, is_bogged, ..walker });
+        crowd.sort();
+        let (mut near, mut gridlock) =
+            (Neighbors::none(&crowd, &crowd.members[0]), Gridlock::default());
+        near.find(0, false, 3.0);
+        let ticks = (1..=3000).filter(|_| gridlock.judge(&near, 0.4, true).is_some());
+        ticks.map(|tick| tick as f32 * TICK).collect()
+    }
+
+    #[test]
+    fn one_who_is_locked_with_another_backs_off_soon_and_then_ever_more_seldom() {
+        let times = back_offs(Vec2::NEG_X, true);
+        assert!((2.5..4.7).contains(&times[0]) && times[2] < 11.0, "{times:?}");
+        assert!(times.iter().filter(|seconds| **seconds > 100.0).count() <= 2, "{times:?}");
+    }
+
+    #[test]
+    fn a_queue_is_no_gridlock_and_nor_is_a_stream_that_passes() {
+        assert_eq!((back_offs(Vec2::X, true), back_offs(Vec2::NEG_X, false)), (vec![], vec![]));
+    }
+}
