@@ -200,7 +200,7 @@ impl ThinkerItem<'_, '_> {
                 Some(Box::new(InPlane { projection: projection.clone(), crossing: None }));
         }
         let (grid, order) = (of.grid, self.order(projection)?);
-        let frame = self.frame(order.as_ref(), around)?;
+        let mut frame = self.frame(order.as_ref(), around)?;
         let is_placed = self.motion.whereabouts.as_ref().is_none_or(|known| known.search.is_none());
         let Some(view) = self.view(of)?.filter(|_| is_placed) else {
             return Ok(sit_out(
@@ -209,6 +209,8 @@ impl ThinkerItem<'_, '_> {
                 None,
             ));
         };
+        // No revision will tell it when the graph of its own filter is there.
+        frame.plain_orders.take_if(|_| *view.filter() != self.agent.filter);
         let choice = self.choice().map(|choice| (choice.is_lost, choice.failure().is_some()));
         let query = order.and_then(|order| {
             around.targets.query_for(&order.target, &self.agent, &view, &around.shapes)

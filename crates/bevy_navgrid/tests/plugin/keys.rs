@@ -60,6 +60,24 @@ fn one_without_the_key_passes_while_the_door_stands_open_and_asks_for_nothing() 
 }
 
 #[test]
+fn a_new_cost_for_an_area_soon_turns_an_agent_that_cruises_over_open_ground() {
+    let mut game = Game::empty(settings());
+    game.spawn(slab(Vec3::ZERO, Vec2::new(60.0, 20.0)));
+    game.spawn((slab(Vec3::X * 15.0, Vec2::splat(8.0)), NavArea::new("grass")));
+    game.settle();
+    for nth in 0..6 {
+        let agent = game.holder(default(), at(-28.0, 0.0), at(28.0, 0.0));
+        game.run(90 + 17 * nth);
+        assert_eq!(game.get::<NavMotion>(agent).corners().count(), 1);
+        // No other agent has had this filter, so its graph has yet to be made.
+        game.get_mut::<NavAgent>(agent).filter =
+            NavFilter::default().with_area_cost("grass", 9.0 + nth as f32);
+        game.run_until(30, |game| game.get::<NavMotion>(agent).corners().count() > 1);
+        game.entity(agent).despawn();
+    }
+}
+
+#[test]
 fn a_key_gained_or_lost_replans_those_that_it_affects_and_nobody_else() {
     // Each change is made while the agent walks, with how many requests it may cost.
     type Change = fn(&mut Game, Entity, Entity);

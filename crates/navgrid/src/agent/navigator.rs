@@ -105,6 +105,8 @@ pub struct Navigator {
     /// Whether it has reported its arrival in this frame.
     pub is_arriving: bool,
     pub is_tick: bool,
+    /// Whether its goal, its gait or its graph has changed since it last saw to its corridor on a tick.
+    pub has_new_premises: bool,
     pub until_tick: f32,
     /// A number from 0 to 1 that sets it apart from others, drawn from where it was first seen.
     pub lot: f32,

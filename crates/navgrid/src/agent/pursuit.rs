@@ -72,6 +72,7 @@ impl Navigator {
     }
 
     fn keep_corridor(&mut self, now: &Situation, goal: &PathQuery, elapsed: f32) {
+        self.has_new_premises &= !self.is_tick;
         self.planner.pass_time(elapsed);
         if self.planner.has_answer()
             && let Some(here) = self.here(now)
@@ -247,7 +248,7 @@ impl Navigator {
         let crossing = LinkCrossing::new(&now.view, link, from, to);
         self.corridor.iter_mut().for_each(|corridor| corridor.pass_corner());
         (self.crossing, self.progress) = (Some(Box::new(crossing)), Progress::default());
-        (self.hindrance, self.may_enter_link) = (None, false);
+        (self.hindrance, self.may_enter_link, self.approach.held_for) = (None, false, 0.0);
         self.events.push(WalkEvent::LinkEntered(crossing));
         self.feed(Input::LinkEntered);
         true

@@ -62,6 +62,7 @@ impl Navigator {
     pub fn lull(&self, now: &Situation, clearing: &Clearing) -> Option<Lull> {
         let revision = now.view.revision();
         let is_untroubled = self.state == WalkState::Moving
+            && !self.has_new_premises
             && self.planner.is_idle()
             && self.approach.held_for == 0.0
             && self.approach.arrived_at.is_none()

@@ -9,8 +9,8 @@ use super::{crossing::LinkCrossing, goal::GoalWatch, navigator::Navigator, state
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SavedWalker {
-    feet: Vec3,
-    velocity: Vec3,
+    pub feet: Vec3,
+    pub velocity: Vec3,
     goal: Option<Vec3>,
     /// Whether the arrival at that goal has been reported.
     has_arrived: bool,

@@ -161,7 +161,7 @@ impl Navigator {
         matches!(self.ground, Ground::On(_))
             && self.is_where_told
             && !self.is_arriving
-            && self.state != WalkState::Waiting
+            && (self.state != WalkState::Waiting || self.planner.is_waiting())
             && self.intent != Intent::Coast
             && self.crossing.is_none()
             && !(self.has_news() || self.planner.has_answer())

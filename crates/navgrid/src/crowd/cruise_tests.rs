@@ -110,3 +110,26 @@ fn a_cruising_walker_learns_of_a_wall_before_it_in_time_whenever_and_wherever_th
         assert_eq!(walk.walkers[0].0.state(), WalkState::Arrived);
     }
 }
+
+#[test]
+fn a_cruising_walker_turns_at_once_when_its_goal_jumps() {
+    for frames in 100..112 {
+        let mut walk = Walk::new(field(64, 24, |_, _| '.'), [[at(9, 12), at(62, 12)]]);
+        (0..frames).for_each(|_| walk.step(false));
+        walk.walkers[0].2 = at(1, 12);
+        (0..24).for_each(|_| walk.step(false));
+        assert!(walk.walkers[0].0.velocity().x < 0.0, "after {frames} frames");
+    }
+}
+
+#[test]
+fn a_cruising_walker_is_saved_with_the_velocity_that_it_has() {
+    let trips = [[at(1, 12), at(62, 12)], [at(20, 12), at(1, 12)]];
+    let mut walk = Walk::new(field(64, 24, |_, _| '.'), trips);
+    for _ in 0..300 {
+        walk.step(true);
+        let walker = &walk.walkers[0].0;
+        let loaded: Walker = ron::from_str(&ron::to_string(walker).unwrap()).unwrap();
+        assert_eq!(loaded.velocity(), walker.velocity());
+    }
+}

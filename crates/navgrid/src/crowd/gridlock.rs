@@ -35,10 +35,15 @@ pub struct Gridlock {
 }
 
 impl Gridlock {
-    /// Whether it has been in one place for a while.
+    /// Whether one at `feet` has been in one place for a while.
     #[inline]
-    pub fn is_bogged(&self) -> bool {
-        self.stayed_for > BOGGED_AFTER
+    pub fn is_bogged(&self, feet: Vec2, size: f32) -> bool {
+        self.stayed_for > BOGGED_AFTER && !self.has_left(feet, size)
+    }
+
+    #[inline]
+    fn has_left(&self, feet: Vec2, size: f32) -> bool {
+        self.place.distance(feet) > ONE_PLACE * size
     }
 
     /// On a tick of one who `is_trying` to move. If it is to back off, says from whom and by how many metres.
@@ -50,12 +55,12 @@ impl Gridlock {
         is_trying: bool,
     ) -> Option<(&'c Member, f32)> {
         let me = near.me;
-        if self.place.distance_squared(me.position()) > (ONE_PLACE * size) * (ONE_PLACE * size) {
+        if self.has_left(me.position(), size) {
             (self.place, self.stayed_for, self.locked_for) = (me.position(), 0.0, 0.0);
             self.tries *= u32::from(self.knot.distance(self.place) < SAME_KNOT * size);
         }
         self.stayed_for += TICK;
-        if !(self.is_bogged() && is_trying) {
+        if !(self.is_bogged(me.position(), size) && is_trying) {
             return None;
         }
         let is_locked = |other: &Neighbor| other.body.role == Role::Walking && other.body.is_bogged;

@@ -207,7 +207,7 @@ impl Conduct {
             is_solid: gait.solid,
             has_moved: walker.has_moved,
             is_wedged,
-            is_bogged: self.gridlock.is_bogged(),
+            is_bogged: self.gridlock.is_bogged(walker.feet.xz(), now.body_size()),
             is_stalled: walker.progress.stalled > STALLED,
             is_making_room,
             has_settled,

@@ -67,7 +67,10 @@ impl Clone for Walker {
 
 impl Serialize for Walker {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.navigator.saved().serialize(serializer)
+        let mut saved = self.navigator.saved();
+        (saved.feet, saved.velocity) =
+            (self.cruise.feet_before().unwrap_or(saved.feet), self.velocity());
+        saved.serialize(serializer)
     }
 }
 
@@ -107,7 +110,7 @@ impl Walker {
         let (now, was_at_gate) =
             (narrowed.as_ref().unwrap_or(now), navigator.state == WalkState::AtGate);
         cruise.catch_up(now, navigator, conduct);
-        cruise.premises = premises;
+        navigator.has_new_premises |= std::mem::replace(&mut cruise.premises, premises) != premises;
         navigator.think(now, feet, goal);
         if was_at_gate && navigator.state != WalkState::AtGate {
             conduct.standoff = Standoff::default();
@@ -161,8 +164,8 @@ impl Walker {
         feet
     }
 
-    /// A cheaper [`think`](Self::think), for a caller who knows that the gait, the profile and the
-    /// goal are as they were, and that the body is where its latest step put it.
+    /// A cheaper [`think`](Self::think), for a caller who knows that the gait, the profile, the filter
+    /// and the goal are as they were, and that the body is where its latest step put it.
     ///
     /// If this is true, the walker only goes on or stays, and has no news. Finish the frame
     /// with [`join_cruising`](Self::join_cruising) and [`step_cruising`](Self::step_cruising).
