@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # Each top-level module may import only those before it.
 ORDER = {
-    "navgrid": "setters error trig lattice settings plane floors scan graph search path build file query explain"
+    "navgrid": "setters error trig prefetch lattice settings plane floors scan graph search path build file query explain"
     " agent crowd",
     "bevy_navgrid": "job clock news graveyard placement warning schedule settings turns space grid backend build"
     " overlay requests agent platform lockstep asset debug inspector plugin",
