@@ -1,4 +1,5 @@
 //! Sorts points into square bins, to find those near a place.
+#![expect(clippy::disallowed_types, reason = "each lane alone gives the same bits on any machine")]
 
 use glam::{IVec2, Vec2, Vec4};
 
