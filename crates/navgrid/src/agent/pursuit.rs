@@ -6,7 +6,7 @@ use super::{
     corridor::{Corridor, Ending},
     crossing::LinkCrossing,
     keep_out::KeepOut,
-    navigator::{Intent, Navigator},
+    navigator::{Approach, Intent, Navigator},
     planner::Need,
     progress::{Progress, STUCK_AFTER},
     situation::Situation,
@@ -28,10 +28,17 @@ const PATIENCE: f32 = 1.0;
 const UNSEEN_FOR: f32 = 20.0;
 /// Seconds for which a walker that has passed its goal goes on, until its next path comes.
 const COAST: f32 = 0.15;
-/// Seconds at its goal that make up for being pushed off it once.
+/// Seconds at rest that make up for being pushed off it once.
 const FORGIVEN_AFTER: f32 = 3.0;
 /// Metres within which a walker is at a point.
 const AT: f32 = 5e-3;
+
+impl Approach {
+    #[inline]
+    pub fn forgive(&mut self, seconds: f32) {
+        self.returns = (self.returns - seconds / FORGIVEN_AFTER).max(0.0);
+    }
+}
 
 impl Navigator {
     /// `elapsed` is the seconds that this frame's tick stands for, if it has one.
@@ -138,7 +145,7 @@ impl Navigator {
         elapsed: f32,
     ) -> bool {
         self.feed(Input::InRange);
-        self.approach.returns = (self.approach.returns - elapsed / FORGIVEN_AFTER).max(0.0);
+        self.approach.forgive(elapsed);
         if self.approach.arrived_at.replace(goal.goal).is_none() {
             self.events.push(WalkEvent::Arrived);
             self.is_arriving = true;

@@ -147,6 +147,10 @@ impl Standoff {
         if end.xz().distance(me.position()) > CARRIED_OFF * me.radius {
             walker.approach.returns = walker.approach.returns.min(MOST_RETURNS);
         }
+        // Nor is it held against one for good, whose place has stayed free.
+        if self.halt == Halt::Settled && !is_taken {
+            walker.approach.forgive(TICK);
+        }
         let is_free_again =
             has_been_there && !is_taken && !is_company && walker.approach.returns <= MOST_RETURNS;
         self.settled_by = self.settled_by.filter(|_| !is_free_again);
@@ -194,12 +198,12 @@ impl Standoff {
     }
 }
 
-/// Whether a walker can go straight to a place nearby and touch nobody.
+/// Whether a walker can go straight to a place nearby and push nobody.
 fn is_steps_away(near: &Neighbors, place: Vec3, size: f32) -> bool {
     let (me, place) = (near.me, place.xz());
     let is_missed = |other: &Neighbor| {
-        distance_to_segment(other.body.position(), me.position(), place)
-            >= me.comfortable_distance(other.body)
+        let nearest = distance_to_segment(other.body.position(), me.position(), place);
+        nearest >= me.comfortable_distance(other.body).min(other.distance - 1e-3)
     };
     me.position().distance(place) < 2.0 * size && near.all().iter().all(is_missed)
 }
