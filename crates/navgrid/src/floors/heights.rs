@@ -75,7 +75,7 @@ impl Heights {
 }
 
 #[inline]
-fn height_of(part: u16, lowest: f32) -> f32 {
+pub fn height_of(part: u16, lowest: f32) -> f32 {
     lowest + f32::from(part) / PARTS
 }
 

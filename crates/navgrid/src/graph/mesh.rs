@@ -10,7 +10,7 @@ use super::{grouped::Grouped, stack::Cut};
 use crate::{
     floors::packed::Packed,
     lattice::{
-        coords::{layer_of, local_of, node_of},
+        coords::{TILE_SIDE, layer_of, local_of, node_of},
         direction::{Direction, FIRST_DIAGONAL, SOUTH, STEPS, WEST},
     },
 };
@@ -55,6 +55,12 @@ impl Portal {
     #[inline]
     pub fn direction(&self) -> Direction {
         usize::from(self.direction) % FIRST_DIAGONAL
+    }
+
+    #[inline]
+    pub fn leaves_tile(&self) -> bool {
+        let is_on_rim = |place: i8| i32::from(place + 1) % (2 * TILE_SIDE) == 0;
+        is_on_rim(self.ends[0].x) | is_on_rim(self.ends[0].y)
     }
 
     /// Which of its ends is on a walker's left.

@@ -20,7 +20,7 @@ pub struct Metric {
     /// Whether a straight line is the cheapest way between two points.
     pub euclidean: bool,
     /// The least cost of a cell of progress along the longer axis, and then along the shorter.
-    per_axis: [f64; 2],
+    pub per_axis: [f64; 2],
 }
 
 impl Metric {
@@ -68,13 +68,6 @@ impl Metric {
     pub fn estimate(&self, gap: IVec2) -> f64 {
         f64::from(gap.max_element()) * self.per_axis[0]
             + f64::from(gap.min_element()) * self.per_axis[1]
-    }
-
-    /// The cost of the steps that cover `delta` on open ground.
-    #[inline]
-    pub fn steps_length(&self, delta: Vec2) -> f32 {
-        delta.abs().max_element() * self.per_axis[0] as f32
-            + delta.abs().min_element() * self.per_axis[1] as f32
     }
 
     /// Whether two diagonal steps are cheaper than the two straight ones that they stand for.

@@ -4,6 +4,7 @@ pub mod bit_plane;
 pub mod bits;
 pub mod bounds;
 pub mod catalog;
+pub mod coord_map;
 pub mod coords;
 pub mod direction;
 pub mod panel;

@@ -1,9 +1,8 @@
 use std::sync::Arc;
 
 use glam::IVec2;
-use rustc_hash::FxHashMap;
 
-use super::rect::CellRect;
+use super::{coord_map::CoordMap, rect::CellRect};
 
 const BLOCK_BITS: u32 = 4;
 const BLOCK_SIDE: i32 = 1 << BLOCK_BITS;
@@ -12,13 +11,13 @@ type Block<T> = [Option<T>; 1 << (2 * BLOCK_BITS)];
 /// A sparse map of tiles whose clones share blocks, so an edit copies only the blocks it touches.
 #[derive(Clone)]
 pub struct TileTable<T> {
-    blocks: FxHashMap<IVec2, Arc<Block<T>>>,
+    blocks: CoordMap<Arc<Block<T>>, 4>,
     len: usize,
 }
 
 impl<T> Default for TileTable<T> {
     fn default() -> Self {
-        Self { blocks: FxHashMap::default(), len: 0 }
+        Self { blocks: CoordMap::default(), len: 0 }
     }
 }
 
@@ -27,6 +26,7 @@ fn tiles_of(block: IVec2) -> CellRect {
     CellRect { min: block << BLOCK_BITS, max: (block << BLOCK_BITS) + (BLOCK_SIDE - 1) }
 }
 
+#[inline]
 fn slot_of(tile: IVec2) -> usize {
     let local = tile & (BLOCK_SIDE - 1);
     (local.y << BLOCK_BITS | local.x) as usize
@@ -39,11 +39,11 @@ impl<T: Clone> TileTable<T> {
 
     #[inline]
     pub fn get(&self, tile: IVec2) -> Option<&T> {
-        self.blocks.get(&(tile >> BLOCK_BITS))?[slot_of(tile)].as_ref()
+        self.blocks.get(tile >> BLOCK_BITS)?[slot_of(tile)].as_ref()
     }
 
     pub fn get_mut(&mut self, tile: IVec2) -> Option<&mut T> {
-        Arc::make_mut(self.blocks.get_mut(&(tile >> BLOCK_BITS))?)[slot_of(tile)].as_mut()
+        Arc::make_mut(self.blocks.get_mut(tile >> BLOCK_BITS)?)[slot_of(tile)].as_mut()
     }
 
     /// Puts `value` at `tile`, or clears it, and returns what was there.
@@ -52,11 +52,11 @@ impl<T: Clone> TileTable<T> {
         if !adding {
             self.get(tile)?;
         }
-        let block = self.blocks.entry(key).or_insert_with(|| Arc::new([const { None }; _]));
+        let block = self.blocks.get_or_insert_with(key, || Arc::new([const { None }; _]));
         let block = Arc::make_mut(block);
         let old = std::mem::replace(&mut block[slot_of(tile)], value);
         if !adding && block.iter().all(Option::is_none) {
-            self.blocks.remove(&key);
+            self.blocks.remove(key);
         }
         self.len = self.len + usize::from(adding) - usize::from(old.is_some());
         old
@@ -67,7 +67,7 @@ impl<T: Clone> TileTable<T> {
         self.blocks.iter().flat_map(|(key, block)| {
             block.iter().enumerate().filter_map(move |(slot, value)| {
                 let local = IVec2::new(slot as i32 & (BLOCK_SIDE - 1), slot as i32 >> BLOCK_BITS);
-                Some(((*key << BLOCK_BITS) + local, value.as_ref()?))
+                Some(((key << BLOCK_BITS) + local, value.as_ref()?))
             })
         })
     }
@@ -89,10 +89,10 @@ impl<T: Clone> TileTable<T> {
         let keys = CellRect { min: rect.min >> BLOCK_BITS, max: rect.max >> BLOCK_BITS };
         if keys.area() <= self.blocks.len() as u64 {
             keys.cells().for_each(|key| {
-                self.blocks.get(&key).into_iter().for_each(|block| gather(key, block))
+                self.blocks.get(key).into_iter().for_each(|block| gather(key, block))
             });
         } else {
-            self.blocks.iter().for_each(|(key, block)| gather(*key, block));
+            self.blocks.iter().for_each(|(key, block)| gather(key, block));
         }
         found.sort_unstable_by_key(|(tile, _)| (tile.y, tile.x));
         found
@@ -103,11 +103,11 @@ impl<T: Clone> TileTable<T> {
         &'t self,
         other: &'t Self,
     ) -> impl Iterator<Item = (usize, impl Iterator<Item = (IVec2, &'t T)>)> {
-        let is_own = |(key, block): &(&IVec2, &Arc<Block<T>>)| {
-            other.blocks.get(key).is_none_or(|other| !Arc::ptr_eq(block, other))
+        let is_own = |(key, block): &(IVec2, &Arc<Block<T>>)| {
+            other.blocks.get(*key).is_none_or(|other| !Arc::ptr_eq(block, other))
         };
         self.blocks.iter().filter(is_own).map(|(key, block)| {
-            let tiles = tiles_of(*key)
+            let tiles = tiles_of(key)
                 .cells()
                 .filter_map(|tile| Some((tile, block[slot_of(tile)].as_ref()?)));
             (size_of::<Block<T>>(), tiles)
@@ -122,13 +122,13 @@ impl<T: Clone> TileTable<T> {
 impl<T> TileTable<Arc<T>> {
     /// The tiles that the two tables do not share, in no fixed order.
     pub fn differences(&self, other: &Self) -> Vec<IVec2> {
-        let only_there = other.blocks.keys().filter(|key| !self.blocks.contains_key(key));
-        let is_shared = |key: &IVec2| {
+        let only_there = other.blocks.iter().filter(|(key, _)| self.blocks.get(*key).is_none());
+        let is_shared = |key: IVec2| {
             self.blocks.get(key).map(Arc::as_ptr) == other.blocks.get(key).map(Arc::as_ptr)
         };
-        (self.blocks.keys().chain(only_there))
-            .filter(|key| !is_shared(key))
-            .flat_map(|key| tiles_of(*key).cells())
+        (self.blocks.iter().chain(only_there))
+            .filter(|(key, _)| !is_shared(*key))
+            .flat_map(|(key, _)| tiles_of(key).cells())
             .filter(|tile| self.get(*tile).map(Arc::as_ptr) != other.get(*tile).map(Arc::as_ptr))
             .collect()
     }
@@ -162,7 +162,7 @@ mod tests {
         let mut new = old.clone();
         *new.get_mut(IVec2::ZERO).unwrap() = 9;
         assert_eq!((old.get(IVec2::ZERO), new.get(IVec2::ZERO)), (Some(&0), Some(&9)));
-        assert!(Arc::ptr_eq(&old.blocks[&IVec2::X], &new.blocks[&IVec2::X]));
+        assert!(Arc::ptr_eq(old.blocks.get(IVec2::X).unwrap(), new.blocks.get(IVec2::X).unwrap()));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::{
     waypoint::Waypoint,
 };
 use crate::{
-    graph::{cell_point::CellPoint, view::GraphView},
+    graph::{cell_point::CellPoint, ground_trace::Sample, view::GraphView},
     search::frontier::NONE,
 };
 
@@ -16,6 +16,8 @@ use crate::{
 pub struct PathBuilder {
     points: Vec<Vec3>,
     between: Vec<u32>,
+    /// The ground under one leg.
+    ground: Vec<Sample>,
 }
 
 impl PathBuilder {
@@ -62,30 +64,46 @@ impl PathBuilder {
         (from, start): (CellPoint<'g>, Vec3),
         (to, end): (CellPoint<'g>, Vec3),
     ) {
-        let tolerance = view.profile().height_tolerance();
-        let (mut anchor, mut last) = ((0.0, start.y), (0.0, start.y));
-        // The slopes from the anchor that pass near enough to every height since.
-        let (mut least, mut most) = (f32::MIN, f32::MAX);
-        let mut add = |share: f32, height: f32| {
-            if share <= last.0 {
-                return;
-            }
-            let (mut span, mut rise) = (share - anchor.0, height - anchor.1);
-            if rise < least * span || rise > most * span {
-                self.between.push(self.points.len() as u32);
-                self.points.push((start + (end - start) * last.0).with_y(last.1));
-                (anchor, least, most) = (last, f32::MIN, f32::MAX);
-                (span, rise) = (share - anchor.0, height - anchor.1);
-            }
-            let per_share = span.recip();
-            let (low, high) = ((rise - tolerance) * per_share, (rise + tolerance) * per_share);
-            (least, most) =
-                (if low > least { low } else { least }, if high < most { high } else { most });
-            last = (share, height);
-        };
-        view.graph.trace_heights(from, to.fixed() - from.fixed(), &mut add);
-        add(1.0, end.y);
+        self.ground.clear();
+        view.graph.trace_heights(from, to.fixed() - from.fixed(), &mut self.ground);
+        if self.ground.is_empty() {
+            return;
+        }
+        self.ground.push(Sample { share: 1.0, height: end.y });
+        let bends = keep_bends(&mut self.ground, start.y, view.profile().height_tolerance());
+        let first = self.points.len() as u32;
+        self.between.extend(first..first + bends.len() as u32);
+        self.points.extend(
+            bends.iter().map(|bend| (start + (end - start) * bend.share).with_y(bend.height)),
+        );
     }
+}
+
+/// Those samples, short of the last, between which straight lines from a `first` height on pass within
+/// `tolerance` of all.
+fn keep_bends(samples: &mut [Sample], first: f32, tolerance: f32) -> &[Sample] {
+    let mut last = Sample { share: 0.0, height: first };
+    let (mut anchor, mut kept) = (last, 0);
+    // The slopes from the anchor that pass near enough to every height since.
+    let (mut least, mut most) = (f32::MIN, f32::MAX);
+    for index in 0..samples.len() {
+        let sample = samples[index];
+        if sample.share <= last.share {
+            continue;
+        }
+        let (mut span, mut rise) = (sample.share - anchor.share, sample.height - anchor.height);
+        if (rise < least * span) | (rise > most * span) {
+            samples[kept] = last;
+            (anchor, kept, least, most) = (last, kept + 1, f32::MIN, f32::MAX);
+            (span, rise) = (sample.share - anchor.share, sample.height - anchor.height);
+        }
+        let per_share = span.recip();
+        let (low, high) = ((rise - tolerance) * per_share, (rise + tolerance) * per_share);
+        (least, most) =
+            (if low > least { low } else { least }, if high < most { high } else { most });
+        last = sample;
+    }
+    &samples[..kept]
 }
 
 #[cfg(test)]

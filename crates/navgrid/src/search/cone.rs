@@ -1,10 +1,13 @@
 //! What a search over polygons remembers of a route, to tell how long it will be once pulled taut.
 //!
 //! Points are in cells from the search's start.
+#![expect(clippy::disallowed_types, reason = "each lane alone gives the same bits on any machine")]
 
 use std::hint::select_unpredictable;
 
-use glam::{Vec2, Vec2Swizzles};
+use glam::{BVec4A, Vec2, Vec3A, Vec4};
+
+use super::points::Points;
 
 /// A point at which a route may bend, and the cost as far as that.
 #[derive(Clone, Copy, Debug)]
@@ -16,8 +19,8 @@ pub struct Bend {
 /// The route's latest bend, and the wedge in which it can go straight on through the portals since.
 #[derive(Clone, Copy, Debug)]
 pub struct Cone {
-    /// That bend, and then the points that bound the wedge on the left and on the right.
-    bends: [Bend; 3],
+    /// That bend, and then the points that bound the wedge on the left and on the right: x, z and cost.
+    bends: [Vec3A; 3],
 }
 
 const ROOT: usize = 0;
@@ -28,56 +31,71 @@ impl Cone {
     /// A route that ends at a point, and may go on any way.
     #[inline]
     pub fn at(point: Vec2, cost: f32) -> Self {
-        Self { bends: [Bend { point, cost }; 3] }
+        Self { bends: [point.extend(cost).into(); 3] }
     }
 
-    /// Which bend is the last on the way to a point.
+    /// Which points lie beyond the wedge's left side, and which beyond its right.
     #[inline(always)]
-    fn side_of(&self, point: Vec2) -> usize {
-        let root = self.bends[ROOT].point;
-        let turn = |side: usize| (self.bends[side].point - root).perp_dot(point - root);
-        // The side cannot be predicted, so it is picked without a branch.
-        let side = usize::from(turn(LEFT) < 0.0) * LEFT + usize::from(turn(RIGHT) > 0.0) * RIGHT;
-        if side <= RIGHT {
-            return side;
-        }
-        // What lies behind the root is reached by turning back round the nearer side.
+    fn sides_of(&self, points: Points) -> [BVec4A; 2] {
+        let root = self.bends[ROOT].truncate();
+        let turn =
+            |side: usize| Points::splat(self.bends[side].truncate() - root).perp_dot(points - root);
+        let (left, right) = (turn(LEFT).cmplt(Vec4::ZERO), turn(RIGHT).cmpgt(Vec4::ZERO));
+        if (left & right).any() { self.sides_behind(points, [left, right]) } else { [left, right] }
+    }
+
+    /// What lies behind the root, and so beyond both sides, is reached by turning back round the nearer.
+    #[inline(never)]
+    fn sides_behind(&self, points: Points, [left, right]: [BVec4A; 2]) -> [BVec4A; 2] {
         let way = |side: usize| {
-            self.bends[side].point.distance(root) + self.bends[side].point.distance(point)
+            let bend = self.bends[side].truncate();
+            bend.distance(self.bends[ROOT].truncate()) + (points - bend).length()
         };
-        if way(LEFT) <= way(RIGHT) { LEFT } else { RIGHT }
+        let prefers_left = way(LEFT).cmple(way(RIGHT));
+        [left & (!right | prefers_left), right & (!left | !prefers_left)]
     }
 
+    /// The last bend on the way to each point, and the cost as far as that.
     #[inline(always)]
-    pub fn bend_before(&self, point: Vec2) -> Bend {
-        self.bends[self.side_of(point)]
-    }
-
-    #[inline(always)]
-    pub fn reach(&self, point: Vec2, cost_of: impl Fn(Vec2) -> f32) -> Bend {
-        let bend = self.bend_before(point);
-        Bend { point, cost: bend.cost + cost_of(point - bend.point) }
-    }
-
-    /// The route once it has gone through one more portal, whose ends it has reached, left first.
-    #[inline(always)]
-    pub fn through(&self, ends: [Bend; 2]) -> Self {
-        let (left, right) = (ends[0].point, ends[1].point);
-        let bends = match (self.side_of(left), self.side_of(right)) {
-            (LEFT, LEFT) => [self.bends[LEFT], ends[0], ends[1]],
-            (RIGHT, RIGHT) => [self.bends[RIGHT], ends[0], ends[1]],
-            (first, second) => [
-                self.bends[ROOT],
-                select_unpredictable(first == LEFT, self.bends[LEFT], ends[0]),
-                select_unpredictable(second == RIGHT, self.bends[RIGHT], ends[1]),
-            ],
+    fn bends_on(&self, [is_left, is_right]: [BVec4A; 2]) -> (Points, Vec4) {
+        let [root, left, right] = self.bends;
+        let pick = |root: f32, left: f32, right: f32| {
+            let other = Vec4::select(is_right, Vec4::splat(right), Vec4::splat(root));
+            Vec4::select(is_left, Vec4::splat(left), other)
         };
+        let x = pick(root.x, left.x, right.x);
+        let z = pick(root.y, left.y, right.y);
+        (Points { x, z }, pick(root.z, left.z, right.z))
+    }
+
+    #[inline(always)]
+    pub fn costs_to(&self, points: Points, cost_of: impl Fn(Points) -> Vec4) -> Vec4 {
+        let (bends, costs) = self.bends_on(self.sides_of(points));
+        costs + cost_of(points - bends)
+    }
+
+    /// The route once it has gone through one more portal, whose left end is given first.
+    #[inline(always)]
+    pub fn through(&self, [left, right]: [Vec2; 2], cost_of: impl Fn(Points) -> Vec4) -> Self {
+        let points = Points::from([left, right, left, right]);
+        let sides = self.sides_of(points);
+        let (before, costs) = self.bends_on(sides);
+        let costs = costs + cost_of(points - before);
+        let ends = [Vec3A::from(left.extend(costs.x)), Vec3A::from(right.extend(costs.y))];
+        // Which ends lie beyond each side cannot be predicted, so the bends are picked with no branch.
+        let (beyond_left, beyond_right) = (sides[0].bitmask() & 0b11, sides[1].bitmask() & 0b11);
+        let root =
+            usize::from(beyond_left == 0b11) * LEFT + usize::from(beyond_right == 0b11) * RIGHT;
+        let all = [self.bends[ROOT], self.bends[LEFT], self.bends[RIGHT], ends[0], ends[1]];
+        let bends = [
+            all[root],
+            all[select_unpredictable(beyond_left == 0b01, LEFT, 3)],
+            all[select_unpredictable(beyond_right == 0b10, RIGHT, 4)],
+        ];
         // Seen from behind, a portal is reached round its nearer end.
-        let root = bends[ROOT].point;
+        let root = bends[ROOT].truncate();
         if (left - root).perp_dot(right - root) < 0.0 {
-            return Self {
-                bends: [ends[usize::from(ends[1].cost < ends[0].cost)], ends[0], ends[1]],
-            };
+            return Self { bends: [ends[usize::from(costs.y < costs.x)], ends[0], ends[1]] };
         }
         Self { bends }
     }
@@ -86,10 +104,16 @@ impl Cone {
 /// The point of a portal at which the way between two points is about cheapest, if the ground
 /// before it is `dearness` times as costly as that beyond.
 #[inline(always)]
-pub fn crossing([first, last]: [Vec2; 2], from: Vec2, to: Vec2, dearness: f32) -> Vec2 {
+pub fn crossings([first, last]: [Points; 2], from: Points, to: Points, dearness: f32) -> Points {
     // Along each axis, as if the portal lay along it. The clamp keeps the answer that counts.
-    let (before, after) = ((from - first).abs().yx(), (to - first).abs().yx() * dearness);
-    (from + (to - from) * before / (before + after + 1e-3)).max(first).min(last)
+    let (before, after) = ((from - first).abs(), (to - first).abs());
+    let along = |from: Vec4, to: Vec4, before: Vec4, after: Vec4| {
+        from + (to - from) * before / (before + after * dearness + 1e-3)
+    };
+    Points {
+        x: along(from.x, to.x, before.z, after.z).max(first.x).min(last.x),
+        z: along(from.z, to.z, before.x, after.x).max(first.z).min(last.z),
+    }
 }
 
 #[cfg(test)]
@@ -100,9 +124,10 @@ mod tests {
     /// The cost to a point from the origin, going east through portals given as x and a range of z.
     fn cost(portals: &[(f32, f32, f32)], to: (f32, f32)) -> f32 {
         let through = |cone: Cone, &(x, left, right): &(f32, f32, f32)| {
-            cone.through([left, right].map(|z| cone.reach(Vec2::new(x, z), Vec2::length)))
+            cone.through([left, right].map(|z| Vec2::new(x, z)), Points::length)
         };
-        portals.iter().fold(Cone::at(Vec2::ZERO, 0.0), through).reach(to.into(), Vec2::length).cost
+        let cone = portals.iter().fold(Cone::at(Vec2::ZERO, 0.0), through);
+        cone.costs_to(Points::splat(to.into()), Points::length).x
     }
 
     #[test]

@@ -1,16 +1,15 @@
 //! The open and closed nodes of a search, in memory that is kept for the next.
 
-use std::{cmp::Reverse, collections::BinaryHeap};
-
 use glam::IVec2;
-use rustc_hash::FxHashMap;
 
+use super::queue::Queue;
 use crate::{
     graph::{
         cell_ref::{CellKey, CellRef},
         profile_graph::Graph,
+        tile::Tile,
     },
-    lattice::direction::direction_of,
+    lattice::{coord_map::CoordMap, direction::direction_of},
 };
 
 pub const NONE: u32 = u32::MAX;
@@ -18,12 +17,12 @@ pub const NONE: u32 = u32::MAX;
 pub const FROM_ANYWHERE: u8 = 8;
 /// After a search that needed more slots than this, the memory is given back.
 const KEPT_SLOTS: usize = 1 << 22;
+const WORD: usize = u64::BITS as usize;
 
 #[derive(Clone, Copy)]
 pub struct State {
     pub cost: f64,
     pub key: CellKey,
-    slot: u32,
     pub parent: u32,
     /// The number of the link hop that led here, if one did.
     pub hop: u32,
@@ -44,36 +43,19 @@ impl Corner {
     }
 }
 
-/// Cheapest first, and among equals the latest, which is usually the nearest to the goal.
-#[derive(Clone, Default)]
-pub struct Queue(BinaryHeap<Reverse<u64>>);
-
-impl Queue {
-    #[inline]
-    pub fn push(&mut self, priority: f32, index: u32) {
-        self.0.push(Reverse(u64::from(priority.to_bits()) << 32 | u64::from(!index)));
-    }
-
-    #[inline]
-    pub fn pop(&mut self) -> Option<(f32, u32)> {
-        self.0.pop().map(|Reverse(entry)| (f32::from_bits((entry >> 32) as u32), !(entry as u32)))
-    }
-
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-}
+/// A number for each tile that a search has been to.
+pub type Pages = CoordMap<u32, 16>;
 
 #[derive(Clone, Default)]
 pub struct Frontier {
     pub states: Vec<State>,
     queue: Queue,
     /// Where each visited tile's slots begin.
-    pages: FxHashMap<IVec2, u32>,
-    last_page: Option<(IVec2, u32)>,
-    /// Each node's state. An entry counts only if that state points back, so none is ever cleared.
+    pages: Pages,
+    /// Each node's state. An entry counts only if its bit in `is_seen` is set, so none is ever cleared,
+    /// and none has to be fetched for a node that is new.
     slots: Vec<u32>,
-    used: usize,
+    is_seen: Vec<u64>,
     pub expanded: u32,
 }
 
@@ -82,7 +64,8 @@ impl Frontier {
         self.states.clear();
         self.queue.clear();
         self.pages.clear();
-        (self.last_page, self.used, self.expanded) = (None, 0, 0);
+        self.is_seen.clear();
+        self.expanded = 0;
     }
 
     pub fn release_excess(&mut self) {
@@ -91,31 +74,22 @@ impl Frontier {
         }
     }
 
-    #[inline]
-    fn slot_of(&mut self, cell: CellRef) -> u32 {
-        match self.last_page {
-            Some((coord, first)) if coord == cell.tile.coord => first + cell.node,
-            _ => self.open_page(cell) + cell.node,
-        }
+    #[inline(never)]
+    fn open_page(&mut self, tile: &Tile) -> u32 {
+        let first = self.is_seen.len() * WORD;
+        self.is_seen.resize((first + tile.words.len()) / WORD, 0);
+        self.slots.resize(self.slots.len().max(first + tile.words.len()), NONE);
+        *self.pages.get_or_insert_with(tile.coord, || first as u32)
     }
 
-    fn open_page(&mut self, cell: CellRef) -> u32 {
-        let first = *self.pages.entry(cell.tile.coord).or_insert_with(|| {
-            self.used += cell.tile.words.len();
-            (self.used - cell.tile.words.len()) as u32
-        });
-        if self.slots.len() < self.used {
-            self.slots.resize(self.used, NONE);
-        }
-        self.last_page = Some((cell.tile.coord, first));
-        first
+    #[inline(always)]
+    fn index_at(&self, slot: usize) -> Option<u32> {
+        (self.is_seen[slot / WORD] >> (slot % WORD) & 1 != 0).then(|| self.slots[slot])
     }
 
     /// The index of a floor's state, if the search has been there.
     pub fn index_of(&self, cell: CellRef) -> Option<u32> {
-        let slot = self.pages.get(&cell.tile.coord)? + cell.node;
-        let index = self.slots[slot as usize];
-        self.states.get(index as usize).is_some_and(|state| state.slot == slot).then_some(index)
+        self.index_at((self.pages.get(cell.tile.coord)? + cell.node) as usize)
     }
 
     /// Records a way to `cell`, if it is the cheapest so far.
@@ -127,19 +101,24 @@ impl Frontier {
         (parent, arrival, hop): (u32, u8, u32),
         estimate: impl FnOnce(IVec2) -> f64,
     ) {
-        let slot = self.slot_of(cell);
-        let mut index = self.slots[slot as usize];
-        let state = || State { cost, key: cell.key(), slot, parent, hop, arrival, closed: false };
-        match self.states.get_mut(index as usize).filter(|known| known.slot == slot) {
+        let page = self.pages.get(cell.tile.coord).copied();
+        let slot = (page.unwrap_or_else(|| self.open_page(cell.tile)) + cell.node) as usize;
+        let state = || State { cost, key: cell.key(), parent, hop, arrival, closed: false };
+        let index = if let Some(index) = self.index_at(slot) {
+            let known = &mut self.states[index as usize];
             // Equal ways differ by rounding, and must not reopen a node.
-            Some(known) if cost >= known.cost * (1.0 - 1e-11) => return,
-            Some(known) => *known = state(),
-            None => {
-                index = self.states.len() as u32;
-                self.slots[slot as usize] = index;
-                self.states.push(state());
+            if cost >= known.cost * (1.0 - 1e-11) {
+                return;
             }
-        }
+            *known = state();
+            index
+        } else {
+            let index = self.states.len() as u32;
+            self.slots[slot] = index;
+            self.is_seen[slot / WORD] |= 1 << (slot % WORD);
+            self.states.push(state());
+            index
+        };
         self.queue.push((cost + estimate(cell.column())) as f32, index);
     }
 
@@ -204,13 +183,6 @@ mod tests {
 
     fn offer(frontier: &mut Frontier, cell: CellRef, cost: f64, parent: u32) {
         frontier.offer(cell, cost, (parent, FROM_ANYWHERE, NONE), |_| 0.0);
-    }
-
-    #[test]
-    fn the_queue_gives_the_cheapest_and_then_the_latest() {
-        let mut queue = Queue::default();
-        (0..).zip([2.0, 0.5, 2.0, 10.0]).for_each(|(index, priority)| queue.push(priority, index));
-        assert!(std::iter::from_fn(|| queue.pop()).eq([(0.5, 1), (2.0, 2), (2.0, 0), (10.0, 3)]));
     }
 
     #[test]

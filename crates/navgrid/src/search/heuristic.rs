@@ -137,10 +137,14 @@ impl Heuristic {
         self.relaxed(column).max(self.by_any_shortcut)
     }
 
+    #[inline]
+    pub fn has_shortcuts(&self) -> bool {
+        !self.entries.is_empty()
+    }
+
     /// Where the shortcut is entered that the estimate from `column` counts on, if it does.
     #[inline]
-    pub fn shortcut_from(&self, column: impl FnOnce() -> IVec2) -> Option<IVec2> {
-        let column = (!self.entries.is_empty()).then(column)?;
+    pub fn shortcut_from(&self, column: IVec2) -> Option<IVec2> {
         let mut best = (self.moving(self.goal.gap_to(column)), None);
         for &(entry, cost) in &self.entries {
             if cost >= best.0 {
@@ -152,13 +156,17 @@ impl Heuristic {
         best.1
     }
 
-    /// An estimate that knows of no shortcut, lowered if one may help at `column`.
     #[inline]
-    pub fn with_shortcuts(&self, direct: f32, column: impl FnOnce() -> IVec2) -> f32 {
+    pub fn by_any_shortcut(&self) -> f64 {
+        self.by_any_shortcut
+    }
+
+    /// An estimate that knows of no shortcut, lowered if one may help at `column`.
+    pub fn with_shortcuts(&self, direct: f32, column: IVec2) -> f32 {
         if f64::from(direct) <= self.by_any_shortcut {
             direct
         } else {
-            direct.min(self.estimate(column()) as f32)
+            direct.min(self.estimate(column) as f32)
         }
     }
 

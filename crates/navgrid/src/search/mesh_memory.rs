@@ -1,27 +1,27 @@
 //! What the search over polygons keeps of the tiles, portals and polygons that it has met.
 
-use glam::{IVec2, Vec2};
-use rustc_hash::FxHashMap;
+use glam::Vec2;
 
 use super::{
     cone::{Bend, Cone},
-    frontier::Queue,
+    frontier::Pages,
+    queue::Queue,
     taut_route::TautRoute,
 };
-use crate::graph::{cell_ref::CellRef, grouped::Grouped, mesh::Portal, tile::Tile};
+use crate::graph::{grouped::Grouped, mesh::Portal, tile::Tile};
 
 /// A way into a polygon that is waiting its turn.
 #[derive(Clone, Copy)]
-pub struct Offer {
+pub struct Offer<'g> {
     /// Where it is entered, and at what cost.
     pub entry: Bend,
     /// The estimated cost of a whole route by it.
     pub total: f32,
     pub parent: u32,
-    /// The page of the portal or the link's end that it goes through, and its slot there.
+    /// The page of what it goes through, and the slot of that among the totals.
     pub page: u32,
     pub slot: u32,
-    pub hop: u32,
+    pub way: Way<'g>,
 }
 
 /// A polygon that has been expanded.
@@ -33,8 +33,8 @@ pub struct Visit {
     pub polygon: u32,
 }
 
-/// A tile that the search has entered. It has a slot for each portal within it, then for each to
-/// another tile, and then for each link's end.
+/// A tile that the search has entered. It has a slot for each portal, by polygon, and then for each
+/// link's end.
 #[derive(Clone, Copy)]
 pub struct Page<'g> {
     pub tile: &'g Tile,
@@ -46,18 +46,22 @@ pub struct Page<'g> {
     pub has_errands: bool,
 }
 
+#[derive(Clone, Copy)]
 pub enum Way<'g> {
-    Portal { portal: &'g Portal, leaves_tile: bool },
-    Floor(CellRef<'g>),
+    Portal(&'g Portal),
+    /// The start, or the end of a link's hop.
+    Floor {
+        node: u32,
+        hop: u32,
+    },
 }
 
 /// The memory of a search, which is kept for the next.
 #[derive(Default)]
 pub struct MeshMemory {
-    pub page_of: FxHashMap<IVec2, u32>,
+    pub page_of: Pages,
     /// The least total that has been offered for each slot.
     pub totals: Vec<f32>,
-    pub offers: Vec<Offer>,
     pub visits: Vec<Visit>,
     pub queue: Queue,
     pub route: TautRoute,
@@ -65,20 +69,20 @@ pub struct MeshMemory {
     pub way: Vec<u32>,
     /// Empty between searches.
     pub pages: Vec<Page<'static>>,
+    pub offers: Vec<Offer<'static>>,
 }
 
 impl MeshMemory {
     pub fn reset(&mut self) {
         self.page_of.clear();
         self.totals.clear();
-        self.offers.clear();
         self.visits.clear();
         self.queue.clear();
     }
 }
 
-/// An empty list with the memory of another, so that pages of one graph make room for the next's.
-pub fn recycled<'new>(mut pages: Vec<Page>) -> Vec<Page<'new>> {
-    pages.clear();
-    pages.into_iter().map_while(|_| None).collect()
+/// An empty list with the memory of another, so that what borrows one graph makes room for the next's.
+pub fn recycled<Old, New>(list: &mut Vec<Old>) -> Vec<New> {
+    list.clear();
+    std::mem::take(list).into_iter().map_while(|_| None).collect()
 }

@@ -1,15 +1,17 @@
 //! The fast search: A* from portal to portal over the tiles' polygons.
 
+mod expand;
 mod unwind;
 
 use glam::{IVec2, Vec2};
 
 use super::{
-    cone::{Bend, Cone, crossing},
+    cone::Bend,
     frontier::{Corner, NONE, Outcome},
     goal_set::GoalSet,
     heuristic::Heuristic,
-    mesh_memory::{MeshMemory, Offer, Page, Visit, Way, recycled},
+    mesh_memory::{MeshMemory, Offer, Page, Way, recycled},
+    points::{LANES, Measure},
 };
 use crate::{
     graph::{
@@ -17,10 +19,7 @@ use crate::{
         mesh::Portal,
         profile_graph::Graph,
     },
-    lattice::{
-        coords::{TILE_BITS, TILE_SIDE},
-        direction::{STEPS, opposite},
-    },
+    lattice::coords::TILE_BITS,
 };
 
 /// Overstating the distance left keeps the search from widening around every obstacle.
@@ -38,8 +37,8 @@ pub struct MeshSearch<'a, 'g> {
     heuristic: &'a Heuristic,
     memory: &'a mut MeshMemory,
     pages: Vec<Page<'g>>,
-    /// Whether a way is as long as its straight line, or else as its steps.
-    is_free: bool,
+    offers: Vec<Offer<'g>>,
+    measure: Measure,
     /// The corners of the box round the goals.
     target: [Vec2; 2],
     least_cost: f32,
@@ -59,7 +58,7 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
         memory.reset();
         let target = [goals.columns.min, goals.columns.max]
             .map(|corner| (corner - start.column()).as_vec2());
-        let (pages, least_cost) = (recycled(std::mem::take(&mut memory.pages)), graph.least_cost());
+        let (pages, offers) = (recycled(&mut memory.pages), recycled(&mut memory.offers));
         let gap = heuristic.nearest_part(start.column()).gap_to(start.column());
         let far = (gap.as_vec2().length() / FULL_WEIGHT_FROM).min(1.0);
         let weight = 1.0 + (HEURISTIC_WEIGHT - 1.0) * far;
@@ -71,9 +70,10 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
             heuristic,
             memory,
             pages,
-            is_free,
+            offers,
+            measure: Measure::new(&graph.metric, is_free),
             target,
-            least_cost,
+            least_cost: graph.least_cost(),
             best: None,
         }
     }
@@ -83,13 +83,13 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
     pub fn run(&mut self, limit: u32, most_cost: f32, corners: &mut Vec<Corner>) -> Outcome {
         let (page, entry) =
             (self.page(self.start.tile.coord), Bend { point: Vec2::ZERO, cost: 0.0 });
-        self.memory.offers.push(Offer {
+        self.offers.push(Offer {
             entry,
             total: 0.0,
             parent: NONE,
             page,
             slot: NONE,
-            hop: NONE,
+            way: Way::Floor { node: self.start.node, hop: NONE },
         });
         self.expand(0);
         while let Some((priority, index)) = self.memory.queue.pop() {
@@ -98,9 +98,8 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
             {
                 break;
             }
-            let Offer { page, slot, total, .. } = self.memory.offers[index as usize];
-            let known =
-                &mut self.memory.totals[(self.pages[page as usize].first_slot + slot) as usize];
+            let Offer { slot, total, .. } = self.offers[index as usize];
+            let known = &mut self.memory.totals[slot as usize];
             if *known != total {
                 continue;
             }
@@ -125,24 +124,7 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
 
     /// A floor at the way into each polygon that was expanded.
     pub fn closed_floors(&self) -> impl Iterator<Item = CellKey> {
-        self.memory
-            .visits
-            .iter()
-            .map(|visit| self.floor_of(&self.memory.offers[visit.offer as usize]))
-    }
-
-    #[inline(always)]
-    fn way_of(&self, offer: &Offer) -> Way<'g> {
-        let Page { tile, seams, .. } = self.pages[offer.page as usize];
-        let (slot, inner) = (offer.slot as usize, &tile.mesh.portals.items);
-        if let Some(portal) = inner.get(slot) {
-            Way::Portal { portal, leaves_tile: false }
-        } else if let Some(portal) = seams.items.get(slot - inner.len()) {
-            Way::Portal { portal, leaves_tile: true }
-        } else {
-            let end = tile.link_ends.get(slot - inner.len() - seams.items.len());
-            Way::Floor(end.map_or(self.start, |&node| CellRef { tile, node }))
-        }
+        self.memory.visits.iter().map(|visit| self.floor_of(&self.offers[visit.offer as usize]))
     }
 
     /// How many cells from a portal's first end an offer goes through it.
@@ -154,18 +136,22 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
     /// The last floor before an offer's portal, or the one that it begins on.
     fn floor_of(&self, offer: &Offer) -> CellKey {
         let tile = self.pages[offer.page as usize].tile;
-        match self.way_of(offer) {
-            Way::Floor(floor) => floor.key(),
-            Way::Portal { portal, .. } => {
-                CellRef { tile, node: tile.node_along(portal, self.place_of(offer, portal)) }.key()
-            }
-        }
+        let node = match &offer.way {
+            Way::Floor { node, .. } => *node,
+            Way::Portal(portal) => tile.node_along(portal, self.place_of(offer, portal)),
+        };
+        CellRef { tile, node }.key()
     }
 
-    #[inline]
+    #[inline(always)]
     fn page(&mut self, coord: IVec2) -> u32 {
+        self.memory.page_of.get(coord).copied().unwrap_or_else(|| self.open_page(coord))
+    }
+
+    #[inline(never)]
+    fn open_page(&mut self, coord: IVec2) -> u32 {
         let MeshMemory { page_of, totals, .. } = &mut *self.memory;
-        *page_of.entry(coord).or_insert_with(|| {
+        *page_of.get_or_insert_with(coord, || {
             let slot =
                 self.graph.slots.get(coord).expect("portals lead only into tiles that exist");
             let (tile, seams) = (&*slot.tile, &*slot.seams);
@@ -177,163 +163,17 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
                 has_errands: !tile.link_ends.is_empty() || self.goals.may_be_in(coord),
             });
             let slots = tile.mesh.portals.items.len() + seams.items.len() + tile.link_ends.len();
-            totals.resize(totals.len() + slots, f32::INFINITY);
+            // The last polygon's slots are also read several at once.
+            totals.resize(totals.len() + slots + LANES, f32::INFINITY);
             self.pages.len() as u32 - 1
         })
-    }
-
-    /// The corners of the box to make for from a point.
-    #[inline(always)]
-    fn target_from(&self, point: Vec2) -> [Vec2; 2] {
-        if !self.heuristic.has_parts() {
-            return self.target;
-        }
-        let part = self.heuristic.nearest_part(point.as_ivec2() + self.start.column());
-        [part.min, part.max].map(|corner| (corner - self.start.column()).as_vec2())
-    }
-
-    /// The cost of a line over ground of one cost.
-    #[inline(always)]
-    fn pricing(&self, cost: f32) -> impl Fn(Vec2) -> f32 + Copy + use<'g> {
-        let (metric, is_free) = (&self.graph.metric, self.is_free);
-        let rate = cost * metric.straight as f32;
-        move |delta| if is_free { delta.length() * rate } else { metric.steps_length(delta) * cost }
-    }
-
-    /// Queues a way if it is the best so far for its slot.
-    #[inline(always)]
-    fn offer(
-        &mut self,
-        entry: Bend,
-        parent: u32,
-        (page, first_slot): (u32, u32),
-        slot: usize,
-        hop: u32,
-    ) {
-        let [min, max] = self.target_from(entry.point);
-        let gap = entry.point - entry.point.max(min).min(max);
-        let column = || entry.point.as_ivec2() + self.start.column();
-        let left = self.heuristic.with_shortcuts(self.pricing(self.least_cost)(gap), column);
-        let MeshMemory { totals, offers, queue, .. } = &mut *self.memory;
-        let (total, known) = (entry.cost + left, &mut totals[first_slot as usize + slot]);
-        if total < *known {
-            *known = total;
-            queue.push(entry.cost + left * self.weight, offers.len() as u32);
-            offers.push(Offer { entry, total, parent, page, slot: slot as u32, hop });
-        }
-    }
-
-    /// Goes into the polygon behind an offer, and offers each way out of it.
-    fn expand(&mut self, index: u32) {
-        let offer = self.memory.offers[index as usize];
-        let mut visit = Visit {
-            cone: Cone::at(offer.entry.point, offer.entry.cost),
-            offer: index,
-            page: offer.page,
-            polygon: 0,
-        };
-        // How the portal back looks from the far side.
-        let mut back = (NONE, 0, Default::default());
-        match self.way_of(&offer) {
-            Way::Floor(floor) => visit.polygon = floor.tile.mesh.polygon_of.get(floor.node),
-            Way::Portal { portal, leaves_tile } => {
-                let (parent, Page { tile, corner, .. }) =
-                    (self.memory.visits[offer.parent as usize], self.pages[offer.page as usize]);
-                let (left, step) = (portal.left_end(), STEPS[portal.direction()]);
-                if !portal.changes_cost {
-                    let cost_of = self.pricing(tile.mesh.polygons[parent.polygon as usize].cost);
-                    let end = |end: usize| {
-                        parent.cone.reach(corner + portal.ends[end].as_vec2() / 2.0, cost_of)
-                    };
-                    visit.cone = parent.cone.through([end(left), end(1 - left)]);
-                }
-                back = (parent.polygon, opposite(portal.direction()), portal.ends[0]);
-                if leaves_tile {
-                    visit.page = self.page(tile.coord + step);
-                    back.2 -= (step * 2 * TILE_SIDE).as_i8vec2();
-                }
-                visit.polygon = portal.far;
-            }
-        }
-        let (own, Visit { cone, page, polygon, .. }) = (self.expanded(), visit);
-        self.memory.visits.push(visit);
-
-        let Page { tile, seams, first_slot, corner, has_errands } = self.pages[page as usize];
-        let cost_of = self.pricing(tile.mesh.polygons[polygon as usize].cost);
-        let dearness = tile.mesh.polygons[polygon as usize].cost / self.least_cost;
-        let [min, max] = self.target_from(offer.entry.point);
-        let goal = min.midpoint(max);
-        let from = cone.bend_before(goal).point;
-        for (portals, before) in [(&tile.mesh.portals, 0), (seams, tile.mesh.portals.items.len())] {
-            for (slot, portal) in (before + portals.range(polygon).start..).zip(portals.of(polygon))
-            {
-                let known = &mut self.memory.totals[first_slot as usize + slot];
-                let is_back = (portal.far == back.0)
-                    & (portal.direction() == back.1)
-                    & (portal.ends[0] == back.2);
-                *known = if is_back { CLOSED } else { *known };
-                if (*known == CLOSED) | portal.is_dead_end & !has_errands {
-                    continue;
-                }
-                let (first, last) = (
-                    corner + portal.ends[0].as_vec2() / 2.0,
-                    corner + portal.ends[1].as_vec2() / 2.0,
-                );
-                let shortcut = self
-                    .heuristic
-                    .shortcut_from(|| first.midpoint(last).as_ivec2() + self.start.column());
-                let aim = shortcut.map_or(goal, |column| (column - self.start.column()).as_vec2());
-                let entry = cone.reach(crossing([first, last], from, aim, dearness), cost_of);
-                self.offer(entry, own, (page, first_slot), slot, NONE);
-            }
-        }
-        if has_errands {
-            self.visit_floors(own);
-        }
-    }
-
-    /// Looks at the goals and the links' ends in a polygon.
-    fn visit_floors(&mut self, index: u32) {
-        let Visit { cone, page, polygon, .. } = self.memory.visits[index as usize];
-        let (graph, tile, origin) =
-            (self.graph, self.pages[page as usize].tile, self.start.column());
-        let cost_of = self.pricing(tile.mesh.polygons[polygon as usize].cost);
-        let reach = |node: u32| {
-            (tile.mesh.polygon_of.get(node) == polygon).then(|| {
-                let floor = CellRef { tile, node }.key();
-                (cone.reach((floor.column - origin).as_vec2(), cost_of).cost, floor)
-            })
-        };
-        for (cost, floor) in self.goals.nodes_in(tile.coord).filter_map(reach) {
-            if self.best.is_none_or(|best| cost < best.0) {
-                self.best = Some((cost, index, floor));
-            }
-        }
-        for (cost, floor) in tile.link_ends.iter().copied().filter_map(reach) {
-            for (number, hop) in graph.links.leaving(floor) {
-                let CellRef { tile, node } = graph.cell(hop.to);
-                let page = self.page(tile.coord);
-                let Page { seams, first_slot, .. } = self.pages[page as usize];
-                let nth = tile.link_ends.partition_point(|end| *end < node);
-                let entry = Bend {
-                    point: (hop.to.column - origin).as_vec2(),
-                    cost: cost + hop.cost as f32,
-                };
-                self.offer(
-                    entry,
-                    index,
-                    (page, first_slot),
-                    tile.mesh.portals.items.len() + seams.items.len() + nth,
-                    number,
-                );
-            }
-        }
     }
 }
 
 impl Drop for MeshSearch<'_, '_> {
     fn drop(&mut self) {
-        self.memory.pages = recycled(std::mem::take(&mut self.pages));
+        self.memory.pages = recycled(&mut self.pages);
+        self.memory.offers = recycled(&mut self.offers);
     }
 }
 

@@ -5,19 +5,18 @@ use crate::{
     graph::cell_ref::CellKey,
     search::{
         frontier::{Corner, NONE},
-        mesh_memory::{MeshMemory, Way},
+        mesh_memory::Way,
     },
 };
 
 impl MeshSearch<'_, '_> {
     /// The way to the floor nearest to the goals, of those on the rims of the polygons expanded.
     pub(super) fn unwind_nearest(&mut self, corners: &mut Vec<Corner>) {
-        let walked =
-            self.memory.offers.iter().filter(|offer| offer.hop == NONE && offer.parent != NONE);
+        let walked = self.offers.iter().filter(|offer| matches!(offer.way, Way::Portal(_)));
         let entered = (0..)
             .zip(&self.memory.visits)
-            .map(|(index, visit)| (index, &self.memory.offers[visit.offer as usize]));
-        let landed = entered.filter(|(_, offer)| offer.hop != NONE || offer.parent == NONE);
+            .map(|(index, visit)| (index, &self.offers[visit.offer as usize]));
+        let landed = entered.filter(|(_, offer)| matches!(offer.way, Way::Floor { .. }));
         let floors = landed
             .chain(walked.map(|offer| (offer.parent, offer)))
             .map(|(visit, offer)| (visit, self.floor_of(offer)));
@@ -32,7 +31,7 @@ impl MeshSearch<'_, '_> {
     pub(super) fn unwind(&mut self, last: u32, end: CellKey, corners: &mut Vec<Corner>) {
         let (mut route, mut way) =
             (std::mem::take(&mut self.memory.route), std::mem::take(&mut self.memory.way));
-        let MeshMemory { visits, offers, .. } = &*self.memory;
+        let (visits, offers) = (&self.memory.visits, &self.offers);
         let parent = |index: &u32| {
             Some(offers[visits[*index as usize].offer as usize].parent)
                 .filter(|parent| *parent != NONE)
@@ -41,18 +40,15 @@ impl MeshSearch<'_, '_> {
         let (mut tile, mut polygon) = (self.start.tile, 0);
         for visit in way.drain(..).rev().map(|index| &visits[index as usize]) {
             let offer = &offers[visit.offer as usize];
-            match self.way_of(offer) {
-                Way::Floor(floor) => {
-                    if offer.hop != NONE {
-                        route.walk_to(
-                            tile,
-                            polygon,
-                            self.graph.links.hop_into(floor.key(), offer.hop).from,
-                        );
+            match offer.way {
+                Way::Floor { hop, .. } => {
+                    let key = self.floor_of(offer);
+                    if hop != NONE {
+                        route.walk_to(tile, polygon, self.graph.links.hop_into(key, hop).from);
                     }
-                    route.start_at(Corner { key: floor.key(), hop: offer.hop });
+                    route.start_at(Corner { key, hop });
                 }
-                Way::Portal { portal, .. } => {
+                Way::Portal(portal) => {
                     route.pass(
                         tile,
                         polygon,
