@@ -15,6 +15,13 @@ pub(crate) fn pool() -> &'static AsyncComputeTaskPool {
     AsyncComputeTaskPool::get_or_init(TaskPool::default)
 }
 
+/// Frees something large on the pool, since a grid's tiles take long to.
+pub(crate) fn discard(large: impl Send + 'static, inline: bool) {
+    if !inline {
+        pool().spawn(async move { drop(large) }).detach();
+    }
+}
+
 /// Work that yields after each small piece. Dropping it cancels it.
 pub(crate) enum Job<T> {
     Pooled(Task<T>),

@@ -107,6 +107,6 @@ fn main() {
     let (map, saved) = (tile_map(), Grid::load(SAVED).unwrap());
     let (map, saved) = (map.default_view(), saved.default_view());
     let hashes = [questions(&map), questions(&saved), crowd(map, 200), crowd(saved, 30)];
-    let expected = [0xb0d809efe6717787, 0x240b61025f629452, 0xcca25c8952e016c6, 0xea4ae4f886e2dc3d];
+    let expected = [0xb0d809efe6717787, 0x240b61025f629452, 0xb60da8066d6c4606, 0xea4ae4f886e2dc3d];
     assert_eq!(hashes, expected, "{hashes:#x?}");
 }

@@ -206,8 +206,10 @@ fn capsule_meets_triangle(probe: &BodyProbe, corners: [Vec3; 3], normal: Vec3) -
     let offset = normal.dot(corners[0]);
     let (low, high) = (normal.y * bottom - offset, normal.y * top - offset);
     // Each edge has a lane: where it starts, and how far it runs along each axis.
-    let [x, y, z] = [0, 1, 2].map(|axis| Vec3A::from_array(corners.map(|corner| corner[axis])));
-    let [dx, dy, dz] = [x, y, z].map(|start| start.yzx() - start);
+    let [a, b, c] = corners;
+    let (x, y, z) =
+        (Vec3A::new(a.x, b.x, c.x), Vec3A::new(a.y, b.y, c.y), Vec3A::new(a.z, b.z, c.z));
+    let (dx, dy, dz) = (x.yzx() - x, y.yzx() - y, z.yzx() - z);
     // The axis' nearest point to the plane. If that is not over the face, an edge is nearer.
     let share = if low == high { 0.5 } else { (low / (low - high)).clamp(0.0, 1.0) };
     let up = bottom + (top - bottom) * share - y;

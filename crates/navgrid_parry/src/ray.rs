@@ -202,10 +202,10 @@ impl Shadow {
     /// The same as three half-planes, if it has an area.
     #[inline]
     fn sides(&self) -> Option<[DVec3; 3]> {
-        let [second, third] =
-            self.weights.map(|weight| weight.extend(-weight.dot(self.first.xz())));
-        let first = DVec3::Z - second - third;
-        first.is_finite().then(|| [first, second, third].map(|side| side + DVec3::Z * Self::MARGIN))
+        let side = |weight: DVec2| weight.extend(-weight.dot(self.first.xz()));
+        let (second, third) = (side(self.weights[0]), side(self.weights[1]));
+        let (first, margin) = (DVec3::Z - second - third, DVec3::Z * Self::MARGIN);
+        first.is_finite().then_some([first + margin, second + margin, third + margin])
     }
 
     #[inline]

@@ -54,7 +54,7 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
     );
     let list = list.chain().in_set(AgentStep::ListTargets);
     let walk = (
-        // As one system, since to hand one to a thread costs as much as fifty agents do.
+        // As one system, since each costs a hand-over to a thread, however few the agents.
         think::deliver_paths.pipe(think::think).pipe(crowd::gather).pipe(step::step),
         choice::ask_for_choices.run_if(choice::has_choosers),
         patrol::advance_patrols.run_if(any_with_component::<NavPatrol>),

@@ -13,7 +13,7 @@ use crate::{
         state::GridState,
         stats::NavGridStats,
     },
-    job::pool,
+    job::discard,
     settings::ActiveSettings,
     space::Space,
     turns::Turns,
@@ -155,10 +155,7 @@ impl Publisher<'_> {
         }));
     }
 
-    /// Freeing a whole level takes milliseconds.
     pub(super) fn discard(&self, large: impl Send + 'static) {
-        if !self.settings.execution.is_inline() {
-            pool().spawn(async move { drop(large) }).detach();
-        }
+        discard(large, self.settings.execution.is_inline());
     }
 }

@@ -166,7 +166,7 @@ impl Dispatcher<'_, '_, '_> {
     fn serve(&mut self) {
         self.admit_incoming();
         let Self { requests, grid, settings, clock, state, .. } = self;
-        requests.release(grid, state, clock.frame, settings.requests.cache_size);
+        requests.release(grid, state, clock.frame, settings);
         let inline = settings.execution.is_inline();
         if inline {
             requests.workers.serve_inline(settings.execution.nodes_per_frame);

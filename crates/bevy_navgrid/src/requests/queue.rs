@@ -16,8 +16,9 @@ use super::{
 };
 use crate::{
     clock::Clock,
-    grid::state::GridState,
-    grid::{nav_grid::NavGrid, pending::Claimant},
+    grid::{nav_grid::NavGrid, pending::Claimant, state::GridState},
+    job::discard,
+    settings::NavGridSettings,
 };
 
 /// Frames that a critical request waits for the edits made before it.
@@ -226,7 +227,7 @@ impl RequestQueue {
         grid: &NavGrid,
         state: &GridState,
         frame: u64,
-        cache_size: u32,
+        settings: &NavGridSettings,
     ) {
         if grid.holds.boxes().ne(self.parked_for.0.iter().copied())
             || state.unscanned != self.parked_for.1
@@ -235,7 +236,12 @@ impl RequestQueue {
             std::mem::take(&mut self.parked).into_iter().for_each(|ticket| self.hold(ticket, 0));
         }
         let mut queue = self.workers.queue();
-        (queue.grid, queue.cache_size) = (grid.snapshot().clone(), cache_size as usize);
+        queue.cache_size = settings.requests.cache_size as usize;
+        if !queue.grid.is_clone_of(grid.snapshot()) {
+            // The workers are usually the last to hold the old grid.
+            let old = std::mem::replace(&mut queue.grid, grid.snapshot().clone());
+            discard(old, settings.execution.is_inline());
+        }
         if !grid.is_ready() {
             return;
         }

@@ -79,6 +79,16 @@ impl Gates {
     }
 }
 
+/// The metres within which a walker minds the gates on its way.
+fn reach_ahead(now: &Situation) -> f32 {
+    notice(now) + now.view.profile().radius + SPARE
+}
+
+/// The metres within which it could be pushed into a leaf before it looks again.
+fn reach_of_leaves(now: &Situation) -> f32 {
+    now.view.profile().radius + now.view.cell_size + now.gait.speed * (2.0 * TICK + now.seconds)
+}
+
 impl Navigator {
     /// The frame as it is for one who counts the gates that it has given up as locked.
     #[inline]
@@ -96,8 +106,7 @@ impl Navigator {
     /// Whether there is no gate to mind from anywhere within `bounds`.
     #[inline]
     pub fn is_far_from_gates(&self, now: &Situation, bounds: Bounds) -> bool {
-        let body = now.view.profile();
-        let reach = notice(now) + body.radius + now.view.cell_size + SPARE + body.height;
+        let reach = reach_ahead(now).max(reach_of_leaves(now)) + now.view.profile().height;
         self.gates.is_none() && now.view.grid.gates.near(bounds.grown(reach)).is_empty()
     }
 
@@ -108,8 +117,7 @@ impl Navigator {
             return;
         }
         let (view, feet) = (&now.view, self.feet);
-        let reach =
-            view.profile().radius + view.cell_size + now.gait.speed * (2.0 * TICK + now.seconds);
+        let reach = reach_of_leaves(now);
         let near =
             view.grid.gates.near(Bounds::around(feet, Vec3::splat(reach + view.profile().height)));
         let leaves = near.iter().flat_map(|(_, gate)| &gate.leaves);
@@ -233,7 +241,7 @@ impl Navigator {
         let Some(corridor) = self.corridor.as_ref().filter(|_| is_going) else {
             return SmallVec::new();
         };
-        let reach = notice(now) + view.profile().radius + SPARE;
+        let reach = reach_ahead(now);
         let mut near =
             view.grid.gates.near(Bounds::around(feet, Vec3::splat(reach + view.profile().height)));
         let visits = self.gates.iter().flat_map(|gates| &gates.visits);

@@ -52,6 +52,14 @@ pub struct Asked {
     has_keep_outs: bool,
 }
 
+impl Asked {
+    /// Whether it was for the walker's own graph and present goal, and its answer is taken at any cost.
+    fn is_plain(&self, now: &Situation, goal: &PathQuery) -> bool {
+        (self.need, self.goal, self.terms) == (Need::Any, goal.goal, terms_of(now, goal))
+            && !self.has_keep_outs
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 enum Request {
     #[default]
@@ -256,10 +264,17 @@ impl Planner {
             self.failure = None;
             new.follow(now, here, goal, &self.keep_outs);
         }
-        if now.view.walk_straight(here, new.corner()).is_err() {
+        let is_in_sight = now.view.walk_straight(here, new.corner()).is_ok();
+        if !is_in_sight {
             new.rejoin(&now.view, here, &self.keep_outs);
         }
-        let cost = new.review(&now.view, here);
+        // A crowd that sets out together would take several frames' time to check its paths again.
+        let cost = if is_in_sight && asked.is_plain(now, goal) && is_current(now, &path, &new) {
+            new.trust(&now.view, &path);
+            Some(path.cost())
+        } else {
+            new.review(&now.view, here)
+        };
         self.futile_answers =
             if cost.is_some() { 0 } else { self.futile_answers.saturating_add(1) };
         // A keep-out may have moved the end of a link, to where it is not on the real grid.
@@ -313,6 +328,15 @@ impl Planner {
             self.want_any();
         }
     }
+}
+
+/// Whether the grid is as it was along a path, since that was found. A link may have changed anywhere.
+fn is_current(now: &Situation, path: &Path, corridor: &Corridor) -> bool {
+    let since = path.revision()..now.view.revision();
+    since.start == since.end
+        || path.links().is_empty()
+            && now.changes.knows(&since)
+            && !corridor.is_touched(now, path.start(), since.start)
 }
 
 fn ending_of(now: &Situation, query: &PathQuery, path: &Path) -> Ending {

@@ -127,16 +127,10 @@ impl Navigator {
                 true
             }
             (Some(since), Some(corridor)) if since < revision => {
-                let all = corridor.bounds(feet).grown(view.cell_size);
-                let is_beside = |bounds: &&Bounds| {
-                    bounds.min.xz().cmple(all.max.xz()).all()
-                        & bounds.max.xz().cmpge(all.min.xz()).all()
-                };
                 // Those who set out together must not all look in one frame.
                 self.until_review =
                     (self.seconds_left(now) / REVIEWS).min(MOST_BETWEEN_REVIEWS) * (0.5 + self.lot);
-                (now.changes.roughly_since(since).filter(is_beside))
-                    .any(|bounds| corridor.touches(feet, &bounds.grown(view.cell_size)))
+                corridor.is_touched(now, feet, since)
             }
             _ => true,
         };

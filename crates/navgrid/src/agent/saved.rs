@@ -9,8 +9,8 @@ use super::{crossing::LinkCrossing, goal::GoalWatch, navigator::Navigator, state
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct SavedWalker {
-    pub feet: Vec3,
-    pub velocity: Vec3,
+    feet: Vec3,
+    velocity: Vec3,
     goal: Option<Vec3>,
     /// Whether the arrival at that goal has been reported.
     has_arrived: bool,
@@ -18,10 +18,11 @@ pub struct SavedWalker {
 }
 
 impl Navigator {
-    pub fn saved(&self) -> SavedWalker {
+    /// Its own feet and velocity are out of date in a cruise.
+    pub fn saved(&self, feet: Vec3, velocity: Vec3) -> SavedWalker {
         SavedWalker {
-            feet: self.feet,
-            velocity: self.velocity,
+            feet,
+            velocity,
             goal: self.goal.map(|goal| goal.point),
             has_arrived: self.approach.arrived_at.is_some(),
             crossing: self.crossing.as_deref().copied(),

@@ -56,11 +56,16 @@ impl ChangeLog {
         unknown.into_iter().chain(known.map(|entry| &entry.1))
     }
 
+    /// Whether it has been told of every change over these revisions, of which the last is the grid's.
+    #[inline]
+    pub(crate) fn knows(&self, revisions: &Range<u64>) -> bool {
+        revisions.start < revisions.end && revisions.end == self.latest.end
+    }
+
     /// Whether it is known that nothing in `bounds` changed from one revision to a later one.
     #[inline]
     pub(crate) fn is_quiet(&self, revisions: Range<u64>, bounds: &Bounds) -> bool {
-        let is_known = revisions.start < revisions.end && revisions.end == self.latest.end;
-        is_known
+        self.knows(&revisions)
             && (revisions == self.latest && !self.silhouette.may_meet(bounds)
                 || !self.roughly_since(revisions.start).any(|changed| changed.intersects(*bounds)))
     }

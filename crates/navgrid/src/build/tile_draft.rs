@@ -122,20 +122,22 @@ impl GridEdit {
         column: IVec2,
         floor: impl Into<Option<Floor>>,
     ) -> Result<(), InputError> {
-        self.write_column(column, floor.into().as_slice())
+        let floor = floor.into();
+        self.check_column(column, floor.as_slice())?;
+        self.write_column(column, floor.as_slice())
     }
 
     /// Gives a column of a tile map any number of floors, as under and on a bridge.
     pub fn set_column(&mut self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
+        self.check_column(column, floors)?;
         let mut floors = Column::from_slice(floors);
         floors.sort_by(|a, b| a.height.total_cmp(&b.height));
         self.write_column(column, &floors)
     }
 
-    /// The floors are in order. A map is written a cell at a time, so the usual way through is inlined.
+    /// The floors are checked and in order. A map is written a cell at a time, so the usual way through is inlined.
     #[inline(always)]
     fn write_column(&mut self, column: IVec2, floors: &[Floor]) -> Result<(), InputError> {
-        self.check_column(column, floors)?;
         match self.drafts.get_mut(tile_of(column)) {
             Some(draft) => draft.write(column, floors, &self.next),
             None => self.begin_draft(column, floors)?,

@@ -127,8 +127,8 @@ impl Conduct {
         let frame =
             Frame { gait: &now.gait, top_speed: walker.top_speed(now), size, seconds: now.seconds };
         let has_outlook = walker.is_tick && (wish.heading != Vec2::ZERO || self.retreat.is_some());
-        let sight = self.close_sight(&frame, near).max(if has_outlook {
-            self.far_sight(size)
+        let sight = frame.close_sight(wish.speed, near).max(if has_outlook {
+            frame.far_sight(wish.speed)
         } else {
             0.0
         });
@@ -159,35 +159,10 @@ impl Conduct {
         self.swerve.unwrap_or(self.wish.heading) * self.wish.speed
     }
 
-    #[inline]
-    fn is_active(&self, near: &Neighbors) -> bool {
-        self.wish.speed > 0.0 || near.me.top_speed > 0.0
-    }
-
-    /// The greatest speed at which it and anyone else may close.
-    #[inline]
-    fn closing(&self, frame: &Frame, near: &Neighbors) -> f32 {
-        let own = if self.is_active(near) { frame.gait.speed.max(self.wish.speed) } else { 0.0 };
-        own + near.crowd.top_speed
-    }
-
     /// Seconds for which it need not look at its neighbours.
     #[inline]
     pub fn time_alone(&self) -> f32 {
         if self.borrowed.is_some() { 0.0 } else { self.safe_for }
-    }
-
-    /// The metres within which others are minded on a tick.
-    #[inline]
-    pub fn far_sight(&self, size: f32) -> f32 {
-        (self.wish.speed * HORIZON).clamp(2.0 * size, FURTHEST_SIGHT.max(2.0 * size))
-    }
-
-    /// The metres within which others are minded between ticks.
-    #[inline]
-    pub fn close_sight(&self, frame: &Frame, near: &Neighbors) -> f32 {
-        let metres = self.closing(frame, near) * (COURTESY / 2.0).max(frame.seconds);
-        metres.min(FURTHEST_SIGHT * 2.0) + 0.25 * near.me.radius
     }
 
     /// The velocity nearest to `preferred` that makes way for those within `sight`.
@@ -215,9 +190,9 @@ impl Conduct {
         let nearest = near.all().first().map_or(unseen, |other| {
             unseen.min(other.gap - 0.1 * other.distance.min(2.0 * me.radius))
         });
-        let closing = self.closing(frame, near);
+        let closing = frame.closing(self.wish.speed, near);
         let clear_for = match closing > 0.0 || velocity != Vec2::ZERO {
-            true if velocity != Vec2::ZERO && !self.is_active(near) => seconds,
+            true if velocity != Vec2::ZERO && !is_active(self.wish.speed, near) => seconds,
             true if is_free && walks && !me.is_solid => {
                 seconds_clear(near, velocity).min(unseen / closing)
             }
@@ -235,4 +210,32 @@ pub struct Frame<'f> {
     pub top_speed: f32,
     pub size: f32,
     pub seconds: f32,
+}
+
+#[inline]
+fn is_active(pace: f32, near: &Neighbors) -> bool {
+    pace > 0.0 || near.me.top_speed > 0.0
+}
+
+/// `pace` is the speed at which the walker wishes to go.
+impl Frame<'_> {
+    /// The greatest speed at which it and anyone else may close.
+    #[inline]
+    fn closing(&self, pace: f32, near: &Neighbors) -> f32 {
+        let own = if is_active(pace, near) { self.gait.speed.max(pace) } else { 0.0 };
+        own + near.crowd.top_speed
+    }
+
+    /// The metres within which others are minded on a tick.
+    #[inline]
+    pub fn far_sight(&self, pace: f32) -> f32 {
+        (pace * HORIZON).clamp(2.0 * self.size, FURTHEST_SIGHT.max(2.0 * self.size))
+    }
+
+    /// The metres within which others are minded between ticks.
+    #[inline]
+    pub fn close_sight(&self, pace: f32, near: &Neighbors) -> f32 {
+        let metres = self.closing(pace, near) * (COURTESY / 2.0).max(self.seconds);
+        metres.min(FURTHEST_SIGHT * 2.0) + 0.25 * near.me.radius
+    }
 }

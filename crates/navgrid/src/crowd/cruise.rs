@@ -141,7 +141,7 @@ impl Cruise {
     pub fn is_about_to_mingle(&self) -> bool {
         let is_due =
             (self.safe_for <= self.seconds) | (self.elapsed + self.seconds >= self.next_tick);
-        (self.kind == Kind::Free) & is_due
+        (self.kind == Kind::Free) & (self.seconds > 0.0) & is_due
     }
 
     #[inline]
@@ -177,7 +177,7 @@ impl Cruise {
 
     #[inline]
     pub fn step(&mut self, conduct: &mut Conduct, crowd: &Crowd) -> Vec3 {
-        let seconds = self.seconds;
+        let (seconds, mingles) = (self.seconds, self.is_about_to_mingle());
         (self.is_on, self.is_ahead) = (false, true);
         (self.elapsed, self.safe_for, self.urgency) =
             (self.elapsed + seconds, self.safe_for - seconds, self.urgency + seconds);
@@ -188,12 +188,12 @@ impl Cruise {
             self.tell_urgency();
             return self.feet();
         }
-        let is_free = self.kind == Kind::Free && seconds > 0.0;
-        if is_free & ((self.safe_for <= 0.0) | (self.elapsed >= self.next_tick)) {
+        if mingles {
             self.mingle(conduct, crowd);
         } else {
             self.tell_urgency();
-            if is_free && self.member.velocity != self.member.push {
+            if self.kind == Kind::Free && seconds > 0.0 && self.member.velocity != self.member.push
+            {
                 self.member.velocity = self.steered(self.member.push, None);
             }
         }
@@ -215,26 +215,22 @@ impl Cruise {
     /// The member must still be as the others see it, or two could disagree on who gives way.
     #[inline(never)]
     fn mingle(&mut self, conduct: &mut Conduct, crowd: &Crowd) {
-        self.age(conduct);
+        // It arrives while the neighbours are looked for.
+        prefetch(conduct);
         let (me, seconds) = (&self.member, self.seconds);
         let is_tick = self.elapsed >= self.next_tick;
         let Some(own) = self.own.filter(|own| (*own as usize) < crowd.members.len()) else {
-            if is_tick {
-                conduct.wish = self.leg.wish(me.position(), me.pace);
-                (conduct.push, self.next_tick) = (conduct.wish.velocity(), self.next_tick + TICK);
-                self.retell(conduct);
-            }
-            self.member.velocity = self.steered(self.member.push, None);
-            return;
+            return self.go_alone(conduct, is_tick);
         };
         let mut near = Neighbors::none(crowd, me);
         let frame =
             Frame { gait: &self.premises.gait, top_speed: me.pace, size: self.size, seconds };
-        let sight = conduct.close_sight(&frame, &near);
+        let sight = frame.close_sight(me.pace, &near);
         match is_tick {
-            true => near.find_ahead(own, conduct.far_sight(self.size).max(sight), sight),
+            true => near.find_ahead(own, frame.far_sight(me.pace).max(sight), sight),
             false => near.find(own, false, sight),
         }
+        self.age(conduct);
         let has_looked = is_tick && conduct.look_ahead(&self.leg, &near, self.size, seconds);
         let preferred = follow_queue(&near, conduct.free_velocity(), seconds);
         conduct.push = conduct.keep_clear(&frame, &near, sight, preferred, NO_WALLS);
@@ -249,15 +245,26 @@ impl Cruise {
         }
     }
 
+    /// The same for one who avoids nobody. A tick only aims it at its corner again.
+    fn go_alone(&mut self, conduct: &mut Conduct, is_tick: bool) {
+        if is_tick {
+            self.age(conduct);
+            conduct.wish = self.leg.wish(self.member.position(), self.member.pace);
+            conduct.push = conduct.wish.velocity();
+            self.next_tick += TICK;
+            self.retell(conduct);
+        }
+        self.member.velocity = self.steered(self.member.push, None);
+    }
+
     /// Brings what is timed in the conduct up to date.
     #[inline]
-    fn age(&mut self, conduct: &mut Conduct) {
-        let seconds = self.elapsed - std::mem::replace(&mut self.aged, self.elapsed);
-        conduct.wait.catch_up(seconds, self.urgency);
+    fn age(&self, conduct: &mut Conduct) {
+        conduct.wait.catch_up(self.elapsed - self.aged, self.urgency);
         conduct.wish.reach = self.member.reach;
     }
 
-    /// Takes over what a free cruise may have changed in the conduct.
+    /// Takes over what a free cruise may have changed in the conduct, once that has been aged.
     #[inline]
     fn retell(&mut self, conduct: &Conduct) {
         let me = &mut self.member;
@@ -269,6 +276,7 @@ impl Cruise {
             conduct.rank(&self.premises.gait, me.role, me.is_wedged, me.lot);
         (self.is_contested, self.urgency) = (conduct.wait.is_contested(), conduct.wait.urgency);
         self.shows_lane = me.role == Role::Walking && conduct.shows_lane();
+        self.aged = self.elapsed;
     }
 
     /// This frame's velocity, on the way to `push`.

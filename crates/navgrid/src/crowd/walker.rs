@@ -6,7 +6,8 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    conduct::Conduct, cruise::Cruise, cruise_plan::Premises, neighbors::Crowd, standing::Standoff,
+    conduct::Conduct, cruise::Cruise, cruise_plan::Premises, neighbors::Crowd, retreat::Reason,
+    standing::Standoff,
 };
 use crate::{
     agent::{
@@ -67,10 +68,7 @@ impl Clone for Walker {
 
 impl Serialize for Walker {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut saved = self.navigator.saved();
-        (saved.feet, saved.velocity) =
-            (self.cruise.feet_before().unwrap_or(saved.feet), self.velocity());
-        saved.serialize(serializer)
+        self.navigator.saved(self.feet_before(), self.velocity()).serialize(serializer)
     }
 }
 
@@ -85,6 +83,12 @@ impl Walker {
     #[inline]
     fn navigator_mut(&mut self) -> &mut Navigator {
         Arc::make_mut(&mut self.navigator)
+    }
+
+    /// Where the body was before its latest step.
+    #[inline]
+    fn feet_before(&self) -> Vec3 {
+        self.cruise.feet_before().unwrap_or(self.navigator.feet)
     }
 
     /// A walker that comes onto a grid from elsewhere, at this velocity.
@@ -225,8 +229,7 @@ impl Walker {
     /// Metres to the end of its route, if it has one.
     #[inline]
     pub fn remaining_distance(&self) -> Option<f32> {
-        let feet = self.cruise.feet_before().unwrap_or(self.navigator.feet);
-        self.navigator.corridor.as_ref().map(|corridor| corridor.remaining(feet))
+        self.navigator.corridor.as_ref().map(|corridor| corridor.remaining(self.feet_before()))
     }
 
     /// Why its goal cannot be reached, if it cannot.
@@ -242,6 +245,12 @@ impl Walker {
     /// Where it has gone, or is going, to let someone by.
     pub fn refuge(&self) -> Option<Vec3> {
         self.conduct.retreat.as_ref().map(|retreat| retreat.way[0])
+    }
+
+    /// Whether it goes to that [refuge](Self::refuge) because it and those around it have got nowhere
+    /// for a while, and not because another has the right of way.
+    pub fn backs_out_of_gridlock(&self) -> bool {
+        self.conduct.retreat.as_ref().is_some_and(|retreat| retreat.reason == Reason::Gridlock)
     }
 
     /// The middle and the radius of each body or unseen obstacle that it plans round.
@@ -269,8 +278,7 @@ impl Walker {
 
     /// The next link of its route, with the floor at which that is entered and the metres to there.
     pub fn next_link(&self) -> Option<(LinkId, Vec3, f32)> {
-        let feet = self.cruise.feet_before().unwrap_or(self.navigator.feet);
-        self.navigator.corridor.as_ref()?.next_link(feet)
+        self.navigator.corridor.as_ref()?.next_link(self.feet_before())
     }
 
     /// The gates that it has [reached](WalkEvent::GateReached), and neither passed nor abandoned.

@@ -101,7 +101,7 @@ impl Floors {
     /// those differ.
     pub fn with_passes(&self, mut passes: Vec<[u8; TILE_AREA]>) -> (Self, CellRect) {
         let mut changed = CellRect::EMPTY;
-        passes[0].iter_mut().filter(|bits| **bits != 0).for_each(|bits| *bits |= pass::PRESENT);
+        passes[0].iter_mut().for_each(|bits| *bits |= u8::from(*bits != 0) * pass::PRESENT);
         for (profile, new) in passes.iter().enumerate() {
             for (z, new) in new.as_chunks::<ROW>().0.iter().enumerate() {
                 let old = self.passes.get(profile).map_or([0; ROW], |old| old.row(z));

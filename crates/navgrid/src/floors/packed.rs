@@ -22,6 +22,13 @@ pub enum Packed<T> {
     Runs { rows: Box<[RowIndex]>, values: Box<[T]> },
 }
 
+/// The nodes of a row whose values are not those at the start of `others`.
+#[inline(always)]
+fn differing<T: PartialEq>(row: &[T; ROW], others: &[T]) -> u32 {
+    let others = &others[..ROW];
+    row_bits(|x| row[x] != others[x])
+}
+
 impl<T: Default> Default for Packed<T> {
     fn default() -> Self {
         Self::Uniform(T::default())
@@ -33,14 +40,18 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
     pub fn new(values: &[T], read: impl IntoIterator<Item = u32>) -> Self {
         let (mut rows, mut runs) =
             (Vec::with_capacity(values.len() / ROW), Vec::<T>::with_capacity(4 * ROW));
-        for (row, mut read) in values.as_chunks::<ROW>().0.iter().zip(read) {
+        for ((nth, row), mut read) in values.as_chunks::<ROW>().0.iter().enumerate().zip(read) {
             let mut index = RowIndex { starts: 0, before: runs.len().saturating_sub(1) as u32 };
             if runs.is_empty() && read != 0 {
                 runs.push(row[read.trailing_zeros() as usize]);
             }
             // Within a stretch that is read, only a node that differs from the one before can start a run.
             if read != 0 {
-                read &= !(read << 1) | row_bits(|x| row[x] != row[x.saturating_sub(1)]);
+                let changes = match (nth * ROW).checked_sub(1) {
+                    Some(start) => differing(row, &values[start..]),
+                    None => row_bits(|x| row[x] != row[x.saturating_sub(1)]),
+                };
+                read &= !(read << 1) | changes;
             }
             for x in bits_of(read) {
                 if runs.last() != Some(&row[x]) {

@@ -4,7 +4,7 @@
 //! row and each column meets it in one stretch. So a shortest way across it never turns back along
 //! either axis, and bends only at notches.
 
-use glam::I8Vec2;
+use glam::{I8Vec2, IVec2, IVec4, UVec4};
 
 use super::{grouped::Grouped, stack::Cut};
 use crate::{
@@ -27,8 +27,8 @@ pub struct Polygon {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Portal {
     /// Its ends, the lesser first, in half cells from the tile's first centre. It lies halfway
-    /// between its two rows of nodes.
-    pub ends: [I8Vec2; 2],
+    /// between its two rows of nodes. A byte for each coordinate.
+    ends: u32,
     /// The layers of the near nodes at those ends.
     layers: [u16; 2],
     /// The polygon that it leads into.
@@ -42,14 +42,28 @@ pub struct Portal {
 impl Portal {
     pub fn new(nodes: [u32; 2], direction: Direction, far: u32, changes_cost: bool) -> Self {
         let end = |node: u32| (2 * local_of(node) + STEPS[direction]).as_i8vec2();
+        let (first, last) = (end(nodes[0]), end(nodes[1]));
         Self {
-            ends: [end(nodes[0]), end(nodes[1])],
+            ends: u32::from_le_bytes([first.x, first.y, last.x, last.y].map(i8::cast_unsigned)),
             layers: [layer_of(nodes[0]) as u16, layer_of(nodes[1]) as u16],
             far,
             direction: direction as u8,
             changes_cost,
             is_dead_end: false,
         }
+    }
+
+    /// One of its two ends.
+    #[inline]
+    pub fn end(&self, end: usize) -> IVec2 {
+        let bytes = self.ends >> (16 * end);
+        I8Vec2::new(bytes as i8, (bytes >> 8) as i8).into()
+    }
+
+    /// One coordinate of four portals at once: x and z of the first end, and then of the last.
+    #[inline(always)]
+    pub fn coordinates([a, b, c, d]: [&Self; 4], nth: u32) -> IVec4 {
+        (UVec4::new(a.ends, b.ends, c.ends, d.ends) << (24 - 8 * nth)).as_ivec4() >> 24
     }
 
     #[inline]
@@ -59,8 +73,8 @@ impl Portal {
 
     #[inline]
     pub fn leaves_tile(&self) -> bool {
-        let is_on_rim = |place: i8| i32::from(place + 1) % (2 * TILE_SIDE) == 0;
-        is_on_rim(self.ends[0].x) | is_on_rim(self.ends[0].y)
+        let is_on_rim = |place: i32| (place + 1) % (2 * TILE_SIDE) == 0;
+        is_on_rim(self.end(0).x) | is_on_rim(self.end(0).y)
     }
 
     /// Which of its ends is on a walker's left.
@@ -72,7 +86,7 @@ impl Portal {
     /// The near node at one of its ends.
     #[inline]
     pub fn node(&self, end: usize) -> u32 {
-        node_of((self.ends[end].as_ivec2() - STEPS[self.direction()]) >> 1, self.layers[end].into())
+        node_of((self.end(end) - STEPS[self.direction()]) >> 1, self.layers[end].into())
     }
 }
 

@@ -345,10 +345,8 @@ impl<'t> Partition<'t> {
         let (mut kept, mut middles) = (Vec::with_capacity(self.portals.len()), Vec::new());
         for pair @ [(near, portal), (far, _)] in self.portals.as_chunks().0 {
             if portal.changes_cost {
-                let (polygons, middle) = (
-                    (near.min(far), near.max(far)),
-                    (portal.ends[0].as_ivec2() + portal.ends[1].as_ivec2()) / 4,
-                );
+                let (polygons, middle) =
+                    ((near.min(far), near.max(far)), (portal.end(0) + portal.end(1)) / 4);
                 let spacing = portal_spacing(
                     self.drafts[*near as usize].cost,
                     self.drafts[*far as usize].cost,

@@ -13,9 +13,13 @@ use crate::lattice::direction::direction_of;
 /// corners exactly, so a body that rounding has put a hair off its line needs some slack.
 const GRAZE: i64 = ONE as i64 / 16;
 
+fn stride_count(delta: I64Vec2) -> i64 {
+    delta.abs().max_element() / i64::from(ONE / 2) + 1
+}
+
 /// Equal parts of `delta`, none longer than half a cell along an axis.
 fn strides(delta: I64Vec2) -> impl Iterator<Item = IVec2> {
-    let count = delta.abs().max_element() / i64::from(ONE / 2) + 1;
+    let count = stride_count(delta);
     (0..count).map(move |nth| (delta * (nth + 1) / count - delta * nth / count).as_ivec2())
 }
 
@@ -132,14 +136,31 @@ impl<'g> GraphView<'g> {
         if let Some(goal) = goal.filter(|goal| is_there(goal) && self.graph.sees(from, *goal)) {
             return Ok(goal);
         }
-        let (mut at, mut on_line) = (from, from.fixed());
-        for by in strides(delta) {
-            on_line += by.as_i64vec2();
-            let next = self.stride(at, (on_line - at.fixed()).as_ivec2());
-            if (next.fixed() - on_line).abs().max_element() > GRAZE {
-                return Err(at);
+        /// Strides that take a line past a corner that it grazes.
+        const PAST_A_CORNER: i64 = 12;
+        let (count, mut at, mut taken) = (stride_count(delta), from, 0);
+        let on_line = |strides: i64| from.fixed() + delta * strides / count;
+        while taken < count {
+            // Strides are slow, so they start a little before the place at which the line is stopped.
+            let stop = self.graph.trace_quads(at, on_line(count) - at.fixed(), 0, |_| {});
+            let (Ok(stop) | Err(stop)) = stop;
+            let cells = i64::from((stop.column() - at.cell.column()).abs().max_element()) - 2;
+            let open = (taken + 2 * cells).min(count);
+            if open > taken
+                && let Some(cell) = self.graph.trace(at, on_line(open) - at.fixed())
+            {
+                let center = CellPoint { cell, offset: IVec2::ZERO };
+                let offset = (on_line(open) - center.fixed()).as_ivec2();
+                (at, taken) = (CellPoint { cell, offset }, open);
             }
-            at = next;
+            for _ in 0..PAST_A_CORNER.min(count - taken) {
+                taken += 1;
+                let next = self.stride(at, (on_line(taken) - at.fixed()).as_ivec2());
+                if (next.fixed() - on_line(taken)).abs().max_element() > GRAZE {
+                    return Err(at);
+                }
+                at = next;
+            }
         }
         let same_storey = (self.height_at(at) - to.y).abs() <= self.profile().step + 0.01;
         if same_storey { Ok(at) } else { Err(at) }
@@ -164,6 +185,34 @@ mod tests {
         let (view, start) = (view(&grid), center(&grid, 0, 0));
         let end = view.slide(start, view.delta_to(start, at(4, 2)));
         assert_eq!(view.position(end), at(1, 2));
+    }
+
+    #[test]
+    fn a_straight_walk_ends_where_one_that_takes_every_stride_does() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let is_wall = |x: i32, z: i32| fastrand::Rng::with_seed((x * 70 + z) as u64).u8(..90) == 0;
+        let grid = field(70, 70, |x, z| if is_wall(x, z) { '#' } else { '.' });
+        let (view, mut grazed) = (view(&grid), 0);
+        for _ in 0..3000 {
+            let [a, b] = [(); 2].map(|()| (random.i32(0..70), random.i32(0..70)));
+            let Some(from) = view.locate(at(a.0, a.1)) else { continue };
+            let (to, mut on_line) = (at(b.0, b.1) + Vec3::X * 0.01, from.fixed());
+            let slowly = strides(view.delta_to(from, to)).try_fold(from, |at, by| {
+                on_line += by.as_i64vec2();
+                let next = view.stride(at, (on_line - at.fixed()).as_ivec2());
+                if (next.fixed() - on_line).abs().max_element() > GRAZE {
+                    Err(at)
+                } else {
+                    Ok(next)
+                }
+            });
+            grazed += u32::from(slowly.is_ok_and(|end| !view.graph.sees(from, end)));
+            let places = |end: Result<CellPoint, CellPoint>| {
+                end.map(CellPoint::fixed).map_err(CellPoint::fixed)
+            };
+            assert_eq!(places(view.walk_straight(from, to)), places(slowly), "{a:?} to {b:?}");
+        }
+        assert!(grazed > 20, "{grazed}");
     }
 
     #[test]

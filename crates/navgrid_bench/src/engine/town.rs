@@ -119,12 +119,12 @@ pub fn time_town(town: &Scene, threads: usize) {
             speed += f64::from(motion.velocity().length()) / count;
             transform.translation.to_array().map(f32::to_bits).hash(&mut bits);
         }
-        let [cpu, wall] =
-            [full.cpu - empty.cpu, full.wall - empty.wall].map(|seconds| seconds * 1e6 / count);
+        let added = full - empty;
+        let [cpu, wall] = [added.cpu, added.wall].map(|seconds| seconds * 1e6 / count);
         println!(
             "{count} agents {name}, the whole app: {cpu:.3} µs of CPU an agent-frame, {wall:.3} by the clock, at {speed:.2} m/s; \
              {:.1} more allocations a frame than with one; {:.0} bytes an agent; positions {:016x}",
-            full.allocations - running.allocations,
+            (full - running).allocations,
             (heap_bytes() as f64 - bytes as f64) / count,
             bits.finish(),
         );

@@ -1,6 +1,6 @@
 //! Queries on flat maps: plain, weighted and edited.
 
-use std::path::Path;
+use std::{hint::black_box, path::Path};
 
 use anyhow::{Context, Result};
 use glam::IVec2;
@@ -14,7 +14,7 @@ use crate::{
     baseline,
     map::Map,
     measure::{allocations, best_time, geomean, least, time_each, timed, weighed},
-    scenario::{Command, Query},
+    scenario::{Command, Query, Scenario},
     solver::{Mode, Solver, grid_of, point_of},
 };
 
@@ -184,31 +184,38 @@ pub fn weighted(data: &Data, report: &mut Report) -> Result<()> {
 
 pub fn replay(data: &Data, report: &mut Report) -> Result<()> {
     for (map, scenario) in &data.replays {
-        let time = |mode: Mode| -> Result<f64> {
-            let play = || -> Result<()> {
+        // The seconds with the first build of the map, and without.
+        let time = |mode: Mode| -> Result<[f64; 2]> {
+            let mut playing = f64::MAX;
+            let mut round = || -> Result<()> {
                 let mut solver = Solver::new(map, mode, mode == Mode::Fast)?;
-                for command in &scenario.commands {
-                    match command {
-                        Command::Paste { patch, at } => {
-                            solver.paste(&scenario.patches[*patch], *at)?
-                        }
-                        Command::Query(query) => {
-                            solver.commit();
-                            drop(timed(|| solver.solve(*query)));
-                        }
-                    }
-                }
-                Ok(())
+                let (played, seconds) = timed(|| play(&mut solver, scenario));
+                playing = playing.min(seconds);
+                played
             };
-            play().map(|()| best_time(play))
+            round()?;
+            Ok([best_time(round), playing])
         };
         let (baseline, fast, exact) =
             (time(Mode::Baseline)?, time(Mode::Fast)?, time(Mode::Exact)?);
-        let (fast, exact) = (baseline / fast, baseline / exact);
-        report.figure(
-            "`replay`, edits and queries together",
-            format!("`fast` {fast:.1}× the baseline, `exact` {exact:.1}×"),
-        );
+        let names = ["`replay`: the first build, edits and queries", "its edits and queries alone"];
+        for (part, name) in names.into_iter().enumerate() {
+            let (fast, exact) = (baseline[part] / fast[part], baseline[part] / exact[part]);
+            report.figure(name, format!("`fast` {fast:.1}× the baseline, `exact` {exact:.1}×"));
+        }
+    }
+    Ok(())
+}
+
+fn play(solver: &mut Solver, scenario: &Scenario) -> Result<()> {
+    for command in &scenario.commands {
+        match command {
+            Command::Paste { patch, at } => solver.paste(&scenario.patches[*patch], *at)?,
+            Command::Query(query) => {
+                solver.commit();
+                drop(black_box(solver.solve(*query)));
+            }
+        }
     }
     Ok(())
 }

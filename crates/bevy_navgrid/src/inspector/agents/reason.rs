@@ -217,6 +217,9 @@ pub fn trouble(world: &World, agent: Entity, motion: &NavMotion) -> String {
             "it is cornered".into()
         }
         (Some(error), _) => error.to_string(),
+        (_, Some(other)) if walker.backs_out_of_gridlock() => {
+            format!("it backs out of a gridlock with {}, to try again", name_of(world, other))
+        }
         (_, Some(other)) if walker.refuge().is_some() => {
             format!("it gives way to {}", name_of(world, other))
         }

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::keep_out::KeepOuts;
+use super::{keep_out::KeepOuts, situation::Situation};
 use crate::{
     graph::{cell_point::CellPoint, links::LinkId, view::GraphView},
     lattice::bounds::Bounds,
@@ -144,6 +144,12 @@ impl Corridor {
         Some(total)
     }
 
+    /// Takes the cost of the `path` that it was made from on trust, in place of a review.
+    pub fn trust(&mut self, view: &GraphView, path: &Path) {
+        self.surcharge =
+            (path.cost() - self.remaining(path.start()) * cheapest_metre(view)).max(0.0);
+    }
+
     /// The way that it goes over the `metres` after the next corner.
     pub fn course_after(&self, mut metres: f32) -> Option<Vec2> {
         let mut at = self.corner();
@@ -171,14 +177,24 @@ impl Corridor {
         self.remaining(feet) * cheapest_metre(view) + self.surcharge
     }
 
+    /// Whether a change after the revision `since` may bear on the rest of the corridor.
+    pub fn is_touched(&self, now: &Situation, feet: Vec3, since: u64) -> bool {
+        let all = self.bounds(feet).grown(now.view.cell_size);
+        let is_beside = |bounds: &&Bounds| {
+            bounds.min.xz().cmple(all.max.xz()).all() & bounds.max.xz().cmpge(all.min.xz()).all()
+        };
+        (now.changes.roughly_since(since).filter(is_beside))
+            .any(|bounds| self.touches(feet, &bounds.grown(now.view.cell_size)))
+    }
+
     /// A box around the rest of the corridor.
-    pub fn bounds(&self, feet: Vec3) -> Bounds {
+    fn bounds(&self, feet: Vec3) -> Bounds {
         self.points()
             .fold(Bounds::new(feet, feet), |all, point| all.union(Bounds::new(point, point)))
     }
 
     /// Whether a change within `bounds` may bear on the rest of the corridor.
-    pub fn touches(&self, feet: Vec3, bounds: &Bounds) -> bool {
+    fn touches(&self, feet: Vec3, bounds: &Bounds) -> bool {
         let (middle, half) = (
             bounds.min.xz() / 2.0 + bounds.max.xz() / 2.0,
             bounds.max.xz() / 2.0 - bounds.min.xz() / 2.0,

@@ -57,7 +57,8 @@ impl Halo {
         for (word, cost) in halo.words.iter_mut().zip(&halo.costs) {
             *word = if cost.is_finite() { flag::OPEN } else { 0 };
         }
-        halo.join_edges(max_rise(grid, access));
+        halo.join_edges(EAST, 1, max_rise(grid, access));
+        halo.join_edges(SOUTH, SIDE, max_rise(grid, access));
         halo.join_quads();
         halo
     }
@@ -210,43 +211,40 @@ impl Halo {
 
     /// Edges between two columns never cross, so they are paired from below as their heights allow.
     /// Each side has its say, which keeps tiles that were scanned at different times safe.
-    fn join_edges(&mut self, max_rise: f32) {
-        for (direction, stride) in [(EAST, 1), (SOUTH, SIDE)] {
-            // Nearly all edges stay in their layer, and those are joined many at a time.
-            let mut is_odd = [0_u8; AREA.next_multiple_of(ROW)];
-            for (passes, heights) in
-                self.passes.chunks_exact(AREA).zip(self.heights.chunks_exact(AREA))
-            {
-                for from in 0..AREA - stride {
-                    let (own, other) =
-                        (passes[from] >> direction, passes[from + stride] >> opposite(direction));
-                    let is_far =
-                        !self.is_even && (heights[from] - heights[from + stride]).abs() > max_rise;
-                    is_odd[from] |= (own ^ other | own & u8::from(is_far)) & 1;
-                }
+    #[inline(always)]
+    fn join_edges(&mut self, direction: Direction, stride: usize, max_rise: f32) {
+        // Nearly all edges stay in their layer, and those are joined many at a time.
+        let mut is_odd = [0_u8; AREA.next_multiple_of(ROW)];
+        for (passes, heights) in self.passes.chunks_exact(AREA).zip(self.heights.chunks_exact(AREA))
+        {
+            for from in 0..AREA - stride {
+                let (own, other) =
+                    (passes[from] >> direction, passes[from + stride] >> opposite(direction));
+                let is_far =
+                    !self.is_even && (heights[from] - heights[from + stride]).abs() > max_rise;
+                is_odd[from] |= (own ^ other | own & u8::from(is_far)) & 1;
             }
-            let is_inside = |column: usize| direction == SOUTH || column % SIDE != SIDE - 1;
-            let mut odd = Vec::new();
-            for (first, some) in (0..).step_by(ROW).zip(is_odd.as_chunks::<ROW>().0) {
-                let columns = bits_of(row_bits(|at| some[at] != 0)).map(|at| first + at);
-                odd.extend(columns.filter(|column| is_inside(*column)));
-            }
-            if direction == EAST {
-                is_odd[SIDE - 1..].iter_mut().step_by(SIDE).for_each(|odd| *odd = 1);
-            }
-            for first in (0..self.passes.len()).step_by(AREA) {
-                let layer = first..first + AREA;
-                let (passes, words) = (&self.passes[layer.clone()], &self.words[layer]);
-                let mut is_joined = [0; AREA];
-                for from in 0..AREA - stride {
-                    let is_open = words[from] & words[from + stride] & flag::OPEN != 0;
-                    is_joined[from] = passes[from] >> direction & !is_odd[from] & u8::from(is_open);
-                }
-                self.allow_in_layer(first, stride, direction, &is_joined[..AREA - stride]);
-            }
-            odd.into_iter()
-                .for_each(|column| self.join_column(column, direction, stride, max_rise));
         }
+        let is_inside = |column: usize| direction == SOUTH || column % SIDE != SIDE - 1;
+        let mut odd = Vec::new();
+        for (first, some) in (0..).step_by(ROW).zip(is_odd.as_chunks::<ROW>().0) {
+            let columns = bits_of(row_bits(|at| some[at] != 0)).map(|at| first + at);
+            odd.extend(columns.filter(|column| is_inside(*column)));
+        }
+        if direction == EAST {
+            is_odd[SIDE - 1..].iter_mut().step_by(SIDE).for_each(|odd| *odd = 1);
+        }
+        for first in (0..self.passes.len()).step_by(AREA) {
+            let layer = first..first + AREA;
+            let (passes, words) = (&self.passes[layer.clone()], &self.words[layer]);
+            let mut is_joined = [0; AREA];
+            for from in 0..AREA - stride {
+                let is_open = words[from] & words[from + stride] & flag::OPEN != 0;
+                is_joined[from] = passes[from] >> direction & !is_odd[from] & u8::from(is_open);
+            }
+            self.allow_in_layer(first, stride, direction, &is_joined[..AREA - stride]);
+        }
+        odd.into_iter().for_each(|column| self.join_column(column, direction, stride, max_rise));
     }
 
     fn join_column(&mut self, column: usize, direction: Direction, stride: usize, max_rise: f32) {
@@ -320,8 +318,9 @@ impl Halo {
         is_joined: &[u8],
     ) {
         let (count, mut flags) = (is_joined.len(), [0; AREA]);
-        let [costs, heights] = [&self.costs, &self.heights]
-            .map(|table| [first, first + stride].map(|start| &table[start..][..count]));
+        let (near, far) = (first..first + count, first + stride..first + stride + count);
+        let costs = [&self.costs[near.clone()], &self.costs[far.clone()]];
+        let heights = [&self.heights[near], &self.heights[far]];
         for (at, flags) in flags[..if self.is_even { 0 } else { count }].iter_mut().enumerate() {
             *flags =
                 Self::flags_between([costs[0][at], costs[1][at]], [heights[0][at], heights[1][at]]);

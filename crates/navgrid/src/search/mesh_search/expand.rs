@@ -3,7 +3,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::{I8Vec2, IVec2, IVec4, Vec2, Vec4};
+use glam::{IVec2, Vec2, Vec4};
 
 use super::{CLOSED, MeshSearch};
 use crate::{
@@ -30,7 +30,7 @@ impl MeshSearch<'_, '_> {
 
     /// Also returns the first end of the portal back, as the far side has it.
     #[inline(always)]
-    fn enter(&mut self, index: u32) -> (Visit, I8Vec2) {
+    fn enter(&mut self, index: u32) -> (Visit, IVec2) {
         let Offer { entry, parent, mut page, way, .. } = self.offers[index as usize];
         let Page { tile, corner, .. } = self.pages[page as usize];
         let mut cone = Cone::at(entry.point, entry.cost);
@@ -38,20 +38,20 @@ impl MeshSearch<'_, '_> {
             Way::Portal(portal) => portal,
             Way::Floor { node, .. } => {
                 let polygon = tile.mesh.polygon_of.get(node);
-                return (Visit { cone, offer: index, page, polygon }, I8Vec2::MIN);
+                return (Visit { cone, offer: index, page, polygon }, IVec2::MIN);
             }
         };
         if !portal.changes_cost {
             let (parent, left) = (&self.memory.visits[parent as usize], portal.left_end());
             let cost_of = self.pricing(tile.mesh.polygons[parent.polygon as usize].cost);
-            let end = |end: usize| corner + portal.ends[end].as_vec2() / 2.0;
+            let end = |end: usize| corner + portal.end(end).as_vec2() / 2.0;
             cone = parent.cone.through([end(left), end(1 - left)], cost_of);
         }
-        let mut back = portal.ends[0];
+        let mut back = portal.end(0);
         if portal.leaves_tile() {
             let step = STEPS[portal.direction()];
             page = self.page(tile.coord + step);
-            back -= (step * 2 * TILE_SIDE).as_i8vec2();
+            back -= step * 2 * TILE_SIDE;
         }
         (Visit { cone, offer: index, page, polygon: portal.far }, back)
     }
@@ -59,7 +59,7 @@ impl MeshSearch<'_, '_> {
     /// Which portals are worth an offer cannot be predicted, so several are weighed at once, and
     /// only the offers take a branch.
     #[inline(always)]
-    fn offer_portals(&mut self, visit: &Visit, parent: u32, back: I8Vec2) {
+    fn offer_portals(&mut self, visit: &Visit, parent: u32, back: IVec2) {
         let &Visit { ref cone, page, polygon, offer } = visit;
         let Page { tile, seams, first_slot, corner, has_errands } = self.pages[page as usize];
         let cost = tile.mesh.polygons[polygon as usize].cost;
@@ -81,7 +81,9 @@ impl MeshSearch<'_, '_> {
                 &list[nth]
             };
             let portals = [portal(0), portal(1), portal(2), portal(3)];
-            let [first, last] = ends_of(portals);
+            let coordinate = |nth: u32| Portal::coordinates(portals, nth).as_vec4();
+            let first = Points { x: coordinate(0), z: coordinate(1) };
+            let last = Points { x: coordinate(2), z: coordinate(3) };
             let is_real =
                 Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(Vec4::splat((count - batch) as i32 as f32));
             let is_back = is_real & first.equals(back.as_vec2());
@@ -213,15 +215,4 @@ impl MeshSearch<'_, '_> {
             });
         }
     }
-}
-
-/// The first ends of some portals and their last, in half cells.
-#[inline(always)]
-fn ends_of([a, b, c, d]: [&Portal; LANES]) -> [Points; 2] {
-    let packed = |Portal { ends: [first, last], .. }: &Portal| {
-        i32::from_le_bytes([first.x as u8, first.y as u8, last.x as u8, last.y as u8])
-    };
-    let all = IVec4::new(packed(a), packed(b), packed(c), packed(d));
-    let byte = |nth: i32| ((all << (24 - 8 * nth)) >> 24_i32).as_vec4();
-    [Points { x: byte(0), z: byte(1) }, Points { x: byte(2), z: byte(3) }]
 }

@@ -129,7 +129,7 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
 
     /// How many cells from a portal's first end an offer goes through it.
     fn place_of(&self, offer: &Offer, portal: &Portal) -> u32 {
-        let first = self.pages[offer.page as usize].corner + portal.ends[0].as_vec2() / 2.0;
+        let first = self.pages[offer.page as usize].corner + portal.end(0).as_vec2() / 2.0;
         ((offer.entry.point - first).max_element() + 0.5) as u32
     }
 
