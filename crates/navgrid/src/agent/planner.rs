@@ -394,3 +394,36 @@ impl Corridor {
         has_moved
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{ChangeLog, Gait, fixtures::*};
+
+    /// The ending of the corridor that is made of a path round a wall, if a cell is shut before it comes.
+    fn ending_after_shutting(column: (i32, i32), is_recorded: bool) -> Ending {
+        let before = field(60, 30, |x, z| if x == 20 && z < 5 { '#' } else { '.' });
+        let goal = PathQuery::new(at(0, 0), at(59, 5));
+        let mut edit = before.edit();
+        edit.set_cell(column.into(), None).unwrap();
+        let (update, mut changes) = (edit.commit(), ChangeLog::default());
+        if is_recorded {
+            changes.record(update.grid.revision(), &update.changed);
+        }
+        let now = Situation::new(update.grid.default_view(), &changes, Gait::default(), 0.1);
+        let (mut planner, mut corridor) = (Planner::default(), None);
+        planner.want(Need::Any);
+        assert!(planner.ask(&now, at(0, 0), &goal));
+        planner.deliver(before.find_path(&goal));
+        planner.consider(&now, center(&update.grid, 0, 0), &goal, &mut corridor);
+        corridor.unwrap().ending
+    }
+
+    #[test]
+    fn a_path_that_is_cut_while_it_is_searched_for_is_not_taken_on_trust() {
+        for is_recorded in [true, false] {
+            assert_eq!(ending_after_shutting((40, 5), is_recorded), Ending::Cut);
+            assert_eq!(ending_after_shutting((40, 25), is_recorded), Ending::Point);
+        }
+    }
+}

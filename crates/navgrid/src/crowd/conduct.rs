@@ -54,6 +54,8 @@ pub struct Conduct {
     pub blamed: Option<(BodyId, f32)>,
     /// Whether it is near a corner, or near someone who backs out or may have to.
     pub is_in_tight_spot: bool,
+    /// Whether it is stalled right behind someone who goes its way, and so is not the head of a jam.
+    pub is_following: bool,
     /// Whether it waits for its turn at a link.
     pub is_waiting: bool,
     /// Whether the range of its goal leaves no room further in.

@@ -31,6 +31,10 @@ const TRUST: f32 = 0.35;
 const CLOSE_ORDER: f32 = 0.95;
 /// Radii by which a walker steps back from one that is pinned.
 const STEP_BACK: f32 = 0.7;
+/// Two who may jam each other are within so many radii, and the way from one to the other has a
+/// smaller dot product than this with their course.
+const TOUCHING: f32 = 0.3;
+const ABREAST: f32 = 0.8;
 const SWEEPS: usize = 3;
 
 /// The least change that keeps a relative velocity from meeting a disc within `seconds`. This is
@@ -97,6 +101,21 @@ pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
     if limit < speed { heading * limit } else { wanted }
 }
 
+/// Two who go abreast into a narrowing are each held by the wall and by the other, though neither
+/// walks into anyone. This is the other, for the one who has to drop back.
+#[inline]
+fn jammed_abreast<'n, 'c>(near: &'n Neighbors<'c>) -> Option<&'n Neighbor<'c>> {
+    let me = near.me;
+    if !(me.is_stalled && me.role == Role::Walking) || me.is_retreating {
+        return None;
+    }
+    near.within(TOUCHING * me.radius).find(|other| {
+        let body = other.body;
+        let goes_first = if me.yields_to(body) { body.is_wedged } else { body.asks_room };
+        goes_first && other.toward.dot(me.course).abs() < ABREAST
+    })
+}
+
 /// The velocity nearest to `wanted` that makes way, and the highest of those who force it to move.
 /// `walls` are the least and the greatest velocity that the walls leave.
 #[inline]
@@ -106,8 +125,11 @@ pub fn make_way<'c>(
     walls: [Vec2; 2],
     seconds: f32,
 ) -> (Vec2, Option<&'c Member>) {
-    let (me, mut velocity) = (near.me, wanted);
-    let mut forced_by: Option<&Member> = None;
+    let (me, jammed) = (near.me, jammed_abreast(near));
+    let backwards =
+        |other: &Neighbor| (-me.course - other.toward).normalize_or_zero() * me.pace / 2.0;
+    let (mut velocity, mut forced_by) =
+        (jammed.map_or(wanted, backwards), jammed.map(|other| other.body));
     for _ in 0..SWEEPS {
         let before = velocity;
         for other in near.all().iter().rev() {
@@ -124,8 +146,10 @@ pub fn make_way<'c>(
             let is_courtesy = !yields && is_walking && other.body.asks_room;
             let radius = match other.body.role {
                 _ if is_courtesy => radius + STEP_BACK * me.radius,
+                // In a jam all keep their distance, or there would be no room to undo it.
                 Role::Walking
                     if is_walking
+                        && !(me.is_solid || other.body.is_stalled || other.body.is_making_room)
                         && !me.opposes(other.body)
                         && other.toward.dot(me.heading) > 0.0 =>
                 {
@@ -236,6 +260,32 @@ mod tests {
 
     use super::*;
     use crate::Crowd;
+
+    #[test]
+    fn of_two_who_are_jammed_abreast_the_one_who_gives_way_drops_back() {
+        let walker = Member {
+            radius: 0.4,
+            height: 1.8,
+            pace: 3.0,
+            heading: Vec2::X,
+            course: Vec2::X,
+            role: Role::Walking,
+            is_stalled: true,
+            ..Member::default()
+        };
+        let speed_beside = |feet: Vec3, is_wedged: bool| {
+            let mut crowd = Crowd::default();
+            crowd.add(&walker);
+            crowd.add(&Member { feet, is_wedged, ..walker });
+            crowd.sort();
+            let mut near = Neighbors::none(&crowd, &crowd.members[0]);
+            near.find(0, false, 2.0);
+            make_way(&near, Vec2::X * 3.0, [Vec2::MIN, Vec2::MAX], 0.02).0.x
+        };
+        let abreast = Vec3::new(0.05, 0.0, 0.8);
+        assert!(speed_beside(abreast, true) < -0.5 && speed_beside(abreast, false) > 2.5);
+        assert!(speed_beside(abreast * 1.5, true) > 2.5, "there is room between them");
+    }
 
     #[test]
     fn no_gap_closes_however_bodies_try_to_move() {

@@ -227,18 +227,22 @@ impl Member {
         let (mine, theirs) = (self.rank.urgency, other.rank.urgency);
         let is_contest = mine != theirs && (self.is_stalled || other.is_stalled);
         if !self.opposes(other) && (!is_contest || self.goes_with(other)) {
-            // Where ways merge or cross, whoever is ahead goes first.
-            let course = (self.course + other.course).normalize_or_zero();
-            let detour = |of: &Self| {
-                of.reach.min(NEAR_CORNER) * (1.0 - of.heading.dot(course)) * DETOUR_SHARE
-            };
-            let lead =
-                (other.position() - self.position()).dot(course) + (detour(self) - detour(other));
-            return lead > 0.0 || lead == 0.0 && self.lot < other.lot;
+            return self.is_behind(other);
         }
         // All who go one way win or lose a tie together.
         (mine, self.course.x, self.course.y, self.lot)
             < (theirs, other.course.x, other.course.y, other.lot)
+    }
+
+    /// Where ways merge or cross, whoever is ahead goes first.
+    #[inline]
+    pub fn is_behind(&self, other: &Self) -> bool {
+        let course = (self.course + other.course).normalize_or_zero();
+        let detour =
+            |of: &Self| of.reach.min(NEAR_CORNER) * (1.0 - of.heading.dot(course)) * DETOUR_SHARE;
+        let lead =
+            (other.position() - self.position()).dot(course) + (detour(self) - detour(other));
+        lead > 0.0 || lead == 0.0 && self.lot < other.lot
     }
 
     /// The rank that this one, of its own `mass`, borrows from one who forces it to move.

@@ -94,6 +94,13 @@ impl Conduct {
                 | (is_near_corner && (body.role != Role::Walking) | me.opposes(body))
         };
         self.is_in_tight_spot = self.retreat.is_some() || near.all().iter().any(may_back_out);
+        let leads = |other: &Neighbor| {
+            let body = other.body;
+            let is_in_stream =
+                body.role == Role::Walking && !body.is_retreating && me.goes_with(body);
+            is_in_stream && me.is_behind(body) && other.toward.dot(me.heading) > 0.0
+        };
+        self.is_following = me.is_stalled && near.within(me.radius / 2.0).any(leads);
         self.wait.look_around(near, seconds);
     }
 

@@ -177,6 +177,7 @@ impl Conduct {
         };
         let is_wedged = role == Role::Walking
             && self.yielding.is_none()
+            && !self.is_following
             && walker.progress.stalled > STALLED
             && self.push.length() > 4.0 * walker.velocity.length();
         let (rank, is_making_room) = self.rank(gait, role, is_wedged, walker.lot);

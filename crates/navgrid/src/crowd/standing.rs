@@ -9,7 +9,7 @@ use super::{
 use crate::{
     agent::{
         corridor::Ending,
-        keep_out::{KeepOut, MOST_KEEP_OUTS, distance_to_segment},
+        keep_out::{KeepOut, MOST_KEEP_OUTS},
         navigator::{Navigator, TICK},
         planner::Need,
         situation::Situation,
@@ -30,8 +30,6 @@ const SKIRTING: f32 = 2.0;
 const DETOUR_PERIODS: [f32; 2] = [0.4, 4.0];
 /// How often in a row a walker that was pushed off its goal pushes its way back.
 pub const MOST_RETURNS: f32 = 8.0;
-/// Radii from its goal beyond which that is not counted.
-const CARRIED_OFF: f32 = 2.5;
 /// The share of a body's radius that is planned round, so that a gap that just fits is open.
 const KEEP_OUT: f32 = 0.9;
 
@@ -124,11 +122,7 @@ impl Standoff {
             stands(other.body) && me.cannot_shift(other.body) && other.toward.dot(me.course) > 0.0
         };
         let barring = near.within(gap).find(bars).filter(|_| walker.planner.is_shut_in());
-        let last_leg = walker.corridor.as_ref().filter(|way| way.corner_after().is_none());
-        let in_the_way = barring
-            .or_else(|| ahead(near, gap, stands))
-            .filter(|_| !last_leg.is_some_and(|way| is_steps_away(near, way.end(), size)));
-        let Some(&Neighbor { body, .. }) = in_the_way else {
+        let Some(&Neighbor { body, .. }) = barring.or_else(|| ahead(near, gap, stands)) else {
             self.go_on();
             return None;
         };
@@ -143,11 +137,7 @@ impl Standoff {
         let has_been_there =
             walker.approach.arrived_at.is_some() && corridor.ending == Ending::Point;
         let is_taken = has_been_there && is_last_leg && is_taken(near, end);
-        // One who has been carried off, and not just jostled, may push its way back again.
-        if end.xz().distance(me.position()) > CARRIED_OFF * me.radius {
-            walker.approach.returns = walker.approach.returns.min(MOST_RETURNS);
-        }
-        // Nor is it held against one for good, whose place has stayed free.
+        // To have been pushed off is not held against one for good, whose place has stayed free.
         if self.halt == Halt::Settled && !is_taken {
             walker.approach.forgive(TICK);
         }
@@ -196,16 +186,6 @@ impl Standoff {
         }
         (self.halt != Halt::None).then_some(body)
     }
-}
-
-/// Whether a walker can go straight to a place nearby and push nobody.
-fn is_steps_away(near: &Neighbors, place: Vec3, size: f32) -> bool {
-    let (me, place) = (near.me, place.xz());
-    let is_missed = |other: &Neighbor| {
-        let nearest = distance_to_segment(other.body.position(), me.position(), place);
-        nearest >= me.comfortable_distance(other.body).min(other.distance - 1e-3)
-    };
-    me.position().distance(place) < 2.0 * size && near.all().iter().all(is_missed)
 }
 
 fn is_taken(near: &Neighbors, place: Vec3) -> bool {

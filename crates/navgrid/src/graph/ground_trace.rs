@@ -113,3 +113,52 @@ fn follow_quads(mut walk: QuadWalk, samples: &mut Vec<Sample>) -> Option<f32> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::{IVec2, Vec3};
+
+    use super::*;
+    use crate::{Floor, fixtures::*};
+
+    #[test]
+    fn samples_lie_on_the_ground_and_leave_out_only_level_stretches() {
+        // Terraces and rough ground across the borders of tiles, with a cellar that shifts their layers.
+        let grid = edited(&field(1, 1, |_, _| '.'), |edit| {
+            rect((-20, -20), (49, 49)).cells().try_for_each(|column| {
+                let rough = fastrand::Rng::with_seed((column.x * 99 + column.y) as u64).u8(..4);
+                let height = (column.x / 9) as f32 * 0.2
+                    + if (5..15).contains(&column.y) { f32::from(rough) / 32.0 } else { 0.0 };
+                let has_cellar = (column - 12).abs().max_element() < 5;
+                let floors = [Floor::at(-9.0), Floor::at(height)];
+                edit.set_column(column, &floors[usize::from(!has_cellar)..])
+            })
+        });
+        let (view, mut random) = (view(&grid), fastrand::Rng::with_seed(1));
+        for line in 0..600 {
+            let mut anywhere = || IVec2::new(random.i32(-19..49), random.i32(-19..49));
+            let (from, to, offset) = (anywhere(), anywhere(), anywhere() * 40 * (line % 2));
+            let from = CellPoint { cell: view.graph.column(from).last().unwrap(), offset };
+            let mut delta =
+                view.delta_to(from, Vec3::new(to.x as f32 + 0.5, 0.0, to.y as f32 + 0.5));
+            delta.y *= i64::from(line % 5 != 0);
+            let ground = |share: f32| {
+                let part = (delta.as_vec2() * share).round().as_i64vec2();
+                view.height_at(view.slide(from, part))
+            };
+            let mut samples = vec![Sample { share: 0.0, height: ground(0.0) }];
+            view.graph.trace_heights(from, delta, &mut samples);
+            samples.push(Sample { share: 1.0, height: ground(1.0) });
+            let cells = delta.as_vec2().length() / ONE as f32;
+            for [before, after] in samples.array_windows() {
+                assert!((after.height - ground(after.share)).abs() < 1e-3, "{line}: {after:?}");
+                let gap = (after.share - before.share) * cells;
+                let is_level = |part: f32| {
+                    let share = before.share + (after.share - before.share) * part;
+                    (ground(share) - before.height).abs() < 1e-3
+                };
+                assert!(gap > -1e-3 && (gap < 1.42 || [0.3, 0.6, 1.0].map(is_level) == [true; 3]));
+            }
+        }
+    }
+}

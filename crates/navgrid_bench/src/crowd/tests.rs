@@ -99,6 +99,16 @@ fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
 }
 
 #[test]
+fn a_hundred_do_not_clog_a_door_that_is_turned() {
+    // Two abreast in its frame, and arches between the corners of cells.
+    for seed in [9040, 9053, 9109, 9121, 9137, 9142, 9151, 18023] {
+        let (scene, hertz) = varied("door", seed);
+        let arrival = run(&scene, hertz).0.last_arrival;
+        assert!(arrival.is_some_and(|seconds| seconds < 65.0), "seed {seed}: {arrival:?}");
+    }
+}
+
+#[test]
 fn one_who_is_carried_off_its_goal_by_those_who_come_later_gets_back_to_it() {
     for seed in [26, 41] {
         let (scene, hertz) = varied("wide_door", seed);

@@ -322,7 +322,10 @@ impl Corridor {
         let (heading, length) = (self.corner() - self.from).xz().normalize_and_length();
         let abreast = (view.position(here) - self.from).xz().dot(heading).clamp(0.0, length);
         let along = AHEAD.map(|cells| abreast + cells * view.cell_size);
-        let on_leg = along.into_iter().filter(|metres| (0.0..length).contains(metres)).chain([0.0]);
+        // To walk far back would take longer than to ask for a new path, and go against any crowd.
+        let is_start_near = along[AHEAD.len() - 1] < 0.0;
+        let on_leg = along.into_iter().filter(|metres| (0.0..length).contains(metres));
+        let on_leg = on_leg.chain(is_start_near.then_some(0.0));
         on_leg
             .map(|metres| start.fixed() + view.in_units(heading * metres) - here.fixed())
             .find_map(|delta| {
@@ -413,6 +416,18 @@ mod tests {
         let mut corridor = round_the_wall(&grid);
         assert!(corridor.rejoin(&view(&grid), center(&grid, 3, 3), &KeepOuts::default()));
         assert_eq!(corridor.points().collect::<Vec<_>>(), [at(4, 3), at(7, 0)]);
+    }
+
+    #[test]
+    fn a_walker_that_has_lost_sight_of_its_leg_is_not_sent_back_to_its_start() {
+        // A blind alley parts from the way at its start.
+        let grid = field(40, 40, |x, z| if z == 0 || (x - z).abs() < 2 { '.' } else { '#' });
+        let path = grid.find_path(&PathQuery::new(at(0, 0), at(39, 0))).unwrap();
+        let rejoins = |x: i32| {
+            let mut corridor = Corridor::new(&path, Ending::Point, at(39, 0));
+            corridor.rejoin(&view(&grid), center(&grid, x, x), &KeepOuts::default())
+        };
+        assert_eq!([4, 30].map(rejoins), [true, false]);
     }
 
     #[test]
