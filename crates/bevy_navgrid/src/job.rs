@@ -15,7 +15,7 @@ pub(crate) fn pool() -> &'static AsyncComputeTaskPool {
     AsyncComputeTaskPool::get_or_init(TaskPool::default)
 }
 
-/// Frees something large on the pool, since a grid's tiles take long to.
+/// Frees something large on the pool, or at once if `inline`. A grid's tiles would take part of a frame.
 pub(crate) fn discard(large: impl Send + 'static, inline: bool) {
     if !inline {
         pool().spawn(async move { drop(large) }).detach();

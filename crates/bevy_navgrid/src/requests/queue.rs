@@ -235,13 +235,13 @@ impl RequestQueue {
             self.parked_for = (grid.holds.boxes().collect(), state.unscanned.clone());
             std::mem::take(&mut self.parked).into_iter().for_each(|ticket| self.hold(ticket, 0));
         }
-        let mut queue = self.workers.queue();
-        queue.cache_size = settings.requests.cache_size as usize;
-        if !queue.grid.is_clone_of(grid.snapshot()) {
-            // The workers are usually the last to hold the old grid.
-            let old = std::mem::replace(&mut queue.grid, grid.snapshot().clone());
+        let old = std::mem::replace(&mut self.workers.queue().grid, grid.snapshot().clone());
+        // The workers are usually the last to hold it.
+        if !old.is_clone_of(grid.snapshot()) {
             discard(old, settings.execution.is_inline());
         }
+        let mut queue = self.workers.queue();
+        queue.cache_size = settings.requests.cache_size as usize;
         if !grid.is_ready() {
             return;
         }

@@ -93,24 +93,26 @@ fn a_crowd_moves_on_several_threads_with_the_same_bits_as_on_one() {
     }
     ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(4).build());
     // Those who stand on the other storey only make the agents enough to be worth threads.
-    let [on_one, on_four] = [0, 400].map(|bystanders| {
+    let [on_one, on_four] = [0, 1900].map(|bystanders| {
         let mut game = Game::empty(settings());
         let upstairs = Vec3::Y * 10.0;
-        for storey in [Vec3::ZERO, upstairs] {
-            game.spawn(slab(storey, Vec2::splat(40.0)));
-        }
+        game.spawn(slab(Vec3::ZERO, Vec2::splat(40.0)));
+        game.spawn(slab(upstairs + Vec3::X * 40.0, Vec2::new(80.0, 28.0)));
         game.divide(&[(0.0, 3.0)]);
         let place = |nth: u32| at(2.0 + (nth / 25) as f32, (nth % 25) as f32 - 12.0);
         let agents: Vec<_> = (0..100)
             .flat_map(|nth| [place(nth), -place(nth)])
             .map(|start| game.agent(start, -start))
             .collect();
+        let starts: Vec<_> = agents.iter().map(|agent| game.position(*agent)).collect();
         for nth in 0..bystanders {
             game.spawn((NavAgent::default(), Transform::from_translation(place(nth) + upstairs)));
         }
         game.run(300);
-        assert!(game.position(agents[0]).distance(place(0)) > 2.0);
-        agents.iter().map(|agent| game.position(*agent)).collect::<Vec<_>>()
+        let ends: Vec<_> = agents.iter().map(|agent| game.position(*agent)).collect();
+        let moved: f32 = starts.iter().zip(&ends).map(|(start, end)| start.distance(*end)).sum();
+        assert!(moved / 200.0 > 2.0, "{moved}");
+        ends
     });
     assert_eq!(on_one, on_four);
 }

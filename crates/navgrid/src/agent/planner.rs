@@ -335,7 +335,7 @@ fn is_current(now: &Situation, path: &Path, corridor: &Corridor) -> bool {
     let since = path.revision()..now.view.revision();
     since.start == since.end
         || path.links().is_empty()
-            && now.changes.knows(&since)
+            && now.changes.has_all(&since)
             && !corridor.is_touched(now, path.start(), since.start)
 }
 

@@ -14,6 +14,8 @@ pub struct ChangeLog {
     forgotten_trails: u64,
     /// From the revision that was recorded before the latest one, to that.
     latest: Range<u64>,
+    /// No revision after this one was skipped.
+    unbroken_since: u64,
     /// The boxes of the latest revision, which every walker asks about.
     silhouette: Silhouette,
 }
@@ -25,6 +27,9 @@ impl ChangeLog {
     pub fn record(&mut self, revision: u64, changed: &[Bounds]) {
         self.boxes
             .extend(changed.iter().take(Self::CAPACITY + 1).map(|bounds| (revision, *bounds)));
+        if revision != self.latest.end.wrapping_add(1) {
+            self.unbroken_since = revision.saturating_sub(1);
+        }
         self.latest = self.latest.end..revision;
         self.silhouette = Silhouette::of(changed);
         let excess = self.boxes.len().saturating_sub(Self::CAPACITY);
@@ -56,16 +61,17 @@ impl ChangeLog {
         unknown.into_iter().chain(known.map(|entry| &entry.1))
     }
 
-    /// Whether it has been told of every change over these revisions, of which the last is the grid's.
-    #[inline]
-    pub(crate) fn knows(&self, revisions: &Range<u64>) -> bool {
-        revisions.start < revisions.end && revisions.end == self.latest.end
+    /// Whether it has been told of each revision after the first of these, up to the last.
+    pub(crate) fn has_all(&self, revisions: &Range<u64>) -> bool {
+        (self.unbroken_since..revisions.end).contains(&revisions.start)
+            && revisions.end == self.latest.end
     }
 
     /// Whether it is known that nothing in `bounds` changed from one revision to a later one.
     #[inline]
     pub(crate) fn is_quiet(&self, revisions: Range<u64>, bounds: &Bounds) -> bool {
-        self.knows(&revisions)
+        let is_known = revisions.start < revisions.end && revisions.end == self.latest.end;
+        is_known
             && (revisions == self.latest && !self.silhouette.may_meet(bounds)
                 || !self.roughly_since(revisions.start).any(|changed| changed.intersects(*bounds)))
     }
@@ -110,6 +116,13 @@ mod tests {
         }
         assert!(log.is_quiet(99..100, &spot(20.0)) && !log.is_quiet(99..100, &spot(5.0)));
         assert!(!log.is_quiet(100..101, &spot(20.0)), "that revision was never recorded");
+    }
+
+    #[test]
+    fn a_log_that_has_skipped_a_revision_knows_that_it_lacks_it() {
+        let mut log = ChangeLog::default();
+        [7, 8, 10, 11].into_iter().for_each(|revision| log.record(revision, &[spot(0.0)]));
+        assert_eq!([8..11, 9..11, 9..12].map(|span| log.has_all(&span)), [false, true, false]);
     }
 
     #[test]

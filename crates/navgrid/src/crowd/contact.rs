@@ -31,9 +31,9 @@ const TRUST: f32 = 0.35;
 const CLOSE_ORDER: f32 = 0.95;
 /// Radii by which a walker steps back from one that is pinned.
 const STEP_BACK: f32 = 0.7;
-/// Two who may jam each other are within so many radii, and the way from one to the other has a
-/// smaller dot product than this with their course.
+/// The gap, in radii, within which two bodies may jam each other.
 const TOUCHING: f32 = 0.3;
+/// One is abreast if the cosine from the course to it is nearer to zero than this.
 const ABREAST: f32 = 0.8;
 const SWEEPS: usize = 3;
 

@@ -19,23 +19,24 @@ pub struct Sample {
 }
 
 impl Graph {
-    /// Adds a sample for each point of an open line at which its slope may change.
+    /// Gives a sample for each point of an open line at which its slope may change.
+    #[inline(never)]
     pub fn trace_heights<'g>(
         &'g self,
         from: CellPoint<'g>,
         delta: I64Vec2,
-        samples: &mut Vec<Sample>,
+        mut visit: impl FnMut(Sample),
     ) {
         if delta == I64Vec2::ZERO {
             return;
         }
-        let by_quads = QuadWalk::start(self, from, delta).map(|walk| follow_quads(walk, samples));
+        let by_quads =
+            QuadWalk::start(self, from, delta).map(|walk| follow_quads(walk, &mut visit));
         let Some(reached) = by_quads.unwrap_or(Some(0.0)) else { return };
         self.trace_cells(from, delta, |crossing| {
-            let bends = crossing.bends().filter(|bend| bend.0 > reached);
-            samples.extend(
-                bends.map(|(share, point)| Sample { share, height: self.height_on_slope(point) }),
-            );
+            for (share, point) in crossing.bends().filter(|bend| bend.0 > reached) {
+                visit(Sample { share, height: self.height_on_slope(point) });
+            }
         });
     }
 }
@@ -72,11 +73,11 @@ impl Sampler {
     }
 
     #[inline(always)]
-    fn run(self, walk: &mut QuadWalk, samples: &mut Vec<Sample>, height: impl Fn(u32) -> f32) {
+    fn run(self, walk: &mut QuadWalk, visit: &mut impl FnMut(Sample), height: impl Fn(u32) -> f32) {
         let mut progress = Self::progress(walk);
         walk.run(flag::UNEVEN, flag::UNEVEN, |exit| {
             let heights = [height(exit.nodes[0]), height(exit.nodes[1])];
-            samples.push(self.sample(progress, exit.lead, heights));
+            visit(self.sample(progress, exit.lead, heights));
             progress += 1.0;
         });
     }
@@ -84,21 +85,21 @@ impl Sampler {
 
 /// If the line leaves the lattice, returns the share of it at which it does.
 #[inline(always)]
-fn follow_quads(mut walk: QuadWalk, samples: &mut Vec<Sample>) -> Option<f32> {
+fn follow_quads(mut walk: QuadWalk, visit: &mut impl FnMut(Sample)) -> Option<f32> {
     let sampler = Sampler::new(&walk);
     loop {
         if walk.corner.is_level() {
             // Of a level stretch, the two ends say all.
             walk.run(flag::UNEVEN, 0, |_| {});
             if !walk.corner.is_level() || !walk.is_open() {
-                samples.push(Sample { share: walk.entered(), height: walk.corner.height() });
+                visit(Sample { share: walk.entered(), height: walk.corner.height() });
             }
         }
         match &walk.corner.tile.floors.heights {
             _ if walk.corner.is_level() => {}
-            Heights::Runs(runs) => sampler.run(&mut walk, samples, |node| runs.get(node)),
+            Heights::Runs(runs) => sampler.run(&mut walk, visit, |node| runs.get(node)),
             &Heights::Parts { lowest, ref parts } => {
-                sampler.run(&mut walk, samples, |node| height_of(parts[node as usize], lowest))
+                sampler.run(&mut walk, visit, |node| height_of(parts[node as usize], lowest))
             }
         }
         if !walk.is_open() || walk.is_last() {
@@ -109,7 +110,7 @@ fn follow_quads(mut walk: QuadWalk, samples: &mut Vec<Sample>) -> Option<f32> {
         walk.advance();
         if far.is_some() || !walk.corner.is_level() {
             let near = walk.corner.height();
-            samples.push(sampler.sample(progress, lead, [far.unwrap_or(near), near]));
+            visit(sampler.sample(progress, lead, [far.unwrap_or(near), near]));
         }
     }
 }
@@ -147,7 +148,7 @@ mod tests {
                 view.height_at(view.slide(from, part))
             };
             let mut samples = vec![Sample { share: 0.0, height: ground(0.0) }];
-            view.graph.trace_heights(from, delta, &mut samples);
+            view.graph.trace_heights(from, delta, |sample| samples.push(sample));
             samples.push(Sample { share: 1.0, height: ground(1.0) });
             let cells = delta.as_vec2().length() / ONE as f32;
             for [before, after] in samples.array_windows() {

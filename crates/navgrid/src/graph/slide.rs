@@ -145,13 +145,13 @@ impl<'g> GraphView<'g> {
             let stop = self.graph.trace_quads(at, on_line(count) - at.fixed(), 0, |_| {});
             let (Ok(stop) | Err(stop)) = stop;
             let cells = i64::from((stop.column() - at.cell.column()).abs().max_element()) - 2;
-            let open = (taken + 2 * cells).min(count);
-            if open > taken
-                && let Some(cell) = self.graph.trace(at, on_line(open) - at.fixed())
+            let skip_to = (taken + 2 * cells).min(count);
+            if skip_to > taken
+                && let Some(cell) = self.graph.trace(at, on_line(skip_to) - at.fixed())
             {
                 let center = CellPoint { cell, offset: IVec2::ZERO };
-                let offset = (on_line(open) - center.fixed()).as_ivec2();
-                (at, taken) = (CellPoint { cell, offset }, open);
+                let offset = (on_line(skip_to) - center.fixed()).as_ivec2();
+                (at, taken) = (CellPoint { cell, offset }, skip_to);
             }
             for _ in 0..PAST_A_CORNER.min(count - taken) {
                 taken += 1;

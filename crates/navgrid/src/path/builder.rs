@@ -65,7 +65,8 @@ impl PathBuilder {
         (to, end): (CellPoint<'g>, Vec3),
     ) {
         self.ground.clear();
-        view.graph.trace_heights(from, to.fixed() - from.fixed(), &mut self.ground);
+        view.graph
+            .trace_heights(from, to.fixed() - from.fixed(), |sample| self.ground.push(sample));
         if self.ground.is_empty() {
             return;
         }

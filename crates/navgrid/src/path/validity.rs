@@ -8,49 +8,41 @@ use crate::graph::{cell_point::CellPoint, ground_trace::Sample, view::GraphView}
 impl<'g> GraphView<'g> {
     /// Whether a path, perhaps from an older grid, can still be walked from end to end.
     pub fn is_path_open(&self, path: &Path) -> bool {
-        let (mut last, samples) = (None, &mut Vec::new());
+        let mut last = None;
         path.corners().all(|(index, link)| {
             let Some(cell_point) = self.locate(path.points[index]) else { return false };
             last.replace((index, cell_point)).is_none_or(|(first, from)| {
                 self.leg_cost(from, cell_point, link).is_some()
                     && (link.is_some()
-                        || self.lies_on_ground(
-                            from,
-                            cell_point,
-                            &path.points[first..=index],
-                            samples,
-                        ))
+                        || self.lies_on_ground(from, cell_point, &path.points[first..=index]))
             })
         })
     }
 
     /// Whether the ground along an open line is within a step of the `points` that lie on it.
-    fn lies_on_ground(
-        &self,
-        from: CellPoint<'g>,
-        to: CellPoint<'g>,
-        points: &[Vec3],
-        samples: &mut Vec<Sample>,
-    ) -> bool {
+    fn lies_on_ground(&self, from: CellPoint<'g>, to: CellPoint<'g>, points: &[Vec3]) -> bool {
         let (start, end) = (points[0].xz(), points[points.len() - 1].xz());
         let share_of =
             |point: Vec3| (point.xz() - start).dot(end - start) / start.distance_squared(end);
         let (mut ahead, mut is_near) = (points, true);
         if !self.graph.is_flat() || points.iter().any(|point| point.y != 0.0) {
-            self.graph.trace_heights(from, to.fixed() - from.fixed(), samples);
-            for Sample { share, height: ground } in samples.drain(..) {
-                while ahead.len() > 2 && share_of(ahead[1]) < share {
-                    ahead = &ahead[1..];
-                }
-                let (before, after) = (share_of(ahead[0]), share_of(ahead[1]));
-                // NaN where rounding has put two points on one place.
-                let part = (share - before) / (after - before);
-                let height = ahead[0].y + (ahead[1].y - ahead[0].y) * part.clamp(0.0, 1.0);
-                is_near &= share <= 0.0
-                    || height.is_nan()
-                    || (ground - height).abs()
-                        <= self.profile().step + self.profile().height_tolerance() + 0.01;
-            }
+            self.graph.trace_heights(
+                from,
+                to.fixed() - from.fixed(),
+                |Sample { share, height: ground }| {
+                    while ahead.len() > 2 && share_of(ahead[1]) < share {
+                        ahead = &ahead[1..];
+                    }
+                    let (before, after) = (share_of(ahead[0]), share_of(ahead[1]));
+                    // NaN where rounding has put two points on one place.
+                    let part = (share - before) / (after - before);
+                    let height = ahead[0].y + (ahead[1].y - ahead[0].y) * part.clamp(0.0, 1.0);
+                    is_near &= share <= 0.0
+                        || height.is_nan()
+                        || (ground - height).abs()
+                            <= self.profile().step + self.profile().height_tolerance() + 0.01;
+                },
+            );
         }
         is_near
     }

@@ -5,7 +5,7 @@
 
 use std::hint::select_unpredictable;
 
-use glam::{BVec4A, Vec2, Vec3A, Vec4};
+use glam::{Vec2, Vec3A, Vec4};
 
 use super::points::Points;
 
@@ -23,9 +23,20 @@ pub struct Cone {
     bends: [Vec3A; 3],
 }
 
+/// The bends from which some points are reached.
+pub struct LastBends {
+    pub points: Points,
+    costs: Vec4,
+    /// A bit for each point that lies beyond the wedge's left side, and the same for its right.
+    beyond: [u32; 2],
+}
+
 const ROOT: usize = 0;
 const LEFT: usize = 1;
 const RIGHT: usize = 2;
+/// The ends of the next portal, after those.
+const LEFT_END: usize = 3;
+const RIGHT_END: usize = 4;
 
 impl Cone {
     /// A route that ends at a point, and may go on any way.
@@ -34,63 +45,63 @@ impl Cone {
         Self { bends: [point.extend(cost).into(); 3] }
     }
 
-    /// Which points lie beyond the wedge's left side, and which beyond its right.
+    /// The last bend on the way to each point.
     #[inline(always)]
-    fn sides_of(&self, points: Points) -> [BVec4A; 2] {
+    pub fn bends_before(&self, points: Points) -> LastBends {
         let root = self.bends[ROOT].truncate();
         let turn =
             |side: usize| Points::splat(self.bends[side].truncate() - root).perp_dot(points - root);
-        let (left, right) = (turn(LEFT).cmplt(Vec4::ZERO), turn(RIGHT).cmpgt(Vec4::ZERO));
-        if (left & right).any() { self.sides_behind(points, [left, right]) } else { [left, right] }
+        let (mut is_left, mut is_right) =
+            (turn(LEFT).cmplt(Vec4::ZERO), turn(RIGHT).cmpgt(Vec4::ZERO));
+        if (is_left & is_right).any() {
+            // What lies behind the root is reached by turning back round the nearer side.
+            let prefers_left = self.extra_by_left(points).cmple(Vec4::ZERO);
+            (is_left, is_right) =
+                (is_left & (!is_right | prefers_left), is_right & (!is_left | !prefers_left));
+        }
+        let pick = |part: usize| {
+            let of = |bend: usize| Vec4::splat(self.bends[bend].to_array()[part]);
+            Vec4::select(is_left, of(LEFT), Vec4::select(is_right, of(RIGHT), of(ROOT)))
+        };
+        LastBends {
+            points: Points { x: pick(0), z: pick(1) },
+            costs: pick(2),
+            beyond: [is_left.bitmask(), is_right.bitmask()],
+        }
     }
 
-    /// What lies behind the root, and so beyond both sides, is reached by turning back round the nearer.
+    /// How much further each point is by way of the left side than of the right.
     #[inline(never)]
-    fn sides_behind(&self, points: Points, [left, right]: [BVec4A; 2]) -> [BVec4A; 2] {
+    fn extra_by_left(&self, points: Points) -> Vec4 {
         let way = |side: usize| {
             let bend = self.bends[side].truncate();
             bend.distance(self.bends[ROOT].truncate()) + (points - bend).length()
         };
-        let prefers_left = way(LEFT).cmple(way(RIGHT));
-        [left & (!right | prefers_left), right & (!left | !prefers_left)]
-    }
-
-    /// The last bend on the way to each point, and the cost as far as that.
-    #[inline(always)]
-    fn bends_on(&self, [is_left, is_right]: [BVec4A; 2]) -> (Points, Vec4) {
-        let [root, left, right] = self.bends;
-        let pick = |root: f32, left: f32, right: f32| {
-            let other = Vec4::select(is_right, Vec4::splat(right), Vec4::splat(root));
-            Vec4::select(is_left, Vec4::splat(left), other)
-        };
-        let x = pick(root.x, left.x, right.x);
-        let z = pick(root.y, left.y, right.y);
-        (Points { x, z }, pick(root.z, left.z, right.z))
+        way(LEFT) - way(RIGHT)
     }
 
     #[inline(always)]
     pub fn costs_to(&self, points: Points, cost_of: impl Fn(Points) -> Vec4) -> Vec4 {
-        let (bends, costs) = self.bends_on(self.sides_of(points));
-        costs + cost_of(points - bends)
+        let last = self.bends_before(points);
+        last.costs + cost_of(points - last.points)
     }
 
     /// The route once it has gone through one more portal, whose left end is given first.
     #[inline(always)]
     pub fn through(&self, [left, right]: [Vec2; 2], cost_of: impl Fn(Points) -> Vec4) -> Self {
         let points = Points::from([left, right, left, right]);
-        let sides = self.sides_of(points);
-        let (before, costs) = self.bends_on(sides);
-        let costs = costs + cost_of(points - before);
+        let last = self.bends_before(points);
+        let costs = last.costs + cost_of(points - last.points);
         let ends = [Vec3A::from(left.extend(costs.x)), Vec3A::from(right.extend(costs.y))];
         // Which ends lie beyond each side cannot be predicted, so the bends are picked with no branch.
-        let (beyond_left, beyond_right) = (sides[0].bitmask() & 0b11, sides[1].bitmask() & 0b11);
+        let (beyond_left, beyond_right) = (last.beyond[0] & 0b11, last.beyond[1] & 0b11);
         let root =
             usize::from(beyond_left == 0b11) * LEFT + usize::from(beyond_right == 0b11) * RIGHT;
         let all = [self.bends[ROOT], self.bends[LEFT], self.bends[RIGHT], ends[0], ends[1]];
         let bends = [
             all[root],
-            all[select_unpredictable(beyond_left == 0b01, LEFT, 3)],
-            all[select_unpredictable(beyond_right == 0b10, RIGHT, 4)],
+            all[select_unpredictable(beyond_left == 0b01, LEFT, LEFT_END)],
+            all[select_unpredictable(beyond_right == 0b10, RIGHT, RIGHT_END)],
         ];
         // Seen from behind, a portal is reached round its nearer end.
         let root = bends[ROOT].truncate();

@@ -43,7 +43,7 @@ impl Corner {
     }
 }
 
-/// A number for each tile that a search has been to.
+/// Where a search keeps what it knows of each tile that it has been to.
 pub type Pages = CoordMap<u32, 16>;
 
 #[derive(Clone, Default)]

@@ -3,7 +3,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::{BVec4A, Vec2, Vec4};
+use glam::{Vec2, Vec4};
 
 use crate::graph::metric::Metric;
 
@@ -30,11 +30,6 @@ impl Points {
     #[inline(always)]
     pub fn get(self, lane: usize) -> Vec2 {
         Vec2::new(in_lane(self.x, lane), in_lane(self.z, lane))
-    }
-
-    #[inline(always)]
-    pub fn equals(self, point: Vec2) -> BVec4A {
-        self.x.cmpeq(Vec4::splat(point.x)) & self.z.cmpeq(Vec4::splat(point.y))
     }
 
     #[inline(always)]

@@ -64,9 +64,9 @@ impl MeshSearch<'_, '_> {
         let Page { tile, seams, first_slot, corner, has_errands } = self.pages[page as usize];
         let cost = tile.mesh.polygons[polygon as usize].cost;
         let (cost_of, dearness) = (self.pricing(cost), cost / self.least_cost);
-        let entry = self.offers[offer as usize].entry.point;
-        let [min, max] = self.target_from(entry);
-        let (from, goal) = (Points::splat(entry), Points::splat(min.midpoint(max)));
+        let [min, max] = self.target_from(self.offers[offer as usize].entry.point);
+        let goal = Points::splat(min.midpoint(max));
+        let (from, back) = (cone.bends_before(goal).points, Points::splat(back.as_vec2()));
 
         let (inner, outer) = (tile.mesh.portals.range(polygon), seams.range(polygon));
         let first_slot = first_slot as usize + inner.start + outer.start;
@@ -86,12 +86,12 @@ impl MeshSearch<'_, '_> {
             let last = Points { x: coordinate(2), z: coordinate(3) };
             let is_real =
                 Vec4::new(0.0, 1.0, 2.0, 3.0).cmplt(Vec4::splat((count - batch) as i32 as f32));
-            let is_back = is_real & first.equals(back.as_vec2());
+            let is_back = is_real & first.x.cmpeq(back.x) & first.z.cmpeq(back.z);
 
             let ends = [first * 0.5 + corner, last * 0.5 + corner];
             let points = crossings(ends, from, self.aims(ends, goal), dearness);
-            let (costs, left) = (cone.costs_to(points, cost_of), self.estimates(points));
-            let (totals, priorities) = (costs + left, costs + left * self.weight);
+            let (costs, estimates) = (cone.costs_to(points, cost_of), self.estimates(points));
+            let (totals, priorities) = (costs + estimates, costs + estimates * self.weight);
 
             let MeshMemory { totals: slots, queue, .. } = &mut *self.memory;
             let slots = &mut slots[first_slot + batch..][..LANES];
@@ -199,12 +199,12 @@ impl MeshSearch<'_, '_> {
         let Page { seams, first_slot, .. } = self.pages[page as usize];
         let nth = tile.link_ends.partition_point(|end| *end < node);
         let slot = first_slot + (tile.mesh.portals.items.len() + seams.items.len() + nth) as u32;
-        let left = self.estimates(Points::splat(entry.point)).x;
+        let estimate = self.estimates(Points::splat(entry.point)).x;
         let MeshMemory { totals, queue, .. } = &mut *self.memory;
-        let total = entry.cost + left;
+        let total = entry.cost + estimate;
         if total < totals[slot as usize] {
             totals[slot as usize] = total;
-            queue.push(entry.cost + left * self.weight, self.offers.len() as u32);
+            queue.push(entry.cost + estimate * self.weight, self.offers.len() as u32);
             self.offers.push(Offer {
                 entry,
                 total,
