@@ -30,6 +30,8 @@ const SKIRTING: f32 = 2.0;
 const DETOUR_PERIODS: [f32; 2] = [0.4, 4.0];
 /// How often in a row a walker that was pushed off its goal pushes its way back.
 pub const MOST_RETURNS: f32 = 8.0;
+/// Radii from its goal beyond which that is not counted.
+const CARRIED_OFF: f32 = 2.5;
 /// The share of a body's radius that is planned round, so that a gap that just fits is open.
 const KEEP_OUT: f32 = 0.9;
 
@@ -137,7 +139,11 @@ impl Standoff {
         let has_been_there =
             walker.approach.arrived_at.is_some() && corridor.ending == Ending::Point;
         let is_taken = has_been_there && is_last_leg && is_taken(near, end);
-        // To have been pushed off is not held against one for good, whose place has stayed free.
+        // One who has been carried off, and not just jostled, may push its way back at once.
+        if end.xz().distance(me.position()) > CARRIED_OFF * me.radius {
+            walker.approach.returns = walker.approach.returns.min(MOST_RETURNS);
+        }
+        // One who was jostled may after a while, if its place has stayed free.
         if self.halt == Halt::Settled && !is_taken {
             walker.approach.forgive(TICK);
         }

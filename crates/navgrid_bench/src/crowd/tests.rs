@@ -110,7 +110,7 @@ fn a_hundred_do_not_clog_a_door_that_is_turned() {
 
 #[test]
 fn one_who_is_carried_off_its_goal_by_those_who_come_later_gets_back_to_it() {
-    for seed in [26, 41] {
+    for seed in [26, 41, 27014] {
         let (scene, hertz) = varied("wide_door", seed);
         assert_eq!(run(&scene, hertz).0.strays, 0, "seed {seed}");
     }
