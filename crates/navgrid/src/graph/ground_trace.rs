@@ -78,7 +78,7 @@ impl Sampler {
         walk.run(flag::UNEVEN, flag::UNEVEN, |exit| {
             let heights = [height(exit.nodes[0]), height(exit.nodes[1])];
             visit(self.sample(progress, exit.lead, heights));
-            progress += 1.0;
+            progress += if exit.lead == 0 { 2.0 } else { 1.0 };
         });
     }
 }

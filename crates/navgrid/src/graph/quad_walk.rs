@@ -133,7 +133,7 @@ impl<'g> QuadWalk<'g> {
     }
 
     /// Goes on over open quads whose corners have, of the `heeded` flags, just the `expected`. It stops
-    /// at the rim of the tile or the layer, at a very corner, and at the last quad or the one before.
+    /// at the rim of the tile or the layer, and at the last quad or the one before.
     #[inline(always)]
     pub fn run(&mut self, heeded: u16, expected: u16, mut leave: impl FnMut(Exit)) {
         const STRIDES: IVec2 = IVec2::new(1, TILE_SIDE);
@@ -152,13 +152,18 @@ impl<'g> QuadWalk<'g> {
         let (mut node, mut lead) = (self.corner.node, self.lead);
         while (node ^ stop) & COLUMN_BITS != 0
             && (node ^ stop) > COLUMN_BITS
-            && lead != 0
             && words[node as usize % TILE_AREA] & minded == needed
         {
+            let far = node.wrapping_add_signed(diagonal);
+            if lead == 0 {
+                leave(Exit { nodes: [far; 2], lead });
+                (node, lead) = (far, leads.x - leads.y);
+                continue;
+            }
             // The side cannot be predicted, so it is picked without a branch.
             let next =
                 node.wrapping_add_signed(select_unpredictable(lead < 0, strides.x, strides.y));
-            leave(Exit { nodes: [node.wrapping_add_signed(diagonal), next], lead });
+            leave(Exit { nodes: [far, next], lead });
             (node, lead) = (next, lead + select_unpredictable(lead < 0, leads.x, -leads.y));
         }
         let crossed = (local_of(node) - first).abs().as_i64vec2();
