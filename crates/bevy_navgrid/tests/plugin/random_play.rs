@@ -309,6 +309,10 @@ impl Play {
                 "{} jumped from {before}",
                 self.describe(entity)
             );
+            // In a long frame a lift rises further than the rays reach, and Avian's collider follows later.
+            let is_on_deck = self.platforms.iter().any(|platform| {
+                (feet - self.game.position(*platform)).abs().cmplt(Vec3::new(1.1, 0.05, 1.1)).all()
+            });
             let is_over = |aside: Vec3| {
                 self.meets(feet + aside + Vec3::Y * 0.45, feet + aside - Vec3::Y * 0.6)
             };
@@ -316,7 +320,11 @@ impl Play {
                 .map(|aside| aside * 0.2)
                 .into_iter()
                 .any(is_over);
-            assert!(is_grounded, "{} left the ground from {before}", self.describe(entity));
+            assert!(
+                is_grounded || is_on_deck,
+                "{} left the ground from {before}",
+                self.describe(entity)
+            );
         }
         let is_sent = self.game.world().get::<NavTarget>(entity).is_some()
             && !self.game.get::<NavAgent>(entity).paused;
