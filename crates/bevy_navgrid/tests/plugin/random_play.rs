@@ -2,7 +2,7 @@
 //!
 //! `NAVGRID_PLAY_SEEDS=0..100 NAVGRID_PLAY_FRAMES=1000000` makes it a long run, in agent-frames.
 
-use bevy::ecs::{entity::EntityHashMap, schedule::SingleThreadedExecutor, system::SystemState};
+use bevy::ecs::{entity::EntityHashMap, schedule::SingleThreadedExecutor};
 use fastrand::Rng;
 
 use crate::{
@@ -38,7 +38,7 @@ struct Play {
     clutter: Vec<Entity>,
     /// Where clutter was cleared in this frame, which the grid has yet to learn.
     cleared: Option<Vec3>,
-    level: SystemState<(Probe<'static, 'static>, Query<'static, 'static, (), With<Built>>)>,
+    level: QueryState<(&'static Collider, &'static GlobalTransform), With<Built>>,
     events_read: usize,
     arrivals: u32,
     seconds: f32,
@@ -107,7 +107,7 @@ impl Play {
         }
         let prey =
             game.settle().spawn((NavAvoid::default(), Transform::from_translation(at(-8.0, -5.0))));
-        let level = SystemState::new(game.world_mut());
+        let level = game.world_mut().query_filtered();
         let mut play = Self {
             game,
             random,
@@ -138,10 +138,16 @@ impl Play {
         play
     }
 
-    /// Whether a line meets what is built.
+    /// Whether a line meets what is built, as it stands now. Avian's own queries see a lift a step late.
     fn meets(&mut self, from: Vec3, to: Vec3) -> bool {
-        let (probe, built) = self.level.get(self.game.world()).unwrap();
-        from != to && !probe.normals(from, to - from, &|entity| built.contains(entity)).is_empty()
+        let mut built = self.level.iter(self.game.world());
+        from != to
+            && built.any(|(collider, place)| {
+                let back = place.to_isometry().inverse();
+                let (origin, way) = (back * from, back.rotation * (to - from));
+                let ray = parry::query::Ray::new(origin.to_array().into(), way.to_array().into());
+                shape_of(collider).intersects_local_ray(&ray, 1.0)
+            })
     }
 
     fn has_room(&mut self, feet: Vec3) -> bool {
@@ -309,10 +315,6 @@ impl Play {
                 "{} jumped from {before}",
                 self.describe(entity)
             );
-            // In a long frame a lift rises further than the rays reach, and Avian's collider follows later.
-            let is_on_deck = self.platforms.iter().any(|platform| {
-                (feet - self.game.position(*platform)).abs().cmplt(Vec3::new(1.1, 0.05, 1.1)).all()
-            });
             let is_over = |aside: Vec3| {
                 self.meets(feet + aside + Vec3::Y * 0.45, feet + aside - Vec3::Y * 0.6)
             };
@@ -320,11 +322,7 @@ impl Play {
                 .map(|aside| aside * 0.2)
                 .into_iter()
                 .any(is_over);
-            assert!(
-                is_grounded || is_on_deck,
-                "{} left the ground from {before}",
-                self.describe(entity)
-            );
+            assert!(is_grounded, "{} left the ground from {before}", self.describe(entity));
         }
         let is_sent = self.game.world().get::<NavTarget>(entity).is_some()
             && !self.game.get::<NavAgent>(entity).paused;
