@@ -107,6 +107,6 @@ fn main() {
     let (map, saved) = (tile_map(), Grid::load(SAVED).unwrap());
     let (map, saved) = (map.default_view(), saved.default_view());
     let hashes = [questions(&map), questions(&saved), crowd(map, 200), crowd(saved, 30)];
-    let expected = [0x053dc3aa84dc0202, 0x240b61025f629452, 0xe3aaf9442ced5922, 0x051c9e4b29d30ae7];
+    let expected = [0x053dc3aa84dc0202, 0x240b61025f629452, 0x1db21bf0ed90b65c, 0xa60ea89439bf7043];
     assert_eq!(hashes, expected, "{hashes:#x?}");
 }

@@ -85,7 +85,7 @@ pub struct NavGridDebug {
     /// more than 32, the only others drawn are those of the stuck and of those with no way.
     pub paths: bool,
     /// Each agent's velocity, a ring in the colour of its state, who holds it back, what it plans
-    /// round and where it gives way to.
+    /// round, where it gives way to and where it takes its turn.
     pub agents: bool,
     /// The nodes that the `selected` query expanded.
     pub expanded: bool,

@@ -94,3 +94,16 @@ fn one_in_a_queue_is_told_the_door_and_how_many_are_ahead() {
     desk.get_by_label_contains("it waits its turn at Vault door");
     desk.get_by_label_contains(", 3 ahead.");
 }
+
+#[test]
+fn one_who_merges_with_others_before_a_door_is_told_so() {
+    let mut desk = agents_desk(|game| _ = game.divide(&[(0.0, 1.4)]));
+    let row = [-1.0, 0.0, 1.0].map(|z| desk.state_mut().agent(at(-4.0, z), at(8.0, 2.0 * z)));
+    desk.state_mut().run_until(120, |game| game.position(row[1]).x > -2.5);
+    desk.state_mut().world_mut().resource_mut::<NavGridDebug>().agent = Some(row[0]);
+    desk.run_steps(2);
+    desk.get_by_label_contains("it takes its turn at a narrow place");
+    desk.state_mut().run_until(300, |game| game.position(row[0]).x > 2.0);
+    desk.run_steps(2);
+    assert!(desk.query_by_label_contains("narrow place").is_none());
+}

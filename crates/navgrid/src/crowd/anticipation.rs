@@ -29,8 +29,10 @@ const CROSSING: f32 = 0.8;
 const STANDING: f32 = 0.6;
 const IN_MY_STREAM: f32 = 0.3;
 const IN_MY_QUEUE: f32 = 0.1;
-/// The share by which another's velocity is expected to differ from the likelier of what it does and wishes.
+/// The share by which one who goes my way is expected to keep to what it does, and not to what it wishes.
 const DOUBT: f32 = 0.2;
+/// The share by which one who crosses my way is expected to do what it wishes.
+const RESOLVE: f32 = 0.4;
 /// The share of its cost that a collision loses by being at the horizon.
 const FADING: f32 = 0.8;
 /// What word of an oncoming stream, or of a queue, loses with each body that passes it on.
@@ -73,7 +75,7 @@ impl Threat {
                 if me.keeps_in_line { IN_MY_QUEUE } else { IN_MY_STREAM },
             ),
             _ if me.cannot_shift(body) => (body.velocity, IMMOVABLE),
-            Role::Walking => (body.velocity.lerp(wished, DOUBT), CROSSING),
+            Role::Walking => (body.velocity.lerp(wished, RESOLVE), CROSSING),
             _ => (body.velocity, STANDING),
         };
         let is_beside = goes_my_way && ahead < 0.3 && !has_room;

@@ -42,6 +42,7 @@ pub struct Conduct {
     pub wish: Wish,
     pub push: Vec2,
     pub course: Vec2,
+    pub bottleneck: Option<Vec3>,
     pub keep_right: f32,
     pub queueing: f32,
     /// The heading that it takes in place of its own, and the velocity with which it makes way.
@@ -92,6 +93,7 @@ impl Conduct {
         let Some(own) = own.filter(|own| !crowd.members[*own as usize].is_fixed()) else {
             (walker.may_enter_link, walker.hindrance) = (true, None);
             (self.wish, self.push, self.retreat) = (wish, wish.velocity(), None);
+            self.bottleneck = None;
             return self.advance(now, walker, wish, wish.velocity(), None);
         };
         let aim = wish;

@@ -97,7 +97,9 @@ pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
             body.velocity.lerp(body.push, TRUST).dot(heading).max(0.0) + room.max(0.0) / headway
         })
     });
-    let limit = limits.fold(speed, f32::min);
+    let merging = if me.bottleneck.is_some() { near.all() } else { &[] };
+    let turns = merging.iter().filter_map(|other| me.merging_speed(other.body, seconds));
+    let limit = limits.chain(turns).fold(speed, f32::min);
     if limit < speed { heading * limit } else { wanted }
 }
 

@@ -14,6 +14,9 @@ use crate::agent::navigator::TICK;
 /// The body sizes within which a walker is still in one place, and the seconds after which it is bogged.
 const ONE_PLACE: f32 = 1.5;
 const BOGGED_AFTER: f32 = 1.5;
+/// The same for one who goes to and fro, with the seconds in which it moves.
+const ONE_STRETCH: f32 = 5.0;
+const PACING_AFTER: f32 = 5.0;
 /// The body sizes within which a gridlock is the one that it has backed out of before.
 const SAME_KNOT: f32 = 12.0;
 /// The least and the most seconds of gridlock after which a walker backs off, the first few times.
@@ -23,11 +26,32 @@ const BACK_OFF: [f32; 2] = [1.5, 4.0];
 /// With more bodies than this right beside it, it cannot.
 const MOST_AROUND: usize = 4;
 
+/// Where a walker has been, and for how long.
+#[derive(Clone, Copy, Debug, Default)]
+struct Stay {
+    place: Vec2,
+    seconds: f32,
+}
+
+impl Stay {
+    /// How long it has lasted, for one at `feet`. It ends `reach` from its place.
+    #[inline]
+    fn seconds_at(&self, feet: Vec2, reach: f32) -> f32 {
+        if self.place.distance_squared(feet) > reach * reach { 0.0 } else { self.seconds }
+    }
+
+    #[inline]
+    fn tick(&mut self, feet: Vec2, reach: f32) {
+        let seconds = self.seconds_at(feet, reach);
+        *self =
+            Self { place: if seconds > 0.0 { self.place } else { feet }, seconds: seconds + TICK };
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gridlock {
-    /// Where it has been, and for how long.
-    place: Vec2,
-    stayed_for: f32,
+    in_place: Stay,
+    on_stretch: Stay,
     locked_for: f32,
     /// Where it last backed off, and how often it has about there.
     knot: Vec2,
@@ -38,12 +62,8 @@ impl Gridlock {
     /// Whether one at `feet` has been in one place for a while.
     #[inline]
     pub fn is_bogged(&self, feet: Vec2, size: f32) -> bool {
-        self.stayed_for > BOGGED_AFTER && !self.has_left(feet, size)
-    }
-
-    #[inline]
-    fn has_left(&self, feet: Vec2, size: f32) -> bool {
-        self.place.distance(feet) > ONE_PLACE * size
+        self.in_place.seconds_at(feet, ONE_PLACE * size) > BOGGED_AFTER
+            || self.on_stretch.seconds_at(feet, ONE_STRETCH * size) > PACING_AFTER
     }
 
     /// On a tick of one who `is_trying` to move. If it is to back off, says from whom and by how many metres.
@@ -55,15 +75,25 @@ impl Gridlock {
         is_trying: bool,
     ) -> Option<(&'c Member, f32)> {
         let me = near.me;
-        if self.has_left(me.position(), size) {
-            (self.place, self.stayed_for, self.locked_for) = (me.position(), 0.0, 0.0);
-            self.tries *= u32::from(self.knot.distance(self.place) < SAME_KNOT * size);
+        self.in_place.tick(me.position(), ONE_PLACE * size);
+        // To stand is not to pace.
+        if me.velocity.length() > me.top_speed / 4.0 {
+            self.on_stretch.tick(me.position(), ONE_STRETCH * size);
         }
-        self.stayed_for += TICK;
-        if !(self.is_bogged(me.position(), size) && is_trying) {
+        if !self.is_bogged(me.position(), size) {
+            self.locked_for = 0.0;
+            self.tries *= u32::from(self.knot.distance(me.position()) < SAME_KNOT * size);
             return None;
         }
-        let is_locked = |other: &Neighbor| other.body.role == Role::Walking && other.body.is_bogged;
+        if !is_trying {
+            return None;
+        }
+        let is_locked = |other: &Neighbor| match other.body.role {
+            Role::Walking | Role::Meek => other.body.is_bogged,
+            // Whoever is to land there waits for the place to clear.
+            Role::Landing => true,
+            Role::Standing | Role::Fixed => false,
+        };
         let is_at_odds = |other: &&Neighbor| {
             me.is_wedged
                 || other.body.is_retreating
@@ -117,6 +147,21 @@ mod tests {
         let times = back_offs(Vec2::NEG_X, true);
         assert!((2.5..4.7).contains(&times[0]) && times[2] < 11.0, "{times:?}");
         assert!(times.iter().filter(|seconds| **seconds > 100.0).count() <= 2, "{times:?}");
+    }
+
+    #[test]
+    fn one_who_goes_to_and_fro_is_bogged_and_one_who_gets_on_is_not() {
+        let is_bogged = |place_at: fn(f32) -> f32| {
+            let (crowd, mut gridlock) = (Crowd::default(), Gridlock::default());
+            (0..100).any(|tick| {
+                let feet = Vec3::X * place_at(tick as f32 * TICK);
+                let me = Member { feet, velocity: Vec2::X, top_speed: 3.0, ..Member::default() };
+                gridlock.judge(&Neighbors::none(&crowd, &me), 0.4, true);
+                gridlock.is_bogged(me.position(), 0.4)
+            })
+        };
+        assert!(is_bogged(|seconds| 3.0 * (seconds % 1.0 - 0.5).abs()));
+        assert!(!is_bogged(|seconds| seconds));
     }
 
     #[test]

@@ -123,6 +123,8 @@ pub struct Member {
     pub id: BodyId,
     /// The point that it gathers around.
     pub goal: Option<Vec3>,
+    /// The middle of a narrow place that it is about to pass, with others who go its way.
+    pub bottleneck: Option<Vec3>,
 }
 
 impl Member {

@@ -3,6 +3,7 @@
 pub mod anticipation;
 pub mod at_links;
 pub mod bins;
+pub mod bottleneck;
 pub mod conduct;
 pub mod contact;
 pub mod cruise;

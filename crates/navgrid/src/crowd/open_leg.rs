@@ -57,6 +57,7 @@ impl OpenLeg {
         let is_easy = conduct.wish.reach > near
             && !needs_sight
             && walker.progress.stalled < SLOWED
+            && conduct.bottleneck.is_none()
             && conduct.standoff.is_calm()
             && conduct.wait.is_calm();
         Self {

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3Swizzles};
 
 use super::{
     anticipation::{HORIZON, keep_right, queueing, swerve},
+    bottleneck::find_bottleneck,
     conduct::Conduct,
     give_way::Wait,
     member::{NEAR_CORNER, Role},
@@ -31,6 +32,8 @@ impl Conduct {
             .filter(|_| self.retreat.is_none() && (1e-3..NEAR_CORNER).contains(&self.wish.reach));
         let course = corner.and_then(|way| way.course_after(NEAR_CORNER / 2.0));
         self.course = course.unwrap_or(self.wish.heading);
+        let is_under_way = self.wish.speed > 0.0 && self.retreat.is_none();
+        self.bottleneck = is_under_way.then(|| find_bottleneck(now, walker, near)).flatten();
         self.note_company(near, now.seconds);
         self.queueing =
             if course.is_some() || walker.next_link().is_some() { 1.0 } else { queueing(near) };
@@ -69,7 +72,9 @@ impl Conduct {
             {
                 stopped_by = self.standoff.judge(now, near, walker).map(|body| body.id);
             }
-            if self.wish.speed > 0.0 && self.retreat.is_none() {
+            // There is no going round those who wait for their turn.
+            let is_merging = self.bottleneck.is_some() && self.keep_right == 0.0;
+            if self.wish.speed > 0.0 && self.retreat.is_none() && !is_merging {
                 self.swerve = self.anticipate(now, walker, near);
             }
         }

@@ -192,6 +192,7 @@ impl Conduct {
             velocity: walker.velocity.xz(),
             push: self.push,
             course: self.course,
+            bottleneck: self.bottleneck,
             corners: [0; 2],
             keep_right: self.keep_right,
             queueing: self.queueing,

@@ -247,7 +247,12 @@ impl Walker {
         self.conduct.retreat.as_ref().map(|retreat| retreat.way[0])
     }
 
-    /// Whether it goes to that [refuge](Self::refuge) because it and those around it have got nowhere
+    /// The middle of the narrow place before it, while it takes turns there with others who go its way.
+    pub fn bottleneck(&self) -> Option<Vec3> {
+        self.conduct.bottleneck
+    }
+
+    /// Whether it goes to its [refuge](Self::refuge) because it and those around it have got nowhere
     /// for a while, and not because another has the right of way.
     pub fn backs_out_of_gridlock(&self) -> bool {
         self.conduct.retreat.as_ref().is_some_and(|retreat| retreat.reason == Reason::Gridlock)

@@ -78,12 +78,13 @@ fn varied(name: &str, seed: u64) -> (Scene, f32) {
 #[test]
 fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
     // Notches, pinned retreats, arches before a door, and dead ends that are left too late.
-    let awkward: [(&str, &[u64]); 5] = [
+    let awkward: [(&str, &[u64]); 6] = [
         ("alcove", &[115, 222, 419, 500, 583, 676, 1557, 1753]),
         ("dead_end", &[206, 233, 294, 589, 605, 722, 793]),
         ("two_doors", &[53, 250, 339, 364]),
         ("door_both_ways", &[160, 449]),
-        ("ladder", &[22, 169, 349]),
+        ("ladder", &[22, 169, 349, 40247]),
+        ("stair", &[30124]),
     ];
     for (name, seeds) in awkward {
         let any = 0..if matches!(name, "alcove" | "dead_end") { 100 } else { 10 };
@@ -104,8 +105,31 @@ fn a_hundred_do_not_clog_a_door_that_is_turned() {
     for seed in [9040, 9053, 9109, 9121, 9137, 9142, 9151, 18023] {
         let (scene, hertz) = varied("door", seed);
         let arrival = run(&scene, hertz).0.last_arrival;
-        assert!(arrival.is_some_and(|seconds| seconds < 65.0), "seed {seed}: {arrival:?}");
+        assert!(arrival.is_some_and(|seconds| seconds < 45.0), "seed {seed}: {arrival:?}");
     }
+}
+
+#[test]
+fn a_hundred_go_through_a_door_at_any_angle_as_fast_as_a_file_can() {
+    // In single file and at full speed they would take 31 s.
+    let seeds = (0..15).filter(|seed| seed % 3 == 0);
+    let mut times = Vec::from_iter(seeds.map(|seed| {
+        let (scene, hertz) = varied("door", seed);
+        run(&scene, hertz).0.last_arrival.unwrap()
+    }));
+    times.sort_by(f32::total_cmp);
+    assert!(times[2] <= 32.0 && times[4] <= 38.0, "{times:?}");
+}
+
+#[test]
+fn two_doors_side_by_side_let_through_more_than_one() {
+    let seconds = |doors: &[(f32, f32)]| {
+        let going = |start: Vec3| Body::going(start - Vec3::X * 4.0, start + Vec3::X * 14.0);
+        let scene = Scene::on_floor("turnstiles", Vec2::new(40.0, 16.0)).divided(0.0, doors);
+        run(&scene.with(block(8, 6, 1.2).map(going)), 60.0).0.last_arrival.unwrap()
+    };
+    let (one, two) = (seconds(&[(0.0, 1.2)]), seconds(&[(-0.9, 1.2), (0.9, 1.2)]));
+    assert!(two < 0.75 * one, "{two} against {one}");
 }
 
 #[test]

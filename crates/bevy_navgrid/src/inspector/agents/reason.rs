@@ -25,6 +25,7 @@ use crate::{
 
 /// Metres from a gate within which one that is held up counts as in its queue.
 const QUEUE: f32 = 8.0;
+const TAKES_TURNS: &str = "it takes its turn at a narrow place";
 
 pub fn name_of_state(state: NavAgentState) -> &'static str {
     match state {
@@ -91,9 +92,10 @@ pub fn sentence(
         }
         NavAgentState::Arrived => "it is within range of its target".into(),
         _ if agent.paused || agent.speed == 0.0 => "it is paused, and keeps its path".into(),
-        _ if let Some(left) = motion.remaining_distance() => {
-            format!("it has {left:.1}{unit} to go")
-        }
+        _ if let Some(left) = motion.remaining_distance() => match motion.walker.bottleneck() {
+            Some(_) => format!("{TAKES_TURNS}, and has {left:.1}{unit} to go"),
+            None => format!("it has {left:.1}{unit} to go"),
+        },
         _ => "it steps from one space to another".into(),
     }
 }
@@ -222,6 +224,9 @@ pub fn trouble(world: &World, agent: Entity, motion: &NavMotion) -> String {
         }
         (_, Some(other)) if walker.refuge().is_some() => {
             format!("it gives way to {}", name_of(world, other))
+        }
+        (_, Some(other)) if walker.bottleneck().is_some() => {
+            format!("{TAKES_TURNS}, behind {}", name_of(world, other))
         }
         (_, Some(other)) => format!("it is held back by {}", name_of(world, other)),
         _ if walker.is_covered() => "it is inside a collider, and finds no way out".into(),
