@@ -19,6 +19,13 @@ use crate::{
 /// The most floors that are tried against the walls for one point.
 const MOST_TRIES: usize = 64;
 
+#[derive(Clone, Copy)]
+struct Candidate<'g> {
+    order: (bool, u32),
+    cell_point: CellPoint<'g>,
+    position: Vec3,
+}
+
 impl<'g> GraphView<'g> {
     /// The nearest floor within the snap distances that is not behind a wall.
     pub(crate) fn snap(&self, point: Vec3) -> Option<CellPoint<'g>> {
@@ -57,8 +64,43 @@ impl<'g> GraphView<'g> {
         if !point.is_finite() {
             return None;
         }
-        let columns =
-            CellRect::touching(Bounds::around(point, Vec3::splat(horizontal)), self.cell_size);
+        let geometry = self.grid.geometry.as_deref();
+        let is_clear = |floor: Vec3| match geometry {
+            Some(geometry) => self.is_in_sight(geometry, point, floor),
+            None => self.is_over_floors(point, floor),
+        };
+        // Most points are just beside a floor, so the reach is widened only as need be.
+        let (mut reach, mut tried) = (2.0 * self.cell_size, 0);
+        let Candidate { cell_point, position, .. } = loop {
+            let candidates = self.candidates(point, horizontal, vertical, reach);
+            let found = candidates.iter().take(MOST_TRIES).skip(tried).find(|found| {
+                !mind_walls
+                    || !self.is_gate_between(point, found.position) && is_clear(found.position)
+            });
+            match found {
+                Some(found) => break *found,
+                None if reach >= horizontal || candidates.len() >= MOST_TRIES => return None,
+                None => (reach, tried) = (2.0 * reach, candidates.len()),
+            }
+        };
+        // A path's ends are found again from their coordinates, so they must survive the trip.
+        let again = CellPoint::nearest(
+            cell_point.cell,
+            self.offset_from(cell_point.cell.column(), position.xz()),
+        );
+        let offset = again.offset.min(IVec2::splat(ONE / 2 - 1));
+        Some(self.drawn_in(CellPoint { offset, ..again }))
+    }
+
+    /// The floors that a point may snap to, best first, as far as those within `reach` are sure to be the best.
+    fn candidates(
+        &self,
+        point: Vec3,
+        horizontal: f32,
+        vertical: f32,
+        reach: f32,
+    ) -> Vec<Candidate<'g>> {
+        let around = Bounds::around(point, Vec3::splat(reach.min(horizontal)));
         let scored = |cell: CellRef<'g>| {
             let drop = point.y - cell.height();
             if drop.abs() > vertical {
@@ -69,30 +111,21 @@ impl<'g> GraphView<'g> {
             let aside = position.xz().distance(point.xz());
             // Floors overhead come last, and height matters less than distance: points are often
             // a body's middle.
-            let overhead = drop < -self.profile().step - 0.01;
-            let in_own_cell = cell.column() == column_at(point.xz(), self.cell_size);
-            (aside <= horizontal || in_own_cell).then(|| {
-                (overhead, (aside * aside + drop * drop / 4.0).to_bits(), cell_point, position)
+            let (overhead, score) =
+                (drop < -self.profile().step - 0.01, aside * aside + drop * drop / 4.0);
+            let is_in_reach =
+                aside <= horizontal || cell.column() == column_at(point.xz(), self.cell_size);
+            let is_sure = reach >= horizontal || !overhead && score < 0.99 * reach * reach;
+            (is_in_reach && is_sure).then_some(Candidate {
+                order: (overhead, score.to_bits()),
+                cell_point,
+                position,
             })
         };
-        let mut candidates: Vec<_> = self.graph.cells_within(columns).filter_map(scored).collect();
-        candidates.sort_by_key(|(overhead, score, ..)| (*overhead, *score));
-        let geometry = self.grid.geometry.as_deref();
-        let is_clear = |floor: Vec3| match geometry {
-            Some(geometry) => self.is_in_sight(geometry, point, floor),
-            None => self.is_over_floors(point, floor),
-        };
-        let (_, _, cell_point, position) =
-            candidates.into_iter().take(MOST_TRIES).find(|found| {
-                !mind_walls || !self.is_gate_between(point, found.3) && is_clear(found.3)
-            })?;
-        // A path's ends are found again from their coordinates, so they must survive the trip.
-        let again = CellPoint::nearest(
-            cell_point.cell,
-            self.offset_from(cell_point.cell.column(), position.xz()),
-        );
-        let offset = again.offset.min(IVec2::splat(ONE / 2 - 1));
-        Some(self.drawn_in(CellPoint { offset, ..again }))
+        let cells = self.graph.cells_within(CellRect::touching(around, self.cell_size));
+        let mut candidates: Vec<_> = cells.filter_map(scored).collect();
+        candidates.sort_by_key(|candidate| candidate.order);
+        candidates
     }
 
     /// A passage's tested space may end at a cell's rim, so rounding could push a point out of it.
@@ -170,6 +203,26 @@ mod tests {
             assert_eq!(snapped(&grid, at(0, 0) + far), None);
         }
         assert_eq!(snapped(&grid, at(0, 0).with_x(f32::NAN)), None);
+    }
+
+    #[test]
+    fn the_candidates_within_a_short_reach_are_the_first_of_all() {
+        let (grid, mut random) = (
+            map(&["01#3.#..", "1##.8#2.", "..####1.", "2.#4###.", "....0.#."]),
+            fastrand::Rng::with_seed(1),
+        );
+        for _ in 0..200 {
+            let point = Vec3::new(8.0 * random.f32(), 2.0 * random.f32(), 5.0 * random.f32());
+            let [few, all] = [2.0, 6.0].map(|reach| {
+                Vec::from_iter(
+                    view(&grid)
+                        .candidates(point, 6.0, 2.0, reach)
+                        .iter()
+                        .map(|found| found.position),
+                )
+            });
+            assert!(few.len() < all.len() && all.starts_with(&few), "{point}");
+        }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3;
 
 use super::{
     builder::PathBuilder,
@@ -256,8 +256,14 @@ impl<'g> GraphView<'g> {
                 Outcome::Found
             } else {
                 let near_is_enough = line_is_best && goal.is_some();
-                let taut =
-                    self.search_mesh(query, start.cell, heuristic, near_is_enough, workspace);
+                let rise = goal.map_or(0.0, |goal| goal.cell.height() - start.cell.height());
+                let taut = self.search_mesh(
+                    query,
+                    (start.cell, rise),
+                    heuristic,
+                    near_is_enough,
+                    workspace,
+                );
                 is_taut = taut.is_some() && line_is_best && graph.metric.allowed == ALL_MOVES;
                 taut.unwrap_or_else(|| self.search_cells(query, start.cell, heuristic, workspace))
             };
@@ -291,11 +297,11 @@ impl<'g> GraphView<'g> {
     }
 
     /// Searches the polygons, unless the query is one for the exact search. With `try_near`, a short
-    /// route is still taken if no path on the grid can be shorter.
+    /// route is still taken if no path on the grid can be shorter. The goal lies `rise` metres higher.
     fn search_mesh(
         &self,
         query: &PathQuery,
-        start: CellRef<'g>,
+        (start, rise): (CellRef<'g>, f32),
         heuristic: &Heuristic,
         try_near: bool,
         workspace: &mut Workspace,
@@ -308,9 +314,9 @@ impl<'g> GraphView<'g> {
             SearchMode::Fast => 0.0,
             SearchMode::Auto => defaults.fast_beyond,
         };
-        let is_far = query.start.xz().distance(query.goal.xz()) >= exact_within
-            && heuristic.nearest_part(start.column()).gap_to(start.column()).max_element()
-                > SHORT_RANGE;
+        let cells = heuristic.nearest_part(start.column()).gap_to(start.column()).max_element();
+        let is_far = (query.goal - query.start).with_y(rise).length() >= exact_within
+            && cells.max((rise.abs() / self.cell_size) as i32) > SHORT_RANGE;
         if !is_far && !try_near {
             return None;
         }
@@ -360,7 +366,7 @@ impl<'g> GraphView<'g> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fixtures::*;
+    use crate::{Floor, Link, fixtures::*};
 
     #[test]
     fn each_end_that_fails_has_its_own_error() {
@@ -379,6 +385,26 @@ mod tests {
             .map(|rows| view(&map(&rows)).report_on(&query, None));
         assert_eq!((plain.expanded, plain.result.unwrap().cost()), (0, 4.0));
         assert!(swampy.expanded > 0 && swampy.result.unwrap().cost() < 6.01);
+    }
+
+    #[test]
+    fn a_goal_many_storeys_up_is_far_though_it_is_straight_overhead() {
+        let searches = |height: f32| {
+            let pillar = |x: i32, z: i32| x % 3 == 1 && z % 3 == 1;
+            let tower =
+                edited(&field(30, 30, |x, z| if pillar(x, z) { '#' } else { '.' }), |edit| {
+                    edit.set_column(glam::IVec2::ZERO, &[0.0, height].map(Floor::at))
+                });
+            let top = at(0, 0).with_y(height);
+            let tower = with_links(&tower, [Link::one_way(at(29, 29), top).with_cost(99.0)]);
+            [SearchMode::Auto, SearchMode::Exact].map(|mode| {
+                view(&tower)
+                    .report_on(&PathQuery::new(at(0, 0), top).with_mode(mode), None)
+                    .expanded
+            })
+        };
+        let (low, high) = (searches(4.0), searches(60.0));
+        assert!(low[0] == low[1] && high[0] < high[1], "{low:?} and {high:?}");
     }
 
     #[test]

@@ -24,7 +24,7 @@ pub enum SearchMode {
 pub struct SearchSettings {
     /// The kind of search.
     pub mode: SearchMode,
-    /// Metres between start and goal beyond which `Auto` searches fast.
+    /// Metres between start and goal, height included, beyond which `Auto` searches fast.
     pub fast_beyond: f32,
     /// Whether paths are pulled straight, off the grid's directions.
     pub smooth: bool,
