@@ -19,13 +19,18 @@ impl<V, const SIDE: usize> Default for CoordMap<V, SIDE> {
 }
 
 impl<V, const SIDE: usize> CoordMap<V, SIDE> {
+    #[inline(always)]
+    fn seat_of(key: IVec2) -> usize {
+        key.y as usize % SIDE * SIDE + key.x as usize % SIDE
+    }
+
     pub fn len(&self) -> usize {
         self.seats.as_flattened().iter().flatten().count() + self.others.len()
     }
 
     #[inline(always)]
     pub fn get(&self, key: IVec2) -> Option<&V> {
-        match &self.seats[key.y as usize % SIDE][key.x as usize % SIDE] {
+        match &self.seats.as_flattened()[Self::seat_of(key)] {
             Some((seated, value)) if *seated == key => Some(value),
             _ => self.get_other(key),
         }
@@ -37,14 +42,14 @@ impl<V, const SIDE: usize> CoordMap<V, SIDE> {
     }
 
     pub fn get_mut(&mut self, key: IVec2) -> Option<&mut V> {
-        match &mut self.seats[key.y as usize % SIDE][key.x as usize % SIDE] {
+        match &mut self.seats.as_flattened_mut()[Self::seat_of(key)] {
             Some((seated, value)) if *seated == key => Some(value),
             _ => self.others.get_mut(&key),
         }
     }
 
     pub fn get_or_insert_with(&mut self, key: IVec2, new: impl FnOnce() -> V) -> &mut V {
-        let seat = &mut self.seats[key.y as usize % SIDE][key.x as usize % SIDE];
+        let seat = &mut self.seats.as_flattened_mut()[Self::seat_of(key)];
         match seat.as_ref().map_or(!self.others.contains_key(&key), |seated| seated.0 == key) {
             true => &mut seat.get_or_insert_with(|| (key, new())).1,
             false => self.others.entry(key).or_insert_with(new),
@@ -52,7 +57,7 @@ impl<V, const SIDE: usize> CoordMap<V, SIDE> {
     }
 
     pub fn remove(&mut self, key: IVec2) {
-        self.seats[key.y as usize % SIDE][key.x as usize % SIDE].take_if(|seated| seated.0 == key);
+        self.seats.as_flattened_mut()[Self::seat_of(key)].take_if(|seated| seated.0 == key);
         self.others.remove(&key);
     }
 

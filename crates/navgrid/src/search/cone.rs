@@ -31,6 +31,13 @@ pub struct LastBends {
     beyond: [u32; 2],
 }
 
+impl LastBends {
+    #[inline(always)]
+    fn costs_on_to(&self, points: Points, cost_of: impl Fn(Points) -> Vec4) -> Vec4 {
+        self.costs + cost_of(points - self.points)
+    }
+}
+
 const ROOT: usize = 0;
 const LEFT: usize = 1;
 const RIGHT: usize = 2;
@@ -82,8 +89,7 @@ impl Cone {
 
     #[inline(always)]
     pub fn costs_to(&self, points: Points, cost_of: impl Fn(Points) -> Vec4) -> Vec4 {
-        let last = self.bends_before(points);
-        last.costs + cost_of(points - last.points)
+        self.bends_before(points).costs_on_to(points, cost_of)
     }
 
     /// The route once it has gone through one more portal, whose left end is given first.
@@ -91,7 +97,7 @@ impl Cone {
     pub fn through(&self, [left, right]: [Vec2; 2], cost_of: impl Fn(Points) -> Vec4) -> Self {
         let points = Points::from([left, right, left, right]);
         let last = self.bends_before(points);
-        let costs = last.costs + cost_of(points - last.points);
+        let costs = last.costs_on_to(points, cost_of);
         let ends = [Vec3A::from(left.extend(costs.x)), Vec3A::from(right.extend(costs.y))];
         // Which ends lie beyond each side cannot be predicted, so the bends are picked with no branch.
         let (beyond_left, beyond_right) = (last.beyond[0] & 0b11, last.beyond[1] & 0b11);

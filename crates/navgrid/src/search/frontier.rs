@@ -9,7 +9,11 @@ use crate::{
         profile_graph::Graph,
         tile::Tile,
     },
-    lattice::{coord_map::CoordMap, direction::direction_of},
+    lattice::{
+        bit_plane::{BitPlane, WORD},
+        coord_map::CoordMap,
+        direction::direction_of,
+    },
 };
 
 pub const NONE: u32 = u32::MAX;
@@ -17,7 +21,6 @@ pub const NONE: u32 = u32::MAX;
 pub const FROM_ANYWHERE: u8 = 8;
 /// After a search that needed more slots than this, the memory is given back.
 const KEPT_SLOTS: usize = 1 << 22;
-const WORD: usize = u64::BITS as usize;
 
 #[derive(Clone, Copy)]
 pub struct State {
@@ -55,7 +58,7 @@ pub struct Frontier {
     /// Each node's state. An entry counts only if its bit in `is_seen` is set, so none is ever cleared,
     /// and none has to be fetched for a node that is new.
     slots: Vec<u32>,
-    is_seen: Vec<u64>,
+    is_seen: BitPlane,
     pub expanded: u32,
 }
 
@@ -64,7 +67,7 @@ impl Frontier {
         self.states.clear();
         self.queue.clear();
         self.pages.clear();
-        self.is_seen.clear();
+        self.is_seen.0.clear();
         self.expanded = 0;
     }
 
@@ -76,15 +79,15 @@ impl Frontier {
 
     #[inline(never)]
     fn open_page(&mut self, tile: &Tile) -> u32 {
-        let first = self.is_seen.len() * WORD;
-        self.is_seen.resize((first + tile.words.len()) / WORD, 0);
+        let first = self.is_seen.0.len() * WORD;
+        self.is_seen.0.resize((first + tile.words.len()) / WORD, 0);
         self.slots.resize(self.slots.len().max(first + tile.words.len()), NONE);
         *self.pages.get_or_insert_with(tile.coord, || first as u32)
     }
 
     #[inline(always)]
     fn index_at(&self, slot: usize) -> Option<u32> {
-        (self.is_seen[slot / WORD] >> (slot % WORD) & 1 != 0).then(|| self.slots[slot])
+        self.is_seen.has(slot).then(|| self.slots[slot])
     }
 
     /// The index of a floor's state, if the search has been there.
@@ -115,7 +118,7 @@ impl Frontier {
         } else {
             let index = self.states.len() as u32;
             self.slots[slot] = index;
-            self.is_seen[slot / WORD] |= 1 << (slot % WORD);
+            self.is_seen.set(slot);
             self.states.push(state());
             index
         };

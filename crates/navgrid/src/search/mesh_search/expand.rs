@@ -11,12 +11,12 @@ use crate::{
     lattice::{bits::bits_of, coords::TILE_SIDE, direction::STEPS},
     search::{
         cone::{Bend, Cone, crossings},
-        mesh_memory::{MeshMemory, Offer, Page, Visit, Way},
+        mesh_memory::{Offer, Page, Visit, Way},
         points::{LANES, Points, in_lane},
     },
 };
 
-impl MeshSearch<'_, '_> {
+impl<'g> MeshSearch<'_, 'g> {
     /// Goes into the polygon behind an offer, and offers each way out of it.
     pub(super) fn expand(&mut self, index: u32) {
         let (visit, back) = self.enter(index);
@@ -93,25 +93,32 @@ impl MeshSearch<'_, '_> {
             let (costs, estimates) = (cone.costs_to(points, cost_of), self.estimates(points));
             let (totals, priorities) = (costs + estimates, costs + estimates * self.weight);
 
-            let MeshMemory { totals: slots, queue, .. } = &mut *self.memory;
-            let slots = &mut slots[first_slot + batch..][..LANES];
+            let slots = &mut self.memory.totals[first_slot + batch..][..LANES];
             let known = Vec4::select(is_back, Vec4::splat(CLOSED), Vec4::from_slice(slots));
             let is_better = is_real & totals.cmplt(known);
             Vec4::select(is_better, totals, known).write_to_slice(slots);
             let dead_ends = (0..LANES).map(|lane| u32::from(portals[lane].is_dead_end) << lane);
             let unwanted = if has_errands { 0 } else { dead_ends.sum() };
             for lane in bits_of(is_better.bitmask() & !unwanted).map(|lane| lane % LANES) {
-                queue.push(in_lane(priorities, lane), self.offers.len() as u32);
-                self.offers.push(Offer {
-                    entry: Bend { point: points.get(lane), cost: in_lane(costs, lane) },
-                    total: in_lane(totals, lane),
-                    parent,
-                    page,
-                    slot: (first_slot + batch + lane) as u32,
-                    way: Way::Portal(portals[lane]),
-                });
+                self.enqueue(
+                    in_lane(priorities, lane),
+                    Offer {
+                        entry: Bend { point: points.get(lane), cost: in_lane(costs, lane) },
+                        total: in_lane(totals, lane),
+                        parent,
+                        page,
+                        slot: (first_slot + batch + lane) as u32,
+                        way: Way::Portal(portals[lane]),
+                    },
+                );
             }
         }
+    }
+
+    #[inline(always)]
+    fn enqueue(&mut self, priority: f32, offer: Offer<'g>) {
+        self.memory.queue.push(priority, self.offers.len() as u32);
+        self.offers.push(offer);
     }
 
     #[inline(always)]
@@ -200,19 +207,13 @@ impl MeshSearch<'_, '_> {
         let nth = tile.link_ends.partition_point(|end| *end < node);
         let slot = first_slot + (tile.mesh.portals.items.len() + seams.items.len() + nth) as u32;
         let estimate = self.estimates(Points::splat(entry.point)).x;
-        let MeshMemory { totals, queue, .. } = &mut *self.memory;
-        let total = entry.cost + estimate;
-        if total < totals[slot as usize] {
-            totals[slot as usize] = total;
-            queue.push(entry.cost + estimate * self.weight, self.offers.len() as u32);
-            self.offers.push(Offer {
-                entry,
-                total,
-                parent,
-                page,
-                slot,
-                way: Way::Floor { node, hop },
-            });
+        let (total, known) = (entry.cost + estimate, &mut self.memory.totals[slot as usize]);
+        if total < *known {
+            *known = total;
+            self.enqueue(
+                entry.cost + estimate * self.weight,
+                Offer { entry, total, parent, page, slot, way: Way::Floor { node, hop } },
+            );
         }
     }
 }
