@@ -20,9 +20,6 @@ use crate::{
     warning::Warnings,
 };
 
-/// What more changes than this have replaced takes longer to free than to hand to another thread.
-const FEW_CHANGES: usize = 8;
-
 #[derive(SystemParam)]
 pub struct Publishers<'w, 's> {
     grids: GridsMut<'w, 's>,
@@ -120,12 +117,9 @@ impl Publisher<'_> {
             edit.copy_floors(base, &self.grid.grid);
             update.grid = edit.commit().grid;
         }
-        let grid = update.grid.succeeding(&self.grid.grid);
-        let old = std::mem::replace(&mut self.grid.grid, grid);
+        // The request queue still holds the old one, and frees it off the main thread.
+        self.grid.grid = update.grid.succeeding(&self.grid.grid);
         self.announce(if is_rebuilt { &[Bounds::EVERYWHERE] } else { &update.changed });
-        if is_rebuilt || update.changed.len() > FEW_CHANGES {
-            self.discard(old);
-        }
     }
 
     fn announce(&mut self, changed: &[Bounds]) {
@@ -140,7 +134,7 @@ impl Publisher<'_> {
             let links = changed.iter().flat_map(|bounds| grid.links_in(bounds.grown(reach)));
             state.disturbed_links.extend(links.map(|(id, _)| id));
         }
-        Arc::make_mut(&mut state.history).record(revision, changed);
+        Arc::make_mut(&mut state.history).record_span(old.revision()..revision, changed);
         if state.seen.is_repeatable() {
             state.checksum = checksum_after(state.checksum, &state.seen, changed);
         }

@@ -145,13 +145,15 @@ impl Planner {
         self.need == Need::Nothing && matches!(self.request, Request::None)
     }
 
-    /// Whether it is content, and time that passes would change nothing in it.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.is_content()
-            && self.cooldown == 0.0
-            && !self.has_new_order()
-            && self.keep_outs.is_empty()
+        self.is_content() && !self.is_timed()
+    }
+
+    /// Whether time that passes would change anything in it.
+    #[inline]
+    pub fn is_timed(&self) -> bool {
+        self.cooldown > 0.0 || self.has_new_order() || !self.keep_outs.is_empty()
     }
 
     pub fn deliver(&mut self, answer: Result<Path, PathError>) {
@@ -270,7 +272,7 @@ impl Planner {
         }
         // A crowd that sets out together would take several frames' time to check its paths again.
         let cost = if is_in_sight && asked.is_plain(now, goal) && is_current(now, &path, &new) {
-            new.trust(&now.view, &path);
+            new.set_cost(&now.view, path.start(), path.cost());
             Some(path.cost())
         } else {
             new.review(&now.view, here)
@@ -332,11 +334,9 @@ impl Planner {
 
 /// Whether the grid is as it was along a path, since that was found. A link may have changed anywhere.
 fn is_current(now: &Situation, path: &Path, corridor: &Corridor) -> bool {
-    let since = path.revision()..now.view.revision();
-    since.start == since.end
+    path.revision() == now.view.revision()
         || path.links().is_empty()
-            && now.changes.has_all(&since)
-            && !corridor.is_touched(now, path.start(), since.start)
+            && !corridor.is_touched(now, path.start(), path.revision(), f32::MAX)
 }
 
 fn ending_of(now: &Situation, query: &PathQuery, path: &Path) -> Ending {

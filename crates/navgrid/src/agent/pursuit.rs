@@ -54,6 +54,9 @@ impl Navigator {
         let is_new = self.state == WalkState::Waiting;
         if self.is_tick || is_new || self.planner.has_answer() || has_goal_moved && is_close() {
             self.keep_corridor(now, goal, elapsed);
+        } else if self.velocity != Vec3::ZERO && self.clearing().is_none() {
+            // With none it would have to think in every frame up to its tick.
+            self.renew_clearing(now);
         }
         let mut excess = self.excess(now, goal);
         if excess <= 0.0 && self.state != WalkState::Arrived && self.drop_stale_end(now, goal) {
@@ -81,13 +84,12 @@ impl Navigator {
     fn keep_corridor(&mut self, now: &Situation, goal: &PathQuery, elapsed: f32) {
         self.has_new_premises &= !self.is_tick;
         self.planner.pass_time(elapsed);
-        if self.planner.has_answer()
-            && let Some(here) = self.here(now)
-        {
+        let has_answer = self.planner.has_answer();
+        if has_answer && let Some(here) = self.here(now) {
             self.planner.consider(now, here, goal, &mut self.corridor);
         }
         self.heed_changes(now, elapsed);
-        if self.velocity != Vec3::ZERO {
+        if has_answer || self.velocity != Vec3::ZERO {
             self.renew_clearing(now);
         }
         self.glance(now);

@@ -79,6 +79,16 @@ impl Navigator {
         })
     }
 
+    /// For one at rest: whether a later tick would find anything to do, with the grid still at `revision`.
+    #[inline]
+    pub fn has_loose_ends(&self, revision: u64) -> bool {
+        let is_behind = self.ticked != revision
+            || self.corridor.is_some() && [self.reviewed, self.scouted] != [Some(revision); 2];
+        self.gates.is_some()
+            || self.goal.is_some()
+                && (is_behind || self.planner.is_timed() || self.approach.returns > 0.0)
+    }
+
     /// Takes note of the ticks that have passed in a [lull](Self::lull).
     #[inline]
     pub fn skip_ticks(&mut self, seconds: f32) {
@@ -115,9 +125,8 @@ impl Navigator {
             (Some(since), _) if since == revision => return,
             (Some(since), Some(corridor)) if since < revision && self.until_review > 0.0 => {
                 let metres = now.gait.speed * (self.until_review + NOTICE) + 2.0 * now.body_size();
-                let near = Bounds::around(feet, Vec3::splat(metres));
                 if ticked == revision
-                    || now.changes.is_quiet(ticked..revision, &near)
+                    || !corridor.is_touched(now, feet, ticked, metres)
                     || self
                         .here(now)
                         .is_some_and(|here| corridor.is_open_within(view, here, metres))
@@ -128,9 +137,10 @@ impl Navigator {
             }
             (Some(since), Some(corridor)) if since < revision => {
                 // Those who set out together must not all look in one frame.
-                self.until_review =
-                    (self.seconds_left(now) / REVIEWS).min(MOST_BETWEEN_REVIEWS) * (0.5 + self.lot);
-                corridor.is_touched(now, feet, since)
+                self.until_review = (self.seconds_left(now) / REVIEWS)
+                    .clamp(NOTICE, MOST_BETWEEN_REVIEWS)
+                    * (0.5 + self.lot);
+                corridor.is_touched(now, feet, since, f32::MAX)
             }
             _ => true,
         };

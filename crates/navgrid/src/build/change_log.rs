@@ -1,6 +1,9 @@
 use std::{collections::VecDeque, ops::Range};
 
-use crate::lattice::{bounds::Bounds, silhouette::Silhouette};
+use crate::lattice::{
+    bounds::Bounds,
+    silhouette::{Footprint, Silhouette},
+};
 
 /// The latest boxes in which a grid changed, for whoever looks only now and then.
 #[derive(Clone, Debug, Default)]
@@ -10,37 +13,61 @@ pub struct ChangeLog {
     forgotten: u64,
     /// The same changes, where one box stands for a stretch of a moving obstacle's way. A reader
     /// then has as much to read after a second as after a frame.
-    trails: VecDeque<(u64, Bounds)>,
+    trails: VecDeque<Trail>,
     forgotten_trails: u64,
-    /// From the revision that was recorded before the latest one, to that.
-    latest: Range<u64>,
+    latest: u64,
     /// No revision after this one was skipped.
     unbroken_since: u64,
-    /// The boxes of the latest revision, which every walker asks about.
+    /// The trails after a recent revision, which every walker asks about.
     silhouette: Silhouette,
+    pictured_since: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Trail {
+    footprint: Footprint,
+    revision: u64,
+    bounds: Bounds,
 }
 
 impl ChangeLog {
     const CAPACITY: usize = 4096;
 
     /// Adds the boxes that changed with `revision`, such as those of an [`Update`](crate::Update).
+    /// Walkers take a revision that it was not told of for a change everywhere.
     pub fn record(&mut self, revision: u64, changed: &[Bounds]) {
-        self.boxes
-            .extend(changed.iter().take(Self::CAPACITY + 1).map(|bounds| (revision, *bounds)));
-        if revision != self.latest.end.wrapping_add(1) {
-            self.unbroken_since = revision.saturating_sub(1);
+        self.record_span(revision.saturating_sub(1)..revision, changed);
+    }
+
+    /// The same for all the boxes that changed from one revision to a later one.
+    pub fn record_span(&mut self, revisions: Range<u64>, changed: &[Bounds]) {
+        let revision = revisions.end;
+        let changed = if changed.len() > Self::CAPACITY { &[Bounds::EVERYWHERE] } else { changed };
+        self.boxes.extend(changed.iter().map(|bounds| (revision, *bounds)));
+        if revisions.start != self.latest {
+            self.unbroken_since = revisions.start;
         }
-        self.latest = self.latest.end..revision;
-        self.silhouette = Silhouette::of(changed);
+        self.latest = revision;
         let excess = self.boxes.len().saturating_sub(Self::CAPACITY);
         self.forgotten = self.boxes.drain(..excess).next_back().map_or(self.forgotten, |old| old.0);
-        changed
-            .iter()
-            .take(Self::CAPACITY + 1)
-            .for_each(|bounds| self.add_trail(revision, *bounds));
+        changed.iter().for_each(|bounds| self.add_trail(revision, *bounds));
         let excess = self.trails.len().saturating_sub(Self::CAPACITY);
-        self.forgotten_trails =
-            self.trails.drain(..excess).next_back().map_or(self.forgotten_trails, |old| old.0);
+        self.forgotten_trails = self
+            .trails
+            .drain(..excess)
+            .next_back()
+            .map_or(self.forgotten_trails, |old| old.revision);
+        self.picture_recent_trails();
+    }
+
+    fn picture_recent_trails(&mut self) {
+        /// Those of earlier revisions than the latest. With more, the picture would rule little out.
+        const MOST_EARLIER: usize = 64;
+        let earlier = self.trails.iter().rev().skip_while(|trail| trail.revision == self.latest);
+        self.pictured_since = { earlier }.nth(MOST_EARLIER).map_or(0, |trail| trail.revision);
+        let recent =
+            self.trails.iter().rev().take_while(|trail| trail.revision > self.pictured_since);
+        self.silhouette = Silhouette::of(recent.map(|trail| trail.bounds));
     }
 
     fn add_trail(&mut self, revision: u64, bounds: Bounds) {
@@ -48,32 +75,56 @@ impl ChangeLog {
         const TRIED: usize = 256;
         const SLACK: f32 = 0.5;
         let most = bounds.size() * (1.0 + SLACK);
-        let goes_on = |(_, trail): &(u64, Bounds)| trail.union(bounds).size().cmple(most).all();
+        let goes_on = |trail: &Trail| trail.bounds.union(bounds).size().cmple(most).all();
         let back = self.trails.iter().rev().take(TRIED).position(goes_on);
         let old = back.and_then(|back| self.trails.remove(self.trails.len() - 1 - back));
-        self.trails.push_back((revision, old.map_or(bounds, |(_, trail)| trail.union(bounds))));
+        let bounds = old.map_or(bounds, |trail| trail.bounds.union(bounds));
+        self.trails.push_back(Trail { footprint: Footprint::of(&bounds), revision, bounds });
     }
 
     /// Like [`since`](Self::since), in fewer and looser boxes.
     pub(crate) fn roughly_since(&self, revision: u64) -> impl Iterator<Item = &Bounds> {
-        let known = self.trails.iter().rev().take_while(move |entry| entry.0 > revision);
+        let known = self.trails.iter().rev().take_while(move |trail| trail.revision > revision);
         let unknown = (revision < self.forgotten_trails).then_some(&Bounds::EVERYWHERE);
-        unknown.into_iter().chain(known.map(|entry| &entry.1))
+        unknown.into_iter().chain(known.map(|trail| &trail.bounds))
     }
 
     /// Whether it has been told of each revision after the first of these, up to the last.
-    pub(crate) fn has_all(&self, revisions: &Range<u64>) -> bool {
+    #[inline]
+    fn has_all(&self, revisions: &Range<u64>) -> bool {
         (self.unbroken_since..revisions.end).contains(&revisions.start)
-            && revisions.end == self.latest.end
+            && revisions.end == self.latest
     }
 
     /// Whether it is known that nothing in `bounds` changed from one revision to a later one.
     #[inline]
     pub(crate) fn is_quiet(&self, revisions: Range<u64>, bounds: &Bounds) -> bool {
-        let is_known = revisions.start < revisions.end && revisions.end == self.latest.end;
-        is_known
-            && (revisions == self.latest && !self.silhouette.may_meet(bounds)
-                || !self.roughly_since(revisions.start).any(|changed| changed.intersects(*bounds)))
+        // A trail is looser than its boxes, and those of one revision are few enough to look through.
+        let (since, is_latest) = (revisions.start, revisions.start + 1 == revisions.end);
+        let is_hit =
+            |_: &Bounds| !is_latest || self.since(since).any(|changed| changed.intersects(*bounds));
+        !self.may_have_changed(revisions, bounds, is_hit)
+    }
+
+    /// The opposite, for a part of `bounds`: that which `touches` a changed box.
+    #[inline]
+    pub(crate) fn may_have_changed(
+        &self,
+        revisions: Range<u64>,
+        bounds: &Bounds,
+        touches: impl Fn(&Bounds) -> bool,
+    ) -> bool {
+        if !self.has_all(&revisions) || revisions.start < self.forgotten_trails {
+            return true;
+        }
+        if revisions.start >= self.pictured_since && !self.silhouette.may_meet(bounds) {
+            return false;
+        }
+        let footprint = Footprint::of(bounds);
+        let trails = self.trails.iter().rev().take_while(|trail| trail.revision > revisions.start);
+        trails
+            .filter(|trail| trail.footprint.meets(footprint))
+            .any(|trail| trail.bounds.intersects(*bounds) && touches(&trail.bounds))
     }
 
     /// Boxes that hold all changes after `revision`, latest first.
@@ -119,10 +170,39 @@ mod tests {
     }
 
     #[test]
+    fn no_change_is_missed_however_long_ago_it_was() {
+        let (mut random, mut log, mut quiet) =
+            (fastrand::Rng::with_seed(1), ChangeLog::default(), 0);
+        for revision in 1..200 {
+            let count = [0, 1, 5, 90][random.usize(..4)];
+            log.record(revision, &Vec::from_iter((0..count).map(|_| spot(random.f32() * 900.0))));
+            for since in revision.saturating_sub(9)..revision {
+                let place = spot(random.f32() * 900.0);
+                if log.is_quiet(since..revision, &place) {
+                    assert!(log.since(since).all(|changed| !changed.intersects(place)));
+                    quiet += 1;
+                }
+            }
+        }
+        assert!(quiet > 500, "{quiet}");
+    }
+
+    #[test]
+    fn the_last_of_more_boxes_than_it_keeps_is_not_missed() {
+        let (mut log, mut changed) = (ChangeLog::default(), vec![spot(0.0); 5000]);
+        changed.push(spot(500.0));
+        log.record(1, &changed);
+        assert!(!log.is_quiet(0..1, &spot(500.0)));
+    }
+
+    #[test]
     fn a_log_that_has_skipped_a_revision_knows_that_it_lacks_it() {
         let mut log = ChangeLog::default();
         [7, 8, 10, 11].into_iter().for_each(|revision| log.record(revision, &[spot(0.0)]));
-        assert_eq!([8..11, 9..11, 9..12].map(|span| log.has_all(&span)), [false, true, false]);
+        let is_quiet = |revisions| log.is_quiet(revisions, &spot(20.0));
+        assert_eq!([8..11, 9..11, 9..12].map(is_quiet), [false, true, false]);
+        log.record_span(11..15, &[spot(0.0)]);
+        assert!(log.is_quiet(9..15, &spot(20.0)) && !log.is_quiet(13..15, &spot(0.0)));
     }
 
     #[test]

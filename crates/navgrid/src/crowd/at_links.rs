@@ -84,7 +84,8 @@ impl Conduct {
             speed: velocity.length(),
             reach: now.gait.speed,
         };
-        (self.push, self.safe_for, self.retreat, self.yielding) = (velocity, 0.0, None, None);
+        (self.push, self.safe_for) = (velocity, 0.0);
+        (self.retreat, self.yielding, self.bottleneck) = (None, None, None);
         feet
     }
 }

@@ -9,7 +9,10 @@ use super::{member::Member, neighbors::Neighbors};
 use crate::{
     agent::{navigator::Navigator, situation::Situation},
     graph::{cell_ref::CellRef, view::GraphView},
-    lattice::direction::{EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, STEPS, opposite},
+    lattice::{
+        coords::column_at,
+        direction::{EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, STEPS, opposite},
+    },
 };
 
 /// The radii of room for a body's axis under which two do not go abreast with ease.
@@ -27,25 +30,27 @@ const EASING: f32 = 0.3;
 /// The middle of the narrowest place just ahead of a walker, if others may want to pass that with it.
 pub fn find_bottleneck(now: &Situation, walker: &Navigator, near: &Neighbors) -> Option<Vec3> {
     let (view, me) = (&now.view, near.me);
-    near.within(COMPANY * me.radius)
-        .find(|other| other.body.goes_freely() && me.goes_with(other.body))?;
-    let (mut at, mut left) = (walker.here(now)?, FORESIGHT * me.radius);
+    let company = near.within(COMPANY * me.radius).map(|other| other.body);
+    let mut company = company.filter(|body| body.goes_freely() && me.goes_with(body));
+    // Two alone make no arch, and are not worth the search.
+    if company.next()?.bottleneck.is_none() && company.next().is_none() {
+        return None;
+    }
+    let (mut cell, mut from) = (walker.here(now)?.cell, me.position());
     let (mut narrowest, mut middle) = (NARROW * me.radius, None);
-    for corner in walker.corridor.as_ref()?.walked_points() {
-        let way = view.in_metres(view.delta_to(at, corner)).clamp_length_max(left);
-        let (heading, metres) = way.normalize_and_length();
-        let strides = (metres / view.cell_size.max(me.radius / 2.0)).ceil();
-        for _ in 0..strides as u32 {
-            at = view.slide(at, view.in_units(way / strides));
-            if let Some([one, other]) = chord(view, at.cell, heading, narrowest) {
+    let stride = view.cell_size.max(me.radius / 2.0);
+    for [_, to] in walker.corridor.as_ref()?.walked_legs(me.feet, FORESIGHT * me.radius) {
+        let (heading, metres) = (to - from).normalize_and_length();
+        for _ in 0..(metres / stride).ceil() as u32 {
+            from = from.move_towards(to, stride);
+            cell = view.graph.step_towards(cell, column_at(from, view.cell_size));
+            if walker.clearing().is_none_or(|open| open.depth_at(from) < narrowest / 2.0)
+                && let Some([one, other]) = chord(view, cell, heading, narrowest)
+            {
                 // Of places that are as narrow, the first counts.
                 narrowest = one.xz().distance(other.xz()) - view.cell_size / 16.0;
                 middle = Some(one.midpoint(other));
             }
-        }
-        left -= metres;
-        if left < view.cell_size / 2.0 {
-            break;
         }
     }
     middle

@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::{
     conduct::{Conduct, Frame},
     contact::{follow_queue, keep_apart},
-    cruise_plan::{Kind, Plan, Premises},
+    cruise_plan::{Kind, Plan, Premises, nap},
     member::{Member, Role},
     neighbors::{Crowd, Neighbors},
     open_leg::OpenLeg,
@@ -50,6 +50,8 @@ pub struct Cruise {
     pub shows_lane: bool,
     margin: f32,
     rise: f32,
+    /// The seconds into a sleep at which it next feels for a body that overlaps its own.
+    next_feel: f32,
     /// The seconds into it at which the next tick is, at which it ends at the latest, and up to which
     /// the conduct has been aged.
     next_tick: f32,
@@ -93,6 +95,7 @@ impl Cruise {
             shows_lane: member.role == Role::Walking && conduct.shows_lane(),
             margin: 2.0 * now.body_size() + conduct.wish.speed * seconds.min(TICK),
             rise,
+            next_feel: nap(member.lot),
             next_tick: walker.until_tick,
             ends: seconds,
             aged: 0.0,
@@ -131,6 +134,9 @@ impl Cruise {
             || self.kind == Kind::Free && self.lengthen(revision, changes, seconds))
             && (self.revision == revision || self.is_undisturbed(revision, changes));
         if self.is_on {
+            if self.revision != revision && self.kind == Kind::Asleep {
+                self.lasts = self.lasts.min(self.elapsed + nap(self.member.lot));
+            }
             (self.revision, self.seconds) = (revision, seconds);
         }
         self.is_on
@@ -182,7 +188,10 @@ impl Cruise {
         (self.elapsed, self.safe_for, self.urgency) =
             (self.elapsed + seconds, self.safe_for - seconds, self.urgency + seconds);
         if self.kind == Kind::Asleep {
-            if self.safe_for <= seconds && crowd.is_astir_near(self.feet().xz()) {
+            if self.safe_for <= seconds
+                && (crowd.is_astir_near(self.feet().xz())
+                    || self.elapsed >= self.next_feel && self.feels_a_body(crowd))
+            {
                 self.end();
             }
             self.tell_urgency();
@@ -203,6 +212,17 @@ impl Cruise {
         self.member.feet += self.member.velocity.extend(self.rise).xzy() * seconds;
         self.member.reach -= self.member.velocity.dot(self.member.heading) * seconds;
         self.feet()
+    }
+
+    /// One that grows, or joins the crowd where it stood, makes no stir.
+    #[inline(never)]
+    fn feels_a_body(&mut self, crowd: &Crowd) -> bool {
+        let (me, mut is_felt) = (&self.member, false);
+        self.next_feel = self.elapsed + nap(me.lot);
+        crowd.visit_near(me.feet, me.height, me.radius, |index, _, _| {
+            is_felt |= Some(index) != self.own;
+        });
+        is_felt
     }
 
     #[inline]

@@ -15,8 +15,10 @@ use crate::{
     search::query::PathQuery,
 };
 
-/// Seconds for which one with nothing to do sleeps, unless something wakes it.
+/// Seconds for which one with nothing to do sleeps, unless something wakes it: once the grid has
+/// changed anywhere, and while it has not.
 const NAP: f32 = 2.0;
+const SLEEP: f32 = 60.0;
 /// Metres by which the ground may be off a straight slope.
 const EVEN: f32 = 3e-3;
 
@@ -72,7 +74,7 @@ impl Plan {
             return None;
         }
         let plan = match conduct.wish.speed == 0.0 {
-            true => plan_rest(walker, conduct, premises, now.view.cell_size),
+            true => plan_rest(now, (walker, conduct), premises),
             false => plan_walk(now, (walker, conduct), premises, feet, safe_for),
         };
         // A borrowed rank has to be renewed in every frame.
@@ -80,17 +82,23 @@ impl Plan {
     }
 }
 
+/// Naps differ in length, so that those who came to rest together do not wake together.
+#[inline]
+pub fn nap(lot: f32) -> f32 {
+    NAP * (0.5 + lot)
+}
+
 fn plan_rest(
-    walker: &Navigator,
-    conduct: &Conduct,
+    now: &Situation,
+    (walker, conduct): (&Navigator, &Conduct),
     premises: &Premises,
-    cell_size: f32,
 ) -> Option<Plan> {
     let (planner, needs_looks) =
         (&walker.planner, premises.goal.is_some_and(|goal| goal.2 || goal.3));
     // One who has made do with the floor beside a blocked goal looks out for the goal to clear.
     let makes_do = walker.corridor.as_ref().is_some_and(|way| {
-        way.ending == Ending::Point && way.end().xz().distance(way.goal.xz()) > cell_size / 2.0
+        way.ending == Ending::Point
+            && way.end().xz().distance(way.goal.xz()) > now.view.cell_size / 2.0
     });
     let is_done = !makes_do
         && matches!(walker.state, WalkState::Idle | WalkState::Arrived)
@@ -99,9 +107,11 @@ fn plan_rest(
         && planner.keep_outs.is_empty()
         && walker.gates.as_ref().is_none_or(|gates| gates.visits.is_empty())
         && conduct.blamed.is_none();
-    // Naps differ in length, so that those who came to rest together do not wake together.
-    let seconds =
-        if is_done && !needs_looks { NAP * (0.5 + walker.lot) } else { walker.until_tick };
+    let seconds = match is_done && !needs_looks {
+        true if walker.has_loose_ends(now.view.revision()) => nap(walker.lot),
+        true => SLEEP * (0.5 + walker.lot),
+        false => walker.until_tick,
+    };
     (conduct.push == Vec2::ZERO && walker.velocity == Vec3::ZERO && !conduct.shows_lane())
         .then(|| Plan { kind: Kind::Asleep, seconds, ..Plan::default() })
 }

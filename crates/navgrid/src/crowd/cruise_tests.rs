@@ -14,14 +14,15 @@ struct Walk {
     changes: ChangeLog,
     crowd: Crowd,
     /// Each with its feet and its goal.
-    walkers: Vec<(Walker, Vec3, Vec3)>,
+    walkers: Vec<(Walker, Vec3, Option<Vec3>)>,
     /// The walkers' frames in all, and those in which they cruised.
     frames: [u32; 2],
 }
 
 impl Walk {
     fn new(grid: Grid, trips: impl IntoIterator<Item = [Vec3; 2]>) -> Self {
-        let walkers = trips.into_iter().map(|[from, to]| (Walker::default(), from, to)).collect();
+        let walkers =
+            trips.into_iter().map(|[from, to]| (Walker::default(), from, Some(to))).collect();
         Self {
             grid,
             changes: ChangeLog::default(),
@@ -35,12 +36,12 @@ impl Walk {
         let Self { grid, changes, crowd, walkers, frames } = self;
         let now = Situation::new(grid.default_view(), changes, Gait::default(), FRAME);
         crowd.clear();
-        let think = |(walker, feet, goal): &mut (Walker, Vec3, Vec3)| {
+        let think = |(walker, feet, goal): &mut (Walker, Vec3, Option<Vec3>)| {
             if asks_to_cruise && walker.cruises(grid, changes, FRAME) {
                 walker.join_cruising(crowd);
                 return true;
             }
-            walker.think(&now, *feet, Some(&PathQuery::new(*feet, *goal)));
+            walker.think(&now, *feet, goal.map(|goal| PathQuery::new(*feet, goal)).as_ref());
             if let Some(query) = walker.take_query() {
                 walker.deliver(grid.find_path(&query));
             }
@@ -54,6 +55,13 @@ impl Walk {
             *feet = if cruises { walker.step_cruising(crowd) } else { walker.step(&now, crowd) };
             *frames = [frames[0] + 1, frames[1] + u32::from(cruises)];
         }
+    }
+
+    /// Runs these frames, and counts those in which a walker did not cruise.
+    fn thoughts_in(&mut self, frames: u32) -> u32 {
+        self.frames = [0; 2];
+        (0..frames).for_each(|_| self.step(true));
+        self.frames[0] - self.frames[1]
     }
 
     fn block(&mut self, columns: impl IntoIterator<Item = IVec2>) {
@@ -116,7 +124,7 @@ fn a_cruising_walker_turns_at_once_when_its_goal_jumps() {
     for frames in 100..112 {
         let mut walk = Walk::new(field(64, 24, |_, _| '.'), [[at(9, 12), at(62, 12)]]);
         (0..frames).for_each(|_| walk.step(false));
-        walk.walkers[0].2 = at(1, 12);
+        walk.walkers[0].2 = Some(at(1, 12));
         (0..24).for_each(|_| walk.step(false));
         assert!(walk.walkers[0].0.velocity().x < 0.0, "after {frames} frames");
     }
@@ -132,4 +140,34 @@ fn a_cruising_walker_is_saved_with_the_velocity_that_it_has() {
         let loaded: Walker = ron::from_str(&ron::to_string(walker).unwrap()).unwrap();
         assert_eq!(loaded.velocity(), walker.velocity());
     }
+}
+
+#[test]
+fn one_at_rest_sleeps_on_until_the_grid_changes_and_then_looks_within_seconds() {
+    for (goal, is_called_off) in [(at(2, 1), false), (at(1, 1), false), (at(50, 1), true)] {
+        let mut walk = Walk::new(field(60, 8, |_, _| '.'), [[at(1, 1), goal]]);
+        assert!(walk.thoughts_in(30) > 0);
+        walk.walkers[0].2.take_if(|_| is_called_off);
+        walk.step(false);
+        walk.thoughts_in(400);
+        assert_eq!(walk.thoughts_in(1200), 0, "{goal}");
+        walk.block([IVec2::new(55, 4)]);
+        assert!(walk.thoughts_in(200) > 0, "{goal}");
+        walk.thoughts_in(400);
+        assert_eq!(walk.thoughts_in(1000), 0, "{goal}");
+    }
+}
+
+#[test]
+fn two_sleepers_part_within_seconds_when_one_is_back_in_the_crowd_on_the_others_place() {
+    let [mut walk, back] = [0.0, 0.1].map(|aside| {
+        let mut walk = Walk::new(field(9, 9, |_, _| '.'), [[at(4, 4) + Vec3::X * aside; 2]]);
+        walk.walkers[0].2 = None;
+        walk.thoughts_in(400);
+        walk
+    });
+    walk.walkers.extend(back.walkers);
+    walk.thoughts_in(300);
+    let apart = walk.walkers[0].1.distance(walk.walkers[1].1);
+    assert!(apart > 1.8 * walk.grid.default_view().profile().radius, "{apart}");
 }

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     lattice::{
         coords::{TILE_SIDE, layer_of, local_of, node_of, tile_of},
-        direction::{Direction, STEPS},
+        direction::{Direction, STEPS, direction_of},
         rect::CellRect,
         tile_table::TileTable,
     },
@@ -196,6 +196,20 @@ impl Graph {
     #[inline]
     pub fn try_step<'g>(&'g self, from: CellRef<'g>, direction: Direction) -> Option<CellRef<'g>> {
         from.can_move(direction).then(|| self.step(from, direction))
+    }
+
+    /// The floor as near to a column as steps towards that lead.
+    #[inline]
+    pub fn step_towards<'g>(&'g self, mut from: CellRef<'g>, column: IVec2) -> CellRef<'g> {
+        loop {
+            let way = column - from.column();
+            let ways =
+                [way, way.with_y(0), way.with_x(0)].into_iter().filter(|way| *way != IVec2::ZERO);
+            match ways.map(direction_of).find(|direction| from.can_move(*direction)) {
+                Some(direction) => from = self.step(from, direction),
+                None => return from,
+            }
+        }
     }
 
     pub fn region(&self, cell: CellRef) -> u64 {

@@ -1,11 +1,29 @@
-//! A coarse picture of some boxes from above, which rules most places out in a few instructions.
+//! Boxes as seen from above, in forms that rule most places out in a few instructions.
+#![expect(clippy::disallowed_types, reason = "each lane alone gives the same bits on any machine")]
 
-use glam::{UVec2, Vec2, Vec3Swizzles};
+use glam::{UVec2, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
 
 use super::bounds::Bounds;
 
 const SIDE: u32 = u64::BITS;
 
+/// One box: its least x and z, and its greatest, negated.
+#[derive(Clone, Copy, Debug)]
+pub struct Footprint(Vec4);
+
+impl Footprint {
+    #[inline]
+    pub fn of(Bounds { min, max }: &Bounds) -> Self {
+        Self(Vec4::new(min.x, min.z, -max.x, -max.z))
+    }
+
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        self.0.cmple(-other.0.zwxy()).all()
+    }
+}
+
+/// A coarse picture of many.
 #[derive(Clone, Debug)]
 pub struct Silhouette {
     corner: Vec2,
@@ -15,19 +33,19 @@ pub struct Silhouette {
 
 impl Default for Silhouette {
     fn default() -> Self {
-        Self::of(&[])
+        Self::of(std::iter::empty())
     }
 }
 
 impl Silhouette {
-    pub fn of(boxes: &[Bounds]) -> Self {
-        let all = boxes.iter().copied().reduce(Bounds::union).unwrap_or(Bounds::EVERYWHERE);
+    pub fn of(boxes: impl Iterator<Item = Bounds> + Clone) -> Self {
+        let all = boxes.clone().reduce(Bounds::union).unwrap_or(Bounds::EVERYWHERE);
         // The outermost pixels stand for all that lies beyond, so the boxes keep clear of them.
         let pixels_a_metre = (SIDE - 4) as f32 / all.size().xz();
         let corner = all.min.xz() - 2.0 / pixels_a_metre;
         let mut picture = Self { corner, pixels_a_metre, rows: [0; _] };
         for bounds in boxes {
-            let (mask, rows) = picture.pixels(bounds);
+            let (mask, rows) = picture.pixels(&bounds);
             picture.rows[rows].iter_mut().for_each(|row| *row |= mask);
         }
         picture
@@ -64,7 +82,7 @@ mod tests {
             || Bounds::around(Vec3::new(random.f32(), 0.0, random.f32()) * 200.0, Vec3::ONE);
         let (boxes, places): (Vec<_>, Vec<_>) =
             ((0..50).map(|_| any()).collect(), (0..5000).map(|_| any()).collect());
-        let picture = Silhouette::of(&boxes);
+        let picture = Silhouette::of(boxes.iter().copied());
         let meets = |place: &&Bounds| boxes.iter().any(|bounds| bounds.intersects(**place));
         assert!(places.iter().filter(meets).all(|place| picture.may_meet(place)));
         assert!(places.iter().filter(|place| picture.may_meet(place)).count() < 500);
@@ -74,7 +92,7 @@ mod tests {
     fn a_box_with_no_size_or_no_end_is_met() {
         let point = Bounds::around(Vec3::ONE, Vec3::ZERO);
         for bounds in [point, Bounds::EVERYWHERE] {
-            assert!(Silhouette::of(&[bounds]).may_meet(&point.grown(0.5)));
+            assert!(Silhouette::of([bounds].into_iter()).may_meet(&point.grown(0.5)));
         }
     }
 }

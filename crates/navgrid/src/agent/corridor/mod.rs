@@ -140,15 +140,13 @@ impl Corridor {
                 }
             }
         }
-        self.surcharge =
-            (total - self.remaining(view.position(here)) * cheapest_metre(view)).max(0.0);
+        self.set_cost(view, view.position(here), total);
         Some(total)
     }
 
-    /// Takes the cost of the `path` that it was made from on trust, in place of a review.
-    pub fn trust(&mut self, view: &GraphView, path: &Path) {
-        self.surcharge =
-            (path.cost() - self.remaining(path.start()) * cheapest_metre(view)).max(0.0);
+    /// Takes note of what the rest of it costs from `feet`.
+    pub fn set_cost(&mut self, view: &GraphView, feet: Vec3, cost: f32) {
+        self.surcharge = (cost - self.remaining(feet) * cheapest_metre(view)).max(0.0);
     }
 
     /// The way that it goes over the `metres` after the next corner.
@@ -178,35 +176,33 @@ impl Corridor {
         self.remaining(feet) * cheapest_metre(view) + self.surcharge
     }
 
-    /// Whether a change after the revision `since` may bear on the rest of the corridor.
-    pub fn is_touched(&self, now: &Situation, feet: Vec3, since: u64) -> bool {
-        let all = self.bounds(feet).grown(now.view.cell_size);
-        let is_beside = |bounds: &&Bounds| {
-            bounds.min.xz().cmple(all.max.xz()).all() & bounds.max.xz().cmpge(all.min.xz()).all()
-        };
-        (now.changes.roughly_since(since).filter(is_beside))
-            .any(|bounds| self.touches(feet, &bounds.grown(now.view.cell_size)))
+    /// Whether a change after the revision `since` may bear on the next `metres` of the corridor.
+    pub fn is_touched(&self, now: &Situation, feet: Vec3, since: u64, metres: f32) -> bool {
+        let cell_size = now.view.cell_size;
+        let all = self
+            .legs(feet, metres)
+            .fold([feet.xz(); 2], |[min, max], [_, end]| [min.min(end), max.max(end)]);
+        let [min, max] = [(all[0] - cell_size, f32::MIN), (all[1] + cell_size, f32::MAX)]
+            .map(|(flat, height)| flat.extend(height).xzy());
+        now.changes.may_have_changed(
+            since..now.view.revision(),
+            &Bounds::new(min, max),
+            |changed| self.legs(feet, metres).any(|leg| crosses(leg, &changed.grown(cell_size))),
+        )
     }
 
-    /// A box around the rest of the corridor.
-    fn bounds(&self, feet: Vec3) -> Bounds {
-        self.points()
-            .fold(Bounds::new(feet, feet), |all, point| all.union(Bounds::new(point, point)))
+    /// Those [legs](Self::legs) that come before the next link.
+    pub fn walked_legs(&self, feet: Vec3, metres: f32) -> impl Iterator<Item = [Vec2; 2]> {
+        self.legs(feet, metres).zip(self.walked_points()).map(|(leg, _)| leg)
     }
 
-    /// Whether a change within `bounds` may bear on the rest of the corridor.
-    fn touches(&self, feet: Vec3, bounds: &Bounds) -> bool {
-        let (middle, half) = (
-            bounds.min.xz() / 2.0 + bounds.max.xz() / 2.0,
-            bounds.max.xz() / 2.0 - bounds.min.xz() / 2.0,
-        );
-        let mut from = feet.xz();
-        self.corners.iter().any(|corner| {
-            let (start, end) = (std::mem::replace(&mut from, corner.point.xz()), corner.point.xz());
-            let across = (end - start).perp().normalize_or_zero();
-            start.min(end).cmple(bounds.max.xz()).all()
-                && start.max(end).cmpge(bounds.min.xz()).all()
-                && across.dot(middle - start).abs() <= across.abs().dot(half)
+    /// The ends of each leg within the next `metres`, from above.
+    fn legs(&self, feet: Vec3, metres: f32) -> impl Iterator<Item = [Vec2; 2]> {
+        self.points().scan((feet.xz(), metres), |(from, left), point| {
+            let (start, end) = (*from, from.move_towards(point.xz(), *left));
+            let is_within = *left > 0.0;
+            (*from, *left) = (end, *left - start.distance(point.xz()));
+            is_within.then_some([start, end])
         })
     }
 
@@ -272,6 +268,16 @@ impl Corridor {
     }
 }
 
+/// Whether a line meets a box, as seen from above.
+fn crosses([start, end]: [Vec2; 2], bounds: &Bounds) -> bool {
+    let (min, max, across) =
+        (bounds.min.xz(), bounds.max.xz(), (end - start).perp().normalize_or_zero());
+    start.min(end).cmple(max).all()
+        && start.max(end).cmpge(min).all()
+        && across.dot(min / 2.0 + max / 2.0 - start).abs()
+            <= across.abs().dot(max / 2.0 - min / 2.0)
+}
+
 fn cheapest_metre(view: &GraphView) -> f32 {
     view.graph.least_cost() * view.graph.metric.straight as f32
 }
@@ -331,8 +337,14 @@ mod tests {
     #[test]
     fn only_a_box_on_a_leg_touches_the_corridor() {
         let corridor = round_the_wall(&map(&WALLED));
-        let touches =
-            |x, z| corridor.touches(at(0, 0), &Bounds::around(at(x, z), Vec3::splat(0.4)));
-        assert_eq!([touches(3, 3), touches(0, 3), touches(4, 0)], [true, false, false]);
+        let touches = |x, z, metres| {
+            let bounds = Bounds::around(at(x, z), Vec3::splat(0.4));
+            corridor.legs(at(0, 0), metres).any(|leg| crosses(leg, &bounds))
+        };
+        assert_eq!(
+            [(3, 3), (0, 3), (4, 0)].map(|(x, z)| touches(x, z, 99.0)),
+            [true, false, false]
+        );
+        assert_eq!([4.0, 4.5].map(|metres| touches(3, 3, metres)), [false, true]);
     }
 }
