@@ -97,7 +97,7 @@ fn one_in_a_queue_is_told_the_door_and_how_many_are_ahead() {
 
 #[test]
 fn one_who_merges_with_others_before_a_door_is_told_so() {
-    let mut desk = agents_desk(|game| _ = game.divide(&[(0.0, 1.4)]));
+    let mut desk = agents_desk(|game| game.divide(&[(0.0, 1.4)]));
     let row = [-1.0, 0.0, 1.0].map(|z| desk.state_mut().agent(at(-4.0, z), at(8.0, 2.0 * z)));
     desk.state_mut().run_until(120, |game| game.position(row[1]).x > -2.5);
     desk.state_mut().world_mut().resource_mut::<NavGridDebug>().agent = Some(row[0]);
