@@ -85,6 +85,7 @@ impl Navigator {
         let is_behind = self.ticked != revision
             || self.corridor.is_some() && [self.reviewed, self.scouted] != [Some(revision); 2];
         self.gates.is_some()
+            || self.filter.given_up().next().is_some()
             || self.goal.is_some()
                 && (is_behind || self.planner.is_timed() || self.approach.returns > 0.0)
     }

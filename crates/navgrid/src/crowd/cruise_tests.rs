@@ -3,8 +3,8 @@
 use glam::{IVec2, Vec3};
 
 use crate::{
-    ChangeLog, Crowd, Gait, Grid, PathQuery, Situation, WalkState, Walker,
-    fixtures::{at, field},
+    ChangeLog, Crowd, Gait, Gate, GateId, Grid, Panel, PathQuery, Situation, WalkState, Walker,
+    fixtures::{at, edited, field},
 };
 
 const FRAME: f32 = 1.0 / 60.0;
@@ -170,4 +170,17 @@ fn two_sleepers_part_within_seconds_when_one_is_back_in_the_crowd_on_the_others_
     walk.thoughts_in(300);
     let apart = walk.walkers[0].1.distance(walk.walkers[1].1);
     assert!(apart > 1.8 * walk.grid.default_view().profile().radius, "{apart}");
+}
+
+#[test]
+fn one_who_has_given_a_gate_up_and_arrived_forgives_it_in_time() {
+    let walled = field(9, 9, |x, z| if x == 4 && !matches!(z, 1 | 5) { '#' } else { '.' });
+    let gate = Gate::new(Panel::new(at(4, 1) + Vec3::Y, Vec3::new(0.1, 2.0, 1.0)));
+    let grid = edited(&walled, |edit| edit.set_gate(GateId(1), gate.with_patience(1.0)));
+    let mut walk = Walk::new(grid, [[at(1, 1), at(7, 1)]]);
+    walk.thoughts_in(480);
+    let walker = &walk.walkers[0].0;
+    assert_eq!((walker.state(), walker.gates_given_up().count()), (WalkState::Arrived, 1));
+    walk.thoughts_in(720);
+    assert_eq!(walk.walkers[0].0.gates_given_up().count(), 0);
 }
