@@ -24,6 +24,8 @@ const COMPANY: f32 = 3.0;
 /// In comfortable distances: how far before it a walker waits for its turn, and the lead that it gives.
 const WAITING_LINE: f32 = 2.5;
 const LEAD: f32 = 0.5;
+/// Likewise, the lead of its own within which it still gives way.
+const NECK_AND_NECK: f32 = 0.6;
 /// Seconds in which it falls in.
 const EASING: f32 = 0.3;
 
@@ -97,8 +99,10 @@ impl Member {
         let (mine, theirs) = self.bottleneck.zip(other.bottleneck)?;
         let (spacing, left) = (self.comfortable_distance(other), self.way_to(mine));
         let lead = left - other.way_to(theirs);
-        // The nearer alone is waited for, so that no ring of bodies waits for itself.
-        let follows = lead > 0.0
+        // One who is no nearer is waited for only while it comes on, so that no ring waits for itself.
+        let its_speed = other.velocity.dot(other.heading).max(0.0);
+        let follows = (lead > 0.0
+            || lead > -NECK_AND_NECK * spacing && its_speed > other.pace / 2.0)
             && mine.distance(theirs) < spacing
             && self.goes_freely()
             && other.goes_freely()
@@ -106,8 +110,7 @@ impl Member {
             && self.yields_to(other);
         follows.then(|| {
             let easing = EASING.max(2.0 * seconds);
-            let in_turn =
-                other.velocity.dot(other.heading).max(0.0) + (lead - LEAD * spacing) / easing;
+            let in_turn = its_speed + (lead - LEAD * spacing) / easing;
             in_turn.max((left - WAITING_LINE * spacing) / easing).max(0.0)
         })
     }
@@ -145,6 +148,9 @@ mod tests {
         assert_eq!(speed(walker(1.8, -0.4), walker(1.9, 0.4)), None);
         assert!(speed(walker(3.0, 0.4), walker(2.9, -0.4)).unwrap() > 3.0, "not yet at the line");
         assert!(speed(walker(1.9, 0.4), walker(0.5, -0.4)).unwrap() > 3.0, "its turn has come");
+        let (nearer, ahead) = (walker(1.0, 0.0), Member { pace: 3.0, ..walker(1.1, 0.9) });
+        let coming = Member { velocity: ahead.heading * 3.0, ..ahead };
+        assert!(speed(nearer, coming).unwrap() < 1.5 && speed(nearer, ahead).is_none());
         let elsewhere = Member { bottleneck: Some(Vec3::Z * 1.5), ..walker(1.0, -1.0) };
         assert_eq!(speed(walker(1.9, 0.4), elsewhere), None);
     }

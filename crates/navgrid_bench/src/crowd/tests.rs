@@ -112,13 +112,13 @@ fn a_hundred_do_not_clog_a_door_that_is_turned() {
 #[test]
 fn a_hundred_go_through_a_door_at_any_angle_as_fast_as_a_file_can() {
     // In single file and at full speed they would take 31 s.
-    let seeds = (0..15).filter(|seed| seed % 3 == 0);
+    let seeds = (0..63).step_by(3);
     let mut times = Vec::from_iter(seeds.map(|seed| {
         let (scene, hertz) = varied("door", seed);
         run(&scene, hertz).0.last_arrival.unwrap()
     }));
     times.sort_by(f32::total_cmp);
-    assert!(times[2] <= 32.0 && times[4] <= 38.0, "{times:?}");
+    assert!(times[10] <= 32.0 && times[20] <= 38.0, "{times:?}");
 }
 
 #[test]
