@@ -96,6 +96,7 @@ impl Conduct {
             let body = other.body;
             body.is_retreating
                 | body.is_stalled
+                | body.is_cornered
                 | (is_near_corner && (body.role != Role::Walking) | me.opposes(body))
         };
         self.is_in_tight_spot = self.retreat.is_some() || near.all().iter().any(may_back_out);

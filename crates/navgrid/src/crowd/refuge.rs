@@ -84,6 +84,16 @@ impl<'g> RefugeSearch<'_, 'g> {
             .or_else(|| self.way(&is_aside, |point| keeps_clear(point) || is_one_step(point)))
     }
 
+    /// Whether there would be a way out of a body's lane if that body stepped back.
+    pub fn has_refuge_beside(&self, other: &Neighbor) -> bool {
+        let body = other.body;
+        let is_not_past = |point: Vec2| (point - body.position()).dot(other.toward) < body.radius;
+        let (is_aside, view) = (self.aside_test(body), &self.now.view);
+        let lane = Lane::of(body, self.near.crowd, self.near.me.comfortable_distance(body));
+        let is_abreast = |point: Vec2| lane.starts_after(point) && !lane.contains(point);
+        self.way(|at| is_aside(at) || is_abreast(view.position(at).xz()), is_not_past).is_some()
+    }
+
     /// A way through where a body now is, to a place from which it can be let by.
     pub fn beyond(&self, body: &Member) -> Option<Vec<Vec3>> {
         let (is_aside, least) = (self.aside_test(body), self.near.me.least_distance(body));

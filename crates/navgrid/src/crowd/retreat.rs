@@ -139,7 +139,9 @@ impl Retreat {
         if me.role == Role::Walking && !me.opposes(body) {
             return None;
         }
-        let rank = wait.corner(body, stalled >= JAMMED && me.is_bogged);
+        // Two who bar each other's way into one refuge need only back off.
+        let is_hopeless = stalled >= JAMMED && me.is_bogged && !search.has_refuge_beside(other);
+        let rank = wait.corner(body, is_hopeless);
         // One that stands has no way of its own to insist on.
         let way =
             (me.role != Role::Walking && !body.is_cornered).then(|| search.beyond(body))??;
@@ -200,7 +202,9 @@ impl Retreat {
                 && (is_within(body, ABREAST) || !lane_of(body).starts_after(me.position()))
         };
         let has_yet_to_turn = |body: &Member| {
-            is_first_out && body.role == Role::Walking && is_within(body, 2.0 * ABREAST)
+            // It stands for a moment if it has to ask for a new path.
+            let goes_on = body.role == Role::Walking || body.goal.is_some() && !body.has_settled;
+            is_first_out && goes_on && is_within(body, 2.0 * ABREAST)
         };
         // Others of its batch may be following it.
         let follows = |body: &&Member| {

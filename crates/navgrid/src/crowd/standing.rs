@@ -147,8 +147,9 @@ impl Standoff {
         if self.halt == Halt::Settled && !is_taken {
             walker.approach.forgive(TICK);
         }
-        let is_free_again =
-            has_been_there && !is_taken && !is_company && walker.approach.returns <= MOST_RETURNS;
+        let may_return = has_been_there && !is_taken && walker.approach.returns <= MOST_RETURNS;
+        // One who has stopped before a link was only waiting for its turn, which has come.
+        let is_free_again = (may_return || walker.next_link().is_some()) && !is_company;
         self.settled_by = self.settled_by.filter(|_| !is_free_again);
         if (self.halt == Halt::Queued || is_free_again) && !is_immovable {
             self.halt = Halt::None;

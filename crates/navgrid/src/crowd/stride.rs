@@ -18,6 +18,9 @@ use crate::{
 };
 
 pub const NO_WALLS: [Vec2; 2] = [Vec2::MIN, Vec2::MAX];
+/// Seconds without progress after which a walker no longer drifts out of a turn. In a narrow passage
+/// that could carry it off its line and back to the same corner for good.
+const CAREFUL_AFTER: f32 = 0.5;
 
 impl Conduct {
     /// Takes up `wanted`, as far as its acceleration, its neighbours and the walls allow.
@@ -37,7 +40,10 @@ impl Conduct {
         }
         let is_own_way = wanted == aim.velocity() && walker.intent != Intent::Coast;
         let reach = if wanted == self.wish.velocity() { self.wish.reach } else { f32::MAX };
-        let mut velocity = accelerate(before, wanted, reach, gait.acceleration, seconds);
+        let treads_carefully = is_own_way && walker.progress.stalled > CAREFUL_AFTER;
+        let kept =
+            if treads_carefully { aim.heading * before.dot(aim.heading).max(0.0) } else { before };
+        let mut velocity = accelerate(kept, wanted, reach, gait.acceleration, seconds);
         if let Some(near) = near {
             velocity = keep_apart(near, velocity * seconds) / seconds;
         }

@@ -77,13 +77,20 @@ fn varied(name: &str, seed: u64) -> (Scene, f32) {
 
 #[test]
 fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
-    // Notches, pinned retreats, arches before a door, and dead ends that are left too late.
+    // Notches, pinned retreats, arches before a door, dead ends that are left too late, refuges that
+    // are overlooked, and a turn at a link that is missed.
     let awkward: [(&str, &[u64]); 6] = [
-        ("alcove", &[115, 222, 419, 500, 583, 676, 1557, 1753]),
-        ("dead_end", &[206, 233, 294, 589, 605, 722, 793]),
+        (
+            "alcove",
+            &[
+                115, 222, 419, 500, 583, 676, 1557, 1753, 51292, 102382, 105736, 117823, 303353,
+                306771,
+            ],
+        ),
+        ("dead_end", &[206, 233, 294, 589, 605, 722, 793, 102179]),
         ("two_doors", &[53, 250, 339, 364]),
         ("door_both_ways", &[160, 449]),
-        ("ladder", &[22, 169, 349, 40247]),
+        ("ladder", &[22, 169, 349, 40247, 200337]),
         ("stair", &[30124]),
     ];
     for (name, seeds) in awkward {
