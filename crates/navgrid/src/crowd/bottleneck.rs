@@ -15,8 +15,8 @@ use crate::{
     },
 };
 
-/// The radii of room for a body's axis under which two do not go abreast with ease.
-const NARROW: f32 = 2.4;
+/// The radii of room for a body's axis under which two do not go even in a staggered line.
+const NARROW: f32 = 1.8;
 /// The radii of its way on which a walker looks for one.
 const FORESIGHT: f32 = 8.0;
 /// The gap, in radii, within which another is company.
