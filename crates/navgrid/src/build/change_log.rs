@@ -65,8 +65,7 @@ impl ChangeLog {
         const MOST_EARLIER: usize = 64;
         let earlier = self.trails.iter().rev().skip_while(|trail| trail.revision == self.latest);
         self.pictured_since = { earlier }.nth(MOST_EARLIER).map_or(0, |trail| trail.revision);
-        let recent =
-            self.trails.iter().rev().take_while(|trail| trail.revision > self.pictured_since);
+        let recent = self.trails_since(self.pictured_since);
         self.silhouette = Silhouette::of(recent.map(|trail| trail.bounds));
     }
 
@@ -82,11 +81,15 @@ impl ChangeLog {
         self.trails.push_back(Trail { footprint: Footprint::of(&bounds), revision, bounds });
     }
 
+    #[inline]
+    fn trails_since(&self, revision: u64) -> impl Iterator<Item = &Trail> + Clone {
+        self.trails.iter().rev().take_while(move |trail| trail.revision > revision)
+    }
+
     /// Like [`since`](Self::since), in fewer and looser boxes.
     pub(crate) fn roughly_since(&self, revision: u64) -> impl Iterator<Item = &Bounds> {
-        let known = self.trails.iter().rev().take_while(move |trail| trail.revision > revision);
         let unknown = (revision < self.forgotten_trails).then_some(&Bounds::EVERYWHERE);
-        unknown.into_iter().chain(known.map(|trail| &trail.bounds))
+        unknown.into_iter().chain(self.trails_since(revision).map(|trail| &trail.bounds))
     }
 
     /// Whether it has been told of each revision after the first of these, up to the last.
@@ -121,8 +124,7 @@ impl ChangeLog {
             return false;
         }
         let footprint = Footprint::of(bounds);
-        let trails = self.trails.iter().rev().take_while(|trail| trail.revision > revisions.start);
-        trails
+        self.trails_since(revisions.start)
             .filter(|trail| trail.footprint.meets(footprint))
             .any(|trail| trail.bounds.intersects(*bounds) && touches(&trail.bounds))
     }

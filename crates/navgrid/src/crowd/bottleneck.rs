@@ -40,13 +40,13 @@ pub fn find_bottleneck(now: &Situation, walker: &Navigator, near: &Neighbors) ->
     }
     let (mut cell, mut from) = (walker.here(now)?.cell, me.position());
     let (mut narrowest, mut middle) = (NARROW * me.radius, None);
-    let stride = view.cell_size.max(me.radius / 2.0);
+    let (stride, clearing) = (view.cell_size.max(me.radius / 2.0), walker.clearing());
     for [_, to] in walker.corridor.as_ref()?.walked_legs(me.feet, FORESIGHT * me.radius) {
         let (heading, metres) = (to - from).normalize_and_length();
         for _ in 0..(metres / stride).ceil() as u32 {
             from = from.move_towards(to, stride);
             cell = view.graph.step_towards(cell, column_at(from, view.cell_size));
-            if walker.clearing().is_none_or(|open| open.depth_at(from) < narrowest / 2.0)
+            if clearing.is_none_or(|open| open.depth_at(from) < narrowest / 2.0)
                 && let Some([one, other]) = chord(view, cell, heading, narrowest)
             {
                 // Of places that are as narrow, the first counts.

@@ -177,7 +177,7 @@ impl Wait {
     pub fn corner(&mut self, by: &Member, is_hopeless: bool) -> Rank {
         let rank = Rank { urgency: by.rank.urgency.max(0.0) + 2.0 * BATCH, nearness: 0, ..by.rank };
         (self.cornered, self.contested_for) = (Some((rank, CORNERED_FOR)), CORNERED_FOR);
-        (self.is_squeezing, self.is_pinned) = (by.is_cornered && is_hopeless, false);
+        (self.is_squeezing, self.is_pinned) = (is_hopeless, false);
         rank
     }
 }

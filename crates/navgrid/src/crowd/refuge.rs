@@ -89,7 +89,7 @@ impl<'g> RefugeSearch<'_, 'g> {
         let body = other.body;
         let is_not_past = |point: Vec2| (point - body.position()).dot(other.toward) < body.radius;
         let (is_aside, view) = (self.aside_test(body), &self.now.view);
-        let lane = Lane::of(body, self.near.crowd, self.near.me.comfortable_distance(body));
+        let lane = self.lane_of(body);
         let is_abreast = |point: Vec2| lane.starts_after(point) && !lane.contains(point);
         self.way(|at| is_aside(at) || is_abreast(view.position(at).xz()), is_not_past).is_some()
     }
@@ -103,9 +103,13 @@ impl<'g> RefugeSearch<'_, 'g> {
         )
     }
 
+    fn lane_of(&self, body: &Member) -> Lane {
+        Lane::of(body, self.near.crowd, self.near.me.comfortable_distance(body))
+    }
+
     fn aside_test(&self, body: &Member) -> impl Fn(CellPoint<'g>) -> bool {
         let (me, view, needed) = (self.near.me, &self.now.view, room_needed(self.near.me, body));
-        let lane = Lane::of(body, self.near.crowd, me.comfortable_distance(body));
+        let lane = self.lane_of(body);
         move |at| {
             let point = view.position(at).xz();
             // Further along the same passage, it would only be in the way again.

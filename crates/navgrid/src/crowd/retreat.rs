@@ -140,7 +140,10 @@ impl Retreat {
             return None;
         }
         // Two who bar each other's way into one refuge need only back off.
-        let is_hopeless = stalled >= JAMMED && me.is_bogged && !search.has_refuge_beside(other);
+        let is_hopeless = body.is_cornered
+            && stalled >= JAMMED
+            && me.is_bogged
+            && !search.has_refuge_beside(other);
         let rank = wait.corner(body, is_hopeless);
         // One that stands has no way of its own to insist on.
         let way =

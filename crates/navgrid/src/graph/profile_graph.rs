@@ -198,18 +198,26 @@ impl Graph {
         from.can_move(direction).then(|| self.step(from, direction))
     }
 
+    /// One step along `way`, or else along one of its axes. Also returns the part that it follows.
+    #[inline]
+    pub fn try_step_along<'g>(
+        &'g self,
+        from: CellRef<'g>,
+        way: IVec2,
+    ) -> Option<(CellRef<'g>, IVec2)> {
+        [way, way.with_y(0), way.with_x(0)]
+            .into_iter()
+            .filter(|way| *way != IVec2::ZERO)
+            .find_map(|way| Some((self.try_step(from, direction_of(way))?, way)))
+    }
+
     /// The floor as near to a column as steps towards that lead.
     #[inline]
     pub fn step_towards<'g>(&'g self, mut from: CellRef<'g>, column: IVec2) -> CellRef<'g> {
-        loop {
-            let way = column - from.column();
-            let ways =
-                [way, way.with_y(0), way.with_x(0)].into_iter().filter(|way| *way != IVec2::ZERO);
-            match ways.map(direction_of).find(|direction| from.can_move(*direction)) {
-                Some(direction) => from = self.step(from, direction),
-                None => return from,
-            }
+        while let Some((next, _)) = self.try_step_along(from, column - from.column()) {
+            from = next;
         }
+        from
     }
 
     pub fn region(&self, cell: CellRef) -> u64 {

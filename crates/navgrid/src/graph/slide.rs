@@ -46,10 +46,7 @@ impl<'g> GraphView<'g> {
         if hop == IVec2::ZERO {
             return CellPoint::nearest(from.cell, wanted);
         }
-        let entered = [hop, hop.with_y(0), hop.with_x(0)]
-            .into_iter()
-            .filter(|hop| *hop != IVec2::ZERO)
-            .find_map(|hop| Some((self.graph.try_step(from.cell, direction_of(hop))?, hop)));
+        let entered = self.graph.try_step_along(from.cell, hop);
         let (cell, made) = entered.unwrap_or((from.cell, IVec2::ZERO));
         if (from.cell.word() | cell.word()) & flag::PASSAGE == 0 {
             return CellPoint::nearest(cell, wanted - made * ONE);
