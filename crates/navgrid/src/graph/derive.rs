@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     ops::{Range, RangeInclusive},
+    sync::OnceLock,
 };
 
 use glam::IVec2;
@@ -59,6 +60,7 @@ pub fn derive_tile(
         words: share_words(words),
         passages,
         mesh: Mesh::default(),
+        ramps: OnceLock::new(),
         link_ends: Box::default(),
         open_count: open.iter().map(|row| row.count_ones()).sum(),
     };

@@ -6,6 +6,7 @@ pub mod bridges;
 pub mod cell_point;
 pub mod cell_ref;
 pub mod clearing;
+pub mod contours;
 pub mod derive;
 pub mod filter_index;
 pub mod found_links;

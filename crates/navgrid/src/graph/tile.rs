@@ -1,10 +1,14 @@
 //! One tile as one profile walks it, with everything that a search reads.
 
-use std::{borrow::Cow, sync::Arc};
+use std::{
+    borrow::Cow,
+    sync::{Arc, OnceLock},
+};
 
 use glam::IVec2;
 
 use super::{
+    contours::Ramp,
     mesh::{Mesh, Portal},
     passage::Passage,
     stops::{Stops, find_stops},
@@ -53,6 +57,8 @@ pub struct Tile {
     /// For each layer, by rows, the nodes that are level with all eight neighbours and join them.
     pub plain: Cow<'static, [BitRows]>,
     pub mesh: Mesh,
+    /// Read through [`ramps_of`](super::view::GraphView::ramps_of).
+    pub ramps: OnceLock<Box<[Ramp]>>,
     /// The nodes at which links start or end, sorted.
     pub link_ends: Box<[u32]>,
     pub open_count: u32,

@@ -14,6 +14,12 @@ pub struct CellRect {
     pub max: IVec2,
 }
 
+impl Default for CellRect {
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl CellRect {
     pub const EMPTY: Self = Self { min: IVec2::splat(1 << 29), max: IVec2::splat(-(1 << 29)) };
 

@@ -22,6 +22,7 @@ use crate::{
     },
     lattice::{coords::TILE_SIDE, direction::ALL_MOVES},
     search::{
+        aim::Aim,
         astar::find_cheapest,
         frontier::{Corner, Frontier, NONE, Outcome},
         goal_floors::Wanted,
@@ -32,6 +33,7 @@ use crate::{
         mesh_search::MeshSearch,
         query::PathQuery,
         refine::refine,
+        stairs::Stairs,
         steps::lay_steps,
     },
     settings::search::SearchMode,
@@ -58,6 +60,7 @@ pub(super) struct Workspace {
     pub goals: GoalSet,
     frontier: Frontier,
     mesh: MeshMemory,
+    stairs: Stairs,
     pub corners: Vec<Corner>,
     route: Vec<Waypoint>,
     builder: PathBuilder,
@@ -307,7 +310,7 @@ impl<'g> GraphView<'g> {
         workspace: &mut Workspace,
     ) -> Option<Outcome> {
         let (graph, defaults) = (self.graph, &self.grid.settings.search);
-        let Workspace { mesh, goals, corners, trace, frontier, .. } = workspace;
+        let Workspace { mesh, goals, corners, trace, frontier, stairs, .. } = workspace;
         let exact_within = match query.mode.unwrap_or(defaults.mode) {
             _ if graph.metric.zigzags() => return None,
             SearchMode::Exact => return None,
@@ -322,7 +325,8 @@ impl<'g> GraphView<'g> {
         }
         // The same route is found whether or not it is to be smoothed, so smoothing never costs more.
         let is_free = graph.metric.euclidean && graph.metric.allowed == ALL_MOVES;
-        let mut search = MeshSearch::new(graph, start, (goals, heuristic), is_free, mesh);
+        let mut search =
+            MeshSearch::new(Aim { view: self, start, goals, heuristic }, is_free, mesh, stairs);
         let most = if is_far { f32::MAX } else { heuristic.estimate(start.column()) as f32 };
         let outcome = search.run(self.limit_of(query), most, corners);
         if !is_far && (outcome != Outcome::Found || cost_of_lines(graph, corners) > most) {
@@ -335,7 +339,7 @@ impl<'g> GraphView<'g> {
         drop(search);
         if !graph.has_one_cost() {
             workspace.expanded +=
-                refine(graph, corners, self.limit_of(query) - expanded, frontier, goals);
+                refine(self, corners, self.limit_of(query) - expanded, (frontier, stairs), goals);
         }
         if !is_free || !query.smooth.unwrap_or(defaults.smooth) {
             lay_steps(graph, corners);
@@ -351,8 +355,13 @@ impl<'g> GraphView<'g> {
         workspace: &mut Workspace,
     ) -> Outcome {
         let limit = self.limit_of(query);
-        let Workspace { frontier, goals, corners, .. } = workspace;
-        let outcome = find_cheapest(self.graph, start, goals, heuristic, limit, frontier, corners);
+        let Workspace { frontier, stairs, goals, corners, .. } = workspace;
+        let outcome = find_cheapest(
+            &Aim { view: self, start, goals, heuristic },
+            limit,
+            (frontier, stairs),
+            corners,
+        );
         let closed = workspace.frontier.states.iter().filter(|state| state.closed);
         workspace
             .trace

@@ -43,7 +43,9 @@ impl MemoryUse {
             + owned_bytes(&tile.plain)
             + tile.shifts.heap_bytes()
             + size_of_val(&*tile.passages);
-        self.hierarchy += tile.mesh.heap_bytes() + size_of_val(&*tile.link_ends);
+        self.hierarchy += tile.mesh.heap_bytes()
+            + size_of_val(&*tile.link_ends)
+            + tile.ramps.get().map_or(0, |ramps| size_of_val(&**ramps));
     }
 
     /// Adds a slot's regions and seams, unless they are also those of `shared`.

@@ -1,7 +1,5 @@
 //! The open and closed nodes of a search, in memory that is kept for the next.
 
-use glam::IVec2;
-
 use super::queue::Queue;
 use crate::{
     graph::{
@@ -102,7 +100,7 @@ impl Frontier {
         cell: CellRef,
         cost: f64,
         (parent, arrival, hop): (u32, u8, u32),
-        estimate: impl FnOnce(IVec2) -> f64,
+        estimate: impl FnOnce(CellRef) -> f64,
     ) {
         let page = self.pages.get(cell.tile.coord).copied();
         let slot = (page.unwrap_or_else(|| self.open_page(cell.tile)) + cell.node) as usize;
@@ -122,7 +120,15 @@ impl Frontier {
             self.states.push(state());
             index
         };
-        self.queue.push((cost + estimate(cell.column())) as f32, index);
+        self.queue.push((cost + estimate(cell)) as f32, index);
+    }
+
+    /// Orders the open nodes by another estimate.
+    pub fn reorder(&mut self, estimate: impl Fn(CellKey) -> f64) {
+        self.queue.clear();
+        for (index, state) in (0..).zip(&self.states).filter(|(_, state)| !state.closed) {
+            self.queue.push((state.cost + estimate(state.key)) as f32, index);
+        }
     }
 
     /// Closes the most promising open node.
@@ -181,6 +187,8 @@ pub enum Outcome {
 
 #[cfg(test)]
 mod tests {
+    use glam::IVec2;
+
     use super::*;
     use crate::fixtures::*;
 

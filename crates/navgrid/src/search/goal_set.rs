@@ -19,6 +19,7 @@ pub struct LayerBits {
     pub marked: [u32; 2],
 }
 
+const NO_HEIGHTS: [f32; 2] = [f32::MAX, f32::MIN];
 static BLANK: LayerBits = LayerBits { lanes: [[0; _]; 2], marked: [0; 2] };
 
 #[derive(Clone, PartialEq)]
@@ -26,12 +27,19 @@ pub struct GoalSet {
     /// Sorted by key.
     layers: Vec<((i32, i32, u32), LayerBits)>,
     pub columns: CellRect,
+    /// The lowest and the highest.
+    pub heights: [f32; 2],
     tiles: CellRect,
 }
 
 impl Default for GoalSet {
     fn default() -> Self {
-        Self { layers: Vec::new(), columns: CellRect::EMPTY, tiles: CellRect::EMPTY }
+        Self {
+            layers: Vec::new(),
+            columns: CellRect::EMPTY,
+            heights: NO_HEIGHTS,
+            tiles: CellRect::EMPTY,
+        }
     }
 }
 
@@ -43,7 +51,7 @@ fn key_of(cell: CellRef) -> (i32, i32, u32) {
 impl GoalSet {
     pub fn clear(&mut self) {
         self.layers.clear();
-        (self.columns, self.tiles) = (CellRect::EMPTY, CellRect::EMPTY);
+        (self.columns, self.heights, self.tiles) = (CellRect::EMPTY, NO_HEIGHTS, CellRect::EMPTY);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -63,8 +71,7 @@ impl GoalSet {
         *marked = [marked[0] | 1 << local.y, marked[1] | 1 << local.x];
         rows[local.y as usize] |= 1 << local.x;
         columns[local.x as usize] |= 1 << local.y;
-        self.columns = self.columns.union(CellRect::single(cell.column()));
-        self.tiles = self.columns.tiles();
+        self.take_in(CellRect::single(cell.column()), [cell.height(); 2]);
     }
 
     /// Adds all the floors of another set.
@@ -80,7 +87,12 @@ impl GoalSet {
                 }
             }
         }
-        self.columns = self.columns.union(other.columns);
+        self.take_in(other.columns, other.heights);
+    }
+
+    fn take_in(&mut self, columns: CellRect, [lowest, highest]: [f32; 2]) {
+        self.columns = self.columns.union(columns);
+        self.heights = [self.heights[0].min(lowest), self.heights[1].max(highest)];
         self.tiles = self.columns.tiles();
     }
 

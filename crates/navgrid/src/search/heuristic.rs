@@ -3,7 +3,7 @@
 use glam::IVec2;
 
 use crate::{
-    graph::{metric::Metric, profile_graph::Graph, shortcuts::Shortcuts},
+    graph::{link_table::Hop, metric::Metric, profile_graph::Graph, shortcuts::Shortcuts},
     lattice::rect::CellRect,
 };
 
@@ -167,6 +167,18 @@ impl Heuristic {
             direct
         } else {
             direct.min(self.estimate(column) as f32)
+        }
+    }
+
+    /// The most by which shortcuts make any route cheaper than its length over the cheapest ground.
+    pub fn most_saved(&self) -> f32 {
+        let saving = |hop: &Hop| {
+            self.metric.estimate((hop.to.column - hop.from.column).abs()) * self.least_cost
+                - hop.cost
+        };
+        match self.shortcuts.area.is_some() {
+            true => f32::INFINITY,
+            false => self.shortcuts.known.iter().map(saving).sum::<f64>() as f32,
         }
     }
 

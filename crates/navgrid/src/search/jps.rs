@@ -44,11 +44,7 @@ pub struct JumpSearch<'a, 'g, Estimate> {
     pub reach: u32,
 }
 
-impl<'a, 'g, Estimate: Fn(IVec2) -> f64> JumpSearch<'a, 'g, Estimate> {
-    pub fn add_source(&mut self, cell: CellRef) {
-        self.frontier.offer(cell, 0.0, (NONE, FROM_ANYWHERE, NONE), &self.estimate);
-    }
-
+impl<'a, 'g, Estimate: Fn(CellRef) -> f64> JumpSearch<'a, 'g, Estimate> {
     #[inline]
     fn offer(&mut self, cell: CellRef, cost: f64, parent: u32, direction: Direction) {
         self.frontier.offer(cell, cost, (parent, direction as u8, NONE), &self.estimate);

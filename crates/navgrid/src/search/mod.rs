@@ -1,5 +1,6 @@
 //! From a start cell to a set of goal cells: A* with jumps over the cells, or over the polygons.
 
+pub mod aim;
 pub mod astar;
 pub mod cone;
 pub mod field;
@@ -18,5 +19,6 @@ pub mod points;
 pub mod query;
 pub mod queue;
 pub mod refine;
+pub mod stairs;
 pub mod steps;
 pub mod taut_route;

@@ -107,6 +107,12 @@ pub enum Measure {
     Steps([f32; 2]),
 }
 
+impl Default for Measure {
+    fn default() -> Self {
+        Self::Line(1.0)
+    }
+}
+
 impl Measure {
     pub fn new(metric: &Metric, is_free: bool) -> Self {
         let [longer, shorter] = metric.per_axis;

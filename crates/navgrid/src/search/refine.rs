@@ -4,12 +4,14 @@
 //! depends on the costs at both ends, which only the exact search weighs.
 
 use super::{
+    aim::Aim,
     astar::find_cheapest,
     frontier::{Corner, Frontier, NONE, Outcome},
     goal_set::GoalSet,
     heuristic::Heuristic,
+    stairs::Stairs,
 };
-use crate::graph::{profile_graph::Graph, tile::flag};
+use crate::graph::{tile::flag, view::GraphView};
 
 /// Up to this factor between two costs, a poor place to cross from one to the other costs little.
 const MILD_CONTRAST: f32 = 3.5;
@@ -22,13 +24,13 @@ const MOST_EXPANDED: u32 = 4096;
 
 /// `corners` run from the end back.  Expands at most `limit` nodes, and returns how many.
 pub fn refine(
-    graph: &Graph,
+    view: &GraphView,
     corners: &mut Vec<Corner>,
-
     limit: u32,
-    frontier: &mut Frontier,
+    (frontier, stairs): (&mut Frontier, &mut Stairs),
     goals: &mut GoalSet,
 ) -> u32 {
+    let graph = view.graph;
     let is_at_change = |corner: Corner| graph.cell(corner.key).word() & flag::MIXED_COST != 0;
     let (count, mut last, mut expanded) = (corners.len(), 0, 0);
     while last < count {
@@ -52,8 +54,12 @@ pub fn refine(
                 Heuristic::new(graph, start.column(), goals.columns),
                 MOST_EXPANDED.min(limit - expanded),
             );
-            is_replaced = find_cheapest(graph, start, goals, &heuristic, limit, frontier, corners)
-                == Outcome::Found;
+            is_replaced = find_cheapest(
+                &Aim { view, start, goals, heuristic: &heuristic },
+                limit,
+                (frontier, stairs),
+                corners,
+            ) == Outcome::Found;
             expanded += frontier.expanded;
         }
         if is_replaced {
@@ -81,10 +87,10 @@ mod tests {
         let mut corners =
             [11, 10, 9, 2, 1, 0].map(|x| Corner::walked(cell(&grid, x, 1).key())).to_vec();
         let expanded = refine(
-            graph(&grid),
+            &view(&grid),
             &mut corners,
             limit,
-            &mut Frontier::default(),
+            (&mut Frontier::default(), &mut Stairs::default()),
             &mut GoalSet::default(),
         );
         (corners.iter().map(|corner| corner.key.column.into()).collect(), expanded)

@@ -21,7 +21,10 @@ impl<'g> MeshSearch<'_, 'g> {
     pub(super) fn expand(&mut self, index: u32) {
         let (visit, back) = self.enter(index);
         let own = self.expanded();
-        self.offer_portals(&visit, own, back);
+        match self.stairs.is_planned() {
+            true => self.offer_portals_by_stairs(&visit, own, back),
+            false => self.offer_portals::<false>(&visit, own, back),
+        }
         self.memory.visits.push(visit);
         if self.pages[visit.page as usize].has_errands {
             self.visit_floors(own);
@@ -59,13 +62,19 @@ impl<'g> MeshSearch<'_, 'g> {
     /// Which portals are worth an offer cannot be predicted, so several are weighed at once, and
     /// only the offers take a branch.
     #[inline(always)]
-    fn offer_portals(&mut self, visit: &Visit, parent: u32, back: IVec2) {
+    pub(super) fn offer_portals<const BY_STAIRS: bool>(
+        &mut self,
+        visit: &Visit,
+        parent: u32,
+        back: IVec2,
+    ) {
         let &Visit { ref cone, page, polygon, offer } = visit;
         let Page { tile, seams, first_slot, corner, has_errands } = self.pages[page as usize];
         let cost = tile.mesh.polygons[polygon as usize].cost;
         let (cost_of, dearness) = (self.pricing(cost), cost / self.least_cost);
         let [min, max] = self.target_from(self.offers[offer as usize].entry.point);
-        let goal = Points::splat(min.midpoint(max));
+        let (tier, stairs) = if BY_STAIRS { self.bearings(visit) } else { (None, None) };
+        let goal = Points::splat(stairs.unwrap_or(min.midpoint(max)));
         let (from, back) = (cone.bends_before(goal).points, Points::splat(back.as_vec2()));
 
         let (inner, outer) = (tile.mesh.portals.range(polygon), seams.range(polygon));
@@ -90,7 +99,10 @@ impl<'g> MeshSearch<'_, 'g> {
 
             let ends = [first * 0.5 + corner, last * 0.5 + corner];
             let points = crossings(ends, from, self.aims(ends, goal), dearness);
-            let (costs, estimates) = (cone.costs_to(points, cost_of), self.estimates(points));
+            let (costs, mut estimates) = (cone.costs_to(points, cost_of), self.estimates(points));
+            if BY_STAIRS {
+                estimates = estimates.max(self.estimates_by_stairs((tile, tier), portals, points));
+            }
             let (totals, priorities) = (costs + estimates, costs + estimates * self.weight);
 
             let slots = &mut self.memory.totals[first_slot + batch..][..LANES];
@@ -123,47 +135,47 @@ impl<'g> MeshSearch<'_, 'g> {
 
     #[inline(always)]
     fn column_at(&self, point: Vec2) -> IVec2 {
-        point.as_ivec2() + self.start.column()
+        point.as_ivec2() + self.aim.start.column()
     }
 
     /// The corners of the box to make for from a point.
     #[inline(always)]
     fn target_from(&self, point: Vec2) -> [Vec2; 2] {
-        if !self.heuristic.has_parts() {
+        if !self.aim.heuristic.has_parts() {
             return self.target;
         }
-        let part = self.heuristic.nearest_part(self.column_at(point));
-        [part.min, part.max].map(|corner| (corner - self.start.column()).as_vec2())
+        let part = self.aim.heuristic.nearest_part(self.column_at(point));
+        [part.min, part.max].map(|corner| (corner - self.aim.start.column()).as_vec2())
     }
 
     /// What to make for from each portal: the goal, or a shortcut to it.
     #[inline(always)]
     fn aims(&self, [first, last]: [Points; 2], goal: Points) -> Points {
-        if !self.heuristic.has_shortcuts() {
+        if !self.aim.heuristic.has_shortcuts() {
             return goal;
         }
         Points::from(std::array::from_fn(|lane| {
             let middle = self.column_at(first.get(lane).midpoint(last.get(lane)));
-            let shortcut = self.heuristic.shortcut_from(middle);
-            shortcut.map_or(goal.get(lane), |column| (column - self.start.column()).as_vec2())
+            let shortcut = self.aim.heuristic.shortcut_from(middle);
+            shortcut.map_or(goal.get(lane), |column| (column - self.aim.start.column()).as_vec2())
         }))
     }
 
     /// The cost that is left from each point.
     #[inline(always)]
-    fn estimates(&self, points: Points) -> Vec4 {
-        let gaps = match self.heuristic.has_parts() {
+    pub(super) fn estimates(&self, points: Points) -> Vec4 {
+        let gaps = match self.aim.heuristic.has_parts() {
             false => points.gap_from(self.target),
             true => Points::from(std::array::from_fn(|lane| {
                 points.gap_from(self.target_from(points.get(lane))).get(lane)
             })),
         };
         let direct = self.pricing(self.least_cost)(gaps);
-        if !direct.cmpgt(Vec4::splat(self.heuristic.by_any_shortcut() as f32)).any() {
+        if !direct.cmpgt(Vec4::splat(self.aim.heuristic.by_any_shortcut() as f32)).any() {
             return direct;
         }
         Vec4::from_array(std::array::from_fn(|lane| {
-            self.heuristic.with_shortcuts(direct[lane], self.column_at(points.get(lane)))
+            self.aim.heuristic.with_shortcuts(direct[lane], self.column_at(points.get(lane)))
         }))
     }
 
@@ -178,7 +190,7 @@ impl<'g> MeshSearch<'_, 'g> {
     fn visit_floors(&mut self, index: u32) {
         let Visit { cone, page, polygon, .. } = self.memory.visits[index as usize];
         let (graph, tile, origin) =
-            (self.graph, self.pages[page as usize].tile, self.start.column());
+            (self.graph, self.pages[page as usize].tile, self.aim.start.column());
         let cost_of = self.pricing(tile.mesh.polygons[polygon as usize].cost);
         let reach = |node: u32| {
             (tile.mesh.polygon_of.get(node) == polygon).then(|| {
@@ -186,7 +198,7 @@ impl<'g> MeshSearch<'_, 'g> {
                 (cone.costs_to(Points::splat((floor.column - origin).as_vec2()), cost_of).x, floor)
             })
         };
-        for (cost, floor) in self.goals.nodes_in(tile.coord).filter_map(reach) {
+        for (cost, floor) in self.aim.goals.nodes_in(tile.coord).filter_map(reach) {
             if self.best.is_none_or(|best| cost < best.0) {
                 self.best = Some((cost, index, floor));
             }
@@ -206,7 +218,10 @@ impl<'g> MeshSearch<'_, 'g> {
         let Page { seams, first_slot, .. } = self.pages[page as usize];
         let nth = tile.link_ends.partition_point(|end| *end < node);
         let slot = first_slot + (tile.mesh.portals.items.len() + seams.items.len() + nth) as u32;
-        let estimate = self.estimates(Points::splat(entry.point)).x;
+        let mut estimate = self.estimates(Points::splat(entry.point)).x;
+        if self.stairs.is_planned() {
+            estimate = estimate.max(self.stairs.estimate_at(end));
+        }
         let (total, known) = (entry.cost + estimate, &mut self.memory.totals[slot as usize]);
         if total < *known {
             *known = total;

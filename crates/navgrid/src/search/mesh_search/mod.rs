@@ -1,17 +1,18 @@
 //! The fast search: A* from portal to portal over the tiles' polygons.
 
+mod climb;
 mod expand;
 mod unwind;
 
 use glam::{IVec2, Vec2};
 
 use super::{
+    aim::Aim,
     cone::Bend,
     frontier::{Corner, NONE, Outcome},
-    goal_set::GoalSet,
-    heuristic::Heuristic,
     mesh_memory::{MeshMemory, Offer, Page, Way, recycled},
     points::{LANES, Measure},
+    stairs::Stairs,
 };
 use crate::{
     graph::{
@@ -29,13 +30,17 @@ const FULL_WEIGHT_FROM: f32 = 160.0;
 /// The total of a slot that has been expanded, which no offer beats.
 const CLOSED: f32 = -1.0;
 
+/// For a way of at least so many cells.
+fn weight_for(cells: f32) -> f32 {
+    1.0 + (HEURISTIC_WEIGHT - 1.0) * (cells / FULL_WEIGHT_FROM).min(1.0)
+}
+
 /// Points are in cells from the start.
 pub struct MeshSearch<'a, 'g> {
     graph: &'g Graph,
-    start: CellRef<'g>,
-    goals: &'a GoalSet,
-    heuristic: &'a Heuristic,
+    aim: Aim<'a, 'g>,
     memory: &'a mut MeshMemory,
+    stairs: &'a mut Stairs,
     pages: Vec<Page<'g>>,
     offers: Vec<Offer<'g>>,
     measure: Measure,
@@ -49,26 +54,24 @@ pub struct MeshSearch<'a, 'g> {
 
 impl<'a, 'g> MeshSearch<'a, 'g> {
     pub fn new(
-        graph: &'g Graph,
-        start: CellRef<'g>,
-        (goals, heuristic): (&'a GoalSet, &'a Heuristic),
+        aim: Aim<'a, 'g>,
         is_free: bool,
         memory: &'a mut MeshMemory,
+        stairs: &'a mut Stairs,
     ) -> Self {
+        let (graph, Aim { start, goals, heuristic, .. }) = (aim.view.graph, aim);
         memory.reset();
+        stairs.clear();
         let target = [goals.columns.min, goals.columns.max]
             .map(|corner| (corner - start.column()).as_vec2());
         let (pages, offers) = (recycled(&mut memory.pages), recycled(&mut memory.offers));
         let gap = heuristic.nearest_part(start.column()).gap_to(start.column());
-        let far = (gap.as_vec2().length() / FULL_WEIGHT_FROM).min(1.0);
-        let weight = 1.0 + (HEURISTIC_WEIGHT - 1.0) * far;
         Self {
-            weight,
+            weight: weight_for(gap.as_vec2().length()),
             graph,
-            start,
-            goals,
-            heuristic,
+            aim,
             memory,
+            stairs,
             pages,
             offers,
             measure: Measure::new(&graph.metric, is_free),
@@ -82,16 +85,17 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
     /// to cost more than `most_cost` are left out.
     pub fn run(&mut self, limit: u32, most_cost: f32, corners: &mut Vec<Corner>) -> Outcome {
         let (page, entry) =
-            (self.page(self.start.tile.coord), Bend { point: Vec2::ZERO, cost: 0.0 });
+            (self.page(self.aim.start.tile.coord), Bend { point: Vec2::ZERO, cost: 0.0 });
         self.offers.push(Offer {
             entry,
             total: 0.0,
             parent: NONE,
             page,
             slot: NONE,
-            way: Way::Floor { node: self.start.node, hop: NONE },
+            way: Way::Floor { node: self.aim.start.node, hop: NONE },
         });
         self.expand(0);
+        let needs_stairs_after = self.aim.needs_stairs_after();
         while let Some((priority, index)) = self.memory.queue.pop() {
             if priority > most_cost * self.weight
                 || self.best.is_some_and(|best| best.0 <= priority)
@@ -112,6 +116,9 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
                 return Outcome::Limit;
             }
             self.expand(index);
+            if Some(self.expanded()) == needs_stairs_after {
+                self.plan_stairs();
+            }
         }
         let Some((_, last, goal)) = self.best else { return Outcome::Exhausted };
         self.unwind(last, goal, corners);
@@ -159,8 +166,8 @@ impl<'a, 'g> MeshSearch<'a, 'g> {
                 tile,
                 seams,
                 first_slot: totals.len() as u32,
-                corner: ((coord << TILE_BITS) - self.start.column()).as_vec2(),
-                has_errands: !tile.link_ends.is_empty() || self.goals.may_be_in(coord),
+                corner: ((coord << TILE_BITS) - self.aim.start.column()).as_vec2(),
+                has_errands: !tile.link_ends.is_empty() || self.aim.goals.may_be_in(coord),
             });
             let slots = tile.mesh.portals.items.len() + seams.items.len() + tile.link_ends.len();
             // The last polygon's slots are also read several at once.

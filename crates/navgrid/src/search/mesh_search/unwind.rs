@@ -21,9 +21,9 @@ impl MeshSearch<'_, '_> {
             .chain(walked.map(|offer| (offer.parent, offer)))
             .map(|(visit, offer)| (visit, self.floor_of(offer)));
         let gap = |(_, floor): &(u32, CellKey)| {
-            self.goals.columns.gap_to(floor.column).as_i64vec2().length_squared()
+            self.aim.goals.columns.gap_to(floor.column).as_i64vec2().length_squared()
         };
-        let (visit, floor) = floors.min_by_key(gap).unwrap_or((0, self.start.key()));
+        let (visit, floor) = floors.min_by_key(gap).unwrap_or((0, self.aim.start.key()));
         self.unwind(visit, floor, corners);
     }
 
@@ -37,7 +37,7 @@ impl MeshSearch<'_, '_> {
                 .filter(|parent| *parent != NONE)
         };
         way.extend(std::iter::successors(Some(last), parent));
-        let (mut tile, mut polygon) = (self.start.tile, 0);
+        let (mut tile, mut polygon) = (self.aim.start.tile, 0);
         for visit in way.drain(..).rev().map(|index| &visits[index as usize]) {
             let offer = &offers[visit.offer as usize];
             match offer.way {
