@@ -21,6 +21,8 @@ use crate::{
 /// Up to this many writes are only listed, so a map of scattered cells meets its limit before it
 /// has taken the memory of whole tiles.
 const MOST_LISTED: usize = 64;
+/// So many tiles of an edit are drafted whole from their first write.
+const MOST_UNLISTED: usize = 1024;
 const MAX_HEIGHT: f32 = 1e9;
 
 type Column = SmallVec<[Floor; 1]>;
@@ -161,7 +163,12 @@ impl GridEdit {
             }
             self.new_tiles += 1;
         }
-        self.drafts.of(tile).write(column, floors, &self.next);
+        let is_one_of_few = self.drafts.all.len() < MOST_UNLISTED;
+        let draft = self.drafts.of(tile);
+        if is_one_of_few {
+            draft.flush(&self.next, tile);
+        }
+        draft.write(column, floors, &self.next);
         Ok(())
     }
 

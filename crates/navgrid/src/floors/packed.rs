@@ -37,7 +37,16 @@ impl<T: Default> Default for Packed<T> {
 
 impl<T: Copy + PartialEq + Default> Packed<T> {
     /// Packs whole rows of `values`. `read` has a bit for each node of a row whose value matters.
-    pub fn new(values: &[T], read: impl IntoIterator<Item = u32>) -> Self {
+    pub fn new(values: &[T], read: impl IntoIterator<Item = u32, IntoIter: Clone>) -> Self {
+        let read = read.into_iter();
+        let mut read_rows =
+            values.as_chunks::<ROW>().0.iter().zip(read.clone()).filter(|row| row.1 != 0);
+        let Some((row, bits)) = read_rows.clone().next() else { return Self::default() };
+        let first = row[bits.trailing_zeros() as usize];
+        // Most tables have one value.
+        if read_rows.all(|(row, read)| row_bits(|x| row[x] != first) & read == 0) {
+            return Self::Uniform(first);
+        }
         let (mut rows, mut runs) =
             (Vec::with_capacity(values.len() / ROW), Vec::<T>::with_capacity(4 * ROW));
         for ((nth, row), mut read) in values.as_chunks::<ROW>().0.iter().enumerate().zip(read) {

@@ -140,14 +140,20 @@ impl<'t> Partition<'t> {
         }
     }
 
+    /// How many nodes of a row, from `first` on, have of the `minded` bits just the `expected`.
+    #[inline(always)]
+    fn count_alike(&self, first: u32, minded: u16, expected: u16) -> u32 {
+        let row = &self.tile.words.as_chunks::<ROW>().0[first as usize / ROW];
+        (row_bits(|x| row[x] & minded == expected) >> (first % ROW as u32)).trailing_ones()
+    }
+
     /// The nodes of a run from `first` on, as far as they are in one layer.
     #[inline]
     fn stretch_from(&self, first: u32) -> Range<u32> {
         const MINDED: u16 = 1 << EAST | flag::MIXED_COST | flag::PASSAGE | flag::SHIFTS_LAYER;
         let (mut last, row_end) = (first, first | (ROW as u32 - 1));
         loop {
-            let words = &self.tile.words[last as usize..row_end as usize];
-            last += words.iter().take_while(|word| **word & MINDED == 1 << EAST).count() as u32;
+            last = row_end.min(last + self.count_alike(last, MINDED, 1 << EAST));
             if !self.runs_on(last, EAST) || self.tile.beside(last, EAST) != last + 1 {
                 return first..last + 1;
             }
@@ -222,9 +228,10 @@ impl<'t> Partition<'t> {
                     _ => self.contacts.push(Contact { ends: [node; 2], polygon }),
                 }
                 // The floors beyond a plain node have its cost and join each other, so they are one run.
-                let is_plain = |word: &&u16| **word & MINDED == PLAIN;
-                let rest = &self.tile.words[nodes.start as usize..nodes.end as usize];
-                nodes.start += rest.iter().take_while(is_plain).count() as u32;
+                if !nodes.is_empty() {
+                    nodes.start =
+                        nodes.end.min(nodes.start + self.count_alike(nodes.start, MINDED, PLAIN));
+                }
                 if let Some(contact) = self.contacts.last_mut() {
                     contact.ends[1] = nodes.start - 1;
                 }

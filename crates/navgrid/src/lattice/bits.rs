@@ -1,5 +1,7 @@
 //! A row of a tile as one bit a node.
 
+use wide::i8x32;
+
 use super::coords::ROW;
 
 /// One bit a node of a layer, by rows or by columns.
@@ -8,15 +10,10 @@ pub type BitRows = [u32; ROW];
 /// The bits of the nodes that pass a test.
 #[inline(always)]
 pub fn row_bits(test: impl Fn(usize) -> bool) -> u32 {
-    /// Moves the lowest bit of each of eight bytes into the top byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
     // Bytes first, which the compiler tests many at a time.
-    let mut bytes = [0_u8; ROW];
-    (0..ROW).for_each(|x| bytes[x] = u8::from(test(x)));
-    let eights = bytes.as_chunks().0.iter().rev();
-    eights.fold(0, |bits, eight| {
-        bits << 8 | (u64::from_le_bytes(*eight).wrapping_mul(GATHER) >> 56) as u32
-    })
+    let mut bytes = [0_i8; ROW];
+    (0..ROW).for_each(|x| bytes[x] = -i8::from(test(x)));
+    i8x32::new(bytes).move_mask().cast_unsigned()
 }
 
 /// The places of the bits that are set, lowest first.

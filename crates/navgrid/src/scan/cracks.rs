@@ -20,10 +20,12 @@ use crate::lattice::{
 
 /// A span, and a direction in which it has no neighbour.
 struct Side {
-    /// The first to bridge a column wins, so this goes by coordinates alone.
-    order: (u32, u32, u8, usize),
-    near: usize,
-    direction: Direction,
+    /// The first to bridge a column wins, so this goes by coordinates alone: the column, the edge,
+    /// the side of that, and then the span. One number sorts quicker than four. The limits on a body's
+    /// radius and on `max_floors` keep a window under 2^15 columns and 2^30 spans.
+    order: u64,
+    near: u32,
+    direction: u8,
 }
 
 /// Whether the ground around a column lies to one side of it. Where joints cross, the next ray and
@@ -58,7 +60,8 @@ impl SpanFilter<'_> {
         }
         let (mut bridges, mut gaps) = (Vec::<Span>::new(), Gaps::new(self));
         for Side { near, direction, .. } in sides {
-            let (near, step) = (&ground.span(near), self.profile.step + SLACK);
+            let (near, step) = (&ground.span(near as usize), self.profile.step + SLACK);
+            let direction = Direction::from(direction);
             let column = near.column + STEPS[direction];
             let is_taken = |height: f32| {
                 let mut here = bridges.iter().rev().take_while(|bridge| bridge.column == column);
@@ -119,9 +122,10 @@ impl SpanFilter<'_> {
                     || way == direction && !self.is_covered(column, self.height_ahead(near, way)))
             {
                 let [column, edge] =
-                    [column, near.column.min(next)].map(|column| ground.cells.index(column) as u32);
-                let order = (column, edge, (2 * (direction % 2) + direction / 2) as u8, index);
-                sides.push(Side { order, near: index, direction: way });
+                    [column, near.column.min(next)].map(|column| ground.cells.index(column) as u64);
+                let side = (2 * (direction % 2) + direction / 2) as u64;
+                let order = column << 48 | edge << 32 | side << 30 | index as u64;
+                sides.push(Side { order, near: index as u32, direction: way as u8 });
             }
         }
     }

@@ -61,23 +61,30 @@ fn gather(tiles: &TileTable<Arc<Floors>>, coord: IVec2) -> Option<Heights> {
 }
 
 fn passes_of(heights: &Heights, max_rise: f32) -> [u8; TILE_AREA] {
-    let mut passes = [0; TILE_AREA];
-    let joins = |from: f32, to: f32| u8::from((from - to).abs() <= max_rise);
-    for (row, [north, own, south]) in
-        passes.as_chunks_mut::<ROW>().0.iter_mut().zip(heights.array_windows())
-    {
-        for x in 1..SIDE - 1 {
-            let (to_east, to_south) = (joins(own[x], own[x + 1]), joins(own[x], south[x]));
-            let quad = to_east
-                & to_south
-                & joins(own[x + 1], south[x + 1])
-                & joins(south[x], south[x + 1]);
-            let edges = to_east << EAST
-                | to_south << SOUTH
-                | joins(own[x], own[x - 1]) << WEST
-                | joins(own[x], north[x]) << NORTH;
-            row[x - 1] =
-                edges | (quad * pass::QUAD) | (u8::from(!own[x].is_nan()) * pass::WALKABLE);
+    let (heights, mut passes) = (heights.as_flattened(), [0; TILE_AREA]);
+    // Each edge is judged once, in a loop that takes many at a time.
+    let edges = |stride: usize| {
+        let mut joins = [0_u8; SIDE * SIDE];
+        for (joins, (from, to)) in joins.iter_mut().zip(heights.iter().zip(&heights[stride..])) {
+            *joins = u8::from((from - to).abs() <= max_rise);
+        }
+        joins
+    };
+    let (own, east, south) = (edges(0), edges(1), edges(SIDE));
+    for (row, first) in passes.as_chunks_mut::<ROW>().0.iter_mut().zip((SIDE + 1..).step_by(SIDE)) {
+        let from = |edges: &[u8], first: usize| edges[first..].as_chunks::<ROW>().0[0];
+        let (to_east, to_west, east_below) =
+            (from(&east, first), from(&east, first - 1), from(&east, first + SIDE));
+        let (to_south, to_north, south_beside) =
+            (from(&south, first), from(&south, first - SIDE), from(&south, first + 1));
+        let has_floor = from(&own, first);
+        for x in 0..ROW {
+            let quad = to_east[x] & to_south[x] & east_below[x] & south_beside[x];
+            let edges = to_east[x] << EAST
+                | to_south[x] << SOUTH
+                | to_west[x] << WEST
+                | to_north[x] << NORTH;
+            row[x] = edges | (quad * pass::QUAD) | (has_floor[x] * pass::WALKABLE);
         }
     }
     passes

@@ -317,15 +317,24 @@ impl Halo {
         direction: Direction,
         is_joined: &[u8],
     ) {
+        let ends = [(first, direction), (first + stride, opposite(direction))];
+        if self.is_even {
+            for (start, direction) in ends {
+                for (word, is_joined) in self.words[start..].iter_mut().zip(is_joined) {
+                    *word |= u16::from(*is_joined) << direction;
+                }
+            }
+            return;
+        }
         let (count, mut flags) = (is_joined.len(), [0; AREA]);
         let (near, far) = (first..first + count, first + stride..first + stride + count);
         let costs = [&self.costs[near.clone()], &self.costs[far.clone()]];
         let heights = [&self.heights[near], &self.heights[far]];
-        for (at, flags) in flags[..if self.is_even { 0 } else { count }].iter_mut().enumerate() {
+        for (at, flags) in flags[..count].iter_mut().enumerate() {
             *flags =
                 Self::flags_between([costs[0][at], costs[1][at]], [heights[0][at], heights[1][at]]);
         }
-        for (start, direction) in [(first, direction), (first + stride, opposite(direction))] {
+        for (start, direction) in ends {
             for (word, (flags, is_joined)) in
                 self.words[start..].iter_mut().zip(flags.iter().zip(is_joined))
             {
