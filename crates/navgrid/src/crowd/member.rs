@@ -186,6 +186,16 @@ impl Member {
         (courses < OPPOSED) | (self.heading.dot(other.heading) < OPPOSED) & (courses < 0.3)
     }
 
+    /// Whether its way to a refuge leads by another, who instead pushes it ever further from that.
+    pub fn is_driven_back_by(&self, other: &Self) -> bool {
+        let toward = other.position() - self.position();
+        self.is_retreating
+            && self.is_stalled
+            && self.velocity.dot(self.heading) < -STILL
+            && toward.dot(self.heading) > 0.0
+            && toward.length() < self.comfortable_distance(other)
+    }
+
     #[inline]
     pub fn goes_with(&self, other: &Self) -> bool {
         self.course.dot(other.course) > 0.3

@@ -71,8 +71,12 @@ impl<'g> RefugeSearch<'_, 'g> {
         };
         let discs: SmallVec<[_; 8]> =
             comers.map(|other| (other.position(), least(other))).collect();
-        let keeps_clear =
-            |point: Vec2| discs.iter().all(|(center, least)| point.distance(*center) >= *least);
+        // There may be room beside the other, and yet it does not leave that.
+        let furthest = if me.is_driven_back_by(body) { 1.5 * cell_size } else { f32::MAX };
+        let keeps_clear = |point: Vec2| {
+            (point - me.position()).dot(me.heading) <= furthest
+                && discs.iter().all(|(center, least)| point.distance(*center) >= *least)
+        };
         // The only way out of a jagged passage may start with a step towards the other.
         let toward = (body.position() - me.position()).normalize_or_zero();
         let is_one_step = |point: Vec2| {

@@ -249,10 +249,13 @@ impl Retreat {
         }
         let (me, next) = (search.near.me, self.next().xz());
         let bars = |Neighbor { body, .. }: &Neighbor| {
+            let width = match me.is_driven_back_by(body) {
+                true => me.comfortable_distance(body),
+                false => 0.6 * me.least_distance(body),
+            };
             (body.goes_freely() || body.is_cornered && !body.is_retreating)
                 && body.rank > me.rank
-                && distance_to_segment(body.position(), me.position(), next)
-                    < 0.6 * me.least_distance(body)
+                && distance_to_segment(body.position(), me.position(), next) < width
         };
         self.reason != Reason::Outranked || !search.near.all().iter().any(bars)
     }

@@ -78,13 +78,13 @@ fn varied(name: &str, seed: u64) -> (Scene, f32) {
 #[test]
 fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
     // Notches, pinned retreats, arches before a door, dead ends that are left too late, refuges that
-    // are overlooked, and a turn at a link that is missed.
+    // are overlooked, left too soon or beyond the other, and a turn at a link that is missed.
     let awkward: [(&str, &[u64]); 6] = [
         (
             "alcove",
             &[
                 115, 222, 419, 500, 583, 676, 1557, 1753, 51292, 102382, 105736, 117823, 303353,
-                306771,
+                306771, 113081, 305903, 403639, 415652, 503110, 504937, 505154, 603506,
             ],
         ),
         ("dead_end", &[206, 233, 294, 589, 605, 722, 793, 102179]),
