@@ -219,7 +219,7 @@ pub fn seconds_clear(near: &Neighbors, velocity: Vec2) -> f32 {
 fn allowance(me: &Member, other: &Neighbor) -> f32 {
     /// The speed that even a body that stands is given room for.
     const BASE_SPEED: f32 = 0.3;
-    let least = me.least_distance(other.body);
+    let least = me.contact_distance(other.body);
     if other.distance < HEAPED * least || other.body.role == Role::Landing {
         return f32::INFINITY;
     }

@@ -66,6 +66,12 @@ impl Gridlock {
             || self.on_stretch.seconds_at(feet, ONE_STRETCH * size) > PACING_AFTER
     }
 
+    /// Whether backing off has failed twice here.
+    #[inline]
+    pub fn is_stubborn(&self) -> bool {
+        self.tries > 2
+    }
+
     /// On a tick of one who `is_trying` to move. If it is to back off, says from whom and by how many metres.
     #[inline]
     pub fn judge<'c>(

@@ -8,6 +8,8 @@ use crate::agent::state::BodyId;
 const YIELDING: [f32; 2] = [1.0, 0.92];
 /// The same for solid bodies. Character controllers keep a small gap of their own.
 const SOLID: [f32; 2] = [1.1, 1.03];
+/// How near two may come while one pries itself loose: yielding ones, and solid ones.
+const PRYING: [f32; 2] = [0.86, 1.002];
 /// Walkers whose headings have a smaller dot product than this are opposed.
 const OPPOSED: f32 = -0.5;
 /// Metres within which a corner bears on who goes first.
@@ -89,6 +91,8 @@ pub struct Member {
     pub is_stalled: bool,
     /// Whether it has kept to one place for a while, however it shuffles there.
     pub is_bogged: bool,
+    /// Whether it backs out of a gridlock in which it has tried that again and again.
+    pub is_prying: bool,
     /// Whether it gives way to nobody near, and still cannot move: it is the head of a jam.
     pub is_wedged: bool,
     /// Whether its rank is another's, for whom it makes room.
@@ -148,6 +152,17 @@ impl Member {
     #[inline]
     pub fn least_distance(&self, other: &Self) -> f32 {
         self.spacing(other)[1]
+    }
+
+    /// The least distance, but that two who are wedged between walls may need a little more play to part.
+    #[inline]
+    pub fn contact_distance(&self, other: &Self) -> f32 {
+        match self.is_prying | other.is_prying {
+            true => {
+                PRYING[usize::from(self.is_solid || other.is_solid)] * (self.radius + other.radius)
+            }
+            false => self.least_distance(other),
+        }
     }
 
     #[inline]
