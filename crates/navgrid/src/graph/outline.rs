@@ -10,13 +10,12 @@ const DEEPEST_NOTCH: i32 = 3;
 pub struct Outline {
     reaches: [i8; ROW],
     rows: u8,
-    has_grown: bool,
     has_shrunk: bool,
 }
 
 impl Outline {
     pub fn new(reach: i32) -> Self {
-        Self { reaches: [reach as i8; ROW], rows: 1, has_grown: false, has_shrunk: false }
+        Self { reaches: [reach as i8; ROW], rows: 1, has_shrunk: false }
     }
 
     #[inline]
@@ -26,12 +25,11 @@ impl Outline {
 
     #[inline]
     pub fn admits(&self, reach: i32) -> bool {
-        let is_straight = reach == self.last() && !self.has_grown && !self.has_shrunk;
+        let is_straight = reach == self.last() && !self.has_shrunk;
         is_straight || !(self.has_shrunk && reach > self.last()) && self.stays_shallow(reach)
     }
 
     pub fn push(&mut self, reach: i32) {
-        self.has_grown |= reach > self.last();
         self.has_shrunk |= reach < self.last();
         self.reaches[usize::from(self.rows)] = reach as i8;
         self.rows += 1;
