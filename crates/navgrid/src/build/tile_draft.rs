@@ -18,11 +18,11 @@ use crate::{
     settings::area::Area,
 };
 
-/// Up to this many writes are only listed, so a map of scattered cells meets its limit before it
-/// has taken the memory of whole tiles.
-const MOST_LISTED: usize = 64;
 /// So many tiles of an edit are drafted whole from their first write.
 const MOST_UNLISTED: usize = 1024;
+/// In each further tile, up to this many writes are only listed, so a map of scattered cells meets
+/// its limit before it has taken the memory of whole tiles.
+const MOST_LISTED: usize = 64;
 const MAX_HEIGHT: f32 = 1e9;
 
 type Column = SmallVec<[Floor; 1]>;

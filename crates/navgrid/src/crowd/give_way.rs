@@ -96,8 +96,8 @@ impl Wait {
             (body.role == Role::Walking)
                 & (is_opposed | me.is_stalled & is_close & !me.goes_with(body))
         };
-        // While another waits for it, it must keep its rank and show its lane, or the other would
-        // come out too soon.
+        // Its contest goes on while another waits in a refuge for it. If it lapsed, the other would
+        // take it to have passed, and come out too soon.
         let lent = (self.is_contested() && !me.is_retreating).then(|| me.rank.passed_on());
         let lets_it_by = |body: &Member| body.is_retreating && Some(body.rank) == lent;
         if near.all().iter().any(|other| is_met(other) || lets_it_by(other.body)) {

@@ -8,8 +8,8 @@ use crate::agent::state::BodyId;
 const YIELDING: [f32; 2] = [1.0, 0.92];
 /// The same for solid bodies. Character controllers keep a small gap of their own.
 const SOLID: [f32; 2] = [1.1, 1.03];
-/// How near two may come while one pries itself loose: yielding ones, and solid ones.
-const PRYING: [f32; 2] = [0.86, 1.002];
+/// The share that yielding bodies never come within while one of them pries itself loose.
+const PRYING: f32 = 0.86;
 /// Walkers whose headings have a smaller dot product than this are opposed.
 const OPPOSED: f32 = -0.5;
 /// Metres within which a corner bears on who goes first.
@@ -154,13 +154,12 @@ impl Member {
         self.spacing(other)[1]
     }
 
-    /// The least distance, but that two who are wedged between walls may need a little more play to part.
+    /// The least distance, or less for two who are wedged between walls and need some play to part.
+    /// Solid bodies get none.
     #[inline]
     pub fn contact_distance(&self, other: &Self) -> f32 {
-        match self.is_prying | other.is_prying {
-            true => {
-                PRYING[usize::from(self.is_solid || other.is_solid)] * (self.radius + other.radius)
-            }
+        match (self.is_prying | other.is_prying) && !(self.is_solid || other.is_solid) {
+            true => PRYING * (self.radius + other.radius),
             false => self.least_distance(other),
         }
     }
@@ -314,6 +313,16 @@ mod tests {
             role: Role::Walking,
             ..Member::default()
         }
+    }
+
+    #[test]
+    fn prying_brings_nobody_nearer_to_a_solid_body() {
+        let yielding = Member { radius: 0.5, ..Member::default() };
+        let (prying, solid) =
+            (Member { is_prying: true, ..yielding }, Member { is_solid: true, ..yielding });
+        assert!(prying.contact_distance(&yielding) < yielding.contact_distance(&yielding));
+        assert_eq!(prying.contact_distance(&solid), yielding.contact_distance(&solid));
+        assert_eq!(solid.contact_distance(&prying), yielding.contact_distance(&solid));
     }
 
     #[test]

@@ -71,7 +71,7 @@ impl<'g> RefugeSearch<'_, 'g> {
         };
         let discs: SmallVec<[_; 8]> =
             comers.map(|other| (other.position(), least(other))).collect();
-        // There may be room beside the other, and yet it does not leave that.
+        // One who is being driven back will not get past the other, even where there seems to be room.
         let furthest = if me.is_driven_back_by(body) { 1.5 * cell_size } else { f32::MAX };
         let keeps_clear = |point: Vec2| {
             (point - me.position()).dot(me.heading) <= furthest

@@ -65,7 +65,8 @@ fn owned_bytes<T: Clone>(table: &Cow<[T]>) -> usize {
 }
 
 impl Grid {
-    /// Adds up the grid's memory. This visits every tile.
+    /// Adds up the grid's memory. This visits every tile. The sum grows a little when a search to
+    /// another storey first looks for a tile's ramps.
     pub fn memory_use(&self) -> MemoryUse {
         let links = self.0.found_links.iter().flat_map(|(_, links)| links.iter());
         let arcs = links.map(|link| size_of_val(link) + size_of_val(&*link.lanes));

@@ -70,6 +70,7 @@ fn passes_of(heights: &Heights, max_rise: f32) -> [u8; TILE_AREA] {
         }
         joins
     };
+    // A floor joins itself, and a NaN does not.
     let (own, east, south) = (edges(0), edges(1), edges(SIDE));
     for (row, first) in passes.as_chunks_mut::<ROW>().0.iter_mut().zip((SIDE + 1..).step_by(SIDE)) {
         let from = |edges: &[u8], first: usize| edges[first..].as_chunks::<ROW>().0[0];
@@ -80,11 +81,11 @@ fn passes_of(heights: &Heights, max_rise: f32) -> [u8; TILE_AREA] {
         let has_floor = from(&own, first);
         for x in 0..ROW {
             let quad = to_east[x] & to_south[x] & east_below[x] & south_beside[x];
-            let edges = to_east[x] << EAST
+            let sides = to_east[x] << EAST
                 | to_south[x] << SOUTH
                 | to_west[x] << WEST
                 | to_north[x] << NORTH;
-            row[x] = edges | (quad * pass::QUAD) | (has_floor[x] * pass::WALKABLE);
+            row[x] = sides | (quad * pass::QUAD) | (has_floor[x] * pass::WALKABLE);
         }
     }
     passes

@@ -52,7 +52,8 @@ pub struct PathQuery {
     pub mode: Option<SearchMode>,
     /// Whether the path is pulled straight.
     pub smooth: Option<bool>,
-    /// The most nodes to expand.
+    /// The most nodes that one search expands. A query [to any](Self::to_any) of several goals may
+    /// search twice; if the second search is cut short, the path leads to the goal of the first.
     pub max_expanded: Option<u32>,
     /// Where there is no path, or the limit is met, lead as near to the goal as possible.
     pub partial: bool,

@@ -236,7 +236,7 @@ impl Stairs {
 
     /// The nearest point of the crossing that the estimate from `point` counts on.
     #[inline]
-    pub fn aim(&self, tier: i32, point: Vec2) -> Option<Vec2> {
+    pub fn next_crossing(&self, tier: i32, point: Vec2) -> Option<Vec2> {
         let cost = |crossing: &&Crossing| self.costs_by(crossing, Points::splat(point)).x.to_bits();
         let [min, max] = self.crossings_from(tier).iter().min_by_key(cost)?.corners;
         Some(point.max(min).min(max))

@@ -88,6 +88,6 @@ impl<'g> MeshSearch<'_, 'g> {
         let tier = self.stairs.tier_between(tile, [node; 2]);
         let piece = tile.mesh.polygons[visit.polygon as usize].piece;
         let slopes = self.aim.view.ramps_of(tile).iter().any(|ramp| ramp.piece == piece);
-        ((!slopes).then_some(tier), self.stairs.aim(tier, offer.entry.point))
+        ((!slopes).then_some(tier), self.stairs.next_crossing(tier, offer.entry.point))
     }
 }
