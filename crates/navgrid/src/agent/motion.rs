@@ -217,13 +217,13 @@ impl Navigator {
         }
     }
 
-    /// A step on a link or back to the grid, where no cell is under the feet.
-    pub fn step_off_grid(&mut self, now: &Situation, metres: f32) -> Vec3 {
+    /// A step on a link or back to the grid, where no cell is under the feet. On a link it ends `aside`.
+    pub fn step_off_grid(&mut self, now: &Situation, metres: f32, aside: Vec2) -> Vec3 {
         let (from, mut wish) = (self.feet, Wish::default());
         let (mut falls, mut feet) = (0.0, from);
         match (&mut self.crossing, &mut self.ground) {
             (Some(crossing), _) if !crossing.handed_over => {
-                feet = crossing.advance(from, metres, now.seconds)
+                feet = crossing.advance(from, metres, now.seconds) + aside.extend(0.0).xzy()
             }
             (None, Ground::Off(recovery)) if self.intent == Intent::Recover => {
                 let had_way = !recovery.way.is_empty();

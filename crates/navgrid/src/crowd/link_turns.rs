@@ -142,12 +142,12 @@ impl Crowd {
         others.find(is_ahead)
     }
 
-    /// Whether it would brush past someone who stands beside the link, and who could step away.
-    pub(crate) fn brushes_on_link(&self, own: &Claim, feet: Vec3) -> bool {
+    /// Whom beside the link it would brush.
+    pub(crate) fn brushed_on_link(&self, own: &Claim, feet: Vec3) -> Option<&Member> {
         let me = &self.members[own.member as usize];
-        self.occupant(me, feet).is_some_and(|other| {
+        self.occupant(me, feet).filter(|other| {
             let distance = |from: Vec3| other.position().distance(from.xz());
-            !other.is_fixed() && distance(feet) < distance(me.feet)
+            distance(feet) < distance(me.feet)
         })
     }
 }
