@@ -7,22 +7,20 @@ use super::{
     contact::{COURTESY, keep_apart},
     lane_choice::choose_lane,
     link_turns::{Claim, Turn, WAITING_RADII},
-    neighbors::{Crowd, Neighbors},
+    member::{Member, Role},
+    neighbors::{Crowd, Neighbor, Neighbors},
 };
 use crate::agent::{navigator::Navigator, situation::Situation, state::WalkEvent, steering::Wish};
 
-/// Seconds after which one on a link squeezes past those that it cannot edge round. They may be hemmed in.
-const FORBEARANCE: f32 = 1.0;
+/// The least seconds for which one on a link presses those that it cannot edge round. It then gives them
+/// room for as long, since they may be hemmed in, and tries again.
+const FORBEARANCE: f32 = 0.7;
+/// That room, in radii.
+const ROOM: f32 = 0.9;
+/// After so many tries it squeezes past them.
+const MOST_TRIES: f32 = 2.0;
 /// The share of its step that must be left for it to edge round someone.
 const LEAST_HEADWAY: f32 = 0.1;
-
-/// What a walker on a link does in one frame.
-enum OnLink {
-    /// It ends `aside` of where its step along the link would take it.
-    Goes { aside: Vec2 },
-    /// It has others make way for `push`.
-    Waits { push: Vec2 },
-}
 
 impl Conduct {
     #[inline]
@@ -33,7 +31,7 @@ impl Conduct {
         crowd: &Crowd,
         wish: &mut Wish,
     ) {
-        walker.may_enter_link = false;
+        (walker.may_enter_link, self.barred_for) = (false, 0.0);
         let Some(claim) = self.own_claim(crowd) else { return };
         if walker.is_tick && choose_lane(now, walker, crowd, claim) {
             return;
@@ -66,13 +64,28 @@ impl Conduct {
         walker: &mut Navigator,
         crowd: &Crowd,
     ) -> Vec3 {
-        let metres = now.gait.speed * now.seconds;
-        let (feet, velocity) = match self.go_along_link(now, walker, crowd) {
-            OnLink::Goes { aside } => {
-                (walker.step_off_grid(now, metres, aside), walker.velocity.xz())
+        let (mut metres, mut aside, mut push) = (now.gait.speed * now.seconds, Vec2::ZERO, None);
+        if let (Some(claim), Some(mut crossing)) = (
+            self.own_claim(crowd),
+            walker.crossing.as_deref().copied().filter(|on| on.arc.is_none()),
+        ) {
+            self.wait.contest(walker.lot);
+            let step = crossing.advance(walker.feet, metres, now.seconds) - walker.feet;
+            let held_by;
+            (held_by, aside) = self.mind_others_on_link(now, crowd, claim, step);
+            let held_for = &mut walker.approach.held_for;
+            *held_for = if held_by.is_some() { *held_for + now.seconds } else { 0.0 };
+            if let Some(body) = held_by {
+                (metres, push) = (0.0, Some(step.xz().normalize_or_zero() * now.gait.speed));
+                if *held_for > 1.0
+                    && !std::mem::replace(&mut walker.approach.has_reported_hold, true)
+                {
+                    walker.events.push(WalkEvent::HeldBack(body.id));
+                }
             }
-            OnLink::Waits { push } => (walker.step_off_grid(now, 0.0, Vec2::ZERO), push),
-        };
+        }
+        let feet = walker.step_off_grid(now, metres, aside);
+        let velocity = push.unwrap_or(walker.velocity.xz());
         self.wish = Wish {
             heading: velocity.normalize_or_zero(),
             speed: velocity.length(),
@@ -83,37 +96,43 @@ impl Conduct {
         feet
     }
 
-    /// It waits for those before it on the link, and edges round those who stand beside that.
-    fn go_along_link(&mut self, now: &Situation, walker: &mut Navigator, crowd: &Crowd) -> OnLink {
-        const STRAIGHT: OnLink = OnLink::Goes { aside: Vec2::ZERO };
-        let crossing = walker.crossing.as_deref().copied().filter(|on| on.arc.is_none());
-        let Some((claim, mut crossing)) = self.own_claim(crowd).zip(crossing) else {
-            return STRAIGHT;
-        };
-        self.wait.contest(walker.lot);
-        let next = crossing.advance(walker.feet, now.gait.speed * now.seconds, now.seconds);
-        let (me, step) = (&crowd.members[claim.member as usize], next - walker.feet);
-        let held_for = std::mem::take(&mut walker.approach.held_for) + now.seconds;
-        let (body, push) = if let Some(ahead) = crowd.in_the_way_on_link(claim, next) {
-            (ahead, Vec2::ZERO)
-        } else if let Some(beside) = crowd.brushed_on_link(claim, next) {
-            let mut near = Neighbors::none(crowd, me);
-            near.find(claim.member, self.has_landing, me.radius + step.length());
-            let shift = keep_apart(&near, step.xz());
-            if shift.extend(step.y).length() > LEAST_HEADWAY * step.length() {
-                return OnLink::Goes { aside: shift - step.xz() };
-            } else if held_for > FORBEARANCE && !(me.is_solid || beside.is_solid) {
-                walker.approach.held_for = held_for;
-                return STRAIGHT;
-            }
-            (beside, step.xz().normalize_or_zero() * now.gait.speed)
-        } else {
-            return STRAIGHT;
-        };
-        walker.approach.held_for = held_for;
-        if held_for > 1.0 && !std::mem::replace(&mut walker.approach.has_reported_hold, true) {
-            walker.events.push(WalkEvent::HeldBack(body.id));
+    /// Who keeps it from taking a `step` along its link, if anyone, and how it moves aside as well.
+    fn mind_others_on_link<'c>(
+        &mut self,
+        now: &Situation,
+        crowd: &'c Crowd,
+        claim: &Claim,
+        step: Vec3,
+    ) -> (Option<&'c Member>, Vec2) {
+        let me = &crowd.members[claim.member as usize];
+        if let Some(leader) = crowd.leader_on_link(claim, me.feet + step) {
+            return (Some(leader), Vec2::ZERO);
         }
-        OnLink::Waits { push }
+        let mut near = Neighbors::none(crowd, me);
+        near.find(claim.member, self.has_landing, me.radius + 2.0 * step.length());
+        let beside = || near.all().iter().filter(|other| other.body.role != Role::Landing);
+        let (nearest, shift) = (beside().next(), keep_apart(&near, step.xz()));
+        let is_barred = shift.extend(step.y).length() < LEAST_HEADWAY * step.length();
+        let on_landing = crowd
+            .on_landing(claim, me.feet + step)
+            .or_else(|| crowd.passing_under(me, me.feet + step, now.seconds));
+        let tries = self.barred_for / (2.0 * FORBEARANCE * (1.0 + me.lot));
+        let may_squeeze = !me.is_solid && beside().all(|other| !other.body.is_solid);
+        if tries >= MOST_TRIES && on_landing.is_none() && is_barred && may_squeeze {
+            return (None, Vec2::ZERO);
+        }
+        // From a ladder, it would back off to where it comes down on someone else.
+        let gives_room = tries.fract() > 0.5 && step.xz().length() > step.y.abs();
+        let by = on_landing.or(nearest.filter(|_| is_barred || gives_room).map(|other| other.body));
+        if by.is_some() || gives_room {
+            self.barred_for += now.seconds;
+        }
+        if by.is_none() {
+            return (None, shift - step.xz());
+        }
+        let away =
+            |other: &Neighbor| other.toward * (other.gap / (ROOM * me.radius) - 1.0).min(0.0);
+        let back = if gives_room { beside().map(away).sum() } else { Vec2::ZERO };
+        (by, keep_apart(&near, back.clamp_length_max(0.5) * now.gait.speed * now.seconds))
     }
 }

@@ -38,6 +38,8 @@ pub struct Conduct {
     /// Whether it has set out over links with no room to wait between them, and has more to cross.
     pub is_in_chain: bool,
     pub has_landing: bool,
+    /// Seconds that bodies beside its link have cost it.
+    pub barred_for: f32,
     /// How it last wanted to go, and the velocity that it insisted on.
     pub wish: Wish,
     pub push: Vec2,

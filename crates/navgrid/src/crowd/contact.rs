@@ -118,6 +118,17 @@ fn jammed_abreast<'n, 'c>(near: &'n Neighbors<'c>) -> Option<&'n Neighbor<'c>> {
     })
 }
 
+/// Whether a walker's own way takes it out of a landing, which reaches `radius` from its centre.
+fn is_leaving(me: &Member, landing: &Neighbor, radius: f32) -> bool {
+    let is_heading_out = landing.toward.dot(me.heading) < 0.5 || landing.distance < me.radius;
+    let stops_there = me.goal.is_some_and(|goal| goal.distance(landing.body.feet) < radius);
+    me.pace > 0.0
+        && match me.is_retreating {
+            true => is_heading_out || landing.distance < radius,
+            false => is_heading_out && !stops_there,
+        }
+}
+
 /// The velocity nearest to `wanted` that makes way, and the highest of those who force it to move.
 /// `walls` are the least and the greatest velocity that the walls leave.
 #[inline]
@@ -160,9 +171,7 @@ pub fn make_way<'c>(
                 _ => radius,
             };
             let room = other.distance - radius;
-            let is_leaving = other.body.role == Role::Landing
-                && (other.toward.dot(me.heading) < 0.5 || other.distance < me.radius)
-                && me.pace > 0.0;
+            let is_leaving = other.body.role == Role::Landing && is_leaving(me, other, radius);
             if room > within_courtesy || is_leaving || !(yields || is_courtesy) {
                 continue;
             }
@@ -238,7 +247,9 @@ pub fn allowed_share(near: &Neighbors, shift: Vec2) -> f32 {
         near.all().iter().take_while(|other| other.gap < 12.0 * length + 0.1 * other.distance);
     within.fold(1.0, |share: f32, other| {
         let (toward, allowed) = (shift.dot(other.toward), allowance(near.me, other));
-        if toward > allowed + SLACK { share.min(allowed / toward) } else { share }
+        // Frame after frame, the slack would add up until bodies that touch sank into each other.
+        let slack = if (0.0..2.0 * SLACK).contains(&other.gap) { 0.0 } else { SLACK };
+        if toward > allowed + slack { share.min(allowed / toward) } else { share }
     })
 }
 

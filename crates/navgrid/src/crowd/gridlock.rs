@@ -98,7 +98,9 @@ impl Gridlock {
             Role::Walking | Role::Meek => other.body.is_bogged,
             // Whoever is to land there waits for the place to clear.
             Role::Landing => true,
-            Role::Standing | Role::Fixed => false,
+            // One who stands is in the knot only if it is asked to move, and cannot.
+            Role::Standing => other.body.is_making_room && other.body.is_bogged,
+            Role::Fixed => false,
         };
         let is_at_odds = |other: &&Neighbor| {
             me.is_wedged
@@ -106,14 +108,24 @@ impl Gridlock {
                 || other.body.heading.dot(me.heading) < -0.5
                 || me.is_making_room && other.toward.dot(me.heading) > 0.0
         };
-        if !near.within(2.0 * size).all(is_locked) {
+        // One who stands by will undo nothing. For one who stands in its way, it has other means.
+        let stands_by = |other: &Neighbor| {
+            let is_in_way = other.gap < size / 2.0 && other.toward.dot(me.heading) > 0.3;
+            other.body.is_still() && !other.body.is_queued && !is_in_way
+        };
+        if !near.within(2.0 * size).all(|other| is_locked(other) || stands_by(other)) {
             self.locked_for = (self.locked_for - TICK).max(0.0);
             return None;
         }
         // In the thick of a jam, to back off would only stir that up.
-        let is_pushed = me.is_making_room && !me.is_retreating && !me.is_cornered;
+        let is_pushed =
+            me.is_making_room && !me.is_retreating && !me.is_cornered && me.rank.nearness < 0;
         let has_room = !is_pushed && near.within(size).count() <= MOST_AROUND;
-        let other = near.within(1.5 * size).find(is_at_odds).filter(|_| has_room)?;
+        let other = near
+            .within(1.5 * size)
+            .filter(|other| is_locked(other))
+            .find(is_at_odds)
+            .filter(|_| has_room)?;
         self.locked_for += TICK;
         let draw = scatter((me.lot.to_bits() >> 4).wrapping_add(self.tries)) / 2.0 + 0.5;
         let between = |[least, most]: [f32; 2], share: f32| least + (most - least) * share;

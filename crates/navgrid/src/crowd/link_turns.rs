@@ -50,8 +50,12 @@ pub enum Turn<'c> {
 }
 
 fn overlaps(me: &Member, feet: Vec3, other: &Member) -> bool {
-    let apart = other.feet - feet;
-    apart.xz().length() < me.least_distance(other) && apart.y < me.height && -apart.y < other.height
+    other.position().distance(feet.xz()) < me.least_distance(other) && is_level(me, feet, other)
+}
+
+fn is_level(me: &Member, feet: Vec3, other: &Member) -> bool {
+    let above = other.feet.y - feet.y;
+    above < me.height && -above < other.height
 }
 
 impl Crowd {
@@ -129,25 +133,39 @@ impl Crowd {
             .map_or(Turn::Mine, Turn::Next)
     }
 
-    /// Whom a body on a link would run into by moving to `feet`.
-    pub(crate) fn in_the_way_on_link(&self, own: &Claim, feet: Vec3) -> Option<&Member> {
-        let me = &self.members[own.member as usize];
-        let is_ahead = |other: &&Member| {
-            overlaps(me, feet, other) && other.feet.distance(own.to) < me.feet.distance(own.to)
-        };
+    /// Whom on its link a body would run into by moving to `feet`.
+    pub(crate) fn leader_on_link(&self, own: &Claim, feet: Vec3) -> Option<&Member> {
         let on_link = self.claims_on(own.link).iter().filter(|claim| claim.is_on);
-        let mut others = on_link
+        on_link
             .map(|claim| &self.members[claim.member as usize])
-            .chain(self.occupant(me, own.to));
-        others.find(is_ahead)
+            .find(|other| self.is_ahead(own, feet, other))
     }
 
-    /// Whom beside the link it would brush.
-    pub(crate) fn brushed_on_link(&self, own: &Claim, feet: Vec3) -> Option<&Member> {
+    /// Whom at the link's end it would run into.
+    pub(crate) fn on_landing(&self, own: &Claim, feet: Vec3) -> Option<&Member> {
         let me = &self.members[own.member as usize];
-        self.occupant(me, feet).filter(|other| {
-            let distance = |from: Vec3| other.position().distance(from.xz());
-            distance(feet) < distance(me.feet)
-        })
+        self.occupant(me, own.to).filter(|other| self.is_ahead(own, feet, other))
+    }
+
+    /// Who might step under or over `me` in the `seconds` in which that climbs to `feet`. Until they are
+    /// level, neither minds the other.
+    pub(crate) fn passing_under(&self, me: &Member, feet: Vec3, seconds: f32) -> Option<&Member> {
+        let (mut nearest, reach) = (None::<(f32, u32)>, 1.1 * me.radius + self.top_speed * seconds);
+        self.visit_near(feet, me.height, reach, |index, other, distance| {
+            let stride = (2.0 * other.velocity.length()).min(other.top_speed) * seconds;
+            let counts = !other.is_fixed()
+                && !is_level(me, me.feet, other)
+                && stride > 0.0
+                && distance < me.least_distance(other) + stride;
+            if counts && nearest.is_none_or(|known| distance < known.0) {
+                nearest = Some((distance, index));
+            }
+        });
+        nearest.map(|(_, index)| &self.members[index as usize])
+    }
+
+    fn is_ahead(&self, own: &Claim, feet: Vec3, other: &Member) -> bool {
+        let me = &self.members[own.member as usize];
+        overlaps(me, feet, other) && other.feet.distance(own.to) < me.feet.distance(own.to)
     }
 }

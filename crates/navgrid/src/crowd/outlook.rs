@@ -10,7 +10,7 @@ use super::{
     member::{NEAR_CORNER, Role},
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
-    retreat::{Reason, Retreat, bearing_down},
+    retreat::{Reason, Retreat, bearing_down, caught_by},
     standing::{Halt, forget_those_gone},
 };
 use crate::agent::{
@@ -59,6 +59,7 @@ impl Conduct {
             }
             let may_retreat = self.retreat.is_some()
                 || self.is_waiting
+                || caught_by(near, self.borrowed).is_some()
                 || bearing_down(now.body_size(), near, &self.wait).is_some();
             if may_retreat && let Some(here) = walker.here(now) {
                 self.give_way(&RefugeSearch { now, here, near }, walker);
@@ -127,7 +128,11 @@ impl Conduct {
                 walker.next_link().zip(self.blamed).filter(|_| self.is_waiting)?;
             Retreat::from_link(search, mouth, by)
         };
-        self.retreat = (self.retreat.take().or_else(from_link)).or_else(|| {
+        let from_trap = || {
+            let (by, rank) = caught_by(search.near, self.borrowed)?;
+            Retreat::from_trap(search, by, rank)
+        };
+        self.retreat = (self.retreat.take().or_else(from_link).or_else(from_trap)).or_else(|| {
             let other = bearing_down(search.now.body_size(), search.near, &self.wait)?;
             Retreat::from_walker(search, other, &mut self.wait, walker.progress.stalled)
         });

@@ -11,7 +11,7 @@ use super::{
     member::{Member, Rank, Role},
     neighbors::Crowd,
     retreat::Reason,
-    standing::{Halt, MOST_RETURNS},
+    standing::Halt,
 };
 use crate::agent::{
     corridor::Ending,
@@ -164,10 +164,7 @@ impl Conduct {
         let is_meek = || {
             self.is_waiting
                 || walker.stop().is_some_and(|stop| stop.is_asked_for)
-                || self.standoff.has_settled_before()
-                || walker.approach.arrived_at.is_some()
-                    && walker.approach.returns > MOST_RETURNS
-                    && walker.goal.is_some_and(|goal| goal.velocity().is_none())
+                || self.standoff.is_returning(walker)
         };
         let role = match self.retreat {
             _ if self.is_fixed(now, walker) => Role::Fixed,

@@ -5,8 +5,9 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::{
+    contact::allowed_share,
     lane::Lane,
-    member::Member,
+    member::{Member, Role},
     neighbors::{Neighbor, Neighbors},
 };
 use crate::{
@@ -59,23 +60,89 @@ impl<'g> RefugeSearch<'_, 'g> {
         self.way(|at| self.now.view.position(at).distance(point) > metres, |_| true)
     }
 
+    /// A way to some `metres` further from a body. If it can, it comes no nearer to that at first.
+    pub fn away_from_body(&self, body: &Member, metres: f32) -> Option<Vec<Vec3>> {
+        let me = self.near.me;
+        let far = me.feet.distance(body.feet) + metres;
+        let is_far = |at| self.now.view.position(at).distance(body.feet) > far;
+        let sets_out = |way: &Vec<Vec3>| {
+            way.last().is_some_and(|next| self.can_set_out(next.xz() - me.position()))
+        };
+        let way = self.way(is_far, |point| self.keeps_off(body, point));
+        (way.clone().filter(sets_out))
+            .or_else(|| self.out_of_wedge(metres).map(|end| vec![end]))
+            .or(way)
+            .or_else(|| self.way(is_far, |_| true))
+    }
+
+    /// Whether a short step would get anywhere. A wall may turn it towards a body.
+    fn can_set_out(&self, way: Vec2) -> bool {
+        let view = &self.now.view;
+        let step = way.normalize_or_zero() * view.cell_size / 8.0;
+        let end = view.slide(self.here, view.in_units(step));
+        let shift = view.in_metres(end.fixed() - self.here.fixed());
+        shift.dot(step) > step.length_squared() / 2.0 && allowed_share(self.near, shift) == 1.0
+    }
+
+    /// The end of the longest straight way, of up to `metres`, on which it can set out. Between a wall
+    /// and a body that may be right along the wall, and not by the middle of any cell.
+    fn out_of_wedge(&self, metres: f32) -> Option<Vec3> {
+        let (me, view) = (self.near.me, &self.now.view);
+        let headings = STEPS.iter().map(|step| step.as_vec2().normalize());
+        let ends = headings.filter(|heading| self.can_set_out(*heading)).map(|heading| {
+            let aim = me.feet + (heading * metres).extend(0.0).xzy();
+            let (Ok(end) | Err(end)) = view.walk_straight(self.here, aim);
+            view.position(end)
+        });
+        ends.max_by(|a, b| a.distance(me.feet).total_cmp(&b.distance(me.feet)))
+    }
+
+    /// A way out of the landings and the lanes of all who never give way. It may cross a landing.
+    pub fn clear_of_fixed(&self) -> Option<Vec<Vec3>> {
+        let fixed =
+            || self.near.all().iter().map(|other| other.body).filter(|body| body.is_fixed());
+        let lanes: SmallVec<[_; 4]> = fixed().map(|body| self.lane_of(body)).collect();
+        self.way(
+            |at| !lanes.iter().any(|lane| lane.contains(self.now.view.position(at).xz())),
+            |point| fixed().all(|body| body.role == Role::Landing || self.keeps_off(body, point)),
+        )
+    }
+
+    /// Whether a point is clear of a body, or at least no nearer to it than the walker is.
+    fn keeps_off(&self, body: &Member, point: Vec2) -> bool {
+        let me = self.near.me;
+        let least = body.position().distance(me.position()).min(1.05 * me.least_distance(body));
+        point.distance(body.position()) >= least - 1e-3
+    }
+
+    /// One who leaves its goal for another must not go by way of that one's goal. It could not get
+    /// back past it, and they would push each other off for ever.
+    fn can_return_from(&self, point: Vec2, body: &Member) -> bool {
+        let me = self.near.me;
+        let is_at_goal = me.goal.is_some_and(|goal| goal.distance(me.feet) < 2.0 * me.radius);
+        let theirs = body.goal.filter(|goal| is_at_goal && (goal.y - me.feet.y).abs() < me.height);
+        theirs.is_none_or(|feet| self.keeps_off(&Member { feet, ..*body }, point))
+    }
+
     /// A way out of a body's lane that does not lead past it, or past those of its batch.
     pub fn out_of_lane(&self, body: &Member) -> Option<Vec<Vec3>> {
         let (me, cell_size) = (self.near.me, self.now.view.cell_size);
         let is_with_it =
             |other: &&Member| other.goes_freely() && other.rank >= body.rank && me.opposes(other);
-        let comers =
-            self.near.all().iter().map(|other| other.body).filter(is_with_it).chain([body]);
-        let least = |other: &Member| {
-            other.position().distance(me.position()).min(1.05 * me.least_distance(other)) - 1e-3
-        };
-        let discs: SmallVec<[_; 8]> =
-            comers.map(|other| (other.position(), least(other))).collect();
+        let comers: SmallVec<[_; 8]> = self
+            .near
+            .all()
+            .iter()
+            .map(|other| other.body)
+            .filter(is_with_it)
+            .chain([body])
+            .collect();
         // One who is being driven back will not get past the other, even where there seems to be room.
         let furthest = if me.is_driven_back_by(body) { 1.5 * cell_size } else { f32::MAX };
         let keeps_clear = |point: Vec2| {
             (point - me.position()).dot(me.heading) <= furthest
-                && discs.iter().all(|(center, least)| point.distance(*center) >= *least)
+                && comers.iter().all(|comer| self.keeps_off(comer, point))
+                && self.can_return_from(point, body)
         };
         // The only way out of a jagged passage may start with a step towards the other.
         let toward = (body.position() - me.position()).normalize_or_zero();
@@ -103,7 +170,7 @@ impl<'g> RefugeSearch<'_, 'g> {
         let (is_aside, least) = (self.aside_test(body), self.near.me.least_distance(body));
         self.way(
             |at| is_aside(at) && self.now.view.position(at).xz().distance(body.position()) > least,
-            |_| true,
+            |point| self.can_return_from(point, body),
         )
     }
 

@@ -6,7 +6,7 @@ use super::{
     give_way::{BATCH, Wait},
     lane::Lane,
     link_turns::WAITING_RADII,
-    member::{IRRESISTIBLE, Member, Rank, Role},
+    member::{IRRESISTIBLE, Member, Rank, Role, STILL},
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
 };
@@ -16,7 +16,7 @@ use crate::agent::{keep_out::distance_to_segment, navigator::TICK, state::BodyId
 const PATIENCE: f32 = 4.0;
 /// The same for being held up on its way there.
 const IMPATIENCE: f32 = 1.0;
-/// Seconds without progress after which a walker backs out of a place that is wide enough.
+/// Seconds without progress after which two who are both cornered may give up on a refuge.
 const JAMMED: f32 = 2.0;
 /// Within so many times the least distance, the other has yet to get by.
 const ABREAST: f32 = 1.4;
@@ -31,6 +31,8 @@ pub enum Reason {
     DeadEnd,
     /// The other side has the link.
     Link,
+    /// One who never gives way, or the landing of a link, pushes it against a wall or an edge.
+    Caught,
 }
 
 #[derive(Clone, Debug)]
@@ -79,6 +81,15 @@ pub fn bearing_down<'n, 'c>(
         .find(|other| bears_down(me, other, wait.is_pressed()) && is_in_lane(other.body))
 }
 
+/// What never gives way and pushes the walker with the `borrowed` rank, if the walker cannot move for that.
+#[inline]
+pub fn caught_by<'c>(near: &Neighbors<'c>, borrowed: Option<Rank>) -> Option<(&'c Member, Rank)> {
+    let me = near.me;
+    let rank =
+        borrowed.filter(|rank| rank.urgency >= IRRESISTIBLE && me.velocity.length() < STILL)?;
+    Some((near.within(me.radius / 2.0).find(|other| other.body.is_fixed())?.body, rank))
+}
+
 impl Retreat {
     fn new(
         reason: Reason,
@@ -106,10 +117,16 @@ impl Retreat {
         Some(Self::new(Reason::Link, way, me, (by, mouth), Rank { urgency: 0.0, ..me.rank }))
     }
 
+    /// Finds its own way out from before one that it is [caught by](caught_by).
+    pub fn from_trap(search: &RefugeSearch, by: &Member, rank: Rank) -> Option<Box<Self>> {
+        let (me, way) = (search.near.me, search.clear_of_fixed()?);
+        Some(Self::new(Reason::Caught, way, me, (by.id, by.feet), rank))
+    }
+
     /// Backs away from another by some `metres`. All who are near make room for that.
     pub fn from_gridlock(search: &RefugeSearch, other: &Member, metres: f32) -> Option<Box<Self>> {
         let me = search.near.me;
-        let way = search.away_from(other.feet, me.feet.distance(other.feet) + metres)?;
+        let way = search.away_from_body(other, metres)?;
         let urgencies = search.near.all().iter().map(|near| near.body.rank.urgency);
         let urgency = urgencies.fold(me.rank.urgency.max(0.0), f32::max) + BATCH;
         let urgency = urgency.min(IRRESISTIBLE / 2.0) + me.lot;
@@ -127,7 +144,8 @@ impl Retreat {
         let RefugeSearch { now, near, .. } = *search;
         let (me, is_pressed) = (near.me, wait.is_pressed());
         let body = other.body;
-        let is_jammed = is_pressed || stalled > JAMMED && near.within(me.radius).count() <= 2;
+        // One who rests never stalls, so it goes by the other.
+        let is_jammed = is_pressed || me.role != Role::Walking && body.is_wedged && body.is_bogged;
         if !is_jammed && search.has_room_to_pass(body) || !search.sees(other) {
             return None;
         }
@@ -158,7 +176,7 @@ impl Retreat {
         let is_held = me.is_still() || !is_there && me.velocity.length() < 0.1 * me.top_speed;
         self.waited = if is_held { self.waited + TICK } else { 0.0 };
         let goes_on = match self.reason {
-            Reason::Link => !is_there && self.waited < IMPATIENCE,
+            Reason::Link | Reason::Caught => !is_there && self.waited < IMPATIENCE,
             Reason::Gridlock => self.waited < IMPATIENCE,
             Reason::DeadEnd if wait.is_cornered_by_walls() => {
                 let other = self.tracked(search.near);

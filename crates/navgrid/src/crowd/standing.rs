@@ -29,7 +29,7 @@ const SKIRTING: f32 = 2.0;
 /// The seconds between searches for a way round double from the first to the second.
 const DETOUR_PERIODS: [f32; 2] = [0.4, 4.0];
 /// How often in a row a walker that was pushed off its goal pushes its way back.
-pub const MOST_RETURNS: f32 = 8.0;
+const MOST_RETURNS: f32 = 8.0;
 /// Radii from its goal beyond which that is not counted.
 const CARRIED_OFF: f32 = 2.5;
 /// The share of a body's radius that is planned round, so that a gap that just fits is open.
@@ -103,6 +103,15 @@ impl Standoff {
         self.settled_by.is_some()
     }
 
+    /// Whether it only goes back to where it has been at rest, and pushes nobody for that.
+    #[inline]
+    pub fn is_returning(&self, walker: &Navigator) -> bool {
+        self.has_settled_before()
+            || walker.approach.arrived_at.is_some()
+                && walker.approach.returns > MOST_RETURNS
+                && walker.goal.is_some_and(|goal| goal.velocity().is_none())
+    }
+
     /// Decides whether to go on, and returns the body that it has stopped for.
     pub fn judge<'c>(
         &mut self,
@@ -148,14 +157,14 @@ impl Standoff {
             walker.approach.forgive(TICK);
         }
         let may_return = has_been_there && !is_taken && walker.approach.returns <= MOST_RETURNS;
-        // One who has stopped before a link was only waiting for its turn, which has come.
-        let is_free_again = (may_return || walker.next_link().is_some()) && !is_company;
+        let is_free_again = may_return && !is_company;
         self.settled_by = self.settled_by.filter(|_| !is_free_again);
         if (self.halt == Halt::Queued || is_free_again) && !is_immovable {
             self.halt = Halt::None;
         }
         if self.halt == Halt::None {
-            let is_meek = me.role == Role::Meek;
+            // One who waits for its turn at a link or a gate is meek too, but has yet to get there.
+            let is_meek = me.role == Role::Meek && self.is_returning(walker);
             let is_full = is_company && is_full(near);
             let is_wide = end.xz().distance(me.position()) > WIDE * me.radius;
             self.is_skirting = is_company

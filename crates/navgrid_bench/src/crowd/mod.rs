@@ -1,6 +1,8 @@
 //! How crowds behave, and what they cost.
 
 mod figures;
+#[cfg(test)]
+mod random_scenes;
 pub mod scene;
 pub mod scenes;
 mod simulation;

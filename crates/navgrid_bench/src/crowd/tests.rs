@@ -7,6 +7,7 @@ use navgrid::{Avoidance, BodyId, Bounds, WalkEvent, WalkState};
 
 use super::{
     figures::{self, Figures},
+    random_scenes,
     scene::{Body, Scene, at, block},
     scenes,
     simulation::Simulation,
@@ -69,7 +70,8 @@ fn every_scene_clears_when_turned_mixed_or_solid_at_any_frame_rate() {
 /// A seed picks the angle, the starts, the frame rate, and whether the bodies are mixed or solid.
 fn varied(name: &str, seed: u64) -> (Scene, f32) {
     let mut all = scenes::eight().into_iter().chain(scenes::passages());
-    let mut scene = all.find(|scene| scene.name == name).unwrap().jittered(seed).turned(seed);
+    let scene = random_scenes::named(name, seed).or_else(|| all.find(|scene| scene.name == name));
+    let mut scene = scene.unwrap().jittered(seed).turned(seed);
     scene.bodies.iter_mut().for_each(|body| body.gait.solid = seed % 3 == 2);
     let hertz = [20.0, 60.0, 144.0][seed as usize / 3 % 3];
     (if seed % 3 == 1 { scene.mixed(seed) } else { scene }, hertz)
@@ -103,6 +105,34 @@ fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
                 figures.last_arrival.is_some_and(|seconds| seconds < 45.0),
                 "{name}, seed {seed}"
             );
+        }
+    }
+}
+
+#[test]
+fn nobody_is_brushed_or_trapped_at_the_foot_of_a_ladder() {
+    for seed in [226, 521, 917, 1126, 1127, 1282, 1471, 1994, 3043, 20172, 20240, 20663, 20961] {
+        let (scene, hertz) = varied("ladder", seed);
+        let arrival = run(&scene, hertz).0.last_arrival;
+        assert!(arrival.is_some_and(|seconds| seconds < 45.0), "seed {seed}: {arrival:?}");
+    }
+}
+
+#[test]
+fn everyone_arrives_and_comes_to_rest_on_levels_made_at_random() {
+    // Solid bodies wedged in a door or a corridor, two whose goals lie in one corridor, and those who
+    // are caught between a landing and an edge.
+    let awkward: [&[u64]; 4] = [
+        &[1434, 10706, 12416, 34212, 35882],
+        &[273, 10364, 10628, 10713],
+        &[302, 507, 981, 1454, 10494, 10824, 10914, 11115, 14093, 15332],
+        &[917, 1589, 3725, 11399, 12224, 12287, 12432, 15701, 21525],
+    ];
+    for (name, seeds) in random_scenes::NAMES.into_iter().zip(awkward) {
+        for seed in (0..60).chain(seeds.iter().copied()) {
+            let (scene, hertz) = varied(name, seed);
+            let arrival = run(&scene, hertz).0.last_arrival;
+            assert!(arrival.is_some_and(|seconds| seconds < 45.0), "{name} {seed}: {arrival:?}");
         }
     }
 }

@@ -1,0 +1,94 @@
+//! Small levels made at random, on which a few bodies go between random places.
+
+use fastrand::Rng;
+use glam::{Vec2, Vec3};
+use navgrid::Bounds;
+
+use super::scene::{Body, Scene, at};
+
+/// Metres that starts, and goals, keep from one another.
+const APART: f32 = 1.3;
+/// Metres that they keep from walls and edges.
+const CLEAR: f32 = 0.62;
+
+pub const NAMES: [&str; 4] = ["rooms", "clutter", "crossroads", "gap"];
+
+pub fn named(name: &str, seed: u64) -> Option<Scene> {
+    let make = [rooms, clutter, crossroads, gap][NAMES.iter().position(|known| *known == name)?];
+    // The same seed turns the scene, which should not go with its shape.
+    Some(make(&mut Rng::with_seed(!seed)))
+}
+
+fn between(random: &mut Rng, least: f32, most: f32) -> f32 {
+    least + (most - least) * random.f32()
+}
+
+/// Rooms in a row, with a door between each two.
+fn rooms(random: &mut Rng) -> Scene {
+    let mut scene = Scene::on_floor("rooms", Vec2::new(18.0, 8.0));
+    for x in [-4.5, 0.0, 4.5] {
+        let door = (between(random, -3.0, 3.0), between(random, 1.3, 2.0));
+        scene = scene.divided(x + between(random, -0.8, 0.8), &[door]);
+    }
+    peopled(scene, random)
+}
+
+/// Crates, with at least the width of a door between any two.
+fn clutter(random: &mut Rng) -> Scene {
+    let mut scene = Scene::on_floor("clutter", Vec2::splat(14.0));
+    for _ in 0..60 {
+        let corner = at(between(random, -5.7, 2.7), between(random, -5.7, 2.7));
+        let size = Vec3::new(between(random, 0.3, 3.0), 2.0, between(random, 0.3, 3.0));
+        let solid = Bounds::new(corner, corner + size);
+        if scene.boxes[1..].iter().all(|other| !other.grown(1.3).intersects(solid)) {
+            scene.boxes.push(solid);
+        }
+    }
+    peopled(scene, random)
+}
+
+/// Two corridors that cross, and end in a yard that goes all round.
+fn crossroads(random: &mut Rng) -> Scene {
+    let mut scene = Scene::on_floor("crossroads", Vec2::splat(16.0));
+    let [x, z] = [(); 2].map(|()| between(random, 0.65, 1.1));
+    for along_x in [[-5.0, -x], [x, 5.0]] {
+        scene = scene.wall(along_x, [-5.0, -z]).wall(along_x, [z, 5.0]);
+    }
+    peopled(scene, random)
+}
+
+/// Two small decks, with one link between them.
+fn gap(random: &mut Rng) -> Scene {
+    let mut scene = Scene { name: "gap", ..Scene::default() };
+    let half = between(random, 0.5, 1.5);
+    let ends = [-1.0, 1.0].map(|side| {
+        let (length, width) = (between(random, 5.0, 8.0), between(random, 2.5, 4.0));
+        let (near, far) = (at(side * half, -width), at(side * (half + length), width).with_y(-1.0));
+        scene.boxes.push(Bounds::new(near.min(far), near.max(far)));
+        at(side * (half + 0.7), between(random, -1.8, 1.8))
+    });
+    peopled(Scene { links: vec![ends], ..scene }, random)
+}
+
+fn peopled(scene: Scene, random: &mut Rng) -> Scene {
+    let is_free = |point: Vec3| {
+        let is_over = |solid: &Bounds, by: f32| {
+            (point.x - solid.center().x).abs() < solid.size().x / 2.0 + by
+                && (point.z - solid.center().z).abs() < solid.size().z / 2.0 + by
+        };
+        scene.boxes.iter().any(|floor| floor.max.y == 0.0 && is_over(floor, -CLEAR))
+            && scene.boxes.iter().all(|wall| wall.max.y == 0.0 || !is_over(wall, CLEAR))
+    };
+    let count = random.usize(4..=12);
+    let [starts, goals] = [(); 2].map(|()| {
+        let mut places: Vec<Vec3> = Vec::new();
+        while places.len() < count {
+            let point = at(between(random, -10.0, 10.0), between(random, -10.0, 10.0));
+            if is_free(point) && places.iter().all(|other| other.distance(point) > APART) {
+                places.push(point);
+            }
+        }
+        places
+    });
+    scene.with(starts.into_iter().zip(goals).map(|(start, goal)| Body::going(start, goal)))
+}
