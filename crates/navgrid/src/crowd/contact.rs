@@ -32,7 +32,7 @@ const CLOSE_ORDER: f32 = 0.95;
 /// Radii by which a walker steps back from one that is pinned.
 const STEP_BACK: f32 = 0.7;
 /// The gap, in radii, within which two bodies may jam each other.
-const TOUCHING: f32 = 0.3;
+pub const TOUCHING: f32 = 0.3;
 /// One is abreast if the cosine from the course to it is nearer to zero than this.
 const ABREAST: f32 = 0.8;
 const SWEEPS: usize = 3;
@@ -228,7 +228,7 @@ pub fn seconds_clear(near: &Neighbors, velocity: Vec2) -> f32 {
 fn allowance(me: &Member, other: &Neighbor) -> f32 {
     /// The speed that even a body that stands is given room for.
     const BASE_SPEED: f32 = 0.3;
-    let least = me.contact_distance(other.body);
+    let least = me.least_distance(other.body);
     if other.distance < HEAPED * least || other.body.role == Role::Landing {
         return f32::INFINITY;
     }

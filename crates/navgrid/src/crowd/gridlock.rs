@@ -2,10 +2,14 @@
 //!
 //! One of them then backs off and starts afresh. Each waits a time of its own for that, and another
 //! at each try, so the same knot is not tied again.
+//!
+//! Two who are wedged between jagged walls cannot part while either stands or presses on. They got in
+//! together, so in the end both unwind: they go back the way they came, at the same time.
 
 use glam::Vec2;
 
 use super::{
+    contact::TOUCHING,
     member::{Member, Role},
     neighbors::{Neighbor, Neighbors, scatter},
 };
@@ -25,6 +29,25 @@ const PATIENCE: [f32; 2] = [1.0, 3.0];
 const BACK_OFF: [f32; 2] = [1.5, 4.0];
 /// With more bodies than this right beside it, it cannot.
 const MOST_AROUND: usize = 4;
+
+/// That a walker is to back off from another.
+#[derive(Clone, Copy)]
+pub struct BackOff<'c> {
+    pub other: &'c Member,
+    pub metres: f32,
+    /// Whether it goes back the way it came, and not wherever there is room.
+    pub unwinds: bool,
+}
+
+impl<'c> BackOff<'c> {
+    /// What a walker does who touches one that unwinds.
+    #[inline]
+    pub fn along_with(near: &Neighbors<'c>, size: f32) -> Option<Self> {
+        let mut touching = near.within(TOUCHING * near.me.radius);
+        let other = touching.find(|other| other.body.is_unwinding)?.body;
+        Some(Self { other, metres: BACK_OFF[0] * size, unwinds: true })
+    }
+}
 
 /// Where a walker has been, and for how long.
 #[derive(Clone, Copy, Debug, Default)]
@@ -72,14 +95,14 @@ impl Gridlock {
         self.tries > 2
     }
 
-    /// On a tick of one who `is_trying` to move. If it is to back off, says from whom and by how many metres.
+    /// On a tick of one who `is_trying` to move.
     #[inline]
     pub fn judge<'c>(
         &mut self,
         near: &Neighbors<'c>,
         size: f32,
         is_trying: bool,
-    ) -> Option<(&'c Member, f32)> {
+    ) -> Option<BackOff<'c>> {
         let me = near.me;
         self.in_place.tick(me.position(), ONE_PLACE * size);
         // To stand is not to pace.
@@ -134,7 +157,8 @@ impl Gridlock {
             between(PATIENCE, draw.x) * (1 << self.tries.saturating_sub(2).min(16)) as f32;
         (self.locked_for > patience).then(|| {
             (self.locked_for, self.knot, self.tries) = (0.0, me.position(), self.tries + 1);
-            (other.body, between(BACK_OFF, draw.y) * size)
+            let metres = between(BACK_OFF, draw.y) * size;
+            BackOff { other: other.body, metres, unwinds: self.is_stubborn() }
         })
     }
 }
@@ -180,6 +204,21 @@ mod tests {
         };
         assert!(is_bogged(|seconds| 3.0 * (seconds % 1.0 - 0.5).abs()));
         assert!(!is_bogged(|seconds| seconds));
+    }
+
+    #[test]
+    fn only_one_who_touches_another_unwinds_along_with_it() {
+        let unwinds = |metres: f32, is_unwinding: bool| {
+            let walker = Member { radius: 0.4, height: 1.8, ..Member::default() };
+            let mut crowd = Crowd::default();
+            crowd.add(&walker);
+            crowd.add(&Member { feet: Vec3::X * metres, is_unwinding, ..walker });
+            crowd.sort();
+            let mut near = Neighbors::none(&crowd, &crowd.members[0]);
+            near.find(0, false, 3.0);
+            BackOff::along_with(&near, 0.4).is_some()
+        };
+        assert!(unwinds(0.8, true) && !unwinds(1.2, true) && !unwinds(0.8, false));
     }
 
     #[test]

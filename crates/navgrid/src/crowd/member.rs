@@ -8,8 +8,6 @@ use crate::agent::state::BodyId;
 const YIELDING: [f32; 2] = [1.0, 0.92];
 /// The same for solid bodies. Character controllers keep a small gap of their own.
 const SOLID: [f32; 2] = [1.1, 1.03];
-/// The share that yielding bodies never come within while one of them pries itself loose.
-const PRYING: f32 = 0.86;
 /// Walkers whose headings have a smaller dot product than this are opposed.
 const OPPOSED: f32 = -0.5;
 /// Metres within which a corner bears on who goes first.
@@ -91,8 +89,8 @@ pub struct Member {
     pub is_stalled: bool,
     /// Whether it has kept to one place for a while, however it shuffles there.
     pub is_bogged: bool,
-    /// Whether it backs out of a gridlock in which it has tried that again and again.
-    pub is_prying: bool,
+    /// Whether it goes back out of a gridlock that backing off has not undone. Those whom it touches do too.
+    pub is_unwinding: bool,
     /// Whether it gives way to nobody near, and still cannot move: it is the head of a jam.
     pub is_wedged: bool,
     /// Whether its rank is another's, for whom it makes room.
@@ -152,16 +150,6 @@ impl Member {
     #[inline]
     pub fn least_distance(&self, other: &Self) -> f32 {
         self.spacing(other)[1]
-    }
-
-    /// The least distance, or less for two who are wedged between walls and need some play to part.
-    /// Solid bodies get none.
-    #[inline]
-    pub fn contact_distance(&self, other: &Self) -> f32 {
-        match (self.is_prying | other.is_prying) && !(self.is_solid || other.is_solid) {
-            true => PRYING * (self.radius + other.radius),
-            false => self.least_distance(other),
-        }
     }
 
     #[inline]
@@ -313,16 +301,6 @@ mod tests {
             role: Role::Walking,
             ..Member::default()
         }
-    }
-
-    #[test]
-    fn prying_brings_nobody_nearer_to_a_solid_body() {
-        let yielding = Member { radius: 0.5, ..Member::default() };
-        let (prying, solid) =
-            (Member { is_prying: true, ..yielding }, Member { is_solid: true, ..yielding });
-        assert!(prying.contact_distance(&yielding) < yielding.contact_distance(&yielding));
-        assert_eq!(prying.contact_distance(&solid), yielding.contact_distance(&solid));
-        assert_eq!(solid.contact_distance(&prying), yielding.contact_distance(&solid));
     }
 
     #[test]

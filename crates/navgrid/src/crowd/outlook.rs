@@ -7,6 +7,7 @@ use super::{
     bottleneck::find_bottleneck,
     conduct::Conduct,
     give_way::Wait,
+    gridlock::BackOff,
     member::{NEAR_CORNER, Role},
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
@@ -45,18 +46,7 @@ impl Conduct {
             if near.me.role == Role::Walking {
                 self.wait.note_pressure(near.me, self.borrowed);
             }
-
-            let is_trying = near.me.role == Role::Walking
-                && self.wish.speed > 0.0
-                && walker.stop().is_none()
-                && !self.is_waiting;
-            if let Some((other, metres)) = self.gridlock.judge(near, now.body_size(), is_trying)
-                && let Some(here) = walker.here(now)
-                && let Some(retreat) =
-                    Retreat::from_gridlock(&RefugeSearch { now, here, near }, other, metres)
-            {
-                (self.retreat, self.wait) = (Some(retreat), Wait::default());
-            }
+            self.mind_gridlock(now, walker, near);
             let may_retreat = self.retreat.is_some()
                 || self.is_waiting
                 || caught_by(near, self.borrowed).is_some()
@@ -109,6 +99,30 @@ impl Conduct {
         };
         self.is_following = me.is_stalled && near.within(me.radius / 2.0).any(leads);
         self.wait.look_around(near, seconds);
+    }
+
+    #[inline]
+    pub fn backs_out_of_gridlock(&self) -> bool {
+        self.retreat.as_ref().is_some_and(|retreat| retreat.reason == Reason::Gridlock)
+    }
+
+    #[inline]
+    fn mind_gridlock(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
+        let (walks, size) = (near.me.role == Role::Walking, now.body_size());
+        let is_trying =
+            walks && self.wish.speed > 0.0 && walker.stop().is_none() && !self.is_waiting;
+        let may_join = walks && !self.backs_out_of_gridlock();
+        let plan = (self.gridlock.judge(near, size, is_trying))
+            .or_else(|| may_join.then(|| BackOff::along_with(near, size))?);
+        let Some(plan) = plan else { return };
+        let course = walker.corridor.as_ref().and_then(|way| way.course_after(NEAR_CORNER / 2.0));
+        let course = course.unwrap_or(self.course);
+        if let Some(here) = walker.here(now)
+            && let Some(retreat) =
+                Retreat::from_gridlock(&RefugeSearch { now, here, near }, plan, course)
+        {
+            (self.retreat, self.wait) = (Some(retreat), Wait::default());
+        }
     }
 
     /// Ends, mends or begins a retreat.

@@ -207,8 +207,7 @@ impl Conduct {
             has_moved: walker.has_moved,
             is_wedged,
             is_bogged: self.gridlock.is_bogged(walker.feet.xz(), now.body_size()),
-            is_prying: self.gridlock.is_stubborn()
-                && self.retreat.as_ref().is_some_and(|retreat| retreat.reason == Reason::Gridlock),
+            is_unwinding: self.gridlock.is_stubborn() && self.backs_out_of_gridlock(),
             is_stalled: walker.progress.stalled > STALLED,
             is_making_room,
             has_settled,

@@ -60,6 +60,15 @@ impl<'g> RefugeSearch<'_, 'g> {
         self.way(|at| self.now.view.position(at).distance(point) > metres, |_| true)
     }
 
+    /// A way that leads back by some `metres`, for one on a `course`.
+    pub fn against(&self, course: Vec2, metres: f32) -> Option<Vec<Vec3>> {
+        let start = self.near.me.position();
+        self.way(
+            |at| (start - self.now.view.position(at).xz()).dot(course) > metres,
+            |point| point.distance(start) < 2.0 * metres,
+        )
+    }
+
     /// A way to some `metres` further from a body. If it can, it comes no nearer to that at first.
     pub fn away_from_body(&self, body: &Member, metres: f32) -> Option<Vec<Vec3>> {
         let me = self.near.me;

@@ -4,6 +4,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     give_way::{BATCH, Wait},
+    gridlock::BackOff,
     lane::Lane,
     link_turns::WAITING_RADII,
     member::{IRRESISTIBLE, Member, Rank, Role, STILL},
@@ -123,10 +124,11 @@ impl Retreat {
         Some(Self::new(Reason::Caught, way, me, (by.id, by.feet), rank))
     }
 
-    /// Backs away from another by some `metres`. All who are near make room for that.
-    pub fn from_gridlock(search: &RefugeSearch, other: &Member, metres: f32) -> Option<Box<Self>> {
-        let me = search.near.me;
-        let way = search.away_from_body(other, metres)?;
+    /// Backs out of a gridlock that it met on a `course`. All who are near make room for that.
+    pub fn from_gridlock(search: &RefugeSearch, plan: BackOff, course: Vec2) -> Option<Box<Self>> {
+        let (me, BackOff { other, metres, unwinds }) = (search.near.me, plan);
+        let way_back = unwinds.then(|| search.against(course, metres)).flatten();
+        let way = way_back.or_else(|| search.away_from_body(other, metres))?;
         let urgencies = search.near.all().iter().map(|near| near.body.rank.urgency);
         let urgency = urgencies.fold(me.rank.urgency.max(0.0), f32::max) + BATCH;
         let urgency = urgency.min(IRRESISTIBLE / 2.0) + me.lot;
@@ -173,7 +175,7 @@ impl Retreat {
     pub fn goes_on(&mut self, search: &RefugeSearch, wait: &mut Wait) -> bool {
         let (me, refuge) = (search.near.me, self.way[0].xz());
         let is_there = me.position().distance(refuge) < me.radius / 2.0;
-        let is_held = me.is_still() || !is_there && me.velocity.length() < 0.1 * me.top_speed;
+        let is_held = me.is_still() || me.velocity.length() < 0.1 * me.top_speed;
         self.waited = if is_held { self.waited + TICK } else { 0.0 };
         let goes_on = match self.reason {
             Reason::Link | Reason::Caught => !is_there && self.waited < IMPATIENCE,

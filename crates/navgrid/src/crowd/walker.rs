@@ -6,8 +6,7 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    conduct::Conduct, cruise::Cruise, cruise_plan::Premises, neighbors::Crowd, retreat::Reason,
-    standing::Standoff,
+    conduct::Conduct, cruise::Cruise, cruise_plan::Premises, neighbors::Crowd, standing::Standoff,
 };
 use crate::{
     agent::{
@@ -255,7 +254,7 @@ impl Walker {
     /// Whether it goes to its [refuge](Self::refuge) because it and those around it have got nowhere
     /// for a while, and not because another has the right of way.
     pub fn backs_out_of_gridlock(&self) -> bool {
-        self.conduct.retreat.as_ref().is_some_and(|retreat| retreat.reason == Reason::Gridlock)
+        self.conduct.backs_out_of_gridlock()
     }
 
     /// The middle and the radius of each body or unseen obstacle that it plans round.
