@@ -8,7 +8,7 @@ use super::{
     lane_choice::choose_lane,
     link_turns::{Claim, Turn, WAITING_RADII},
     member::{Member, Role},
-    neighbors::{Crowd, Neighbor, Neighbors},
+    neighbors::{Crowd, Neighbors},
 };
 use crate::agent::{navigator::Navigator, situation::Situation, state::WalkEvent, steering::Wish};
 
@@ -71,9 +71,9 @@ impl Conduct {
         ) {
             self.wait.contest(walker.lot);
             let step = crossing.advance(walker.feet, metres, now.seconds) - walker.feet;
-            let held_by;
-            (held_by, aside) = self.mind_others_on_link(now, crowd, claim, step);
             let held_for = &mut walker.approach.held_for;
+            let held_by;
+            (held_by, aside) = self.mind_others_on_link(now, crowd, claim, step, *held_for);
             *held_for = if held_by.is_some() { *held_for + now.seconds } else { 0.0 };
             if let Some(body) = held_by {
                 (metres, push) = (0.0, Some(step.xz().normalize_or_zero() * now.gait.speed));
@@ -103,13 +103,20 @@ impl Conduct {
         crowd: &'c Crowd,
         claim: &Claim,
         step: Vec3,
+        held_for: f32,
     ) -> (Option<&'c Member>, Vec2) {
         let me = &crowd.members[claim.member as usize];
-        if let Some(leader) = crowd.leader_on_link(claim, me.feet + step) {
-            return (Some(leader), Vec2::ZERO);
-        }
         let mut near = Neighbors::none(crowd, me);
         near.find(claim.member, self.has_landing, me.radius + 2.0 * step.length());
+        // From a ladder, it would back off to where it comes down on someone else.
+        let is_level = step.xz().length() > step.y.abs();
+        // One who stays before it will soon give room, which it must neither bar nor take.
+        let hangs_back = is_level && held_for > FORBEARANCE / 2.0;
+        let room = if hangs_back { 2.0 * ROOM * me.radius } else { 0.0 };
+        let ahead = me.feet + step + step.normalize_or_zero() * room;
+        if let Some(leader) = crowd.leader_on_link(claim, ahead) {
+            return (Some(leader), if hangs_back { giving_room(now, &near) } else { Vec2::ZERO });
+        }
         let beside = || near.all().iter().filter(|other| other.body.role != Role::Landing);
         let (nearest, shift) = (beside().next(), keep_apart(&near, step.xz()));
         let is_barred = shift.extend(step.y).length() < LEAST_HEADWAY * step.length();
@@ -121,8 +128,7 @@ impl Conduct {
         if tries >= MOST_TRIES && on_landing.is_none() && is_barred && may_squeeze {
             return (None, Vec2::ZERO);
         }
-        // From a ladder, it would back off to where it comes down on someone else.
-        let gives_room = tries.fract() > 0.5 && step.xz().length() > step.y.abs();
+        let gives_room = tries.fract() > 0.5 && is_level;
         let by = on_landing.or(nearest.filter(|_| is_barred || gives_room).map(|other| other.body));
         if by.is_some() || gives_room {
             self.barred_for += now.seconds;
@@ -130,9 +136,14 @@ impl Conduct {
         if by.is_none() {
             return (None, shift - step.xz());
         }
-        let away =
-            |other: &Neighbor| other.toward * (other.gap / (ROOM * me.radius) - 1.0).min(0.0);
-        let back = if gives_room { beside().map(away).sum() } else { Vec2::ZERO };
-        (by, keep_apart(&near, back.clamp_length_max(0.5) * now.gait.speed * now.seconds))
+        (by, if gives_room { giving_room(now, &near) } else { Vec2::ZERO })
     }
+}
+
+/// This frame's move away from all who are close.
+fn giving_room(now: &Situation, near: &Neighbors) -> Vec2 {
+    let room = ROOM * near.me.radius;
+    let bodies = near.within(room).filter(|other| other.body.role != Role::Landing);
+    let away: Vec2 = bodies.map(|other| other.toward * (other.gap / room - 1.0)).sum();
+    keep_apart(near, away.clamp_length_max(0.5) * now.gait.speed * now.seconds)
 }

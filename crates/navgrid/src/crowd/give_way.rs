@@ -88,6 +88,10 @@ impl Wait {
     /// `seconds` is this frame's, by which the others have aged since they spoke.
     pub fn look_around(&mut self, near: &Neighbors, seconds: f32) {
         let me = near.me;
+        // One who has got there has had its turn. Pushed off its goal, it waits for another.
+        if me.role == Role::Standing && me.has_settled {
+            (self.own, self.urgency) = (0.0, TIE_BREAK * me.lot);
+        }
         let walkers = || near.all().iter().filter(|other| other.body.role == Role::Walking);
         let is_close = |other: &&Neighbor| other.gap < 2.0 * me.radius;
         let is_met = |other: &Neighbor| {

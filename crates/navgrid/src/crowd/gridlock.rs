@@ -89,6 +89,12 @@ impl Gridlock {
             || self.on_stretch.seconds_at(feet, ONE_STRETCH * size) > PACING_AFTER
     }
 
+    /// Whether it has had to back off hereabouts.
+    #[inline]
+    pub fn has_backed_off(&self) -> bool {
+        self.tries > 0
+    }
+
     /// Whether backing off has failed twice here.
     #[inline]
     pub fn is_stubborn(&self) -> bool {

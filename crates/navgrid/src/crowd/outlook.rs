@@ -148,7 +148,13 @@ impl Conduct {
         };
         self.retreat = (self.retreat.take().or_else(from_link).or_else(from_trap)).or_else(|| {
             let other = bearing_down(search.now.body_size(), search.near, &self.wait)?;
-            Retreat::from_walker(search, other, &mut self.wait, walker.progress.stalled)
+            Retreat::from_walker(
+                search,
+                other,
+                &mut self.wait,
+                walker.progress.stalled,
+                self.gridlock.has_backed_off(),
+            )
         });
     }
 

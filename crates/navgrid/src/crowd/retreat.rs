@@ -142,12 +142,14 @@ impl Retreat {
         other: &Neighbor,
         wait: &mut Wait,
         stalled: f32,
+        was_locked_here: bool,
     ) -> Option<Box<Self>> {
         let RefugeSearch { now, near, .. } = *search;
         let (me, is_pressed) = (near.me, wait.is_pressed());
         let body = other.body;
         // One who rests never stalls, so it goes by the other.
-        let is_jammed = is_pressed || me.role != Role::Walking && body.is_wedged && body.is_bogged;
+        let has_wedged_it = me.role != Role::Walking && body.is_wedged && body.is_bogged;
+        let is_jammed = is_pressed || was_locked_here || has_wedged_it;
         if !is_jammed && search.has_room_to_pass(body) || !search.sees(other) {
             return None;
         }
