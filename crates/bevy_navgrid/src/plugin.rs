@@ -165,10 +165,14 @@ impl NavGridPlugin {
         let Some(plane) = self.plane else { return (self.source.clone(), default(), None) };
         let project = |plane| Projection::new(plane, &GridSettings::default());
         let fault = match plane.validate() {
-        Err(error) => Some(format!("the `NavPlane` is replaced by `NavPlane::xy()`: {error}")),
-        Ok(()) if matches!(self.source, Source::TileMap | Source::Nothing) => None,
-        Ok(()) => Some("nothing is scanned in a `NavPlane`; start from `NavGridPlugin::tile_map(settings)`, and set its cells".into()),
-    };
+            Err(error) => Some(format!("the `NavPlane` is replaced by `NavPlane::xy()`: {error}")),
+            Ok(()) if matches!(self.source, Source::TileMap | Source::Nothing) => None,
+            Ok(()) => Some(
+                "nothing is scanned in a `NavPlane`; start from \
+                 `NavGridPlugin::tile_map(settings)`, and set its cells"
+                    .into(),
+            ),
+        };
         (
             Source::TileMap,
             project(plane).or_else(|_| project(NavPlane::xy())).unwrap_or_default(),
@@ -239,8 +243,10 @@ impl Plugin for NavGridPlugin {
 
 /// For games that build without `reflect_auto_register`.
 fn register_types(app: &mut App) {
-    app.register_type::<(NavGridSettings, NavGridStatus, NavGridStats, NavGrid, NavAnchor, NavHold)>()
-        .register_type::<(PathRequest, NavPath, CostZone, NavLink, NavLinkStatus, NavHoldBounds)>()
-        .register_type::<(NavAgent, NavTarget, NavAgentState, NavMotion, NavAvoid, NavPatrol, March)>()
-.register_type::<(NavGate, NavGateStatus, NavGoalOf, NavGoals, FieldRequest, NavSpace, InSpace)>().register_type::<(NavPlatform, NavPlatformStatus, LockstepId)>();
+    app.register_type::<(NavGridSettings, NavGridStatus, NavGridStats, NavGrid)>()
+        .register_type::<(NavAnchor, NavHold, NavHoldBounds, PathRequest, NavPath, FieldRequest)>()
+        .register_type::<(CostZone, NavLink, NavLinkStatus, NavGate, NavGateStatus)>()
+        .register_type::<(NavAgent, NavTarget, NavAgentState, NavMotion, NavAvoid, NavPatrol)>()
+        .register_type::<(March, NavGoalOf, NavGoals, LockstepId)>()
+        .register_type::<(NavSpace, InSpace, NavPlatform, NavPlatformStatus)>();
 }

@@ -148,7 +148,8 @@ impl ScanSettings {
         let columns = (bounds.size().xz().as_dvec2() / f64::from(grid.cell_size)).element_product();
         if columns > grid.max_columns as f64 {
             let problem = format!(
-                "covers {columns:.0} columns; shrink it, or raise `grid.cell_size` or `grid.max_columns`"
+                "covers {columns:.0} columns; shrink it, or raise `grid.cell_size` or \
+                 `grid.max_columns`"
             );
             return Err(InputError::new("area", problem));
         }

@@ -67,7 +67,8 @@ pub enum GridFileError {
     Foreign,
     /// A later release wrote it.
     #[error(
-        "it has version {version}, but this release reads only up to {known}; update, or save it again"
+        "it has version {version}, but this release reads only up to {known}; update, or save it \
+         again"
     )]
     #[non_exhaustive]
     Newer {

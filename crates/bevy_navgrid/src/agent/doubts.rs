@@ -50,19 +50,26 @@ fn misplaced(feet: Vec3, view: &GridView, projection: &Projection) -> Option<Str
     let (place, cell) = (projection.to_game(feet), projection.to_game(view.cell_size()));
     let Some(map) = view.bounds() else {
         let radius = projection.to_game(view.profile().radius);
-        return (projection.plane().is_some() && radius > 4.0 * cell).then(|| format!("no tile has room for the agent's radius of {radius}; `cell_size` is {cell}, and must be a tile's side in the game's units"));
+        return (projection.plane().is_some() && radius > 4.0 * cell).then(|| {
+            format!(
+                "no tile has room for the agent's radius of {radius}; `cell_size` is {cell}, and \
+                 must be a tile's side in the game's units"
+            )
+        });
     };
     let is_far = |point: Vec3| map.nearest(point).distance(point) > map.size().length();
     let shown = projection.to_game(map);
     let is_upright = view.nearest_point(Vec3::new(feet.x, map.min.y, feet.y)).is_some();
     match projection.plane() {
         None if is_upright && feet.y > map.max.y || is_far(feet) => Some(format!(
-            "the agent is at {place}, and the tile map lies on the XZ plane from {} to {}; a 2D game adds {ADVICE} to the plugin, and gives `cell_size` in its own units",
+            "the agent is at {place}, and the tile map lies on the XZ plane from {} to {}; a 2D \
+             game adds {ADVICE} to the plugin, and gives `cell_size` in its own units",
             map.min.xz(),
             map.max.xz()
         )),
         Some(_) if is_far(feet) => Some(format!(
-            "the agent is at {}, far off the tile map, which lies on the XY plane from {} to {}; `cell_size` is {cell}, and must be a tile's side in the game's units",
+            "the agent is at {}, far off the tile map, which lies on the XY plane from {} to {}; \
+             `cell_size` is {cell}, and must be a tile's side in the game's units",
             place.xy(),
             shown.min.xy(),
             shown.max.xy()
@@ -95,11 +102,13 @@ fn too_slow(agent: &NavAgent, view: &GridView, projection: &Projection) -> Optio
     match units {
         _ if speed <= 0.0 => None,
         _ if is_out_of_scale => Some(format!(
-            "at a `speed` of {speed}, the agent takes {:.0} s for one cell of {cell}; if those are pixels, give the plugin their scale with {ADVICE}",
+            "at a `speed` of {speed}, the agent takes {:.0} s for one cell of {cell}; if those \
+             are pixels, give the plugin their scale with {ADVICE}",
             cell / speed
         )),
         Some(units) if units >= 8.0 && speed < CRAWL * units => Some(format!(
-            "the agent's `speed` is {speed}, and in a plane that is in the game's units; for metres a second, multiply it by {units}"
+            "the agent's `speed` is {speed}, and in a plane that is in the game's units; for \
+             metres a second, multiply it by {units}"
         )),
         _ => None,
     }

@@ -166,7 +166,9 @@ fn apply_file(
         (Some(failure), _) => Err(failure),
         (_, None) => return,
         _ if lockstep.is_some() && clock.frame > 0 && !state.readiness.awaits_settings => {
-            Err("in lockstep `NavGridSettingsPlugin` does not apply a file that changes, since other peers would not".into())
+            Err("in lockstep `NavGridSettingsPlugin` does not apply a file that changes, since \
+                 other peers would not"
+                .into())
         }
         (_, Some(reading)) => reading.0.as_ref().map_err(RonError::to_string),
     };

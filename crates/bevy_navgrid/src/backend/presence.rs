@@ -119,17 +119,20 @@ fn advice(world: &World, chosen: Option<&Usage>) -> Option<String> {
             String::new()
         } else {
             format!(
-                ", and give `bevy_navgrid` `default-features = false, features = [\"{feature}\"]` in Cargo.toml"
+                ", and give `bevy_navgrid` `default-features = false, features = [\"{feature}\"]` \
+                 in Cargo.toml"
             )
         };
         return Some(format!(
-            "{name} is in the app, but `NavGridPlugin` scans {scanned}; add it as `{constructor}`{manifest}"
+            "{name} is in the app, but `NavGridPlugin` scans {scanned}; add it as \
+             `{constructor}`{manifest}"
         ));
     }
     let Usage { name, plugin, .. } = chosen?;
     Some(if has_types_of(world, "avian2d::") || has_types_of(world, "bevy_rapier2d::") {
         format!(
-            "the app has 2D physics, but `NavGridPlugin` scans {scanned} in 3D; add it as `NavGridPlugin::tile_map(settings).with_plane(NavPlane::xy())`"
+            "the app has 2D physics, but `NavGridPlugin` scans {scanned} in 3D; add it as \
+             `NavGridPlugin::tile_map(settings).with_plane(NavPlane::xy())`"
         )
     } else {
         format!("{name}'s plugin is missing; add `app.add_plugins({plugin});`")

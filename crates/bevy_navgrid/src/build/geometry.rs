@@ -55,7 +55,11 @@ pub fn sync_geometry(
     }
     let (extents, claimed) = (source.geometry.extents(), &sent.extents);
     if extents.is_empty() && settings.scan.area == ScanArea::Auto {
-        warnings.once(None, "extents", || "the `Geometry` has no `extents`, so nothing is scanned; give it some, or set `scan.area`".into());
+        warnings.once(None, "extents", || {
+            "the `Geometry` has no `extents`, so nothing is scanned; give it some, or set \
+             `scan.area`"
+                .into()
+        });
     }
     for index in (0..extents.len().max(claimed.len()))
         .filter(|index| extents.get(*index) != claimed.get(*index))

@@ -97,7 +97,12 @@ impl Pipeline {
         out.stats.tiles_loaded += update.tiles_loaded;
         if update.tiles_stale > 0 {
             let (stale, all) = (update.tiles_stale, update.tiles_stale + update.tiles_loaded);
-            out.warnings.once(out.space.0, "stale", || format!("the saved grid is stale: {stale} of {all} tiles have changed or are not in it, and were scanned; save it again"));
+            out.warnings.once(out.space.0, "stale", || {
+                format!(
+                    "the saved grid is stale: {stale} of {all} tiles have changed or are not in \
+                     it, and were scanned; save it again"
+                )
+            });
         }
         for problem in problems {
             out.warnings.refuse(problem.entity.or(out.space.0), problem.outcome, &problem.error);

@@ -54,15 +54,20 @@ fn update_one<'a>(
     let (mut boxes, mut whole) = (Vec::new(), None);
     for (entity, limit) in holders {
         match limit.map(|limit| grid.projection.to_grid(limit.bounds)) {
-        Some(Bounds { min, max }) if min.cmple(max).all() => {
-            // A query's ends may be this far from their floors.
-            let slack = Vec3::Y * settings.grid.search.snap_vertical;
-            boxes.push(Bounds::new(min - slack, max + slack));
-            continue;
+            Some(Bounds { min, max }) if min.cmple(max).all() => {
+                // A query's ends may be this far from their floors.
+                let slack = Vec3::Y * settings.grid.search.snap_vertical;
+                boxes.push(Bounds::new(min - slack, max + slack));
+                continue;
+            }
+            Some(Bounds { min, max }) => warnings.once(Some(entity), "bounds", || {
+                format!(
+                    "the `NavHold` holds the whole grid: its bounds are {min} to {max}, but must \
+                     be in order"
+                )
+            }),
+            None => {}
         }
-        Some(Bounds { min, max }) => warnings.once(Some(entity), "bounds", || format!("the `NavHold` holds the whole grid: its bounds are {min} to {max}, but must be in order")),
-        None => {}
-    }
         whole = whole.or(Some(entity));
     }
     grid.bypass_change_detection().holds.follow(&boxes, clock.frame, pipelines.applied());

@@ -47,7 +47,11 @@ pub(crate) fn follow_saved_grid(
     let is_unset =
         projection.scale_defaults(settings.grid.clone()) == projection.scale_defaults(default());
     if !is_unset && projection.to_grid(settings.grid.clone()).needs_rescan_for(&saved) {
-        warnings.always("the saved grid has other cells or bodies than `NavGridSettings`, and there is nothing to scan, so its settings are used; save it again".into());
+        warnings.always(
+            "the saved grid has other cells or bodies than `NavGridSettings`, and there is \
+             nothing to scan, so its settings are used; save it again"
+                .into(),
+        );
     } else if !is_unset {
         // An area that is not listed would cost 1, though it may be lava.
         for (name, cost) in saved.areas {

@@ -159,7 +159,8 @@ fn show_findings(world: &World, options: &NavGridDebug, ui: &mut egui::Ui) {
             show_error(
                 ui,
                 format!(
-                    "The {end} is not on walkable ground. A floor {metres:.2}{} away stands in for it.",
+                    "The {end} is not on walkable ground. A floor {metres:.2}{} away stands in \
+                     for it.",
                     unit_of(projection)
                 ),
             );

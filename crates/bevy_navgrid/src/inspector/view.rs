@@ -116,8 +116,8 @@ pub fn show(world: &mut World, ui: &mut egui::Ui) {
             ui.separator();
             ui.checkbox(&mut options.floors, "Floors");
             pick_colors(options, world, ui);
-pick_field(options, world, ui);
-for (layer, name, help) in [
+            pick_field(options, world, ui);
+            for (layer, name, help) in [
                 (&mut options.legend, "Legend", "A key to the colours."),
                 (
                     &mut options.coarse_graph,
@@ -127,16 +127,26 @@ for (layer, name, help) in [
                 (
                     &mut options.links,
                     "Links",
-                    "Purple works, vermilion has an end with no floor, grey is for other profiles or keys. Green lanes join two spaces.",
+                    "Purple works, vermilion has an end with no floor, grey is for other profiles \
+                     or keys. Green lanes join two spaces.",
                 ),
-                (&mut options.zones, "Cost zones", "Vermilion ones are impassable, and the filter has the key to grey ones."),
-(&mut options.gates, "Gates", "Green is open, sky blue may be opened, vermilion is locked."),
+                (
+                    &mut options.zones,
+                    "Cost zones",
+                    "Vermilion ones are impassable, and the filter has the key to grey ones.",
+                ),
+                (
+                    &mut options.gates,
+                    "Gates",
+                    "Green is open, sky blue may be opened, vermilion is locked.",
+                ),
                 (&mut options.obstacles, "Obstacle boxes", "Grey ones do not block now."),
                 (&mut options.rescans, "Rescans", "A flash on each box that was scanned again."),
                 (
                     &mut options.paths,
                     "Paths",
-                    "Yellow ones are partial, and vermilion ones blocked. In a crowd, only the chosen agent and the troubled have theirs drawn.",
+                    "Yellow ones are partial, and vermilion ones blocked. In a crowd, only the \
+                     chosen agent and the troubled have theirs drawn.",
                 ),
                 (
                     &mut options.agents,

@@ -45,7 +45,8 @@ impl Plugin for NavGridRollbackPlugin {
     fn finish(&self, app: &mut App) {
         if !app.world().contains_resource::<Lockstep>() {
             return warn!(
-                "`NavGridRollbackPlugin` cannot keep peers together; add `NavGridPlugin` with `.in_lockstep(GgrsSchedule)`"
+                "`NavGridRollbackPlugin` cannot keep peers together; add `NavGridPlugin` with \
+                 `.in_lockstep(GgrsSchedule)`"
             );
         }
         app.world_mut().resource_mut::<Graveyard>().undertaker = Some(despawn_for_rollback);

@@ -40,7 +40,8 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules, asked: NavSchedule
     {
         if schedule != schedules.sync {
             app.world_mut().resource_mut::<Warnings>().always(format!(
-                "`{setter}({schedule:?})` is not applied, since `in_lockstep` runs every phase in {:?}; remove it",
+                "`{setter}({schedule:?})` is not applied, since `in_lockstep` runs every phase in \
+                 {:?}; remove it",
                 schedules.sync
             ));
         }

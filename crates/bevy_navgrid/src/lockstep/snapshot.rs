@@ -163,7 +163,10 @@ impl Contents {
         let mut warnings = world.resource_mut::<Warnings>();
         if let Some(gone) = missing.iter().min() {
             warnings.once_on(*gone, "missing", || {
-                "it was despawned after the `NavSnapshot` that is restored, so the replay lacks it; keep it disabled and without its navigation components while a snapshot has it, as bevy_ggrs's `despawn_rollback` does".into()
+                "it was despawned after the `NavSnapshot` that is restored, so the replay lacks \
+                 it; keep it disabled and without its navigation components while a snapshot has \
+                 it, as bevy_ggrs's `despawn_rollback` does"
+                    .into()
             });
             forget(world, &missing);
         }

@@ -29,7 +29,11 @@ pub fn measure(
         let last = std::mem::replace(&mut lockstep.tick, tick);
         if !is_fixed && !last.is_zero() && tick.abs_diff(last) > ROUNDING {
             warnings.once(None, "tick", || {
-                format!("`in_lockstep({schedule:?})` cannot keep peers together: one tick took {last:?} and the next {tick:?}; name `FixedUpdate`, or set `Time` before each run")
+                format!(
+                    "`in_lockstep({schedule:?})` cannot keep peers together: one tick took \
+                     {last:?} and the next {tick:?}; name `FixedUpdate`, or set `Time` before \
+                     each run"
+                )
             });
         }
     }
@@ -52,7 +56,10 @@ pub fn check_loading(grids: Grids, mut warnings: ResMut<Warnings>) {
         ];
         for (what, advice) in late.into_iter().flatten() {
             warnings.once(None, &format!("{what} in lockstep"), || {
-                format!("lockstep has begun without {what}, which each peer will get on another tick; {advice}, or start ticking later")
+                format!(
+                    "lockstep has begun without {what}, which each peer will get on another tick; \
+                     {advice}, or start ticking later"
+                )
             });
         }
     }

@@ -196,7 +196,10 @@ pub fn sync_gates(
                 .is_ok()
         });
         if !watch.has_doorway() && grid.is_ready() {
-            warnings.once(Some(entity), "leaves", || "the `NavGate` has no solid collider on or under it; add one, or give it a `size`".into());
+            warnings.once(Some(entity), "leaves", || {
+                "the `NavGate` has no solid collider on or under it; add one, or give it a `size`"
+                    .into()
+            });
         }
         let is_open = seen.as_ref().is_some_and(navgrid::Gate::is_open);
         // A collider that appears must not be scanned before the gate has been looked at again.
@@ -211,7 +214,12 @@ pub fn sync_gates(
             && !std::mem::replace(&mut watch.is_measured, true)
             && let Some(height) = height_if_too_low(&grid, seen.doorway)
         {
-            warnings.once(Some(entity), "low", || format!("the `NavGate` ends {height:.2} m above the floor, so it is stepped over; raise it, or make it taller"));
+            warnings.once(Some(entity), "low", || {
+                format!(
+                    "the `NavGate` ends {height:.2} m above the floor, so it is stepped over; \
+                     raise it, or make it taller"
+                )
+            });
         }
         let is_lacking = !is_known
             || settings.is_changed() && grid.snapshot().gate(GateId(entity.to_bits())).is_none();

@@ -149,10 +149,19 @@ pub fn call_platforms(
             .judge(terms, demand, aboard, now)
             .inspect(|_| commands.trigger(PlatformStalled { platform }));
         if stall == Some(Stall::Adrift) {
-            warnings.once(Some(platform), "adrift", || "the `NavPlatform` moves, but never docks; it must come to rest with its origin within 0.25 m of a stop".into());
+            warnings.once(Some(platform), "adrift", || {
+                "the `NavPlatform` moves, but never docks; it must come to rest with its origin \
+                 within 0.25 m of a stop"
+                    .into()
+            });
         }
         if let Some(Stall::Skips(stop, _)) = stall {
-            warnings.once(Some(platform), "skips", || format!("the `NavPlatform` docks elsewhere, but never at stop {stop}; send it there, or remove that stop"));
+            warnings.once(Some(platform), "skips", || {
+                format!(
+                    "the `NavPlatform` docks elsewhere, but never at stop {stop}; send it there, \
+                     or remove that stop"
+                )
+            });
         }
         let is_stalled = dispatch.vigil.stall.is_some();
         let call = match dispatch.call {

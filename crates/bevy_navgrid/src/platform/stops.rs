@@ -119,7 +119,10 @@ impl Surveyor<'_, '_> {
     ) {
         let outline = self.outline(deck, shore);
         if outline.is_none() {
-            self.warnings.once(Some(entity), "deck", || "the `NavPlatform` has no walkable floor; make it wider than the body, by two cells".into());
+            self.warnings.once(Some(entity), "deck", || {
+                "the `NavPlatform` has no walkable floor; make it wider than the body, by two cells"
+                    .into()
+            });
         }
         for stop in &mut service.stops {
             let zone = outline.map(|outline| {
@@ -166,7 +169,12 @@ impl Surveyor<'_, '_> {
                 && !shore.settings.scan.area.follows_anchors()
             {
                 self.warnings.once(Some(entity), &format!("stop {index}"), || {
-                    format!("nobody can board the `NavPlatform` at stop {index}, {}: it needs walkable ground within a step and 0.3 m of its deck, with room for the body between", stop.pose.translation)
+                    format!(
+                        "nobody can board the `NavPlatform` at stop {index}, {}: it needs \
+                         walkable ground within a step and 0.3 m of its deck, with room for the \
+                         body between",
+                        stop.pose.translation
+                    )
                 });
             }
             let id = DockId { deck: deck.space, shore: shore.space, stop: Some(index) };

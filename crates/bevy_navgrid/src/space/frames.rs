@@ -159,7 +159,11 @@ pub fn place_spaces<const IS_SHOWN: bool>(
         .filter_map(|(entity, space)| Some((entity, space.context?)))
     {
         if *contexts.owners.entry(context).or_insert(entity) != entity {
-            warnings.once(Some(entity), "context", || "another `NavSpace` has its physics context already, so it has only the colliders under it; remove its `context`".into());
+            warnings.once(Some(entity), "context", || {
+                "another `NavSpace` has its physics context already, so it has only the colliders \
+                 under it; remove its `context`"
+                    .into()
+            });
         }
     }
     for (entity, space) in &spaces {
@@ -178,7 +182,12 @@ pub fn place_spaces<const IS_SHOWN: bool>(
         if is_finite(&pose) && placed.scale.is_finite() {
             (frame.pose, frame.scale) = (pose, placed.scale);
         } else {
-            warnings.once(Some(entity), "Transform", || format!("the `NavSpace` stays where it was: its `Transform` is {placed:?}, but must be finite"));
+            warnings.once(Some(entity), "Transform", || {
+                format!(
+                    "the `NavSpace` stays where it was: its `Transform` is {placed:?}, but must \
+                     be finite"
+                )
+            });
         }
         frame.host = if named == Some(entity) { Space::of(entity) } else { host };
         if IS_SHOWN {

@@ -37,7 +37,9 @@ fn refuse_in_plane(
     mut warnings: ResMut<Warnings>,
 ) {
     warnings.once_on(added.entity, "spaces in a plane", || {
-        "a `NavPlane` has one grid, so `NavSpace`, `InSpace` and `NavPlatform` do nothing; remove them".into()
+        "a `NavPlane` has one grid, so `NavSpace`, `InSpace` and `NavPlatform` do nothing; remove \
+         them"
+            .into()
     });
 }
 

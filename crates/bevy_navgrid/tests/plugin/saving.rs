@@ -137,7 +137,8 @@ fn a_cloned_squad_follows_its_own_leader() {
 /// Games have this text in their files.
 #[test]
 fn a_saved_motion_stays_readable() {
-    let text = "(walker:(feet:(-4.0,0.0,0.0),velocity:(3.0,0.0,0.0),goal:Some((8.0,0.0,0.0)),has_arrived:false,crossing:None))";
+    let text = "(walker:(feet:(-4.0,0.0,0.0),velocity:(3.0,0.0,0.0),goal:Some((8.0,0.0,0.0)),\
+                has_arrived:false,crossing:None))";
     let motion: NavMotion = ron::from_str(text).unwrap();
     assert_eq!(ron::to_string(&motion).unwrap(), text);
 }

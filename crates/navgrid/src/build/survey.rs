@@ -317,7 +317,8 @@ impl Survey {
         }
         let (limit, needed) = (self.max_columns, needed.saturating_mul(TILE_AREA as u64));
         let problem = format!(
-            "is {limit}, but {needed} columns are needed; raise it, use larger cells or scan a smaller area"
+            "is {limit}, but {needed} columns are needed; raise it, use larger cells or scan a \
+             smaller area"
         );
         Err(InputError::new("max_columns", problem))
     }

@@ -136,7 +136,8 @@ impl Variants {
             (self.lock(), (settings.profiles[profile].name.clone(), filter.clone()));
         if live.len() >= NavFilter::MAX_LIVE && !live.contains_key(&name) {
             let problem = format!(
-                "is one too many: {} are in use, which is the limit; let agents share filters, or forget the unused ones",
+                "is one too many: {} are in use, which is the limit; let agents share filters, or \
+                 forget the unused ones",
                 NavFilter::MAX_LIVE
             );
             return Err(InputError::new("filter", problem));

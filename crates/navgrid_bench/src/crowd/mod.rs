@@ -66,7 +66,8 @@ pub fn run(options: &Options) -> Result<()> {
     let names: Vec<_> = all.iter().map(|scene| scene.name).chain(["town", "jolts"]).collect();
     ensure!(names.iter().any(|name| is_wanted(name)), "the scenes are: {}", names.join(", "));
     println!(
-        "| Scene | Last arrival: median, worst | At rest, worst | Deepest overlap | Over 10% | Reversals an agent | Most spins | Least clearance | Strays |"
+        "| Scene | Last arrival: median, worst | At rest, worst | Deepest overlap | Over 10% | \
+         Reversals an agent | Most spins | Least clearance | Strays |"
     );
     println!("|---|---|---|---|---|---|---|---|---|");
     for scene in all.iter().filter(|scene| is_wanted(scene.name)) {
@@ -165,7 +166,8 @@ fn time_core(town: &Scene) -> Result<()> {
     let speed = simulation.actors.iter().map(|actor| actor.walker.velocity().length()).sum::<f32>()
         / count as f32;
     println!(
-        "{count} walkers, the core alone: {:.2} µs an agent-frame at {speed:.2} m/s; {} queries in all; {:.1} allocations a frame",
+        "{count} walkers, the core alone: {:.2} µs an agent-frame at {speed:.2} m/s; {} queries \
+         in all; {:.1} allocations a frame",
         seconds * 1e6 / count as f64 / f64::from(TIMED),
         simulation.queries,
         allocated as f32 / TIMED as f32,

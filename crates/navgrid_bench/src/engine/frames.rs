@@ -162,7 +162,10 @@ pub fn crowds(report: &mut Report) {
     report.figure(
         "1,000 agents, 50 moving obstacles, 1,000 requests a second, 512² cells",
         format!(
-            "{median:.2} ms a frame, {p99:.2} at the 99th percentile, or {:.2} of CPU; {} agents moving at the end", worst_cpu_ms(&small.frames), small.moving
+            "{median:.2} ms a frame, {p99:.2} at the 99th percentile, or {:.2} of CPU; {} agents \
+             moving at the end",
+            worst_cpu_ms(&small.frames),
+            small.moving
         ),
     );
     report.figure("those requests", format!("95% answered within {wait} frames"));
@@ -175,7 +178,8 @@ pub fn crowds(report: &mut Report) {
     // At the same density, and so with journeys three times as long.
     let large = rush(10_000, 405.0);
     let measured = format!(
-        "{:.1} ms a frame, {:.1} at the 99th percentile, or {:.1} of CPU; {} moving; 95% answered within {} frames",
+        "{:.1} ms a frame, {:.1} at the 99th percentile, or {:.1} of CPU; {} moving; 95% answered \
+         within {} frames",
         our_ms(&large.frames, 0.5),
         our_ms(&large.frames, 0.99),
         worst_cpu_ms(&large.frames),

@@ -72,8 +72,8 @@ pub fn time_towers() {
     let sweeps = (stats.nodes_expanded - before.nodes_expanded) as f64
         / grid.default_view().walkable_cells() as f64;
     println!(
-        "2000 creeps and {TOWERS} towers: {} new paths, searched for the cost of {sweeps:.0} sweeps of the level; \
-         {:.1} ms a frame on average, searches included",
+        "2000 creeps and {TOWERS} towers: {} new paths, searched for the cost of {sweeps:.0} \
+         sweeps of the level; {:.1} ms a frame on average, searches included",
         stats.requests - before.requests,
         frames.iter().sum::<f64>() / frames.len() as f64,
     );

@@ -65,7 +65,8 @@ pub fn rollback(report: &mut Report) {
         report.figure(
             &format!("a snapshot of {agents} walking agents"),
             format!(
-                "{take:.3} ms to take and drop, and {restore:.3} to restore: {:.2} ticks of {tick:.3} ms; {checksum:.3} ms for its checksum; the tick after takes {replay:.3}",
+                "{take:.3} ms to take and drop, and {restore:.3} to restore: {:.2} ticks of \
+                 {tick:.3} ms; {checksum:.3} ms for its checksum; the tick after takes {replay:.3}",
                 (take + restore) / tick
             ),
         );

@@ -94,7 +94,8 @@ pub fn time_town(town: &Scene, threads: usize) {
     let count = town.bodies.len() as f64;
     let plain = cost_of_moving(&mut level(town, threads), town.bodies.len());
     println!(
-        "{count} plain entities that move, the whole app: {:.3} µs of CPU each a frame; {:.1} allocations a frame",
+        "{count} plain entities that move, the whole app: {:.3} µs of CPU each a frame; {:.1} \
+         allocations a frame",
         plain.cpu * 1e6 / count,
         plain.allocations,
     );
@@ -122,8 +123,9 @@ pub fn time_town(town: &Scene, threads: usize) {
         let added = full - empty;
         let [cpu, wall] = [added.cpu, added.wall].map(|seconds| seconds * 1e6 / count);
         println!(
-            "{count} agents {name}, the whole app: {cpu:.3} µs of CPU an agent-frame, {wall:.3} by the clock, at {speed:.2} m/s; \
-             {:.1} more allocations a frame than with one; {:.0} bytes an agent; positions {:016x}",
+            "{count} agents {name}, the whole app: {cpu:.3} µs of CPU an agent-frame, {wall:.3} \
+             by the clock, at {speed:.2} m/s; {:.1} more allocations a frame than with one; {:.0} \
+             bytes an agent; positions {:016x}",
             (full - running).allocations,
             (heap_bytes() as f64 - bytes as f64) / count,
             bits.finish(),

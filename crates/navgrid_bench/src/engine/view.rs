@@ -48,7 +48,8 @@ pub fn debug_view(report: &mut Report) {
         added => format!("{added:.2}"),
     };
     let measured = format!(
-        "built in {seconds:.1} s, adding at most {longest:.1} ms a frame; {megabytes:.0} MB; then {idle} ms a frame"
+        "built in {seconds:.1} s, adding at most {longest:.1} ms a frame; {megabytes:.0} MB; then \
+         {idle} ms a frame"
     );
     report.figure("the debug view on a million cells, drawing aside", measured);
 }

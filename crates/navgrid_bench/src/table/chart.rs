@@ -6,15 +6,17 @@ pub fn draw(series: &[(&str, Vec<f64>)]) -> String {
     let x_of = |ratio: f64| 250.0 + (ratio.log10().clamp(-1.0, 3.3) + 1.0) * 115.0;
     let bottom = 50 + 36 * series.len();
     let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' width='770' height='{}' font-family='sans-serif' font-size='13'>\n\
-         <rect width='100%' height='100%' fill='white'/>\n\
-         <text x='12' y='24' font-weight='bold'>Speed-up over the pathfinding crate's A* (bar: geomean; dots: maps)</text>\n",
+        "<svg xmlns='http://www.w3.org/2000/svg' width='770' height='{}' font-family='sans-serif' \
+         font-size='13'>\n<rect width='100%' height='100%' fill='white'/>\n<text x='12' y='24' \
+         font-weight='bold'>Speed-up over the pathfinding crate's A* (bar: geomean; dots: \
+         maps)</text>\n",
         bottom + 30
     );
     for ratio in [0.1, 1.0, 10.0, 100.0, 1000.0] {
         let x = x_of(ratio);
         svg += &format!(
-            "<path d='M{x} 40V{bottom}' stroke='#ccc'/><text x='{x}' y='{}' text-anchor='middle'>{ratio}×</text>\n",
+            "<path d='M{x} 40V{bottom}' stroke='#ccc'/><text x='{x}' y='{}' \
+             text-anchor='middle'>{ratio}×</text>\n",
             bottom + 18
         );
     }

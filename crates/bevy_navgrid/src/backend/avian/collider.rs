@@ -114,7 +114,9 @@ pub fn check_transforms_are_kept(
 ) {
     if config.is_some_and(|config| !config.position_to_transform || !config.transform_to_position) {
         warnings.always(
-            "`PhysicsTransformConfig` parts `Position` from `Transform`, and navigation reads and moves only the `Transform`; copy each to the other".into(),
+            "`PhysicsTransformConfig` parts `Position` from `Transform`, and navigation reads and \
+             moves only the `Transform`; copy each to the other"
+                .into(),
         );
     }
 }

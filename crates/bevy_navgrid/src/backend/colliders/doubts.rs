@@ -36,7 +36,11 @@ pub fn check_scanned<E: Engine>(
     let is_strip = owner == entity || solid.bounds().size().y <= grid.profiles[0].step;
     if is_strip && width < grid.cell_size {
         warnings.once_on(entity, &format!("strip of {}", area.name), || {
-            format!("its `NavArea` `{}` is {width:.2} m wide, so cells of {} m may miss it; widen it, or use a `CostZone`", area.name, grid.cell_size)
+            format!(
+                "its `NavArea` `{}` is {width:.2} m wide, so cells of {} m may miss it; widen it, \
+                 or use a `CostZone`",
+                area.name, grid.cell_size
+            )
         });
     }
 }

@@ -33,7 +33,8 @@ impl Pose {
             return Err(InputError::new(
                 "Transform",
                 format!(
-                    "has scale {scale} and rotation {rotation}, but both must be finite, and no scale zero"
+                    "has scale {scale} and rotation {rotation}, but both must be finite, and no \
+                     scale zero"
                 ),
             ));
         }

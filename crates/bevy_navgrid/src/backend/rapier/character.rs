@@ -74,8 +74,10 @@ pub fn read_characters(
             .filter(|controller| body.has_collider || controller.custom_shape.is_some());
         if body.controller.is_some() && controller.is_none() && grid.is_ready() {
             warnings.once(Some(entity), "controller", || {
-                "its `KinematicCharacterController` has no `Collider` on the same entity and can move nothing, \
-                 so the `Transform` is moved; put the collider there, or set `custom_shape`".into()
+                "its `KinematicCharacterController` has no `Collider` on the same entity and can \
+                 move nothing, so the `Transform` is moved; put the collider there, or set \
+                 `custom_shape`"
+                    .into()
             });
         }
         character.is_solid = body.is_solid();

@@ -129,7 +129,9 @@ impl Engine for Rapier {
     fn check_disabled(collider: EntityRef, warnings: &mut Warnings) {
         if collider.contains::<RapierColliderHandle>() {
             warnings.once(Some(collider.id()), "Disabled", || {
-                "it is disabled and has left the grid, but Rapier keeps it solid; add `ColliderDisabled` first".into()
+                "it is disabled and has left the grid, but Rapier keeps it solid; add \
+                 `ColliderDisabled` first"
+                    .into()
             });
         }
     }
@@ -138,7 +140,9 @@ impl Engine for Rapier {
         let parent = lineage(world, body).nth(1).and_then(|parent| parent.get::<GlobalTransform>());
         if parent.is_some_and(|parent| !parent.affine().matrix3.abs_diff_eq(default(), 1e-4)) {
             warnings.once(Some(body), "parent", || {
-                "Rapier may misplace a `RigidBody` under a turned or scaled parent, and the grid has it where Bevy does; move the body to the parent, or remove it".into()
+                "Rapier may misplace a `RigidBody` under a turned or scaled parent, and the grid \
+                 has it where Bevy does; move the body to the parent, or remove it"
+                    .into()
             });
         }
     }

@@ -398,7 +398,8 @@ impl Film {
                     Vec::from_iter(own.lines().zip(theirs.lines()).filter(|(a, b)| a != b).take(6));
                 let same_story = frame.story == right.story;
                 panic!(
-                    "{what}: playing {nth} of tick {tick} differs; same events: {same_story}; {lines:#?}"
+                    "{what}: playing {nth} of tick {tick} differs; same events: {same_story}; \
+                     {lines:#?}"
                 );
             }
         }
