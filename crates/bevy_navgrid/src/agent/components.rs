@@ -176,7 +176,11 @@ impl Default for NavAvoid {
 }
 
 impl NavAvoid {
-    setters! { with_radius(radius: f32), with_height(height: f32), with_origin_height(origin_height: f32) }
+    setters! {
+        with_radius(radius: f32),
+        with_height(height: f32),
+        with_origin_height(origin_height: f32)
+    }
 
     pub(super) fn validate(&self) -> Result<(), InputError> {
         InputError::check_range("radius", self.radius, 0.0, 1e3)?;

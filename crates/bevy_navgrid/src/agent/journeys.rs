@@ -12,7 +12,12 @@ pub fn claim_agent_journeys(
 ) {
     journeys
         .shrink(|seeker| matches!(seeker, Claimant::Agent(entity) if !targets.contains(entity)));
-    let is_gone = |seeker, space| matches!(seeker, Claimant::Agent(entity) if !agents.get(entity).is_ok_and(|(_, motion)| motion.space == space));
+    let is_gone = |seeker, space| match seeker {
+        Claimant::Agent(entity) => {
+            !agents.get(entity).is_ok_and(|(_, motion)| motion.space == space)
+        }
+        _ => false,
+    };
     journeys.claim(is_gone, |space| {
         let within = agents.iter().filter(move |(_, motion)| motion.space == space);
         within.filter_map(|(entity, motion)| Some((Claimant::Agent(entity), motion.journey?)))

@@ -374,7 +374,10 @@ impl ThinkerItem<'_, '_> {
 
 /// For an agent that cannot walk in this frame, because of `error` or since the grid is not ready.
 fn sit_out(motion: &mut NavMotion, has_order: bool, error: Option<InputError>) -> NavAgentState {
-    let is_known = |error: &InputError| matches!(motion.refusal.as_deref(), Some(PathError::BadInput(known)) if known.field == error.field);
+    let is_known = |error: &InputError| match motion.refusal.as_deref() {
+        Some(PathError::BadInput(known)) => known.field == error.field,
+        _ => false,
+    };
     motion.has_new_refusal = error.as_ref().is_some_and(|error| !is_known(error));
     (motion.frame, motion.refusal) = (None, error.map(|error| Box::new(error.into())));
     match (has_order, &motion.refusal) {

@@ -66,7 +66,13 @@ impl NavPlatform {
         }
     }
 
-    setters! { with_wait(wait: f32), with_speed(speed: f32), with_patience(patience: f32), with_capacity(capacity: u32), with_rotations(rotations: impl Into<Vec<Quat>>) }
+    setters! {
+        with_wait(wait: f32),
+        with_speed(speed: f32),
+        with_patience(patience: f32),
+        with_capacity(capacity: u32),
+        with_rotations(rotations: impl Into<Vec<Quat>>)
+    }
 
     pub(super) fn validate(&self) -> Result<(), InputError> {
         if !(1..=MOST_STOPS).contains(&self.stops.len()) {

@@ -23,7 +23,10 @@ pub fn claim_request_journeys(
 ) {
     journeys
         .shrink(|seeker| matches!(seeker, Claimant::Request(entity) if !requests.contains(entity)));
-    let is_gone = |seeker, space| matches!(seeker, Claimant::Request(entity) if !requests.contains(entity) || spaces.of(entity) != space);
+    let is_gone = |seeker, space| match seeker {
+        Claimant::Request(entity) => !requests.contains(entity) || spaces.of(entity) != space,
+        _ => false,
+    };
     let spaces = &spaces;
     journeys.claim(is_gone, |space| {
         let asked = requests.iter().filter(move |(entity, _)| spaces.of(*entity) == space);

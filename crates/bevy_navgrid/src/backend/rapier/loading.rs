@@ -16,7 +16,8 @@ pub fn loading_colliders(world: &mut World) -> Finder {
     {
         #[allow(unused_imports, reason = "brings nothing in builds without the feature")]
         use bevy_rapier3d::geometry::*;
-        let mut query = world.query_filtered::<(Entity, Has<AsyncCollider>), Or<(With<AsyncCollider>, With<AsyncSceneCollider>)>>();
+        type IsLoading = Or<(With<AsyncCollider>, With<AsyncSceneCollider>)>;
+        let mut query = world.query_filtered::<(Entity, Has<AsyncCollider>), IsLoading>();
         Box::new(move |world| query.iter(world).collect())
     }
 }
