@@ -45,7 +45,7 @@ pub struct Options {
     /// The sizes of the timed crowd.
     #[arg(long, value_delimiter = ',', default_value = "1000,10000", value_parser = clap::value_parser!(u32).range(100..=1_000_000))]
     agents: Vec<u32>,
-    /// The threads of Bevy's compute pool, for the timed scene.
+    /// The threads of Bevy's compute pool, for the timed scenes.
     #[cfg(feature = "engine")]
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
     threads: u8,
@@ -74,6 +74,8 @@ pub fn run(options: &Options) -> Result<()> {
         judge(scene, options)?;
     }
     #[cfg(feature = "engine")]
+    crate::engine::use_threads(options.threads.into())?;
+    #[cfg(feature = "engine")]
     if is_wanted("jolts") {
         crate::engine::time_heap();
         crate::engine::time_towers();
@@ -86,7 +88,7 @@ pub fn run(options: &Options) -> Result<()> {
                 time_detour(&town)?;
             }
             #[cfg(feature = "engine")]
-            crate::engine::time_town(&town, options.threads.into());
+            crate::engine::time_town(&town);
             if let Some(folder) = &options.tracks {
                 write_tracks(
                     folder.join(format!("town_{count}.json")),

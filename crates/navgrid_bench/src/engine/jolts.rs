@@ -8,7 +8,7 @@ use super::{frames::percentile, town::level};
 use crate::crowd::scene::Scene;
 
 fn floor(size: Vec2) -> App {
-    let mut app = level(&Scene::on_floor("floor", size), 1);
+    let mut app = level(&Scene::on_floor("floor", size));
     (0..5).for_each(|_| app.update());
     app
 }

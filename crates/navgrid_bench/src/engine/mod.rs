@@ -25,7 +25,7 @@ pub use self::{
     frames::{crowds, still_level},
     jolts::{time_heap, time_towers},
     rollback::rollback,
-    town::time_town,
+    town::{time_town, use_threads},
     walk::{leap, walk},
 };
 

@@ -5,7 +5,12 @@ use std::{
     ops::Sub,
 };
 
-use bevy::{app::TaskPoolThreadAssignmentPolicy, prelude::*, time::TimeUpdateStrategy};
+use anyhow::{Result, ensure};
+use bevy::{
+    prelude::*,
+    tasks::{ComputeTaskPool, TaskPoolBuilder},
+    time::TimeUpdateStrategy,
+};
 use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 use cpu_time::ProcessTime;
@@ -51,18 +56,20 @@ fn time_frames(app: &mut App) -> Cost {
     }
 }
 
-/// Searches are inline, so that runs can be compared bit for bit. `threads` is Bevy's compute pool.
-pub fn level(town: &Scene, threads: usize) -> App {
-    let (mut app, mut pools) = (App::new(), TaskPoolOptions::default());
-    pools.compute = TaskPoolThreadAssignmentPolicy {
-        min_threads: threads,
-        max_threads: threads,
-        ..pools.compute
-    };
+/// Sizes Bevy's compute pool. A process has only one, so this must come before its first app.
+pub fn use_threads(threads: usize) -> Result<()> {
+    let pool = ComputeTaskPool::get_or_init(|| TaskPoolBuilder::new().num_threads(threads).build());
+    ensure!(pool.thread_num() == threads, "the pool already has {} threads", pool.thread_num());
+    Ok(())
+}
+
+/// Searches are inline, so that runs can be compared bit for bit.
+pub fn level(town: &Scene) -> App {
+    let mut app = App::new();
     let execution =
         Execution::inline().with_tiles_per_frame(u32::MAX).with_nodes_per_frame(u32::MAX);
     app.add_plugins((
-        MinimalPlugins.set(TaskPoolPlugin { task_pool_options: pools }),
+        MinimalPlugins,
         TransformPlugin,
         RapierPhysicsPlugin::<NoUserData>::default(),
         NavGridPlugin::new(NavGridSettings::default().with_execution(execution)),
@@ -90,9 +97,9 @@ fn cost_of_moving(app: &mut App, count: usize) -> Cost {
 }
 
 /// Prints the cost of the town's crowd, walking and at rest.
-pub fn time_town(town: &Scene, threads: usize) {
+pub fn time_town(town: &Scene) {
     let count = town.bodies.len() as f64;
-    let plain = cost_of_moving(&mut level(town, threads), town.bodies.len());
+    let plain = cost_of_moving(&mut level(town), town.bodies.len());
     println!(
         "{count} plain entities that move, the whole app: {:.3} µs of CPU each a frame; {:.1} \
          allocations a frame",
@@ -100,7 +107,7 @@ pub fn time_town(town: &Scene, threads: usize) {
         plain.allocations,
     );
     for (name, walks) in [("walking", true), ("at rest", false)] {
-        let mut app = level(town, threads);
+        let mut app = level(town);
         let (empty, bytes) = (time_frames(&mut app), heap_bytes());
         // Bevy allocates for each system that it runs, however few the agents.
         let lone = app.world_mut().spawn(NavAgent::default()).id();
