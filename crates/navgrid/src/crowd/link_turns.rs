@@ -65,18 +65,28 @@ impl Crowd {
             [first..first + self.claims[first..].partition_point(|claim| claim.link == link)]
     }
 
-    /// The body nearest to a place, of those that `me` would overlap there.
-    fn occupant(&self, me: &Member, feet: Vec3) -> Option<&Member> {
+    /// The nearest body that `counts`, of those within `reach` of `me` if that stood at `feet`.
+    fn nearest_that(
+        &self,
+        me: &Member,
+        feet: Vec3,
+        reach: f32,
+        counts: impl Fn(&Member, f32) -> bool,
+    ) -> Option<&Member> {
         let mut nearest: Option<(f32, u32)> = None;
-        self.visit_near(feet, me.height, 1.1 * me.radius, |index, other, distance| {
-            let counts = other.role != Role::Landing
-                && !std::ptr::eq(other, me)
-                && overlaps(me, feet, other);
-            if counts && nearest.is_none_or(|known| distance < known.0) {
+        self.visit_near(feet, me.height, reach, |index, other, distance| {
+            if counts(other, distance) && nearest.is_none_or(|known| distance < known.0) {
                 nearest = Some((distance, index));
             }
         });
         nearest.map(|(_, index)| &self.members[index as usize])
+    }
+
+    /// The body nearest to a place, of those that `me` would overlap there.
+    fn occupant(&self, me: &Member, feet: Vec3) -> Option<&Member> {
+        self.nearest_that(me, feet, 1.1 * me.radius, |other, _| {
+            other.role != Role::Landing && !std::ptr::eq(other, me) && overlaps(me, feet, other)
+        })
     }
 
     /// A body that `me` would land on, and that is not walking off.
@@ -150,18 +160,14 @@ impl Crowd {
     /// Who might step under or over `me` in the `seconds` in which that climbs to `feet`. Until they are
     /// level, neither minds the other.
     pub(crate) fn passing_under(&self, me: &Member, feet: Vec3, seconds: f32) -> Option<&Member> {
-        let (mut nearest, reach) = (None::<(f32, u32)>, 1.1 * me.radius + self.top_speed * seconds);
-        self.visit_near(feet, me.height, reach, |index, other, distance| {
+        let reach = 1.1 * me.radius + self.top_speed * seconds;
+        self.nearest_that(me, feet, reach, |other, distance| {
             let stride = (2.0 * other.velocity.length()).min(other.top_speed) * seconds;
-            let counts = !other.is_fixed()
+            !other.is_fixed()
                 && !is_level(me, me.feet, other)
                 && stride > 0.0
-                && distance < me.least_distance(other) + stride;
-            if counts && nearest.is_none_or(|known| distance < known.0) {
-                nearest = Some((distance, index));
-            }
-        });
-        nearest.map(|(_, index)| &self.members[index as usize])
+                && distance < me.least_distance(other) + stride
+        })
     }
 
     fn is_ahead(&self, own: &Claim, feet: Vec3, other: &Member) -> bool {

@@ -78,10 +78,11 @@ impl<'g> RefugeSearch<'_, 'g> {
             way.last().is_some_and(|next| self.can_set_out(next.xz() - me.position()))
         };
         let way = self.way(is_far, |point| self.keeps_off(body, point));
-        (way.clone().filter(sets_out))
-            .or_else(|| self.out_of_wedge(metres).map(|end| vec![end]))
-            .or(way)
-            .or_else(|| self.way(is_far, |_| true))
+        if way.as_ref().is_some_and(sets_out) {
+            return way;
+        }
+        let straight = self.out_of_wedge(metres).map(|end| vec![end]);
+        straight.or(way).or_else(|| self.away_from(body.feet, far))
     }
 
     /// Whether a short step would get anywhere. A wall may turn it towards a body.

@@ -77,6 +77,12 @@ fn varied(name: &str, seed: u64) -> (Scene, f32) {
     (if seed % 3 == 1 { scene.mixed(seed) } else { scene }, hertz)
 }
 
+fn assert_all_arrive(name: &str, seed: u64) {
+    let (scene, hertz) = varied(name, seed);
+    let arrival = run(&scene, hertz).0.last_arrival;
+    assert!(arrival.is_some_and(|seconds| seconds < 45.0), "{name}, seed {seed}: {arrival:?}");
+}
+
 #[test]
 fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
     // Notches, pinned retreats, arches before a door, dead ends that are left too late, refuges that
@@ -99,12 +105,7 @@ fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
     for (name, seeds) in awkward {
         let any = 0..if matches!(name, "alcove" | "dead_end") { 100 } else { 10 };
         for seed in any.chain(seeds.iter().copied()) {
-            let (scene, hertz) = varied(name, seed);
-            let (figures, _) = run(&scene, hertz);
-            assert!(
-                figures.last_arrival.is_some_and(|seconds| seconds < 45.0),
-                "{name}, seed {seed}"
-            );
+            assert_all_arrive(name, seed);
         }
     }
 }
@@ -112,9 +113,7 @@ fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
 #[test]
 fn nobody_is_brushed_or_trapped_at_the_foot_of_a_ladder() {
     for seed in [226, 521, 917, 1126, 1127, 1282, 1471, 1994, 3043, 20172, 20240, 20663, 20961] {
-        let (scene, hertz) = varied("ladder", seed);
-        let arrival = run(&scene, hertz).0.last_arrival;
-        assert!(arrival.is_some_and(|seconds| seconds < 45.0), "seed {seed}: {arrival:?}");
+        assert_all_arrive("ladder", seed);
     }
 }
 
@@ -133,9 +132,7 @@ fn everyone_arrives_and_comes_to_rest_on_levels_made_at_random() {
     ];
     for (name, seeds) in random_scenes::NAMES.into_iter().zip(awkward) {
         for seed in (0..60).chain(seeds.iter().copied()) {
-            let (scene, hertz) = varied(name, seed);
-            let arrival = run(&scene, hertz).0.last_arrival;
-            assert!(arrival.is_some_and(|seconds| seconds < 45.0), "{name} {seed}: {arrival:?}");
+            assert_all_arrive(name, seed);
         }
     }
 }
@@ -144,9 +141,7 @@ fn everyone_arrives_and_comes_to_rest_on_levels_made_at_random() {
 fn a_hundred_do_not_clog_a_door_that_is_turned() {
     // Two abreast in its frame, and arches between the corners of cells.
     for seed in [9040, 9053, 9109, 9121, 9137, 9142, 9151, 18023] {
-        let (scene, hertz) = varied("door", seed);
-        let arrival = run(&scene, hertz).0.last_arrival;
-        assert!(arrival.is_some_and(|seconds| seconds < 45.0), "seed {seed}: {arrival:?}");
+        assert_all_arrive("door", seed);
     }
 }
 
