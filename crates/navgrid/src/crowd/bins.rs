@@ -30,16 +30,34 @@ impl Lookout {
     pub fn around(center: Vec2, reach: f32) -> Self {
         Self { center, reach, facing: Vec2::ZERO, reach_behind: reach }
     }
+}
+
+/// A lookout with each figure in every lane.
+struct Screen {
+    center: [Vec4; 2],
+    facing: [Vec4; 2],
+    reaches_squared: [Vec4; 2],
+    abeam: Vec4,
+}
+
+impl Screen {
+    #[inline(always)]
+    fn of(Lookout { center, reach, facing, reach_behind }: Lookout) -> Self {
+        Self {
+            center: [Vec4::splat(center.x), Vec4::splat(center.y)],
+            facing: [Vec4::splat(facing.x), Vec4::splat(facing.y)],
+            reaches_squared: [reach, reach_behind].map(|reach| Vec4::splat(reach * reach)),
+            abeam: Vec4::splat(-Lookout::ABEAM * reach),
+        }
+    }
 
     /// A bit for each point that lies within it.
     #[inline(always)]
-    fn test(&self, points: &[Vec2]) -> u32 {
-        let x = Vec4::new(points[0].x, points[1].x, points[2].x, points[3].x) - self.center.x;
-        let z = Vec4::new(points[0].y, points[1].y, points[2].y, points[3].y) - self.center.y;
-        let is_within = |reach: f32| (x * x + z * z).cmplt(Vec4::splat(reach * reach));
-        let ahead = x * self.facing.x + z * self.facing.y;
-        let is_ahead = ahead.cmpgt(Vec4::splat(-Self::ABEAM * self.reach));
-        (is_within(self.reach) & (is_ahead | is_within(self.reach_behind))).bitmask()
+    fn test(&self, x: Vec4, z: Vec4) -> u32 {
+        let (x, z) = (x - self.center[0], z - self.center[1]);
+        let is_within = |nth: usize| (x * x + z * z).cmplt(self.reaches_squared[nth]);
+        let is_ahead = (x * self.facing[0] + z * self.facing[1]).cmpgt(self.abeam);
+        (is_within(0) & (is_ahead | is_within(1))).bitmask()
     }
 }
 
@@ -52,17 +70,14 @@ pub struct Bins {
     /// Where each slot's points start.
     starts: Vec<u32>,
     /// By slot, with a batch to spare at the end.
-    points: Vec<Vec2>,
+    xs: Vec<f32>,
+    zs: Vec<f32>,
     names: Vec<u32>,
     /// The slot of each point, in the order in which they were given.
     homes: Vec<u32>,
 }
 
 impl Bins {
-    pub fn clear(&mut self) {
-        self.starts.clear();
-    }
-
     /// Sorts in at most `count` named points.
     #[inline]
     pub fn fill(
@@ -84,11 +99,13 @@ impl Bins {
             total += *start;
             *start = total;
         }
-        self.points.resize(homes.len() + BATCH, Vec2::ZERO);
+        self.xs.resize(homes.len() + BATCH, 0.0);
+        self.zs.resize(homes.len() + BATCH, 0.0);
         self.names.resize(homes.len(), 0);
         for ((name, point), slot) in points.zip(&homes) {
             let next = &mut self.starts[*slot as usize + 1];
-            (self.points[*next as usize], self.names[*next as usize]) = (point, name);
+            let at = *next as usize;
+            (self.xs[at], self.zs[at], self.names[at]) = (point.x, point.y, name);
             *next += 1;
         }
         self.homes = homes;
@@ -142,7 +159,8 @@ impl Bins {
             true => (size.y, size.x),
             false => (1, (size.y * self.stride + size.x).min(slots)),
         };
-        let mut sieve = Sieve { bins: self, lookout, passed: 0, firsts: [0; _], batches: 0 };
+        let screen = Screen::of(lookout);
+        let mut sieve = Sieve { bins: self, screen, passed: 0, firsts: [0; _], batches: 0 };
         for run in 0..runs {
             let first = (self.slot_of(min) + run * self.stride) & (slots - 1);
             let whole = (first + length <= slots).then(|| self.in_slots(first, length));
@@ -162,7 +180,7 @@ impl Bins {
 /// Notes the points within a lookout as bits, since which they are cannot be predicted.
 struct Sieve<'b> {
     bins: &'b Bins,
-    lookout: Lookout,
+    screen: Screen,
     passed: u64,
     /// Where each batch of those bits starts among the points.
     firsts: [usize; u64::BITS as usize / BATCH],
@@ -176,7 +194,8 @@ impl Sieve<'_> {
             if self.batches == self.firsts.len() {
                 self.empty(visit);
             }
-            let within = self.lookout.test(&self.bins.points[start..start + BATCH]);
+            let batch = |axis: &[f32]| Vec4::from_slice(&axis[start..start + BATCH]);
+            let within = self.screen.test(batch(&self.bins.xs), batch(&self.bins.zs));
             let within = within & !(u32::MAX << (end - start).min(BATCH));
             self.passed |= u64::from(within) << (self.batches * BATCH);
             self.firsts[self.batches] = start;

@@ -288,8 +288,8 @@ mod tests {
         };
         let speed_beside = |feet: Vec3, is_wedged: bool| {
             let mut crowd = Crowd::default();
-            crowd.add(&walker);
-            crowd.add(&Member { feet, is_wedged, ..walker });
+            crowd.members.add(&walker);
+            crowd.members.add(&Member { feet, is_wedged, ..walker });
             crowd.sort();
             let mut near = Neighbors::none(&crowd, &crowd.members[0]);
             near.find(0, false, 2.0);

@@ -9,9 +9,11 @@ use super::{
     conduct::{Conduct, Frame},
     contact::{follow_queue, keep_apart},
     cruise_plan::{Kind, Plan, Premises, nap},
+    lane::NO_LANE,
     member::{Member, Role},
     neighbors::{Crowd, Neighbors},
     open_leg::OpenLeg,
+    roster::Receipt,
     stride::NO_WALLS,
 };
 use crate::{
@@ -47,7 +49,10 @@ pub struct Cruise {
     urgency: f32,
     /// Its index in this frame's crowd, if it joins that.
     pub own: Option<u32>,
-    pub shows_lane: bool,
+    shows_lane: bool,
+    /// Whether the member has changed by more than a move since it last joined, and its receipt for that.
+    pub has_changed: bool,
+    receipt: Receipt,
     margin: f32,
     rise: f32,
     /// The seconds into a sleep at which it next feels for a body that overlaps its own.
@@ -93,6 +98,8 @@ impl Cruise {
             urgency: conduct.wait.urgency,
             own: conduct.member,
             shows_lane: member.role == Role::Walking && conduct.shows_lane(),
+            has_changed: true,
+            receipt: Receipt::NONE,
             margin: 2.0 * now.body_size() + conduct.wish.speed * seconds.min(TICK),
             rise,
             next_feel: nap(member.lot),
@@ -168,20 +175,28 @@ impl Cruise {
         then < self.lasts
     }
 
-    /// `lane` is where its corners are in the crowd's list.
-    #[inline]
-    pub fn join(&mut self, crowd: &mut Crowd, lane: Option<[u32; 2]>) {
-        if let Some(own) = &mut self.own {
-            *own = crowd.members.len() as u32;
-            match lane {
-                None => crowd.add(&self.member),
-                Some(corners) => crowd.add(&Member { corners, ..self.member }),
-            }
-            crowd.has_sleepers |= self.kind == Kind::Asleep;
+    /// `add_lane` gives the crowd its corners, which stay the same throughout.
+    #[inline(always)]
+    pub fn join(&mut self, crowd: &mut Crowd, add_lane: impl FnOnce(&mut Crowd) -> [u32; 2]) {
+        let Some(own) = &mut self.own else { return };
+        *own = crowd.members.len() as u32;
+        crowd.has_sleepers |= self.kind == Kind::Asleep;
+        let is_kept = crowd.members.is_next(self.receipt);
+        if is_kept && !self.has_changed {
+            return match self.kind {
+                Kind::Asleep => crowd.members.keep_next(),
+                _ => crowd.members.move_next(&self.member),
+            };
         }
+        if !self.shows_lane {
+            self.member.corners = NO_LANE;
+        } else if !is_kept || self.member.corners == NO_LANE {
+            self.member.corners = add_lane(crowd);
+        }
+        (self.receipt, self.has_changed) = (crowd.members.add(&self.member), false);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, conduct: &mut Conduct, crowd: &Crowd) -> Vec3 {
         let (seconds, mingles) = (self.seconds, self.is_about_to_mingle());
         (self.is_on, self.is_ahead) = (false, true);
@@ -228,7 +243,7 @@ impl Cruise {
     #[inline]
     fn tell_urgency(&mut self) {
         if self.is_contested && self.member.role == Role::Walking {
-            self.member.rank.urgency = self.urgency;
+            (self.member.rank.urgency, self.has_changed) = (self.urgency, true);
         }
     }
 
@@ -296,7 +311,7 @@ impl Cruise {
             conduct.rank(&self.premises.gait, me.role, me.is_wedged, me.lot);
         (self.is_contested, self.urgency) = (conduct.wait.is_contested(), conduct.wait.urgency);
         self.shows_lane = me.role == Role::Walking && conduct.shows_lane();
-        self.aged = self.elapsed;
+        (self.aged, self.has_changed) = (self.elapsed, true);
     }
 
     /// This frame's velocity, on the way to `push`.
@@ -317,6 +332,7 @@ impl Cruise {
     pub fn catch_up(&mut self, now: &Situation, walker: &mut Navigator, conduct: &mut Conduct) {
         let latest = self.feet_before().zip(self.velocity());
         let kind = std::mem::take(&mut self.kind);
+        self.receipt = Receipt::NONE;
         (self.lasts, self.is_on, self.is_ahead, self.shows_lane) = (0.0, false, false, false);
         let (Some((before, velocity)), Some(step)) = (latest, walker.step) else { return };
         walker.skip_ticks(self.next_tick - walker.until_tick);

@@ -96,6 +96,37 @@ fn a_crowd_in_the_open_mostly_cruises_and_walks_the_same_either_way() {
 }
 
 #[test]
+fn a_crowd_that_is_used_again_walks_as_a_new_one_whoever_was_in_it_before() {
+    let pillars = field(48, 48, |x, z| if x % 6 == 3 && z % 6 == 3 { '#' } else { '.' });
+    let trips = (0..120).map(|nth| {
+        let from = at(2 + nth % 12 * 4, 2 + nth / 12 * 4);
+        [from, if nth % 3 == 0 { from } else { at(46 - nth * 7 % 23 * 2, 46 - nth % 19 * 2) }]
+    });
+    let [reused, new] = [true, false].map(|is_reused| {
+        let (mut walk, mut random) =
+            (Walk::new(pillars.clone(), trips.clone()), fastrand::Rng::with_seed(1));
+        let (mut other, mut earlier, mut tracks) = (Crowd::default(), Vec::new(), Vec::new());
+        for _ in 0..2000 {
+            match random.u8(..60) {
+                0 => std::mem::swap(&mut walk.crowd, &mut other),
+                1 => other = walk.crowd.clone(),
+                2 => earlier = walk.walkers.clone(),
+                3 if !earlier.is_empty() => walk.walkers = earlier.clone(),
+                4 => _ = walk.walkers.swap_remove(random.usize(..walk.walkers.len())),
+                _ => {}
+            }
+            if !is_reused {
+                walk.crowd = Crowd::default();
+            }
+            walk.step(true);
+            tracks.extend(walk.walkers.iter().map(|(_, feet, _)| *feet));
+        }
+        tracks
+    });
+    assert!(reused == new);
+}
+
+#[test]
 fn a_cruising_walker_learns_of_a_wall_before_it_in_time_whenever_and_wherever_that_comes() {
     for (frames, metres) in (100..220).step_by(7).zip([2, 3, 5, 8, 12].into_iter().cycle()) {
         let mut walk = Walk::new(field(64, 24, |_, _| '.'), [[at(1, 12), at(62, 12)]]);

@@ -180,8 +180,8 @@ mod tests {
     fn back_offs(heading: Vec2, is_bogged: bool) -> Vec<f32> {
         let walker = Member { radius: 0.4, height: 1.8, role: Role::Walking, ..Member::default() };
         let mut crowd = Crowd::default();
-        crowd.add(&Member { heading: Vec2::X, lot: 0.3, ..walker });
-        crowd.add(&Member { feet: Vec3::X * 0.8, heading, is_bogged, ..walker });
+        crowd.members.add(&Member { heading: Vec2::X, lot: 0.3, ..walker });
+        crowd.members.add(&Member { feet: Vec3::X * 0.8, heading, is_bogged, ..walker });
         crowd.sort();
         let (mut near, mut gridlock) =
             (Neighbors::none(&crowd, &crowd.members[0]), Gridlock::default());
@@ -217,8 +217,8 @@ mod tests {
         let unwinds = |metres: f32, is_unwinding: bool| {
             let walker = Member { radius: 0.4, height: 1.8, ..Member::default() };
             let mut crowd = Crowd::default();
-            crowd.add(&walker);
-            crowd.add(&Member { feet: Vec3::X * metres, is_unwinding, ..walker });
+            crowd.members.add(&walker);
+            crowd.members.add(&Member { feet: Vec3::X * metres, is_unwinding, ..walker });
             crowd.sort();
             let mut near = Neighbors::none(&crowd, &crowd.members[0]);
             near.find(0, false, 3.0);

@@ -8,6 +8,8 @@ use crate::agent::keep_out::distance_to_segment;
 
 /// The most corners of a lane.
 pub const MOST_CORNERS: usize = 10;
+/// The [corners](Member::corners) of one who shows none.
+pub const NO_LANE: [u32; 2] = [0; 2];
 
 pub struct Lane {
     /// Its middle line: at least two points.
@@ -19,8 +21,7 @@ pub struct Lane {
 impl Lane {
     pub fn of(body: &Member, crowd: &Crowd, half_width: f32) -> Self {
         let mut points = smallvec![body.position()];
-        points
-            .extend_from_slice(&crowd.corners[body.corners[0] as usize..body.corners[1] as usize]);
+        points.extend_from_slice(crowd.members.lane_of(body));
         if points.len() == 1 {
             points.push(body.position() + body.heading * body.reach);
         }

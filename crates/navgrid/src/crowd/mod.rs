@@ -24,6 +24,7 @@ pub mod outlook;
 pub mod presence;
 pub mod refuge;
 pub mod retreat;
+pub mod roster;
 pub mod standing;
 pub mod stir;
 pub mod stride;

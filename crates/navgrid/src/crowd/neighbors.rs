@@ -6,6 +6,7 @@ use super::{
     bins::{Bins, Lookout},
     link_turns::Claim,
     member::{Member, Role},
+    roster::Roster,
 };
 use crate::{agent::state::BodyId, prefetch::prefetch};
 
@@ -17,23 +18,20 @@ pub const MOST_NEIGHBORS: usize = 14;
 /// Everyone that walkers avoid in one frame. Clear it, add them all, and [`sort`](Self::sort) it.
 #[derive(Clone, Debug, Default)]
 pub struct Crowd {
-    pub(crate) members: Vec<Member>,
+    pub(crate) members: Roster,
     pub(crate) claims: Vec<Claim>,
-    pub(crate) corners: Vec<Vec2>,
     /// The greatest speed that any member may have in this frame. Zero if all are at rest.
     pub(crate) top_speed: f32,
     pub(super) bins: Bins,
-    /// Each member's place and radius, so that sorting need not fetch the members.
-    discs: Vec<(Vec2, f32)>,
+    /// Whether the bins and what follows are for these members, and not for those of an earlier frame.
+    is_sorted: bool,
     /// Members too wide for the bins. Everyone looks at these.
     pub(super) giants: Vec<u32>,
     pub(super) widest_binned: f32,
-    /// The sum of the radii. Whole millimetres add up to the same in any order.
-    millimetres: u64,
     /// Whether any member moves, and whether any wants to be woken by that.
     pub(super) has_stir: bool,
     pub(super) has_sleepers: bool,
-    /// For each slot of the bins, whether someone moves nearby.
+    /// For each slot of the bins, whether someone moves nearby. Empty until a sleeper needs it.
     pub(super) astir: Vec<bool>,
 }
 
@@ -42,23 +40,7 @@ impl Crowd {
     pub fn clear(&mut self) {
         self.members.clear();
         self.claims.clear();
-        self.corners.clear();
-        self.bins.clear();
-        self.giants.clear();
-        self.discs.clear();
-        self.astir.clear();
-        (self.millimetres, self.top_speed) = (0, 0.0);
-        (self.has_stir, self.has_sleepers) = (false, false);
-    }
-
-    #[inline]
-    pub(crate) fn add(&mut self, member: &Member) {
-        self.discs.push((member.position(), member.radius));
-        self.millimetres += u64::from((member.radius.min(8.0) * 1e3) as u32);
-        self.top_speed =
-            if member.top_speed > self.top_speed { member.top_speed } else { self.top_speed };
-        self.has_stir |= member.top_speed > 0.0 || member.has_moved;
-        self.members.push(*member);
+        (self.is_sorted, self.has_sleepers) = (false, false);
     }
 
     /// Adds an upright cylinder that is no walker and never gives way. One with a value that is
@@ -79,7 +61,7 @@ impl Crowd {
         if (feet + velocity + radius + height).is_finite() && radius > 0.0 {
             let velocity = velocity.xz();
             let (heading, pace) = (velocity.normalize_or_zero(), velocity.length());
-            self.add(&Member {
+            self.members.add(&Member {
                 feet,
                 radius,
                 height,
@@ -101,23 +83,38 @@ impl Crowd {
 
     /// Makes the crowd ready for [`Walker::step`](crate::Walker::step).
     pub fn sort(&mut self) {
-        let mean_radius = self.millimetres as f32 / 1e3 / self.members.len().max(1) as f32;
-        let bin_size = (BIN_RADII * mean_radius).max(0.5);
+        self.is_sorted = true;
         self.claims.sort_unstable_by_key(|claim| (claim.link, claim.member));
-        self.giants.clear();
-        self.widest_binned = 0.0;
-        for (index, &(_, radius)) in (0..).zip(&self.discs) {
-            if radius > bin_size {
-                self.giants.push(index);
-            } else if radius > self.widest_binned {
-                self.widest_binned = radius;
-            }
+        if self.members.close() {
+            self.fill_bins();
+            self.astir.clear();
         }
-        let binned = (0..).zip(&self.discs).filter(|(_, (_, radius))| *radius <= bin_size);
-        self.bins.fill(bin_size, self.discs.len(), binned.map(|(index, disc)| (index, disc.0)));
-        if self.has_stir && self.has_sleepers {
+        if self.has_stir && self.has_sleepers && self.astir.is_empty() {
             self.mark_stir();
         }
+    }
+
+    fn fill_bins(&mut self) {
+        let discs = self.members.discs();
+        // Whole millimetres add up to the same in any order.
+        let (mut millimetres, mut top_speed, mut widest, mut has_stir) = (0, 0.0, 0.0, false);
+        for disc in discs {
+            millimetres += u64::from((disc.radius.min(8.0) * 1e3) as u32);
+            top_speed = if disc.top_speed > top_speed { disc.top_speed } else { top_speed };
+            widest = if disc.radius > widest { disc.radius } else { widest };
+            has_stir |= disc.stirs;
+        }
+        let mean_radius = millimetres as f32 / 1e3 / discs.len().max(1) as f32;
+        let bin_size = (BIN_RADII * mean_radius).max(0.5);
+        let binned = (0..).zip(discs).filter(|(_, disc)| disc.radius <= bin_size);
+        self.giants.clear();
+        if widest > bin_size {
+            let giants = (0..).zip(discs).filter(|(_, disc)| disc.radius > bin_size);
+            self.giants.extend(giants.map(|(index, _)| index));
+            widest = binned.clone().map(|(_, disc)| disc.radius).fold(0.0, f32::max);
+        }
+        (self.top_speed, self.widest_binned, self.has_stir) = (top_speed, widest, has_stir);
+        self.bins.fill(bin_size, discs.len(), binned.map(|(index, disc)| (index, disc.center)));
     }
 
     /// Visits the name, the feet, the velocity and the radius of each body that would overlap one of this size at
@@ -159,10 +156,14 @@ impl Crowd {
         [foot, height]: [f32; 2],
         mut visit: impl FnMut(u32, &Member, f32),
     ) {
+        if !self.is_sorted {
+            return;
+        }
+        let members = &*self.members;
         let mut look_at = |indices: &[u32]| {
-            indices.iter().for_each(|index| prefetch(&self.members[*index as usize]));
+            indices.iter().for_each(|index| prefetch(&members[*index as usize]));
             for &index in indices {
-                let other = &self.members[index as usize];
+                let other = &members[index as usize];
                 let (above, within) = (other.feet.y - foot, lookout.reach + other.radius);
                 let squared = other.position().distance_squared(lookout.center);
                 if (squared < within * within) & (above < height) & (-above < other.height) {
@@ -292,7 +293,7 @@ mod tests {
             );
         }
         crowd.sort();
-        for me in &crowd.members {
+        for me in crowd.members.iter() {
             let mut found = Vec::new();
             crowd.visit_near(me.feet, 1.8, 3.0, |index, _, _| found.push(index as usize));
             found.sort_unstable();

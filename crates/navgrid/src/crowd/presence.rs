@@ -6,7 +6,7 @@ use super::{
     conduct::Conduct,
     contact::COURTESY,
     give_way::{STALLED, TIE_BREAK},
-    lane::MOST_CORNERS,
+    lane::NO_LANE,
     link_turns::{Claim, WAITING_RADII},
     member::{Member, Rank, Role},
     neighbors::Crowd,
@@ -40,7 +40,7 @@ impl Conduct {
         if me.role == Role::Walking && self.shows_lane() {
             me.corners = self.add_lane(walker, crowd);
         }
-        crowd.add(&me);
+        crowd.members.add(&me);
         let near_mouth = |(_, from, _): &(_, Vec3, _)| {
             from.distance(walker.feet) < 2.0 * WAITING_RADII * me.radius + now.gait.speed * COURTESY
                 && walker.intent != Intent::Stand
@@ -83,7 +83,7 @@ impl Conduct {
             is_on || !self.is_waiting && from.distance(walker.feet) < 2.0 * now.body_size();
         if self.has_landing {
             let Member { radius, height, id, is_solid, .. } = me;
-            crowd.add(&Member {
+            crowd.members.add(&Member {
                 feet: to,
                 radius,
                 height,
@@ -98,17 +98,14 @@ impl Conduct {
 
     /// Adds its next corners to the crowd's list, and returns where they are in that.
     pub fn add_lane(&self, walker: &Navigator, crowd: &mut Crowd) -> [u32; 2] {
-        let (first, flat) = (crowd.corners.len() as u32, |point: Vec3| point.xz());
+        let flat = |point: Vec3| point.xz();
         match (&self.retreat, &walker.corridor) {
             (Some(retreat), _) => {
-                crowd.corners.extend(retreat.way.iter().rev().copied().take(MOST_CORNERS).map(flat))
+                crowd.members.set_next_lane(retreat.way.iter().rev().copied().map(flat))
             }
-            (_, Some(way)) => {
-                crowd.corners.extend(way.walked_points().take(MOST_CORNERS).map(flat))
-            }
-            _ => {}
+            (_, Some(way)) => crowd.members.set_next_lane(way.walked_points().map(flat)),
+            _ => NO_LANE,
         }
-        [first, crowd.corners.len() as u32]
     }
 
     /// Whether it tells its next corners, for others to keep out of its lane.
@@ -190,7 +187,7 @@ impl Conduct {
             push: self.push,
             course: self.course,
             bottleneck: self.bottleneck,
-            corners: [0; 2],
+            corners: NO_LANE,
             keep_right: self.keep_right,
             queueing: self.queueing,
             // On open ground a queue could close into a ring, and wait for itself.

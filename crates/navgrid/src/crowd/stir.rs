@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{contact::COURTESY, member::Member, neighbors::Crowd};
+use super::{contact::COURTESY, neighbors::Crowd};
 
 /// The most bins across that one member marks. One that is wider or faster wakes everyone.
 const WIDEST_MARK: i32 = 8;
@@ -11,15 +11,11 @@ impl Crowd {
     /// Marks the bins in which a body would have to mind someone.
     pub(super) fn mark_stir(&mut self) {
         let mut astir = std::mem::take(&mut self.astir);
-        astir.clear();
         astir.resize(self.bins.slots(), !self.giants.is_empty());
-        let stirs = |member: &&Member| member.top_speed > 0.0 || member.has_moved;
-        for member in self.members.iter().filter(stirs) {
-            let reach = member.radius + 1.25 * self.widest_binned + member.top_speed * COURTESY;
-            let (min, max) = (
-                self.bins.bin_of(member.position() - reach),
-                self.bins.bin_of(member.position() + reach),
-            );
+        for disc in self.members.discs().iter().filter(|disc| disc.stirs) {
+            let reach = disc.radius + 1.25 * self.widest_binned + disc.top_speed * COURTESY;
+            let (min, max) =
+                (self.bins.bin_of(disc.center - reach), self.bins.bin_of(disc.center + reach));
             if (max - min).max_element() >= WIDEST_MARK {
                 astir.fill(true);
                 break;

@@ -173,7 +173,7 @@ impl Walker {
     /// If this is true, the walker only goes on or stays, and has no news. Finish the frame
     /// with [`join_cruising`](Self::join_cruising) and [`step_cruising`](Self::step_cruising).
     /// Otherwise call `think`. The walk is the same either way.
-    #[inline]
+    #[inline(always)]
     pub fn cruises(&mut self, grid: &Grid, changes: &ChangeLog, seconds: f32) -> bool {
         let goes_on = self.cruise.goes_on(grid.revision(), changes, frame_length(seconds));
         if !goes_on {
@@ -184,18 +184,17 @@ impl Walker {
     }
 
     /// [`join`](Self::join), in a frame in which it [cruises](Self::cruises).
-    #[inline]
+    #[inline(always)]
     pub fn join_cruising(&mut self, crowd: &mut Crowd) {
         if self.cruise.is_about_to_mingle() {
             prefetch(&self.cruise.premises.gait);
             prefetch(&self.conduct);
         }
-        let lane = self.cruise.shows_lane.then(|| self.conduct.add_lane(&self.navigator, crowd));
-        self.cruise.join(crowd, lane);
+        self.cruise.join(crowd, |crowd| self.conduct.add_lane(&self.navigator, crowd));
     }
 
     /// [`step`](Self::step), in a frame in which it [cruises](Self::cruises).
-    #[inline]
+    #[inline(always)]
     pub fn step_cruising(&mut self, crowd: &Crowd) -> Vec3 {
         self.cruise.step(&mut self.conduct, crowd)
     }
@@ -358,7 +357,7 @@ impl Walker {
     #[inline]
     pub fn set_id(&mut self, id: BodyId) {
         if std::mem::replace(&mut self.cruise.member.id, id) != id {
-            self.conduct.id = id;
+            (self.conduct.id, self.cruise.has_changed) = (id, true);
         }
     }
 
