@@ -18,7 +18,6 @@ pub struct Restoring;
 /// A system to which a change is an order.
 #[derive(Clone, Copy)]
 pub enum Reader {
-    Patrols,
     Goals,
     Think,
     Paths,
@@ -26,7 +25,7 @@ pub enum Reader {
     Spots,
 }
 
-const READERS: usize = 6;
+const READERS: usize = 5;
 
 /// For how many readers a change is news. Whatever is news to one is news to those that ran before it.
 pub type Freshness = u8;
@@ -66,10 +65,16 @@ pub struct News<'w> {
 }
 
 impl News<'_> {
-    /// What has changed since the reader last ran. It counts as read from now.
+    /// What has changed since the reader last ran.
+    pub fn peek(&self, reader: Reader) -> Unread {
+        Unread { mark: self.marks.0[reader as usize], now: self.ticks.this_run() }
+    }
+
+    /// The same, which counts as read from now.
     pub fn read(&mut self, reader: Reader) -> Unread {
-        let now = self.ticks.this_run();
-        Unread { mark: std::mem::replace(&mut self.marks.0[reader as usize], now), now }
+        let unread = self.peek(reader);
+        self.marks.0[reader as usize] = unread.now;
+        unread
     }
 }
 

@@ -136,6 +136,16 @@ pub fn enrol<T: Component>(app: &mut App) {
     older.into_iter().for_each(|(entity, id)| world.resource_mut::<Roll>().add(entity, id));
 }
 
+/// As `for_each`, whose call for each item costs as much as the rest of a sleeping agent's frame.
+#[inline(always)]
+pub fn visit_each<I: Iterator>(items: I, mut visit: impl FnMut(I::Item)) {
+    items.fold(
+        (),
+        #[inline(always)]
+        |(), item| visit(item),
+    );
+}
+
 #[derive(SystemParam)]
 pub struct Turns<'w> {
     roll: Res<'w, Roll>,
@@ -161,7 +171,7 @@ impl Turns<'_> {
             query.iter().all(|(entity, _)| roll.any(|next| next == entity))
         };
         if !self.settings.execution.inline || is_in_order() {
-            return query.iter_mut().for_each(visit);
+            return visit_each(query.iter_mut(), visit);
         }
         let mut in_order = query.iter_many_mut(self.roll.entities());
         while let Some(item) = in_order.fetch_next() {

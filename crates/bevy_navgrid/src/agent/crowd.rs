@@ -34,44 +34,48 @@ pub fn gather(
     turns: Turns,
 ) {
     crowds.iter().for_each(|(_, mut crowd)| crowd.clear());
-    turns.take(&mut agents, |(entity, (agent, motion))| {
-        let (motion, id) = (motion.into_inner(), BodyId(entity.to_bits()));
-        motion.prefetch_ahead(4);
-        if let Some(routine) = &*motion.routine
-            && let Some(mut crowd) =
-                crowds.get(if routine.is_in_world { Space::WORLD } else { motion.space })
-        {
-            motion.walker.join_cruising(crowd.bypass_change_detection());
-            return;
-        }
-        reporter.report(entity, agent, motion);
-        let (Some(frame), Some(of)) = (&motion.frame, grids.get(motion.space)) else { return };
-        let Some(view) = agent.view(of.grid.snapshot(), motion.walker.filter()) else { return };
-        if let Some(Leg::Stride { push, beyond, .. }) = motion.leg() {
-            // Those on both sides make room for it.
-            for space in [of.space, beyond] {
-                let (into, body) =
-                    (bystanders.spaces.frames.between(of.space, space), view.profile());
-                if let Some(mut crowd) =
-                    crowds.get(space).filter(|_| agent.avoidance != Avoidance::Off)
-                {
-                    crowd.add_named_bystander(
-                        id,
-                        into * frame.feet,
-                        into.rotation * push,
-                        body.radius,
-                        body.height,
-                    );
-                }
+    turns.take(
+        &mut agents,
+        #[inline(always)]
+        |(entity, (agent, motion))| {
+            let (motion, id) = (motion.into_inner(), BodyId(entity.to_bits()));
+            motion.prefetch_ahead(3);
+            if let Some(routine) = &*motion.routine
+                && let Some(mut crowd) =
+                    crowds.get(if routine.is_in_world { Space::WORLD } else { motion.space })
+            {
+                motion.walker.join_cruising(crowd.bypass_change_detection());
+                return;
             }
-        } else if let Some(mut crowd) = crowds.get(of.space) {
-            motion.walker.set_id(id);
-            motion.walker.join(
-                &Situation::new(view, &of.state.history, frame.gait, frame.seconds),
-                &mut crowd,
-            );
-        }
-    });
+            reporter.report(entity, agent, motion);
+            let (Some(frame), Some(of)) = (&motion.frame, grids.get(motion.space)) else { return };
+            let Some(view) = agent.view(of.grid.snapshot(), motion.walker.filter()) else { return };
+            if let Some(Leg::Stride { push, beyond, .. }) = motion.leg() {
+                // Those on both sides make room for it.
+                for space in [of.space, beyond] {
+                    let (into, body) =
+                        (bystanders.spaces.frames.between(of.space, space), view.profile());
+                    if let Some(mut crowd) =
+                        crowds.get(space).filter(|_| agent.avoidance != Avoidance::Off)
+                    {
+                        crowd.add_named_bystander(
+                            id,
+                            into * frame.feet,
+                            into.rotation * push,
+                            body.radius,
+                            body.height,
+                        );
+                    }
+                }
+            } else if let Some(mut crowd) = crowds.get(of.space) {
+                motion.walker.set_id(id);
+                motion.walker.join(
+                    &Situation::new(view, &of.state.history, frame.gait, frame.seconds),
+                    &mut crowd,
+                );
+            }
+        },
+    );
     bystanders.add_to(&mut crowds, &grids, &mut reporter.warnings);
     crowds.iter().for_each(|(_, mut crowd)| crowd.sort());
 }

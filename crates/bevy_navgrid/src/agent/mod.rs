@@ -48,7 +48,7 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
         target::list_targets,
     );
     let list = (
-        patrol::begin_patrols,
+        patrol::begin_patrols.run_if(any_with_component::<NavPatrol>),
         group::give_places.run_if(group::has_work),
         pursuits.chain().run_if(target::has_pursuits),
     );

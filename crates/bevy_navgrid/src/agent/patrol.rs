@@ -145,9 +145,9 @@ impl NavPatrol {
 pub fn begin_patrols(
     mut commands: Commands,
     mut patrols: Query<(Entity, &mut NavPatrol, Option<Ref<NavTarget>>), Changed<NavPatrol>>,
-    mut news: News,
+    news: News,
 ) {
-    let unread = news.read(Reader::Patrols);
+    let unread = news.peek(Reader::Think);
     for (entity, mut patrol, target) in patrols.iter_mut().filter(|patrol| patrol.1.leg == 0) {
         patrol.leg = 1;
         if target.is_some_and(|target| !unread.has(&target)) {

@@ -31,16 +31,20 @@ pub(super) fn step(
     delta: Delta,
 ) {
     let (Some(world), seconds) = (crowds.get(Space::WORLD), delta.seconds()) else { return };
-    for_each_agent(&mut agents, |(character, agent, motion, transform)| {
-        let motion = motion.into_inner();
-        motion.prefetch_ahead(4);
-        match &mut *motion.routine {
-            Some(routine) if routine.is_in_world => {
-                cruise(routine, motion.walker.step_cruising(world), transform, seconds, None)
+    for_each_agent(
+        &mut agents,
+        #[inline(always)]
+        |(character, agent, motion, transform)| {
+            let motion = motion.into_inner();
+            motion.prefetch_ahead(3);
+            match &mut *motion.routine {
+                Some(routine) if routine.is_in_world => {
+                    cruise(routine, motion.walker.step_cruising(world), transform, seconds, None)
+                }
+                _ => step_anywhere((character, agent, motion, transform), &crowds, &grids, seconds),
             }
-            _ => step_anywhere((character, agent, motion, transform), &crowds, &grids, seconds),
-        }
-    });
+        },
+    );
 }
 
 #[inline(never)]
@@ -82,7 +86,7 @@ fn step_anywhere(
     }
 }
 
-#[inline]
+#[inline(always)]
 fn cruise(
     routine: &mut Routine,
     feet: Vec3,
@@ -211,14 +215,21 @@ fn turn(
 ) -> Option<Quat> {
     /// Rotations whose dot product is nearer to one than this are the same to the eye.
     const SAME: f32 = 2e-7;
-    if plane.is_none() && parent.is_none() && faces(rotation, heading) {
+    /// Radians, likewise.
+    const NEAR: f32 = 1e-3;
+    let is_within =
+        |radians| plane.is_none() && parent.is_none() && faces(rotation, heading, radians);
+    if is_within(NEAR) {
         return None;
     }
     let length = Some(heading.length()).filter(|length| length.is_normal())?;
     // Halfway between no turn and the quaternion of twice the turn, which needs no trigonometry.
     let half = Vec2::new(-heading.x, length - heading.y).normalize_or(Vec2::X);
-    let in_plane = plane.and_then(|plane| plane::facing(heading / length, plane));
-    let wanted = in_plane.unwrap_or(Quat::from_xyzw(0.0, half.x, 0.0, half.y));
+    let upright = Quat::from_xyzw(0.0, half.x, 0.0, half.y);
+    if is_within(radians) {
+        return Some(upright);
+    }
+    let wanted = plane.and_then(|plane| plane::facing(heading / length, plane)).unwrap_or(upright);
     let wanted = parent.map_or(wanted, |parent| parent.rotation().inverse() * wanted);
     let cosine = dot(rotation, wanted);
     let apart = 1.0 - cosine.abs();
@@ -230,14 +241,13 @@ fn turn(
     (turned.is_finite() && turned != rotation).then_some(turned)
 }
 
-/// Whether a rotation is upright and along `heading`. Most are, and this takes no root to find out.
+/// True only if a rotation is upright and within `radians` of `heading`. Most are, and this takes no
+/// root to find out.
 #[inline]
-fn faces(rotation: Quat, heading: Vec2) -> bool {
-    /// Radians.
-    const NEAR: f32 = 1e-3;
+fn faces(rotation: Quat, heading: Vec2, radians: f32) -> bool {
     let [x, y, z, w] = rotation.to_array();
     let forward = Vec2::new(-2.0 * w * y, y * y - w * w);
-    (x == 0.0) & (z == 0.0) & (forward.perp_dot(heading).abs() < NEAR * forward.dot(heading))
+    (x == 0.0) & (z == 0.0) & (forward.perp_dot(heading).abs() < radians * forward.dot(heading))
 }
 
 /// glam's own adds up in an order that depends on the machine.
@@ -265,7 +275,8 @@ mod tests {
     fn a_rotation_faces_its_own_forward_alone() {
         for rotation in (0..20).map(|step| Quat::from_rotation_y(step as f32 * 0.7)) {
             let is_faced = |turn| {
-                faces(rotation, (rotation * Quat::from_rotation_y(turn) * Vec3::NEG_Z).xz() / 20.0)
+                let heading = rotation * Quat::from_rotation_y(turn) * Vec3::NEG_Z;
+                faces(rotation, heading.xz() / 20.0, 1e-3)
             };
             assert_eq!([0.0, 0.01, -0.01, PI].map(is_faced), [true, false, false, false]);
         }

@@ -94,34 +94,38 @@ pub fn think(mut agents: Query<Thinker>, around: Surroundings, mut news: News) {
     let (world, seconds) = (around.grids.world(), around.delta.seconds());
     let (is_ready, grid, changes) =
         (world.grid.is_ready(), world.grid.snapshot(), &world.state.history);
-    for_each_agent(&mut agents, |mut thinker| {
-        thinker.motion.prefetch_ahead(2);
-        let goes_on = match *thinker.motion.routine {
-            None => false,
-            Some(routine) if routine.is_in_world => {
-                is_ready
-                    && thinker.parent.is_none()
-                    && thinker.keeps(routine, thinker.transform.translation, unread)
-                    && thinker.motion.walker.cruises(grid, changes, seconds)
+    for_each_agent(
+        &mut agents,
+        #[inline(always)]
+        |mut thinker| {
+            thinker.motion.prefetch_ahead(2);
+            let goes_on = match *thinker.motion.routine {
+                None => false,
+                Some(routine) if routine.is_in_world => {
+                    is_ready
+                        && thinker.parent.is_none()
+                        && thinker.keeps(routine, thinker.transform.translation, unread)
+                        && thinker.motion.walker.cruises(grid, changes, seconds)
+                }
+                Some(routine) => thinker.cruises_elsewhere(routine, &around, unread),
+            };
+            if goes_on {
+                return;
             }
-            Some(routine) => thinker.cruises_elsewhere(routine, &around, unread),
-        };
-        if goes_on {
-            return;
-        }
-        let of = around.grids.get(thinker.motion.space);
-        *thinker.motion.routine = None;
-        let known = of.ok_or_else(|| no_such_space(thinker.motion.space));
-        let state = known.and_then(|of| thinker.think(of, &around)).unwrap_or_else(|error| {
-            let has_order = thinker.target.is_some() || thinker.patrol.is_some();
-            sit_out(
-                &mut thinker.motion,
-                has_order,
-                of.is_none_or(|of| of.grid.is_ready()).then_some(error),
-            )
-        });
-        thinker.state.set_if_neq(state);
-    });
+            let of = around.grids.get(thinker.motion.space);
+            *thinker.motion.routine = None;
+            let known = of.ok_or_else(|| no_such_space(thinker.motion.space));
+            let state = known.and_then(|of| thinker.think(of, &around)).unwrap_or_else(|error| {
+                let has_order = thinker.target.is_some() || thinker.patrol.is_some();
+                sit_out(
+                    &mut thinker.motion,
+                    has_order,
+                    of.is_none_or(|of| of.grid.is_ready()).then_some(error),
+                )
+            });
+            thinker.state.set_if_neq(state);
+        },
+    );
 }
 
 #[inline]

@@ -7,6 +7,8 @@ use bevy::{
     tasks::ComputeTaskPool,
 };
 
+use crate::turns::visit_each;
+
 /// Fewer agents than this are done sooner than another thread could be woken.
 const WORTH_THREADS: usize = 2048;
 
@@ -19,7 +21,7 @@ pub fn for_each_agent<'s, D: IterQueryData>(
     if agents.count() < WORTH_THREADS
         || ComputeTaskPool::try_get().is_none_or(|pool| pool.thread_num() < 2)
     {
-        agents.iter_mut().for_each(work);
+        visit_each(agents.iter_mut(), work);
     } else {
         // One thread starts later than another, so each takes several small shares.
         let shares =
