@@ -45,7 +45,8 @@ impl Spent {
     /// The seconds since the last lap: by the clock, and of this thread's CPU.
     fn lap(&mut self) -> (f64, f64) {
         let (now, cpu) = (Instant::now(), ThreadTime::now().as_duration());
-        let (then, cpu_then) = self.since.replace((now, cpu)).unwrap_or((now, cpu));
+        // To read the CPU's time is a system call, which the next lap leaves out.
+        let (then, cpu_then) = self.since.replace((Instant::now(), cpu)).unwrap_or((now, cpu));
         ((now - then).as_secs_f64(), (cpu - cpu_then).as_secs_f64())
     }
 
