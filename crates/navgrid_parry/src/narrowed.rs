@@ -79,6 +79,21 @@ impl Geometry for Narrowed<'_> {
             && self.find(bounds, true, may_overlap).is_none()
     }
 
+    fn bare_share(&self, ends: &[DownRay; 2], is_ground: &dyn Fn(Vec3) -> bool) -> f32 {
+        let bounds = ends[0].bounds().union(ends[1].bounds()).grown(1e-3);
+        if !self.covers(bounds) {
+            return 0.0;
+        }
+        let mut least = f32::INFINITY;
+        self.find(bounds, false, |piece| {
+            if piece.may_be_ground(is_ground) {
+                least = least.min(piece.bare_share(ends));
+            }
+            least == 0.0
+        });
+        least
+    }
+
     fn slats(&self, width: f32, is_ground: &dyn Fn(Vec3) -> bool, lines: &mut Vec<[Vec3; 2]>) {
         lines.extend(self.pieces.iter().filter_map(|piece| piece.slat(width, is_ground)));
     }

@@ -3,8 +3,6 @@
 use glam::{IVec3, Vec3};
 use navgrid::Bounds;
 
-use smallvec::SmallVec;
-
 use super::{
     form::{Form, Kind, Plane, aabb_of, placed},
     parry3d::{
@@ -81,14 +79,13 @@ impl<'a> Gatherer<'a, '_> {
             }
             Kind::Mesh { flipped } => {
                 let Some(mesh) = shape.as_trimesh() else { return };
-                let indices: SmallVec<[u32; 16]> =
-                    mesh.bvh().intersect_aabb(&aabb_of(local)).collect();
+                let found = Vec::from_iter(mesh.bvh().intersect_aabb(&aabb_of(local)));
                 // Fetched in a loop of their own, so that the cache misses overlap.
-                let triangles: SmallVec<[[Vec3; 3]; 16]> =
-                    indices.iter().map(|index| *mesh.triangle(*index).vertices()).collect();
+                let triangles = Vec::from_iter(found.iter().map(|at| mesh.indices()[*at as usize]));
                 self.pieces.reserve(triangles.len());
-                for corners in triangles {
-                    self.triangle(&pose, corners, |_| *flipped);
+                for [a, b, c] in triangles {
+                    let vertex = |at: u32| mesh.vertices()[at as usize];
+                    self.triangle(&pose, [vertex(a), vertex(b), vertex(c)], |_| *flipped);
                 }
                 return;
             }
@@ -125,14 +122,14 @@ impl<'a> Gatherer<'a, '_> {
         self.add(convex, form.bounds_at(&pose));
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, convex: Convex<'a>, bounds: Bounds) {
         if bounds.intersects(self.within) {
             self.pieces.push(Piece { convex, bounds, owner: self.owner });
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn triangle(&mut self, pose: &Pose, corners: [Vec3; 3], flips: impl FnOnce(Vec3) -> bool) {
         // A level's mesh is seldom turned.
         let is_turned = pose.rotation != Pose::IDENTITY.rotation;

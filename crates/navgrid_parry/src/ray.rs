@@ -1,7 +1,7 @@
 //! Where a vertical line meets a piece. In `f64`, so that shared edges and distant levels work.
 
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
-use navgrid::{Bounds, Raster, Surface};
+use navgrid::{Bounds, DownRay, Raster, Surface};
 use smallvec::SmallVec;
 
 use super::{
@@ -82,6 +82,38 @@ impl Piece<'_> {
             _ => self.through_solid(&self.faces(), position),
         };
         surface.map(|surface| self.tagged(surface))
+    }
+
+    /// A share of the way from one ray to another, short of which none meets it.
+    #[inline]
+    pub fn bare_share(&self, ends: &[DownRay; 2]) -> f32 {
+        let Convex::Triangle { corners, .. } = self.convex else { return 0.0 };
+        let shadow = Shadow::of(corners);
+        // Metres that outweigh the rounding of a ray's place and of its heights.
+        let slack = f64::from(1e-3 + 4e-7 * ends[0].bounds().min.abs().max_element());
+        let margins = shadow.weights.map(|weight| slack * weight.abs().element_sum());
+        let (margin, rise) = (DVec2::from(margins), shadow.rises);
+        let steepness = (shadow.weights[0] * rise.x + shadow.weights[1] * rise.y).abs();
+        let leeway = slack * (1.0 + steepness.element_sum());
+        // How far a ray is inside each of the three edges, and its heights round the face's.
+        let depths = |ray: &DownRay| {
+            let weights = shadow.weights_at(ray.position);
+            let (height, inside) =
+                (shadow.first.y + weights.dot(rise), weights + margin + Shadow::MARGIN);
+            let third = 1.0 - (weights - margin).element_sum() + Shadow::MARGIN;
+            let [top, bottom] = [ray.top, ray.bottom].map(f64::from);
+            [inside.x, inside.y, third, top + leeway - height, height + leeway - bottom]
+        };
+        let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
+        for (near, far) in depths(&ends[0]).into_iter().zip(depths(&ends[1])) {
+            match (near < 0.0, far < 0.0) {
+                (true, true) => return f32::INFINITY,
+                (true, false) => enters = enters.max(near / (near - far)),
+                (false, true) => leaves = leaves.min(near / (near - far)),
+                (false, false) => {}
+            }
+        }
+        if enters > leaves { f32::INFINITY } else { enters as f32 }
     }
 
     fn through_solid(&self, faces: &[Face], position: Vec2) -> Option<Surface> {

@@ -9,12 +9,20 @@ use super::{
 };
 
 impl Piece<'_> {
+    #[inline]
+    pub fn may_be_ground(&self, is_ground: &dyn Fn(Vec3) -> bool) -> bool {
+        self.owner.solid.walkable
+            && match self.convex {
+                Convex::Triangle { normal, .. } => is_ground(normal),
+                _ => true,
+            }
+    }
+
     /// A line along its top, if it is ground and narrower than `width` as seen from above.
     #[inline]
     pub fn slat(&self, width: f32, is_ground: &dyn Fn(Vec3) -> bool) -> Option<[Vec3; 2]> {
         match self.convex {
-            _ if !self.owner.solid.walkable => None,
-            Convex::Triangle { normal, .. } if !is_ground(normal) => None,
+            _ if !self.may_be_ground(is_ground) => None,
             Convex::Triangle { corners, .. } => along_triangle(corners, width),
             Convex::Cuboid { pose, local } => along_box(&pose, local, width),
             Convex::Hull { pose, shape, .. } | Convex::Curved { pose, shape } => {
@@ -29,10 +37,12 @@ impl Piece<'_> {
 /// The longest edge, which is the diagonal of a plank's top. The small triangles of a fine mesh are
 /// no slats.
 fn along_triangle([a, b, c]: [Vec3; 3], width: f32) -> Option<[Vec3; 2]> {
-    let length = |[from, to]: &[Vec3; 2]| from.xz().distance_squared(to.xz());
-    let edge =
-        [[a, b], [b, c], [c, a]].into_iter().max_by(|a, b| length(a).total_cmp(&length(b)))?;
-    let (twice_area, length) = ((b - a).xz().perp_dot((c - a).xz()).abs(), length(&edge).sqrt());
+    let longer = |best: ([Vec3; 2], f32), edge: [Vec3; 2]| {
+        let squared = edge[0].xz().distance_squared(edge[1].xz());
+        if squared >= best.1 { (edge, squared) } else { best }
+    };
+    let (edge, squared) = longer(longer(longer(([a; 2], 0.0), [a, b]), [b, c]), [c, a]);
+    let (twice_area, length) = ((b - a).xz().perp_dot((c - a).xz()).abs(), squared.sqrt());
     (length > width && twice_area < width * length).then_some(edge)
 }
 

@@ -117,7 +117,7 @@ impl SpanFilter<'_> {
         for way in [direction, diagonal_after(direction)] {
             let (offset, column) = (STEPS[way], near.column + STEPS[way]);
             // Most sides have no ground beyond. Of those, only an open one can be the edge of a plank.
-            if ground.cells.contains(column)
+            if ground.inner().contains(column)
                 && (ground.nearest(column + offset, near.height, 2.0 * step).is_some()
                     || way == direction && !self.is_covered(column, self.height_ahead(near, way)))
             {

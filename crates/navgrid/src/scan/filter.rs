@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use glam::{IVec2, Vec2};
+use glam::{IVec2, Vec2, Vec3};
 
 use super::{
     clearance::{Body, SNUG},
@@ -108,6 +108,12 @@ impl<'a> SpanFilter<'a> {
             ..=2e-3 => Some(Refusal::InsideSolid),
             _ => (headroom < self.profile.height - 1e-3).then_some(Refusal::LowCeiling),
         }
+    }
+
+    /// Whether a face with this normal is level enough to stand on.
+    #[inline]
+    pub fn is_ground(&self, normal: Vec3) -> bool {
+        (if self.settings.two_sided { normal.y.abs() } else { normal.y }) >= self.least_normal_y
     }
 
     /// What is wrong with a surface itself.

@@ -7,6 +7,7 @@ use glam::Vec2;
 use super::{
     filter::SpanFilter,
     footing::{SLACK, gradient_of},
+    geometry::DownRay,
     spans::Span,
 };
 use crate::{lattice::coords::center_of, trig};
@@ -56,28 +57,44 @@ impl<'f> Gaps<'f> {
             return None;
         }
         self.tried.push(*expected);
-        Gap { gaps: self, expected, outwards, spokes: [Spoke::Open(0); SPOKES] }.fill()
+        Gap { gaps: self, expected, outwards, spokes: [Spoke::Unknown; SPOKES] }.fill()
     }
 
     /// The ground so many cells from the `expected` floor and within a step of its slope, carried
     /// on at its own slope to the centre.
     pub fn rim_at(&self, expected: &Span, cells: Vec2) -> Option<Span> {
-        let (step, cell_size) = (self.filter.profile.step + SLACK, self.filter.settings.cell_size);
-        let (column, offset) = (expected.column, cells * cell_size);
-        let height = expected.height + expected.gradient.dot(offset);
-        let position = center_of(column, cell_size) + offset;
-        let surface = self.filter.ground_at(position, height - step, height + step)?;
+        let (column, offset) = (expected.column, cells * self.filter.settings.cell_size);
+        let DownRay { position, top, bottom } = self.ray_at(expected, cells);
+        let surface = self.filter.ground_at(position, bottom, top)?;
         let gradient = gradient_of(&surface);
         Some(Span {
             is_fill: true,
             ..Span::new(column, surface.height - gradient.dot(offset), gradient, surface.area)
         })
     }
+
+    #[inline]
+    fn ray_at(&self, expected: &Span, cells: Vec2) -> DownRay {
+        let (step, cell_size) = (self.filter.profile.step + SLACK, self.filter.settings.cell_size);
+        let offset = cells * cell_size;
+        let height = expected.height + expected.gradient.dot(offset);
+        let position = center_of(expected.column, cell_size) + offset;
+        DownRay { position, top: height + step, bottom: height - step }
+    }
+
+    /// The strides along a spoke that surely have no rim. Most gaps are drops, so that is often all.
+    fn bare_strides(&self, expected: &Span, spoke: usize) -> u32 {
+        let ends = [1.0 / STRIDES as f32, 1.0];
+        let ends = ends.map(|cells| self.ray_at(expected, self.spokes[spoke] * cells));
+        let share = self.filter.geometry.bare_share(&ends, &|normal| self.filter.is_ground(normal));
+        STRIDES.min((share * (STRIDES - 1) as f32 + 0.99) as u32)
+    }
 }
 
 /// What the rays have shown so far, one way from a centre.
 #[derive(Clone, Copy)]
 enum Spoke {
+    Unknown,
     /// No ground within so many strides.
     Open(u32),
     /// The first ground, so many strides out.
@@ -121,7 +138,7 @@ impl Gap<'_> {
         // The opening that the rays have followed furthest is the likeliest, and the cheapest.
         let known = |spoke: usize| match self.spokes[spoke] {
             Spoke::Open(strides) => strides,
-            Spoke::Rim(..) => 0,
+            Spoke::Unknown | Spoke::Rim(..) => 0,
         };
         let likeliest = (0..SPOKES).max_by_key(|first| opening(*first).map(known).sum::<u32>());
         (likeliest.into_iter().chain(0..SPOKES))
@@ -134,6 +151,9 @@ impl Gap<'_> {
             match self.spokes[spoke] {
                 Spoke::Rim(strides, fill) => return (strides <= most).then_some((strides, fill)),
                 Spoke::Open(strides) if strides >= most.min(STRIDES) => return None,
+                Spoke::Unknown => {
+                    self.spokes[spoke] = Spoke::Open(self.gaps.bare_strides(self.expected, spoke))
+                }
                 Spoke::Open(strides) => {
                     let strides = strides + 1;
                     let cells = self.gaps.spokes[spoke] * (strides as f32 / STRIDES as f32);

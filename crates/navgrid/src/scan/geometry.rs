@@ -37,6 +37,13 @@ pub trait Geometry: Send + Sync {
         false
     }
 
+    /// A share of the way from one ray to another, short of which no ray meets a walkable surface whose
+    /// normal `is_ground`. Their heights change evenly on the way. A quick answer of zero is always
+    /// right. The scan asks this beyond ledges, to spare itself a row of rays.
+    fn bare_share(&self, _ends: &[DownRay; 2], _is_ground: &dyn Fn(Vec3) -> bool) -> f32 {
+        0.0
+    }
+
     /// Adds a line along the top of each piece of ground that is narrower than `width`, such as a
     /// plank. The scan asks this of a [`narrowed`](Self::narrowed) geometry, if there is one.
     /// Without it, a deck is missed where three or more rays in a row fall into its cracks.

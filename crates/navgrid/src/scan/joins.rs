@@ -2,6 +2,7 @@
 #![expect(clippy::disallowed_types, reason = "each lane alone gives the same bits on any machine")]
 
 use glam::{IVec2, Vec4};
+use rustc_hash::FxHashMap;
 
 use super::{
     footing::{Footing, SMOOTH},
@@ -30,8 +31,8 @@ pub struct Joins {
     pub in_layer: [BitPlane; 2],
     /// For each straight direction, joined to a span of another layer.
     pub shifting: [BitPlane; 4],
-    /// Those spans. Empty until there is one.
-    shifts: Vec<[u32; 4]>,
+    /// Those spans, by the span and the direction that lead to them.
+    shifts: FxHashMap<(u32, u8), u32>,
     /// Joined, with at least the footing of a seam.
     pub passable: [BitPlane; 2],
     pub firm: [BitPlane; 2],
@@ -187,12 +188,9 @@ impl SpanField {
         if stays_in_layer {
             return joins.in_layer[axis].set(from);
         }
-        if joins.shifts.is_empty() {
-            joins.shifts = vec![[0; _]; self.heights.len()];
-        }
         for (from, to, direction) in [(from, to, axis), (to, from, opposite(axis))] {
             joins.shifting[direction].set(from);
-            joins.shifts[from][direction] = to as u32;
+            joins.shifts.insert((from as u32, direction as u8), to as u32);
         }
     }
 
@@ -213,7 +211,7 @@ impl SpanField {
         }
         self.joins.shifting[direction]
             .has(index)
-            .then(|| self.joins.shifts[index][direction] as usize)
+            .then(|| self.joins.shifts[&(index as u32, direction as u8)] as usize)
     }
 
     /// Visits the spans up to `reach` columns away along each axis that are joined to `from` by

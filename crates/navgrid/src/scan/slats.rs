@@ -40,8 +40,8 @@ impl SpanFilter<'_> {
             return;
         }
         passings.sort_unstable_by(|a, b| {
-            let index = |passing: &Passing| ground.cells.index(passing.column);
-            index(a).cmp(&index(b)).then(a.height.total_cmp(&b.height))
+            let place = |passing: &Passing| (passing.column.y, passing.column.x);
+            place(a).cmp(&place(b)).then_with(|| a.height.total_cmp(&b.height))
         });
         let (mut bridges, mut gaps) = (Vec::<Span>::new(), Gaps::new(self));
         for over_column in passings.chunk_by(|a, b| a.column == b.column) {
@@ -71,14 +71,11 @@ impl SpanFilter<'_> {
     fn passings(&self, ground: &SpanField) -> Vec<Passing> {
         let (step, cell_size) = (self.profile.step + SLACK, self.settings.cell_size);
         let (mut slats, mut passings) = (Vec::new(), Vec::new());
-        let is_ground = |normal: Vec3| {
-            (if self.settings.two_sided { normal.y.abs() } else { normal.y }) >= self.least_normal_y
-        };
-        self.geometry.slats(WIDEST * cell_size, &is_ground, &mut slats);
+        self.geometry.slats(WIDEST * cell_size, &|normal| self.is_ground(normal), &mut slats);
         for slat @ [from, to] in slats {
             let around = Bounds::new(from.min(to), from.max(to)).grown(cell_size);
             for column in
-                CellRect::centered_in(around, cell_size).intersection(ground.cells).cells()
+                CellRect::centered_in(around, cell_size).intersection(ground.inner()).cells()
             {
                 let center = center_of(column, cell_size);
                 let nearest = nearest_on(slat, center);

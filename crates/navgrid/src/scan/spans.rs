@@ -115,6 +115,12 @@ impl SpanField {
         }
     }
 
+    /// The columns in which cracks are looked for. What lies beyond the outermost ring is not known.
+    #[inline]
+    pub fn inner(&self) -> CellRect {
+        self.cells.grown(-1)
+    }
+
     /// The words in each plane.
     #[inline]
     pub fn words(&self) -> usize {
