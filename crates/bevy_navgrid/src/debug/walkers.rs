@@ -220,7 +220,7 @@ fn draw_agents(
                 gizmos.circle(upright(refuge + RAISE), 0.1, palette::PURPLE).resolution(8);
             }
             if let Some(middle) = motion.walker.bottleneck() {
-                gizmos.line(feet + RAISE, middle + RAISE, palette::SKY);
+                gizmos.line(feet + RAISE, middle + RAISE, palette::ORANGE);
             }
             if let Some(other) =
                 motion.held_by().or(motion.awaited_gate()).and_then(|other| places.get(other).ok())

@@ -153,3 +153,43 @@ impl Roster {
         std::mem::take(&mut self.is_changed) || has_shrunk
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use glam::Vec3;
+
+    use super::*;
+
+    fn member_at(x: f32) -> Member {
+        Member { feet: Vec3::X * x, ..Member::default() }
+    }
+
+    #[test]
+    fn a_receipt_holds_for_one_copy_in_one_place_of_one_roster() {
+        let mut used = Roster::default();
+        used.add(&member_at(0.0));
+        used.clear();
+        let mut rosters = [Roster::default(), Roster::default(), used.clone(), used];
+        let receipts = rosters.each_mut().map(|roster| roster.add(&member_at(1.0)));
+        for (roster, own) in rosters.iter_mut().zip(receipts) {
+            assert!(!roster.is_next(own));
+            roster.clear();
+            assert_eq!(receipts.iter().filter(|receipt| roster.is_next(**receipt)).count(), 1);
+            roster.add(&member_at(2.0));
+            roster.clear();
+            assert!(!roster.is_next(own) && !roster.is_next(Receipt::NONE));
+        }
+    }
+
+    #[test]
+    fn it_needs_sorting_again_just_when_someone_has_come_gone_or_moved() {
+        let mut roster = Roster::default();
+        let frames: [&[f32]; 6] = [&[0.0], &[0.0], &[0.0, 1.0], &[0.0, 2.0], &[0.0], &[0.0]];
+        let changes = frames.map(|places| {
+            roster.clear();
+            places.iter().for_each(|x| _ = roster.add(&member_at(*x)));
+            roster.close()
+        });
+        assert_eq!(changes, [true, false, true, true, true, false]);
+    }
+}
