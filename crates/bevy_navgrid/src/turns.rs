@@ -136,7 +136,8 @@ pub fn enrol<T: Component>(app: &mut App) {
     older.into_iter().for_each(|(entity, id)| world.resource_mut::<Roll>().add(entity, id));
 }
 
-/// As `for_each`, whose call for each item costs as much as the rest of a sleeping agent's frame.
+/// As `for_each`, but with no call for each item, if `visit` is inlined too. To hand a query's item to a
+/// call costs as much as the rest of a sleeping agent's frame.
 #[inline(always)]
 pub fn visit_each<I: Iterator>(items: I, mut visit: impl FnMut(I::Item)) {
     items.fold(

@@ -215,7 +215,7 @@ fn turn(
 ) -> Option<Quat> {
     /// Rotations whose dot product is nearer to one than this are the same to the eye.
     const SAME: f32 = 2e-7;
-    /// Radians, likewise.
+    /// So are headings within this many radians.
     const NEAR: f32 = 1e-3;
     let is_within =
         |radians| plane.is_none() && parent.is_none() && faces(rotation, heading, radians);
@@ -227,7 +227,7 @@ fn turn(
     let half = Vec2::new(-heading.x, length - heading.y).normalize_or(Vec2::X);
     let upright = Quat::from_xyzw(0.0, half.x, 0.0, half.y);
     if is_within(radians) {
-        return Some(upright);
+        return (upright != rotation).then_some(upright);
     }
     let wanted = plane.and_then(|plane| plane::facing(heading / length, plane)).unwrap_or(upright);
     let wanted = parent.map_or(wanted, |parent| parent.rotation().inverse() * wanted);
@@ -279,6 +279,23 @@ mod tests {
                 faces(rotation, heading.xz() / 20.0, 1e-3)
             };
             assert_eq!([0.0, 0.01, -0.01, PI].map(is_faced), [true, false, false, false]);
+        }
+    }
+
+    #[test]
+    fn it_turns_no_faster_than_it_may_and_then_stays_as_it_is() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            // The half turn is where rounding is worst.
+            let yaw = PI + [7.0, 3e-3][random.usize(..2)] * (random.f32() - 0.5);
+            let (wanted, radians) = (Quat::from_rotation_y(yaw), 0.05 + random.f32());
+            let heading = (wanted * Vec3::NEG_Z).xz() * (0.01 + random.f32());
+            let next = |from: &Quat| turn(*from, (heading, None), None, radians);
+            let first = Quat::from_rotation_y(7.0 * random.f32());
+            let turns = Vec::from_iter(std::iter::successors(Some(first), next).take(99));
+            assert!(turns.len() <= 3 + (PI / radians) as usize, "{yaw}: {turns:?}");
+            assert!(turns.array_windows().all(|[a, b]| a.angle_between(*b) < radians + 2e-3));
+            assert!((turns[turns.len() - 1] * Vec3::Z).distance(wanted * Vec3::Z) < 3e-3);
         }
     }
 
