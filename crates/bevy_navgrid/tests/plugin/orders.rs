@@ -171,6 +171,20 @@ fn a_patrol_pauses_gives_way_to_a_target_and_goes_on() {
 }
 
 #[test]
+fn a_games_first_patrol_replaces_an_older_target_but_not_one_given_with_it() {
+    for frames_between in [0, 1, 10] {
+        let mut game = Game::new();
+        let agent = game.body(Way::Transform, ROUND[0]);
+        game.run(5);
+        game.entity(agent).insert(NavTarget::point(A));
+        game.run(frames_between);
+        game.entity(agent).insert(NavPatrol::looping(ROUND));
+        game.run(2);
+        assert_eq!(game.entity(agent).contains::<NavTarget>(), frames_between == 0);
+    }
+}
+
+#[test]
 fn a_patrol_leaves_out_a_point_that_it_cannot_get_to() {
     let mut game = Game::new();
     game.pen(at(0.0, -4.0), 3.0);
