@@ -2,6 +2,7 @@
 
 use glam::{IVec3, Vec3};
 use navgrid::Bounds;
+use smallvec::SmallVec;
 
 use super::{
     form::{Form, Kind, Plane, aabb_of, placed},
@@ -79,9 +80,11 @@ impl<'a> Gatherer<'a, '_> {
             }
             Kind::Mesh { flipped } => {
                 let Some(mesh) = shape.as_trimesh() else { return };
-                let found = Vec::from_iter(mesh.bvh().intersect_aabb(&aabb_of(local)));
+                let found: SmallVec<[u32; 16]> =
+                    mesh.bvh().intersect_aabb(&aabb_of(local)).collect();
                 // Fetched in a loop of their own, so that the cache misses overlap.
-                let triangles = Vec::from_iter(found.iter().map(|at| mesh.indices()[*at as usize]));
+                let triangles: SmallVec<[[u32; 3]; 16]> =
+                    found.iter().map(|at| mesh.indices()[*at as usize]).collect();
                 self.pieces.reserve(triangles.len());
                 for [a, b, c] in triangles {
                     let vertex = |at: u32| mesh.vertices()[at as usize];

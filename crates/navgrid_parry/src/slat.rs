@@ -37,12 +37,10 @@ impl Piece<'_> {
 /// The longest edge, which is the diagonal of a plank's top. The small triangles of a fine mesh are
 /// no slats.
 fn along_triangle([a, b, c]: [Vec3; 3], width: f32) -> Option<[Vec3; 2]> {
-    let longer = |best: ([Vec3; 2], f32), edge: [Vec3; 2]| {
-        let squared = edge[0].xz().distance_squared(edge[1].xz());
-        if squared >= best.1 { (edge, squared) } else { best }
-    };
-    let (edge, squared) = longer(longer(longer(([a; 2], 0.0), [a, b]), [b, c]), [c, a]);
-    let (twice_area, length) = ((b - a).xz().perp_dot((c - a).xz()).abs(), squared.sqrt());
+    let length = |[from, to]: &[Vec3; 2]| from.xz().distance_squared(to.xz());
+    let edge =
+        [[a, b], [b, c], [c, a]].into_iter().max_by(|a, b| length(a).total_cmp(&length(b)))?;
+    let (twice_area, length) = ((b - a).xz().perp_dot((c - a).xz()).abs(), length(&edge).sqrt());
     (length > width && twice_area < width * length).then_some(edge)
 }
 
