@@ -247,7 +247,11 @@ impl Dispatcher<'_, '_, '_> {
                 // An agent checks its path itself, and sets out on as much of it as is open.
                 let is_touched = matches!(open.client, Client::Request(_))
                     && self.state.history.since(revision).any(|changed| changed.intersects(bounds));
-                let is_open = || grid.view_for(query).is_ok_and(|view| view.is_path_open(path));
+                let is_open = || {
+                    grid.view_for(query).is_ok_and(|view| {
+                        view.is_path_still_open(path, &self.state.history, revision)
+                    })
+                };
                 let is_limited =
                     query.max_expanded.or(grid.settings().search.max_expanded).is_some();
                 (!is_touched || is_open())

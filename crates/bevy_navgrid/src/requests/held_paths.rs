@@ -64,7 +64,13 @@ fn check_paths(
             .snapshot()
             .view_or_default(path.profile.as_deref())
             .and_then(|view| view.with_filter(&path.filter));
-        let blocked = !view.is_ok_and(|view| view.projected(&grid.projection).is_path_open(&path));
+        let blocked = !view.map(|view| view.projected(&grid.projection)).is_ok_and(|view| {
+            // One that was loaded has been checked against no grid.
+            match path.blocked || since == 0 {
+                true => view.is_path_open(&path),
+                false => view.is_path_still_open(&path, &state.history, since),
+            }
+        });
         if path.blocked != blocked {
             path.blocked = blocked;
             if blocked {

@@ -135,6 +135,15 @@ pub struct Navigator {
     pub events: Vec<WalkEvent>,
 }
 
+/// A number over 0, and up to 1.
+#[inline]
+fn lot_at(point: Vec3) -> f32 {
+    let hash = point.to_array().iter().fold(0x9e37_79b9_u32, |hash, axis| {
+        (hash ^ axis.to_bits()).wrapping_mul(0x85eb_ca6b).rotate_left(15).wrapping_mul(0xc2b2_ae35)
+    });
+    ((hash >> 8) + 1) as f32 / (1 << 24) as f32
+}
+
 impl Navigator {
     pub fn think(&mut self, now: &Situation, feet: Vec3, goal: Option<&PathQuery>) {
         self.is_arriving = false;
@@ -193,7 +202,7 @@ impl Navigator {
     /// Starts a new approach: it plans afresh, and reports its next arrival.
     pub fn restart(&mut self) {
         self.planner.restart();
-        self.until_scout = self.until_scout.min(self.lot);
+        self.until_scout = self.until_scout.min(self.stagger());
         if !self.planner.is_restless {
             self.corridor.iter_mut().for_each(|corridor| corridor.ending = Ending::Cut);
             self.progress = Progress::default();
@@ -270,18 +279,19 @@ impl Navigator {
         });
     }
 
+    /// A number from 0 to 1 that spreads work over ticks, drawn afresh at each place. The lot would not
+    /// do: those whom it gave one period would always look in the same frame.
+    #[inline]
+    pub fn stagger(&self) -> f32 {
+        lot_at(self.feet + self.lot)
+    }
+
     /// Returns the seconds that a tick in this frame stands for.
     #[inline]
     fn tick(&mut self, now: &Situation, feet: Vec3) -> f32 {
         if self.lot == 0.0 && feet.is_finite() {
-            let hash = feet.to_array().iter().fold(0x9e37_79b9_u32, |hash, axis| {
-                (hash ^ axis.to_bits())
-                    .wrapping_mul(0x85eb_ca6b)
-                    .rotate_left(15)
-                    .wrapping_mul(0xc2b2_ae35)
-            });
-            self.lot = ((hash >> 8) + 1) as f32 / (1 << 24) as f32;
-            (self.until_tick, self.until_scout) = (self.lot * TICK, self.lot);
+            self.lot = lot_at(feet);
+            (self.until_tick, self.until_scout) = (self.lot * TICK, self.stagger());
         }
         self.until_tick -= now.seconds;
         self.is_tick = self.until_tick <= 0.0;

@@ -140,8 +140,8 @@ impl Navigator {
                 // Those who set out together must not all look in one frame.
                 self.until_review = (self.seconds_left(now) / REVIEWS)
                     .clamp(NOTICE, MOST_BETWEEN_REVIEWS)
-                    * (0.5 + self.lot);
-                corridor.is_touched(now, feet, since, f32::MAX)
+                    * (0.5 + self.stagger());
+                !corridor.is_unharmed(now, feet.with_y(self.floor_height()), since)
             }
             _ => true,
         };
@@ -259,8 +259,9 @@ impl Navigator {
         }
         let Some(feet) = self.here(now).map(|here| view.position(here)) else { return };
         let changed = |test: &dyn Fn(&Bounds) -> bool| match since {
+            _ if !test(&Bounds::EVERYWHERE) => false,
             Some(since) => now.changes.roughly_since(since).any(test),
-            None => test(&Bounds::EVERYWHERE),
+            None => true,
         };
         let near = |point: Vec3, metres: f32| {
             move |bounds: &Bounds| bounds.nearest(point).distance(point) <= metres

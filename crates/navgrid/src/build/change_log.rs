@@ -1,8 +1,10 @@
 use std::{collections::VecDeque, ops::Range};
 
+use glam::{Vec2, Vec3Swizzles};
+
 use crate::lattice::{
     bounds::Bounds,
-    silhouette::{Footprint, Silhouette},
+    silhouette::{Footprint, Footprints, Silhouette},
 };
 
 /// The latest boxes in which a grid changed, for whoever looks only now and then.
@@ -62,7 +64,7 @@ impl ChangeLog {
 
     fn picture_recent_trails(&mut self) {
         /// Those of earlier revisions than the latest. With more, the picture would rule little out.
-        const MOST_EARLIER: usize = 64;
+        const MOST_EARLIER: usize = 256;
         let earlier = self.trails.iter().rev().skip_while(|trail| trail.revision == self.latest);
         self.pictured_since = { earlier }.nth(MOST_EARLIER).map_or(0, |trail| trail.revision);
         let recent = self.trails_since(self.pictured_since);
@@ -104,29 +106,47 @@ impl ChangeLog {
     pub(crate) fn is_quiet(&self, revisions: Range<u64>, bounds: &Bounds) -> bool {
         // A trail is looser than its boxes, and those of one revision are few enough to look through.
         let (since, is_latest) = (revisions.start, revisions.start + 1 == revisions.end);
-        let is_hit =
-            |_: &Bounds| !is_latest || self.since(since).any(|changed| changed.intersects(*bounds));
-        !self.may_have_changed(revisions, bounds, is_hit)
+        let is_hit = |trail: &Trail| {
+            trail.bounds.intersects(*bounds)
+                && (!is_latest || self.since(since).any(|changed| changed.intersects(*bounds)))
+        };
+        self.trails_over(revisions, bounds).is_some_and(|mut trails| !trails.any(is_hit))
     }
 
-    /// The opposite, for a part of `bounds`: that which `touches` a changed box.
+    /// What may have changed near a line through these points, on any storey, grown by `margin`.
     #[inline]
-    pub(crate) fn may_have_changed(
+    pub(crate) fn along(
+        &self,
+        revisions: Range<u64>,
+        points: impl Iterator<Item = Vec2>,
+        margin: f32,
+    ) -> Footprints {
+        let (min, max) = points
+            .fold((Vec2::MAX, Vec2::MIN), |(min, max), point| (min.min(point), max.max(point)));
+        let around =
+            Bounds::new((min - margin).extend(0.0).xzy(), (max + margin).extend(0.0).xzy());
+        let mut changed = Footprints::default();
+        match self.trails_over(revisions, &around) {
+            Some(trails) => trails.for_each(|trail| changed.add(trail.footprint.grown(margin))),
+            None => changed.add(Footprint::of(&Bounds::EVERYWHERE)),
+        }
+        changed
+    }
+
+    /// The trails that meet `bounds` as seen from above. `None` if any may be missing.
+    #[inline]
+    fn trails_over(
         &self,
         revisions: Range<u64>,
         bounds: &Bounds,
-        touches: impl Fn(&Bounds) -> bool,
-    ) -> bool {
-        if !self.has_all(&revisions) || revisions.start < self.forgotten_trails {
-            return true;
-        }
-        if revisions.start >= self.pictured_since && !self.silhouette.may_meet(bounds) {
-            return false;
-        }
-        let footprint = Footprint::of(bounds);
-        self.trails_since(revisions.start)
-            .filter(|trail| trail.footprint.meets(footprint))
-            .any(|trail| trail.bounds.intersects(*bounds) && touches(&trail.bounds))
+    ) -> Option<impl Iterator<Item = &Trail>> {
+        (self.has_all(&revisions) && revisions.start >= self.forgotten_trails).then(|| {
+            let is_ruled_out =
+                revisions.start >= self.pictured_since && !self.silhouette.may_meet(bounds);
+            let footprint = Footprint::of(bounds);
+            self.trails_since(if is_ruled_out { revisions.end } else { revisions.start })
+                .filter(move |trail| trail.footprint.meets(footprint))
+        })
     }
 
     /// Boxes that hold all changes after `revision`, latest first.

@@ -151,6 +151,23 @@ fn a_cruising_walker_learns_of_a_wall_before_it_in_time_whenever_and_wherever_th
 }
 
 #[test]
+fn those_who_set_out_together_in_a_changing_grid_do_not_think_in_bursts() {
+    let trips = (0..2400).map(|nth| at(2 + nth % 40 * 3, 2 + nth / 40 * 3));
+    let mut walk =
+        Walk::new(field(330, 200, |_, _| '.'), trips.map(|from| [from, from + Vec3::X * 200.0]));
+    let mut reviews = Vec::new();
+    for frame in 0..600 {
+        let reviewed = |walk: &Walk| Vec::from_iter(walk.walkers.iter().map(|of| of.0.reviewed()));
+        let before = reviewed(&walk);
+        walk.block([IVec2::new(frame % 300, 190 + frame / 300 * 4)]);
+        walk.step(true);
+        reviews.push(before.iter().zip(reviewed(&walk)).filter(|(a, b)| *a != b).count());
+    }
+    let (all, most) = (reviews[120..].iter().sum::<usize>(), *reviews[120..].iter().max().unwrap());
+    assert!(all > 5000 && most < 3 * all / 480, "{most} in one frame, of {all}");
+}
+
+#[test]
 fn a_cruising_walker_turns_at_once_when_its_goal_jumps() {
     for frames in 100..112 {
         let mut walk = Walk::new(field(64, 24, |_, _| '.'), [[at(9, 12), at(62, 12)]]);

@@ -84,6 +84,11 @@ impl Walker {
         Arc::make_mut(&mut self.navigator)
     }
 
+    #[cfg(test)]
+    pub(super) fn reviewed(&self) -> Option<u64> {
+        self.navigator.reviewed
+    }
+
     /// Where the body was before its latest step.
     #[inline]
     fn feet_before(&self) -> Vec3 {

@@ -2,6 +2,7 @@
 #![expect(clippy::disallowed_types, reason = "each lane alone gives the same bits on any machine")]
 
 use glam::{UVec2, Vec2, Vec3Swizzles, Vec4, Vec4Swizzles};
+use smallvec::SmallVec;
 
 use super::bounds::Bounds;
 
@@ -20,6 +21,40 @@ impl Footprint {
     #[inline]
     pub fn meets(self, other: Self) -> bool {
         self.0.cmple(-other.0.zwxy()).all()
+    }
+
+    #[inline]
+    pub fn grown(self, metres: f32) -> Self {
+        Self(self.0 - metres)
+    }
+}
+
+/// A few, for the legs of one path to be held against.
+#[derive(Debug, Default)]
+pub struct Footprints(SmallVec<[Footprint; 64]>);
+
+impl Footprints {
+    #[inline]
+    pub fn add(&mut self, footprint: Footprint) {
+        self.0.push(footprint);
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether a line meets any.
+    #[inline]
+    pub fn lie_across(&self, [start, end]: [Vec2; 2]) -> bool {
+        let (min, max, across) = (start.min(end), start.max(end), (end - start).perp());
+        let around = Footprint(Vec4::new(min.x, min.y, -max.x, -max.y));
+        self.0.iter().filter(|footprint| footprint.meets(around)).any(|footprint| {
+            // Cut to the line's own box, so that a box with no end does not overflow.
+            let shared = footprint.0.max(around.0);
+            let (min, max) = (shared.xy() - start, -shared.zw() - start);
+            across.dot(min + max).abs() <= across.abs().dot(max - min)
+        })
     }
 }
 
@@ -86,6 +121,27 @@ mod tests {
         let meets = |place: &&Bounds| boxes.iter().any(|bounds| bounds.intersects(**place));
         assert!(places.iter().filter(meets).all(|place| picture.may_meet(place)));
         assert!(places.iter().filter(|place| picture.may_meet(place)).count() < 500);
+    }
+
+    #[test]
+    fn a_line_meets_a_box_just_when_a_point_of_it_is_inside() {
+        let (mut random, mut met) = (fastrand::Rng::with_seed(3), 0);
+        let mut any = || Vec3::new(random.i8(-9..9).into(), 0.0, random.i8(-9..9).into());
+        for _ in 0..2000 {
+            let (start, end, bounds) = (any(), any(), Bounds::around(any(), Vec3::splat(2.3)));
+            let has_point = |bounds: Bounds| {
+                (0..=500).any(|step| bounds.contains(start.lerp(end, step as f32 / 500.0)))
+            };
+            let [meets, meets_all] = [bounds, Bounds::EVERYWHERE].map(|bounds| {
+                let mut boxes = Footprints::default();
+                boxes.add(Footprint::of(&bounds).grown(0.1));
+                boxes.lie_across([start.xz(), end.xz()])
+            });
+            assert!(if meets { has_point(bounds.grown(0.15)) } else { !has_point(bounds) });
+            assert!(meets_all);
+            met += u32::from(meets);
+        }
+        assert!((300..1700).contains(&met), "{met}");
     }
 
     #[test]

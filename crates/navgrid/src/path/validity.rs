@@ -1,6 +1,6 @@
 //! Checks a path against a grid that may be newer.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::result::Path;
 use crate::graph::{cell_point::CellPoint, ground_trace::Sample, view::GraphView};
@@ -8,14 +8,25 @@ use crate::graph::{cell_point::CellPoint, ground_trace::Sample, view::GraphView}
 impl<'g> GraphView<'g> {
     /// Whether a path, perhaps from an older grid, can still be walked from end to end.
     pub fn is_path_open(&self, path: &Path) -> bool {
-        let mut last = None;
+        self.are_legs_open(path, |_| true)
+    }
+
+    /// The same for its links, and for those other legs that are in doubt, as seen from above.
+    pub fn are_legs_open(&self, path: &Path, is_in_doubt: impl Fn([Vec2; 2]) -> bool) -> bool {
+        let (mut first, mut located) = (0, None);
         path.corners().all(|(index, link)| {
-            let Some(cell_point) = self.locate(path.points[index]) else { return false };
-            last.replace((index, cell_point)).is_none_or(|(first, from)| {
-                self.leg_cost(from, cell_point, link).is_some()
-                    && (link.is_some()
-                        || self.lies_on_ground(from, cell_point, &path.points[first..=index]))
-            })
+            let points = &path.points[std::mem::replace(&mut first, index)..=index];
+            let (start, end, from) = (points[0], path.points[index], located.take());
+            if link.is_none() && !is_in_doubt([start.xz(), end.xz()]) {
+                return true;
+            }
+            located = self.locate(end);
+            let Some(to) = located else { return false };
+            index == 0
+                || from.or_else(|| self.locate(start)).is_some_and(|from| {
+                    self.leg_cost(from, to, link).is_some()
+                        && (link.is_some() || self.lies_on_ground(from, to, points))
+                })
         })
     }
 

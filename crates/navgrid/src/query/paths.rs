@@ -1,11 +1,11 @@
 //! Questions about paths, and about what can be reached.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use std::sync::Arc;
 
 use super::view::GridView;
 use crate::{
-    build::grid::Grid,
+    build::{change_log::ChangeLog, grid::Grid},
     error::{InputError, PathError},
     graph::{
         cell_point::CellPoint,
@@ -138,5 +138,18 @@ impl GridView<'_> {
     pub fn is_path_open(&self, path: &Path) -> bool {
         let in_metres = self.projection.inward().map(|by| by.map(path.clone()));
         self.inner.is_path_open(in_metres.as_ref().unwrap_or(path))
+    }
+
+    /// The same for a path that was open at the revision `since`. It walks only the legs that the
+    /// `changes` since then have touched, so a long path costs little more than a short one.
+    pub fn is_path_still_open(&self, path: &Path, changes: &ChangeLog, since: u64) -> bool {
+        if since == self.revision() {
+            return true;
+        }
+        let in_metres = self.projection.inward().map(|by| by.map(path.clone()));
+        let path = in_metres.as_ref().unwrap_or(path);
+        let points = path.points().iter().map(|point| point.xz());
+        let changed = changes.along(since..self.revision(), points, self.inner.cell_size);
+        self.inner.are_legs_open(path, |leg| changed.lie_across(leg))
     }
 }

@@ -246,22 +246,63 @@ fn contents(grid: &Grid) -> HashMap<Cell, (Vec3, f32, Vec<(Cell, f32)>)> {
         .collect()
 }
 
+fn survey_of(grid: &Grid) -> Survey {
+    let mut survey = Survey::new(grid);
+    let area = Claim::Area(Bounds::around(Vec3::ZERO, Vec3::splat(HALF_SIDE)));
+    survey.claim(ClaimId(0), area).unwrap();
+    survey
+}
+
+fn update(survey: &mut Survey, grid: &Grid, geometry: &ParryGeometry) -> Update {
+    let mut edit = grid.edit();
+    survey.plan(&mut edit, Arc::new(geometry.clone()));
+    edit.commit()
+}
+
+#[test]
+fn the_legs_that_changes_touch_tell_whether_a_whole_path_is_open() {
+    let (mut kept, mut cut) = (0, 0);
+    for (seed, mut random, settings) in cases(15) {
+        let (solids, empty) = (cluttered(&mut random), Grid::new(settings).unwrap());
+        let (mut geometry, mut survey) = (geometry(&solids), survey_of(&empty));
+        let (mut grid, mut changes) =
+            (update(&mut survey, &empty, &geometry).grid, ChangeLog::default());
+        let mut paths = Vec::new();
+        for _ in 0..12 {
+            let cells = cells(&grid);
+            for smooth in [true, false].repeat(10) {
+                let [start, goal] = [(); 2].map(|()| pick(&mut random, &cells).position);
+                paths.extend(grid.find_path(&PathQuery::new(start, goal).with_smooth(smooth)));
+            }
+            let id = ColliderId(random.u64(1..solids.len() as u64 + 4));
+            geometry.remove(id).into_iter().for_each(|bounds| survey.touch(bounds));
+            survey.touch(geometry.insert(id, prop(&mut random).remove(0)).unwrap());
+            let (since, next) = (grid.revision(), update(&mut survey, &grid, &geometry));
+            changes.record_span(since..next.grid.revision(), &next.changed);
+            grid = next.grid;
+            paths.retain(|path| {
+                let view = grid.default_view();
+                let is_open = view.is_path_open(path);
+                for since in [since, path.revision()] {
+                    assert_eq!(
+                        view.is_path_still_open(path, &changes, since),
+                        is_open,
+                        "seed {seed}"
+                    );
+                }
+                (kept, cut) = (kept + u32::from(is_open), cut + u32::from(!is_open));
+                is_open
+            });
+        }
+    }
+    assert!(kept > 5000 && cut > 300, "{kept}, {cut}");
+}
+
 /// Has each of the `cases` edited, on a level of so many storeys.
 fn assert_rescans_equal_fresh_scans(case_count: u64, storeys: u32) {
     let raised = |storey: u32, mut solid: Solid| {
         solid.pose.translation.y += 3.5 * storey as f32;
         solid
-    };
-    let area = Claim::Area(Bounds::around(Vec3::ZERO, Vec3::splat(HALF_SIDE)));
-    let survey_of = |grid: &Grid| {
-        let mut survey = Survey::new(grid);
-        survey.claim(ClaimId(0), area).unwrap();
-        survey
-    };
-    let update = |survey: &mut Survey, grid: &Grid, geometry: &ParryGeometry| {
-        let mut edit = grid.edit();
-        survey.plan(&mut edit, Arc::new(geometry.clone()));
-        edit.commit()
     };
     let (mut changed, mut partial) = (0, 0);
     for (seed, mut random, settings) in cases(case_count) {

@@ -10,7 +10,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::{keep_out::KeepOuts, situation::Situation};
 use crate::{
     graph::{cell_point::CellPoint, links::LinkId, view::GraphView},
-    lattice::bounds::Bounds,
+    lattice::silhouette::Footprints,
     path::result::Path,
 };
 
@@ -178,17 +178,31 @@ impl Corridor {
 
     /// Whether a change after the revision `since` may bear on the next `metres` of the corridor.
     pub fn is_touched(&self, now: &Situation, feet: Vec3, since: u64, metres: f32) -> bool {
-        let cell_size = now.view.cell_size;
-        let all = self
-            .legs(feet, metres)
-            .fold([feet.xz(); 2], |[min, max], [_, end]| [min.min(end), max.max(end)]);
-        let [min, max] = [(all[0] - cell_size, f32::MIN), (all[1] + cell_size, f32::MAX)]
-            .map(|(flat, height)| flat.extend(height).xzy());
-        now.changes.may_have_changed(
-            since..now.view.revision(),
-            &Bounds::new(min, max),
-            |changed| self.legs(feet, metres).any(|leg| crosses(leg, &changed.grown(cell_size))),
-        )
+        let (start, corner) = (feet.xz(), self.corner().xz());
+        if start.distance_squared(corner) >= metres * metres {
+            let leg = [start, start.move_towards(corner, metres)];
+            return now.changes_along(since, leg).lie_across(leg);
+        }
+        let ends = self.legs(feet, metres).map(|[_, end]| end);
+        let changed = now.changes_along(since, ends.chain([start]));
+        !changed.is_empty() && self.legs(feet, metres).any(|leg| changed.lie_across(leg))
+    }
+
+    /// Whether such changes have left all of it open, and no dearer. It walks only the legs that they
+    /// touch, and is false if one of those is a link or over dear ground.
+    pub fn is_unharmed(&self, now: &Situation, feet: Vec3, since: u64) -> bool {
+        let (view, starts) = (&now.view, || std::iter::once(feet).chain(self.points()));
+        let changed = now.changes_along(since, starts().map(|point| point.xz()));
+        let is_plain = |from: Vec3, to: &Corner| {
+            let ends = view.locate(from).zip(view.locate(to.point)).filter(|_| to.link.is_none());
+            let least = from.xz().distance(to.point.xz()) * cheapest_metre(view);
+            ends.and_then(|(from, to)| view.leg_cost(from, to, None))
+                .is_some_and(|cost| cost <= least + view.cell_size / 16.0)
+        };
+        changed.is_empty()
+            || starts().zip(&self.corners).all(|(from, to)| {
+                !changed.lie_across([from.xz(), to.point.xz()]) || is_plain(from, to)
+            })
     }
 
     /// Those [legs](Self::legs) that come before the next link.
@@ -268,14 +282,11 @@ impl Corridor {
     }
 }
 
-/// Whether a line meets a box, as seen from above.
-fn crosses([start, end]: [Vec2; 2], bounds: &Bounds) -> bool {
-    let (min, max, across) =
-        (bounds.min.xz(), bounds.max.xz(), (end - start).perp().normalize_or_zero());
-    start.min(end).cmple(max).all()
-        && start.max(end).cmpge(min).all()
-        && across.dot(min / 2.0 + max / 2.0 - start).abs()
-            <= across.abs().dot(max / 2.0 - min / 2.0)
+impl Situation<'_> {
+    #[inline]
+    fn changes_along(&self, since: u64, points: impl IntoIterator<Item = Vec2>) -> Footprints {
+        self.changes.along(since..self.view.revision(), points.into_iter(), self.view.cell_size)
+    }
 }
 
 fn cheapest_metre(view: &GraphView) -> f32 {
@@ -303,7 +314,7 @@ fn leg<'g>(
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Grid, PathQuery, fixtures::*};
+    use crate::{Area, Bounds, ChangeLog, Floor, Gait, Grid, PathQuery, fixtures::*};
 
     pub const WALLED: [&str; 4] = ["...#....", "...#....", "...#....", "........"];
 
@@ -335,16 +346,37 @@ mod tests {
     }
 
     #[test]
+    fn only_a_change_that_blocks_a_leg_or_makes_it_dearer_harms_the_corridor() {
+        let walled = |x, z| if x == 20 && z < 15 { '#' } else { '.' };
+        let before = field(40, 20, walled);
+        let path = before.find_path(&PathQuery::new(at(5, 0), at(39, 15))).unwrap();
+        let corridor = Corridor::new(&path, Ending::Point, at(39, 15));
+        let is_unharmed = |column: (i32, i32), floor| {
+            let (mut edit, mut changes) = (before.edit(), ChangeLog::default());
+            edit.set_cell(column.into(), floor).unwrap();
+            let update = edit.commit();
+            changes.record(update.grid.revision(), &update.changed);
+            let now = Situation::new(update.grid.default_view(), &changes, Gait::default(), 0.1);
+            corridor.is_unharmed(&now, at(5, 0), before.revision())
+        };
+        let shut = [(30, 5), (30, 16), (30, 15)].map(|column| is_unharmed(column, None));
+        assert_eq!(shut, [true, true, false]);
+        assert!(!is_unharmed((30, 15), Some(Floor::at(0.0).with_area(Area::named("swamp")))));
+    }
+
+    #[test]
     fn only_a_box_on_a_leg_touches_the_corridor() {
-        let corridor = round_the_wall(&map(&WALLED));
+        let grid = map(&WALLED);
         let touches = |x, z, metres| {
-            let bounds = Bounds::around(at(x, z), Vec3::splat(0.4));
-            corridor.legs(at(0, 0), metres).any(|leg| crosses(leg, &bounds))
+            let (mut changes, revision) = (ChangeLog::default(), grid.revision());
+            changes.record(revision, &[Bounds::around(at(x, z), Vec3::ZERO)]);
+            let now = Situation::new(grid.default_view(), &changes, Gait::default(), 0.1);
+            round_the_wall(&grid).is_touched(&now, at(0, 0), revision - 1, metres)
         };
         assert_eq!(
             [(3, 3), (0, 3), (4, 0)].map(|(x, z)| touches(x, z, 99.0)),
             [true, false, false]
         );
-        assert_eq!([4.0, 4.5].map(|metres| touches(3, 3, metres)), [false, true]);
+        assert_eq!([3.0, 4.0].map(|metres| touches(3, 3, metres)), [false, true]);
     }
 }
