@@ -15,6 +15,7 @@ use crate::{
         coords::{MAX_COLUMN, TILE_AREA, tile_of},
         rect::CellRect,
     },
+    scan::tile_map::widest_reach,
     settings::area::Area,
 };
 
@@ -222,7 +223,7 @@ impl GridEdit {
             }
         }
         for changed in rects {
-            let columns = changed.grown(self.next.settings.rim() - 1);
+            let columns = changed.grown(widest_reach(&self.next.settings));
             for (tile, _) in self.next.floors.within(columns.tiles()) {
                 self.windows.add(tile, columns);
             }

@@ -45,6 +45,12 @@ pub fn erosion_of(profile: &Profile, cell_size: f32) -> Option<f32> {
     Some(profile.radius / cell_size * SNUG).filter(|radius| *radius > 0.5)
 }
 
+/// The columns each way that a change of one bears on: those beside it, and beside any that it erodes.
+pub fn widest_reach(settings: &GridSettings) -> i32 {
+    let radii = settings.profiles.iter().filter_map(|body| erosion_of(body, settings.cell_size));
+    radii.map(|radius| radius as i32 + 2).max().unwrap_or(1)
+}
+
 pub fn tile_map_spans(
     settings: &GridSettings,
     tiles: &TileTable<Arc<Floors>>,
