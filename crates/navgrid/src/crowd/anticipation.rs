@@ -1,6 +1,6 @@
 //! Picks a heading that will keep clear of others, by scoring a fan of them.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::{
@@ -34,11 +34,16 @@ const DOUBT: f32 = 0.2;
 /// The share by which one who crosses my way is expected to do what it wishes.
 const RESOLVE: f32 = 0.4;
 /// The share of its cost that a collision loses by being at the horizon.
-const FADING: f32 = 0.8;
+const FADING: f32 = 0.68;
 /// What word of an oncoming stream, or of a queue, loses with each body that passes it on.
 const HEARSAY: f32 = 0.08;
+/// In radii: how far ahead the front of a stream looks out for another, and how far round that place.
+const OUTLOOK: f32 = 22.0;
+const OUTLOOK_WIDTH: f32 = 8.0;
+/// With so many close by who go its way, a walker is in a stream.
+const STREAM: f32 = 3.0;
 /// What it gains to turn square to the right, just before an oncoming stream.
-const LANE_PULL: f32 = 1.05;
+const LANE_PULL: f32 = 0.95;
 /// The most headings that are tried against the walls.
 const MOST_TRIES: usize = 3;
 
@@ -119,7 +124,7 @@ impl Threat {
 #[inline]
 pub fn keep_right(near: &Neighbors) -> f32 {
     let me = near.me;
-    let (mut met, mut heard) = (0.0_f32, 0.0_f32);
+    let (mut met, mut heard, mut fellows, mut is_led) = (0.0_f32, 0.0_f32, 0.0_f32, false);
     // With no branch, since none of these could be predicted.
     for other in near.all() {
         let (ahead, walks, opposes) = (
@@ -130,9 +135,27 @@ pub fn keep_right(near: &Neighbors) -> f32 {
         met += f32::from(walks & opposes & (ahead > 0.5));
         let is_heard = walks & !opposes & (ahead > -0.2) & (other.gap < 3.0 * me.radius);
         heard = heard.max(other.body.keep_right * f32::from(is_heard));
+        let is_fellow =
+            walks & (other.body.heading.dot(me.heading) > 0.8) & (other.gap < 3.0 * me.radius);
+        (fellows, is_led) = (fellows + f32::from(is_fellow), is_led | is_fellow & (ahead > 0.8));
+    }
+    if fellows >= STREAM && !is_led {
+        met = met.max(oncoming(near));
     }
     // One who comes alone is simply gone round.
     ((met - 1.0) / 2.0).min(1.0).max(heard - HEARSAY).max(0.0)
+}
+
+/// How many come the other way, well before a walker. Two streams need that long to narrow.
+fn oncoming(near: &Neighbors) -> f32 {
+    let (me, mut count) = (near.me, 0.0);
+    let ahead = me.heading * (OUTLOOK * me.radius).min(me.reach);
+    let place = me.feet + Vec3::new(ahead.x, 0.0, ahead.y);
+    near.crowd.visit_near(place, me.height, OUTLOOK_WIDTH * me.radius, |_, body, _| {
+        let comes = body.role == Role::Walking && body.heading.dot(me.heading) < -0.8;
+        count += f32::from(comes && !me.shares_goal_with(body));
+    });
+    count
 }
 
 /// What a walker hears of a queue from those beside and before it.
@@ -195,8 +218,6 @@ pub fn swerve(
 
 #[cfg(test)]
 mod tests {
-    use glam::Vec3;
-
     use super::*;
     use crate::Crowd;
 

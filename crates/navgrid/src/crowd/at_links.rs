@@ -22,6 +22,16 @@ const MOST_TRIES: f32 = 2.0;
 /// The share of its step that must be left for it to edge round someone.
 const LEAST_HEADWAY: f32 = 0.1;
 
+/// What the others leave of a step along a link.
+#[derive(Default)]
+struct Leeway<'c> {
+    held_by: Option<&'c Member>,
+    /// How it moves besides.
+    aside: Vec2,
+    /// If it then still pressed on, the other would shrink from it, and not use the room.
+    gives_room: bool,
+}
+
 impl Conduct {
     #[inline]
     pub fn wait_for_link(
@@ -72,11 +82,13 @@ impl Conduct {
             self.wait.contest(walker.lot);
             let step = crossing.advance(walker.feet, metres, now.seconds) - walker.feet;
             let held_for = &mut walker.approach.held_for;
-            let held_by;
-            (held_by, aside) = self.mind_others_on_link(now, crowd, claim, step, *held_for);
+            let leeway = self.mind_others_on_link(now, crowd, claim, step, *held_for);
+            let held_by = leeway.held_by;
+            aside = leeway.aside;
             *held_for = if held_by.is_some() { *held_for + now.seconds } else { 0.0 };
             if let Some(body) = held_by {
-                (metres, push) = (0.0, Some(step.xz().normalize_or_zero() * now.gait.speed));
+                metres = 0.0;
+                push = (!leeway.gives_room).then(|| step.xz().normalize_or_zero() * now.gait.speed);
                 if *held_for > 1.0
                     && !std::mem::replace(&mut walker.approach.has_reported_hold, true)
                 {
@@ -96,7 +108,6 @@ impl Conduct {
         feet
     }
 
-    /// Who keeps it from taking a `step` along its link, if anyone, and how it moves aside as well.
     fn mind_others_on_link<'c>(
         &mut self,
         now: &Situation,
@@ -104,7 +115,7 @@ impl Conduct {
         claim: &Claim,
         step: Vec3,
         held_for: f32,
-    ) -> (Option<&'c Member>, Vec2) {
+    ) -> Leeway<'c> {
         let me = &crowd.members[claim.member as usize];
         let mut near = Neighbors::none(crowd, me);
         near.find(claim.member, self.has_landing, me.radius + 2.0 * step.length());
@@ -115,7 +126,8 @@ impl Conduct {
         let room = if hangs_back { 2.0 * ROOM * me.radius } else { 0.0 };
         let ahead = me.feet + step + step.normalize_or_zero() * room;
         if let Some(leader) = crowd.leader_on_link(claim, ahead) {
-            return (Some(leader), if hangs_back { giving_room(now, &near) } else { Vec2::ZERO });
+            let aside = if hangs_back { giving_room(now, &near) } else { Vec2::ZERO };
+            return Leeway { held_by: Some(leader), aside, gives_room: false };
         }
         let beside = || near.all().iter().filter(|other| other.body.role != Role::Landing);
         let (nearest, shift) = (beside().next(), keep_apart(&near, step.xz()));
@@ -126,7 +138,7 @@ impl Conduct {
         let tries = self.barred_for / (2.0 * FORBEARANCE * (1.0 + me.lot));
         let may_squeeze = !me.is_solid && beside().all(|other| !other.body.is_solid);
         if tries >= MOST_TRIES && on_landing.is_none() && is_barred && may_squeeze {
-            return (None, Vec2::ZERO);
+            return Leeway::default();
         }
         let gives_room = tries.fract() > 0.5 && is_level;
         let by = on_landing.or(nearest.filter(|_| is_barred || gives_room).map(|other| other.body));
@@ -134,9 +146,10 @@ impl Conduct {
             self.barred_for += now.seconds;
         }
         if by.is_none() {
-            return (None, shift - step.xz());
+            return Leeway { aside: shift - step.xz(), ..Leeway::default() };
         }
-        (by, if gives_room { giving_room(now, &near) } else { Vec2::ZERO })
+        let aside = if gives_room { giving_room(now, &near) } else { Vec2::ZERO };
+        Leeway { held_by: by, aside, gives_room }
     }
 }
 

@@ -35,6 +35,10 @@ const STEP_BACK: f32 = 0.7;
 pub const TOUCHING: f32 = 0.3;
 /// One is abreast if the cosine from the course to it is nearer to zero than this.
 const ABREAST: f32 = 0.8;
+/// Metres that rounding may add to a move. Frame after frame that would add up, so bodies that are
+/// within this share of their least distance make up for it.
+const SLACK: f32 = 1e-4;
+const SUNK: f32 = 0.985;
 const SWEEPS: usize = 3;
 
 /// The least change that keeps a relative velocity from meeting a disc within `seconds`. This is
@@ -83,6 +87,7 @@ pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
             return None;
         }
         let is_queued = me.keeps_in_line
+            && !me.is_frozen()
             && !me.gathers_with(body)
             && me.course.dot(body.course) > SAME_QUEUE
             && me.yields_to(body);
@@ -232,6 +237,9 @@ fn allowance(me: &Member, other: &Neighbor) -> f32 {
     if other.distance < HEAPED * least || other.body.role == Role::Landing {
         return f32::INFINITY;
     }
+    if other.distance < SUNK * least {
+        return -SLACK;
+    }
     let mine = me.push.dot(other.toward).max(0.0) + BASE_SPEED;
     let theirs = (-other.body.push.dot(other.toward)).max(0.0) + BASE_SPEED;
     (other.distance - least).max(0.0) * mine / (mine + theirs)
@@ -240,16 +248,12 @@ fn allowance(me: &Member, other: &Neighbor) -> f32 {
 /// The greatest share of a move that keeps within every allowance.
 #[inline]
 pub fn allowed_share(near: &Neighbors, shift: Vec2) -> f32 {
-    /// Metres that rounding may add.
-    const SLACK: f32 = 1e-4;
     let length = shift.length();
     let within =
         near.all().iter().take_while(|other| other.gap < 12.0 * length + 0.1 * other.distance);
     within.fold(1.0, |share: f32, other| {
         let (toward, allowed) = (shift.dot(other.toward), allowance(near.me, other));
-        // Frame after frame, the slack would add up until bodies that touch sank into each other.
-        let slack = if (0.0..2.0 * SLACK).contains(&other.gap) { 0.0 } else { SLACK };
-        if toward > allowed + slack { share.min(allowed / toward) } else { share }
+        if toward > allowed + SLACK { share.min(allowed.max(0.0) / toward) } else { share }
     })
 }
 
@@ -321,6 +325,22 @@ mod tests {
         let pairs = (0..36).flat_map(|a| (0..a).map(move |b| (a, b)));
         let least = pairs.map(|(a, b)| places[a].distance(places[b])).fold(9.0, f32::min);
         assert!((0.72..0.74).contains(&least), "{least}");
+    }
+
+    #[test]
+    fn tiny_moves_do_not_add_up_to_an_overlap() {
+        let mut apart = 0.74;
+        for _ in 0..2000 {
+            let mut crowd = Crowd::default();
+            for feet in [Vec3::ZERO, Vec3::X * apart] {
+                crowd.add_bystander(feet, Vec3::ZERO, 0.4, 1.8);
+            }
+            crowd.sort();
+            let mut near = Neighbors::none(&crowd, &crowd.members[0]);
+            near.find(0, false, 2.0);
+            apart -= keep_apart(&near, Vec2::new(9e-5, 0.02)).x;
+        }
+        assert!((0.72..0.736).contains(&apart), "{apart}");
     }
 
     #[test]

@@ -29,6 +29,8 @@ const PATIENCE: [f32; 2] = [1.0, 3.0];
 const BACK_OFF: [f32; 2] = [1.5, 4.0];
 /// With more bodies than this right beside it, it cannot.
 const MOST_AROUND: usize = 4;
+/// Seconds in one place after which the head of a jam backs off all the same.
+const DESPERATE_AFTER: f32 = 3.0;
 
 /// That a walker is to back off from another.
 #[derive(Clone, Copy)]
@@ -76,6 +78,7 @@ pub struct Gridlock {
     in_place: Stay,
     on_stretch: Stay,
     locked_for: f32,
+    pub without_news: u8,
     /// Where it last backed off, and how often it has about there.
     knot: Vec2,
     tries: u32,
@@ -110,9 +113,20 @@ impl Gridlock {
         is_trying: bool,
     ) -> Option<BackOff<'c>> {
         let me = near.me;
+        // One who stands by has no news either way.
+        let tells = |other: &&Neighbor| other.body.role != Role::Standing || other.body.is_queued;
+        let heard = near.within(2.0 * size).filter(tells).map(|other| other.body.without_news);
+        self.without_news = match is_trying && me.is_stalled {
+            true => heard.fold(me.without_news, u8::min).saturating_add(1),
+            false => 0,
+        };
         self.in_place.tick(me.position(), ONE_PLACE * size);
-        // To stand is not to pace.
-        if me.velocity.length() > me.top_speed / 4.0 {
+        // To stand is not to pace, but to inch along against another is.
+        let is_against =
+            |other: &Neighbor| other.body.role == Role::Walking && me.opposes(other.body);
+        if me.velocity.length() > me.top_speed / 4.0
+            || is_trying && near.within(TOUCHING * me.radius).any(is_against)
+        {
             self.on_stretch.tick(me.position(), ONE_STRETCH * size);
         }
         if !self.is_bogged(me.position(), size) {
@@ -149,7 +163,8 @@ impl Gridlock {
         // In the thick of a jam, to back off would only stir that up.
         let is_pushed =
             me.is_making_room && !me.is_retreating && !me.is_cornered && me.rank.nearness < 0;
-        let has_room = !is_pushed && near.within(size).count() <= MOST_AROUND;
+        let is_desperate = me.is_wedged && self.in_place.seconds > DESPERATE_AFTER;
+        let has_room = !is_pushed && (is_desperate || near.within(size).count() <= MOST_AROUND);
         let other = near
             .within(1.5 * size)
             .filter(|other| is_locked(other))
@@ -225,6 +240,62 @@ mod tests {
             BackOff::along_with(&near, 0.4).is_some()
         };
         assert!(unwinds(0.8, true) && !unwinds(1.2, true) && !unwinds(0.8, false));
+    }
+
+    /// Which of a file of stalled walkers are frozen after 20 s, behind a `head` that stays as it is.
+    fn frozen_behind(head: Member) -> Vec<bool> {
+        let place = |nth: usize, body: Member| Member {
+            feet: Vec3::X * 0.8 * nth as f32,
+            radius: 0.4,
+            height: 1.8,
+            ..body
+        };
+        let stalled = Member { role: Role::Walking, is_stalled: true, ..Member::default() };
+        let mut file =
+            Vec::from_iter((0..60).map(|nth| (place(nth, stalled), Gridlock::default())));
+        for _ in 0..200 {
+            let mut crowd = Crowd::default();
+            file.iter().for_each(|(body, _)| _ = crowd.members.add(body));
+            crowd.members.add(&place(60, head));
+            crowd.sort();
+            for (own, (body, gridlock)) in file.iter_mut().enumerate() {
+                let mut near = Neighbors::none(&crowd, &crowd.members[own]);
+                near.find(own as u32, false, 3.0);
+                gridlock.judge(&near, 0.45, true);
+                body.without_news = gridlock.without_news;
+            }
+        }
+        file.iter().map(|(body, _)| body.is_frozen()).collect()
+    }
+
+    #[test]
+    fn a_long_file_is_frozen_only_if_nobody_in_it_gets_on_or_has_cause_to_wait() {
+        let idle = Member { role: Role::Standing, ..Member::default() };
+        assert_eq!(frozen_behind(idle), [true; 60]);
+        for head in [Member { role: Role::Walking, ..idle }, Member { is_queued: true, ..idle }] {
+            assert_eq!(frozen_behind(head), [false; 60]);
+        }
+    }
+
+    #[test]
+    fn the_head_of_a_jam_backs_off_in_the_end_however_many_are_around_it() {
+        let first_back_off = |is_wedged: bool| {
+            let walker =
+                Member { radius: 0.4, height: 1.8, role: Role::Walking, ..Member::default() };
+            let mut crowd = Crowd::default();
+            crowd.members.add(&Member { heading: Vec2::X, lot: 0.3, is_wedged, ..walker });
+            for nth in 0..6 {
+                let feet = glam::Quat::from_rotation_y(nth as f32) * Vec3::X * 0.8;
+                crowd.members.add(&Member { feet, heading: -Vec2::X, is_bogged: true, ..walker });
+            }
+            crowd.sort();
+            let (mut near, mut gridlock) =
+                (Neighbors::none(&crowd, &crowd.members[0]), Gridlock::default());
+            near.find(0, false, 3.0);
+            (1..200).find(|_| gridlock.judge(&near, 0.4, true).is_some())
+        };
+        assert!(first_back_off(true).is_some_and(|tick| (40..62).contains(&tick)));
+        assert_eq!(first_back_off(false), None);
     }
 
     #[test]

@@ -16,6 +16,8 @@ pub const NEAR_CORNER: f32 = 4.0;
 const DETOUR_SHARE: f32 = 0.55;
 /// The most bodies that a rank is passed on through.
 const MOST_PASSES: i32 = 12;
+/// Ticks without news after which a jam is frozen. News passes a body or two in each.
+const FROZEN_AFTER: u8 = 40;
 /// The urgency of one whom a body that never gives way is pushing.
 pub const IRRESISTIBLE: f32 = 1e3;
 /// Metres a second below which a body is still.
@@ -89,6 +91,8 @@ pub struct Member {
     pub is_stalled: bool,
     /// Whether it has kept to one place for a while, however it shuffles there.
     pub is_bogged: bool,
+    /// Ticks since it last heard, through those around it, of anyone who gets on or has cause to wait.
+    pub without_news: u8,
     /// Whether it goes back out of a gridlock that backing off has not undone. Those whom it touches do too.
     pub is_unwinding: bool,
     /// Whether it gives way to nobody near, and still cannot move: it is the head of a jam.
@@ -162,6 +166,12 @@ impl Member {
         self.role == Role::Walking && !self.is_making_room
     }
 
+    /// Whether all in its jam wait for one another. Who is behind whom can go round in a ring.
+    #[inline]
+    pub fn is_frozen(&self) -> bool {
+        self.without_news > FROZEN_AFTER
+    }
+
     #[inline]
     pub fn is_still(&self) -> bool {
         self.velocity.length_squared() < STILL * STILL && self.pace == 0.0
@@ -196,6 +206,22 @@ impl Member {
             && self.velocity.dot(self.heading) < -STILL
             && toward.dot(self.heading) > 0.0
             && toward.length() < self.comfortable_distance(other)
+    }
+
+    /// Whether it presses on in vain against one who comes the other way, and is all but abreast.
+    pub fn is_wedged_against(&self, other: &Self) -> bool {
+        let (toward, distance) = (other.position() - self.position()).normalize_and_length();
+        self.is_stalled
+            && !self.is_retreating
+            && self.opposes(other)
+            && (0.0..0.5).contains(&toward.dot(self.heading))
+            && distance < 1.02 * self.least_distance(other)
+    }
+
+    /// One who rests never stalls, so it goes by the other whether the two are jammed.
+    #[inline]
+    pub fn has_wedged(&self, other: &Self) -> bool {
+        self.role != Role::Walking && other.is_wedged && other.is_bogged
     }
 
     #[inline]
@@ -240,7 +266,8 @@ impl Member {
         }
         let (mine, theirs) = (self.rank.urgency, other.rank.urgency);
         let is_contest = mine != theirs && (self.is_stalled || other.is_stalled);
-        if !self.opposes(other) && (!is_contest || self.goes_with(other)) {
+        let is_ring = self.is_frozen() && other.is_frozen();
+        if !self.opposes(other) && !is_ring && (!is_contest || self.goes_with(other)) {
             return self.is_behind(other);
         }
         // All who go one way win or lose a tie together.
@@ -298,9 +325,26 @@ mod tests {
             reach: 5.0 * unit().abs(),
             rank: Rank { mass: if unit() > 0.5 { 2.0 } else { 1.0 }, urgency: unit(), nearness: 0 },
             is_making_room: unit() > 0.5,
+            without_news: (unit() * 99.0) as u8,
             role: Role::Walking,
             ..Member::default()
         }
+    }
+
+    #[test]
+    fn three_can_each_wait_for_the_next_but_not_once_they_are_frozen() {
+        let rings = |without_news: u8| {
+            let mut random = fastrand::Rng::with_seed(1);
+            let mut any = || Member {
+                rank: Rank::default(),
+                is_making_room: false,
+                without_news,
+                ..walker(&mut random)
+            };
+            let threes = std::iter::repeat_with(|| [any(), any(), any()]).take(2000);
+            threes.filter(|[a, b, c]| a.yields_to(b) && b.yields_to(c) && c.yields_to(a)).count()
+        };
+        assert!(rings(0) > 0 && rings(u8::MAX) == 0);
     }
 
     #[test]

@@ -97,7 +97,8 @@ impl Conduct {
                 body.role == Role::Walking && !body.is_retreating && me.goes_with(body);
             is_in_stream && me.is_behind(body) && other.toward.dot(me.heading) > 0.0
         };
-        self.is_following = me.is_stalled && near.within(me.radius / 2.0).any(leads);
+        self.is_following =
+            me.is_stalled && !me.is_frozen() && near.within(me.radius / 2.0).any(leads);
         self.wait.look_around(near, seconds);
     }
 
@@ -147,6 +148,10 @@ impl Conduct {
             Retreat::from_trap(search, by, rank)
         };
         self.retreat = (self.retreat.take().or_else(from_link).or_else(from_trap)).or_else(|| {
+            // One who stands only until its path comes would take those who follow it for comers.
+            if walker.state == WalkState::Waiting && search.near.me.role != Role::Walking {
+                return None;
+            }
             let other = bearing_down(search.now.body_size(), search.near, &self.wait)?;
             Retreat::from_walker(
                 search,

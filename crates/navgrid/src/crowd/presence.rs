@@ -169,10 +169,11 @@ impl Conduct {
             None if is_meek() && !holds_ground => Role::Meek,
             _ => Role::Walking,
         };
+        let is_stalled = walker.progress.stalled > STALLED;
         let is_wedged = role == Role::Walking
             && self.yielding.is_none()
             && !self.is_following
-            && walker.progress.stalled > STALLED
+            && is_stalled
             && self.push.length() > 4.0 * walker.velocity.length();
         let (rank, is_making_room) = self.rank(gait, role, is_wedged, walker.lot);
         let nearest = walker.corridor.as_ref().filter(|way| way.ending == Ending::Nearest);
@@ -205,7 +206,12 @@ impl Conduct {
             is_wedged,
             is_bogged: self.gridlock.is_bogged(walker.feet.xz(), now.body_size()),
             is_unwinding: self.gridlock.is_stubborn() && self.backs_out_of_gridlock(),
-            is_stalled: walker.progress.stalled > STALLED,
+            is_stalled,
+            without_news: if is_stalled && role == Role::Walking {
+                self.gridlock.without_news
+            } else {
+                0
+            },
             is_making_room,
             has_settled,
             is_queued: self.standoff.halt == Halt::Queued,

@@ -147,8 +147,10 @@ impl<'g> RefugeSearch<'_, 'g> {
             .filter(is_with_it)
             .chain([body])
             .collect();
-        // One who is being driven back will not get past the other, even where there seems to be room.
-        let furthest = if me.is_driven_back_by(body) { 1.5 * cell_size } else { f32::MAX };
+        // One who is being driven back, or is wedged abreast of the other, will not get past it, even
+        // where the middles of the cells seem to leave room.
+        let is_barred = me.is_driven_back_by(body) || me.is_wedged_against(body);
+        let furthest = if is_barred { 1.5 * cell_size } else { f32::MAX };
         let keeps_clear = |point: Vec2| {
             (point - me.position()).dot(me.heading) <= furthest
                 && comers.iter().all(|comer| self.keeps_off(comer, point))

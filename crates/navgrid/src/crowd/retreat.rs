@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
+    contact::TOUCHING,
     give_way::{BATCH, Wait},
     gridlock::BackOff,
     lane::Lane,
@@ -59,9 +60,11 @@ fn bears_down(me: &Member, other: &Neighbor, is_pressed: bool) -> bool {
     };
     // A rank that is borrowed gives no right to go one's own way.
     let has_right = body.rank.nearness == 0 || body.is_retreating;
+    // Two who nearly fit side by side get all but abreast before they jam.
+    let is_jammed = (is_pressed || me.has_wedged(body)) && other.gap < TOUCHING * me.radius;
     body.role == Role::Walking
         && body.pace > 0.0
-        && body.heading.dot(other.toward) < -0.3
+        && body.heading.dot(other.toward) < if is_jammed { 0.0 } else { -0.3 }
         && is_in_conflict
         && has_right
         && me.yields_to(body)
@@ -147,9 +150,7 @@ impl Retreat {
         let RefugeSearch { now, near, .. } = *search;
         let (me, is_pressed) = (near.me, wait.is_pressed());
         let body = other.body;
-        // One who rests never stalls, so it goes by the other.
-        let has_wedged_it = me.role != Role::Walking && body.is_wedged && body.is_bogged;
-        let is_jammed = is_pressed || was_locked_here || has_wedged_it;
+        let is_jammed = is_pressed || was_locked_here || me.has_wedged(body);
         if !is_jammed && search.has_room_to_pass(body) || !search.sees(other) {
             return None;
         }

@@ -67,10 +67,13 @@ fn every_scene_clears_when_turned_mixed_or_solid_at_any_frame_rate() {
     }
 }
 
+fn named(name: &str) -> Option<Scene> {
+    scenes::eight().into_iter().chain(scenes::passages()).find(|scene| scene.name == name)
+}
+
 /// A seed picks the angle, the starts, the frame rate, and whether the bodies are mixed or solid.
 fn varied(name: &str, seed: u64) -> (Scene, f32) {
-    let mut all = scenes::eight().into_iter().chain(scenes::passages());
-    let scene = random_scenes::named(name, seed).or_else(|| all.find(|scene| scene.name == name));
+    let scene = random_scenes::named(name, seed).or_else(|| named(name));
     let mut scene = scene.unwrap().jittered(seed).turned(seed);
     scene.bodies.iter_mut().for_each(|body| body.gait.solid = seed % 3 == 2);
     let hertz = [20.0, 60.0, 144.0][seed as usize / 3 % 3];
@@ -107,6 +110,35 @@ fn bodies_get_past_one_another_in_narrow_places_at_any_angle() {
         for seed in any.chain(seeds.iter().copied()) {
             assert_all_arrive(name, seed);
         }
+    }
+}
+
+#[test]
+fn solid_bodies_that_nearly_fit_side_by_side_do_not_stay_wedged() {
+    let awkward: [(&str, &[u64]); 2] =
+        [("dead_end", &[10456, 10979]), ("alcove", &[11683, 11901, 12229, 12844])];
+    for (name, seeds) in awkward {
+        let scene = named(name).unwrap();
+        for seed in (0..100).chain(seeds.iter().copied()) {
+            let mut scene = scene.clone().jittered(seed).turned(seed).mixed(seed);
+            scene.bodies.iter_mut().for_each(|body| body.gait.solid = true);
+            let arrival = run(&scene, [20.0, 60.0, 144.0][seed as usize % 3]).0.last_arrival;
+            assert!(arrival.is_some_and(|seconds| seconds < 35.0), "{name} {seed}: {arrival:?}");
+        }
+    }
+}
+
+#[test]
+fn two_streams_of_solid_bodies_form_lanes_before_they_meet() {
+    for seed in (2..18).step_by(3) {
+        let (scene, hertz) = varied("corridor", seed);
+        let figures = figures::run(&scene, hertz, 90.0).unwrap().0;
+        // Their fronts meet after 2.3 s.
+        let places = &figures.tracks[(2.2 * hertz) as usize];
+        let side =
+            |first: usize| places[first..16].iter().step_by(2).map(|at| at.z).sum::<f32>() / 8.0;
+        assert!(side(0) > 0.3 && side(1) < -0.3, "seed {seed}: {} and {}", side(0), side(1));
+        assert!(figures.last_arrival.unwrap() < 27.0, "seed {seed}: {:?}", figures.last_arrival);
     }
 }
 
