@@ -219,6 +219,9 @@ fn draw_agents(
                 gizmos.line(feet + RAISE, refuge + RAISE, palette::PURPLE);
                 gizmos.circle(upright(refuge + RAISE), 0.1, palette::PURPLE).resolution(8);
             }
+            if motion.walker.lets_crowd_by() {
+                gizmos.circle(upright(feet + RAISE), radius / 2.0, palette::PURPLE).resolution(8);
+            }
             if let Some(middle) = motion.walker.bottleneck() {
                 gizmos.line(feet + RAISE, middle + RAISE, palette::ORANGE);
             }

@@ -56,7 +56,10 @@ fn check_paths(
             continue;
         };
         let since = std::mem::replace(&mut path.bypass_change_detection().checked, grid.revision());
-        if !state.history.since(since).any(|changed| changed.intersects(path.bounds)) {
+        // One that was loaded has been checked against no grid.
+        let is_loaded = since == 0;
+        if !is_loaded && !state.history.since(since).any(|changed| changed.intersects(path.bounds))
+        {
             continue;
         }
         budget = budget.saturating_sub(7);
@@ -64,13 +67,13 @@ fn check_paths(
             .snapshot()
             .view_or_default(path.profile.as_deref())
             .and_then(|view| view.with_filter(&path.filter));
-        let blocked = !view.map(|view| view.projected(&grid.projection)).is_ok_and(|view| {
-            // One that was loaded has been checked against no grid.
-            match path.blocked || since == 0 {
-                true => view.is_path_open(&path),
-                false => view.is_path_still_open(&path, &state.history, since),
-            }
-        });
+        let blocked =
+            !view.map(|view| view.projected(&grid.projection)).is_ok_and(|view| {
+                match path.blocked || is_loaded {
+                    true => view.is_path_open(&path),
+                    false => view.is_path_still_open(&path, &state.history, since),
+                }
+            });
         if path.blocked != blocked {
             path.blocked = blocked;
             if blocked {

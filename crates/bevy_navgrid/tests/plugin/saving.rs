@@ -98,6 +98,17 @@ fn a_world_saved_at_any_moment_walks_on_in_a_new_one() {
 }
 
 #[test]
+fn a_path_that_is_loaded_where_there_is_no_ground_is_blocked() {
+    let mut game = Game::new();
+    let asker = game.spawn(PathRequest::new(A, B));
+    game.settle().entity(asker).remove::<PathRequest>();
+    let (mut new, mut map) = (Game::empty(settings()), EntityHashMap::new());
+    load(&mut new, &save(&game, &[asker]), &mut map);
+    new.spawn(slab(at(60.0, 0.0), Vec2::splat(5.0)));
+    assert!(new.settle().get::<NavPath>(map[&asker]).is_blocked());
+}
+
+#[test]
 fn an_agent_that_is_cloned_or_put_back_while_it_waits_gets_its_path() {
     let mut game = Game::new();
     let agent = game.settle().agent(A, B);

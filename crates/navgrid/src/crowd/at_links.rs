@@ -104,7 +104,7 @@ impl Conduct {
             reach: now.gait.speed,
         };
         (self.push, self.safe_for) = (velocity, 0.0);
-        (self.retreat, self.yielding, self.bottleneck) = (None, None, None);
+        (self.retreat, self.yielding, self.bottleneck, self.tide) = (None, None, None, None);
         feet
     }
 

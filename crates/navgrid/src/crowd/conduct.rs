@@ -13,6 +13,7 @@ use super::{
     retreat::Retreat,
     standing::{Halt, Standoff, ahead},
     stride::{NO_WALLS, walls_at},
+    tide::{Bearing, Tide, draw_back},
 };
 use crate::agent::{
     gait::Gait,
@@ -67,6 +68,8 @@ pub struct Conduct {
     pub dispersal: Option<Dispersal>,
     pub standoff: Standoff,
     pub gridlock: Gridlock,
+    pub tide: Option<Tide>,
+    pub bearing: Bearing,
     pub retreat: Option<Box<Retreat>>,
 }
 
@@ -95,14 +98,14 @@ impl Conduct {
         let Some(own) = own.filter(|own| !crowd.members[*own as usize].is_fixed()) else {
             (walker.may_enter_link, walker.hindrance) = (true, None);
             (self.wish, self.push, self.retreat) = (wish, wish.velocity(), None);
-            self.bottleneck = None;
+            (self.bottleneck, self.tide) = (None, None);
             return self.advance(now, walker, wish, wish.velocity(), None);
         };
         let aim = wish;
         self.wait_for_link(now, walker, crowd, &mut wish);
         if let Some(retreat) = &mut self.retreat {
             wish = retreat.wish(walker.feet.xz(), walker.top_speed(now), now.seconds);
-        } else if self.standoff.halt != Halt::None {
+        } else if self.standoff.halt != Halt::None || self.ebbs() {
             wish.speed = 0.0;
         }
         let is_new_way = self.wish.speed == 0.0 || wish.heading.dot(self.wish.heading) < 0.95;
@@ -151,12 +154,18 @@ impl Conduct {
         let walls = if near.all().is_empty() { NO_WALLS } else { walls_at(now, walker) };
         let preferred = match wish.speed > 0.0 {
             true => follow_queue(near, self.free_velocity(), now.seconds),
+            false if self.ebbs() => (sidestep(near) + draw_back(near)) * now.gait.speed,
             false if walker.state == WalkState::Arrived => {
                 (sidestep(near) + move_up(near)) * now.gait.speed
             }
             false => sidestep(near) * now.gait.speed,
         };
         self.keep_clear(&frame, near, sight, preferred, walls)
+    }
+
+    #[inline]
+    pub fn ebbs(&self) -> bool {
+        self.tide.is_some_and(Tide::ebbs)
     }
 
     /// How it goes while it has nobody to make way for.

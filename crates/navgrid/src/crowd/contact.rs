@@ -35,9 +35,9 @@ const STEP_BACK: f32 = 0.7;
 pub const TOUCHING: f32 = 0.3;
 /// One is abreast if the cosine from the course to it is nearer to zero than this.
 const ABREAST: f32 = 0.8;
-/// Metres that rounding may add to a move. Frame after frame that would add up, so bodies that are
-/// within this share of their least distance make up for it.
+/// Metres that rounding may add to a move.
 const SLACK: f32 = 1e-4;
+/// Frame after frame that would add up. Bodies closer than this share of their least distance get none.
 const SUNK: f32 = 0.985;
 const SWEEPS: usize = 3;
 

@@ -184,6 +184,9 @@ impl Conduct {
     /// Whether nothing of it is timed by the frame.
     #[inline]
     fn is_steady(&self) -> bool {
-        self.retreat.is_none() && self.dispersal.is_none() && self.wait.cornered.is_none()
+        self.retreat.is_none()
+            && self.tide.is_none()
+            && self.dispersal.is_none()
+            && self.wait.cornered.is_none()
     }
 }

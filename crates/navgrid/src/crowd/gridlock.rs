@@ -12,6 +12,7 @@ use super::{
     contact::TOUCHING,
     member::{Member, Role},
     neighbors::{Neighbor, Neighbors, scatter},
+    tide::Tide,
 };
 use crate::agent::navigator::TICK;
 
@@ -25,6 +26,8 @@ const PACING_AFTER: f32 = 5.0;
 const SAME_KNOT: f32 = 12.0;
 /// The least and the most seconds of gridlock after which a walker backs off, the first few times.
 const PATIENCE: [f32; 2] = [1.0, 3.0];
+/// The seconds more while the other side ebbs for it.
+const WITH_TIDE: f32 = 4.0;
 /// The least and the most body sizes by which it does.
 const BACK_OFF: [f32; 2] = [1.5, 4.0];
 /// With more bodies than this right beside it, it cannot.
@@ -92,6 +95,12 @@ impl Gridlock {
             || self.on_stretch.seconds_at(feet, ONE_STRETCH * size) > PACING_AFTER
     }
 
+    /// The seconds for which it has got nowhere.
+    #[inline]
+    pub fn blocked_for(&self) -> f32 {
+        self.in_place.seconds.max(self.on_stretch.seconds - PACING_AFTER)
+    }
+
     /// Whether it has had to back off hereabouts.
     #[inline]
     pub fn has_backed_off(&self) -> bool {
@@ -113,8 +122,12 @@ impl Gridlock {
         is_trying: bool,
     ) -> Option<BackOff<'c>> {
         let me = near.me;
-        // One who stands by has no news either way.
-        let tells = |other: &&Neighbor| other.body.role != Role::Standing || other.body.is_queued;
+        // One who stands by, or makes way for the tide, has no news either way.
+        let tells = |Neighbor { body, .. }: &&Neighbor| match body.role {
+            Role::Standing => body.is_queued,
+            Role::Fixed => !body.is_still(),
+            _ => !body.tide.is_some_and(Tide::ebbs),
+        };
         let heard = near.within(2.0 * size).filter(tells).map(|other| other.body.without_news);
         self.without_news = match is_trying && me.is_stalled {
             true => heard.fold(me.without_news, u8::min).saturating_add(1),
@@ -176,6 +189,7 @@ impl Gridlock {
         // Where nothing helps, it should come to rest.
         let patience =
             between(PATIENCE, draw.x) * (1 << self.tries.saturating_sub(2).min(16)) as f32;
+        let patience = patience + WITH_TIDE * f32::from(me.tide.is_some_and(Tide::flows));
         (self.locked_for > patience).then(|| {
             (self.locked_for, self.knot, self.tries) = (0.0, me.position(), self.tries + 1);
             let metres = between(BACK_OFF, draw.y) * size;
@@ -269,9 +283,11 @@ mod tests {
     }
 
     #[test]
-    fn a_long_file_is_frozen_only_if_nobody_in_it_gets_on_or_has_cause_to_wait() {
+    fn a_file_is_frozen_only_if_nobody_in_it_gets_on_or_has_cause_to_wait() {
         let idle = Member { role: Role::Standing, ..Member::default() };
-        assert_eq!(frozen_behind(idle), [true; 60]);
+        for head in [idle, Member::default()] {
+            assert_eq!(frozen_behind(head), [true; 60]);
+        }
         for head in [Member { role: Role::Walking, ..idle }, Member { is_queued: true, ..idle }] {
             assert_eq!(frozen_behind(head), [false; 60]);
         }

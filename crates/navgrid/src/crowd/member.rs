@@ -2,9 +2,10 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
+use super::tide::{Bearing, Tide};
 use crate::agent::state::BodyId;
 
-/// The shares of two radii at which bodies start to make room, and that they never come within.
+/// The shares of two radii at which bodies start to make room, and that they do not walk into.
 const YIELDING: [f32; 2] = [1.0, 0.92];
 /// The same for solid bodies. Character controllers keep a small gap of their own.
 const SOLID: [f32; 2] = [1.1, 1.03];
@@ -16,7 +17,8 @@ pub const NEAR_CORNER: f32 = 4.0;
 const DETOUR_SHARE: f32 = 0.55;
 /// The most bodies that a rank is passed on through.
 const MOST_PASSES: i32 = 12;
-/// Ticks without news after which a jam is frozen. News passes a body or two in each.
+/// Ticks without news after which a jam is frozen. News passes a body or two in each, so the far end of a
+/// file of over forty may take itself for frozen too, and then goes by rank.
 const FROZEN_AFTER: u8 = 40;
 /// The urgency of one whom a body that never gives way is pushing.
 pub const IRRESISTIBLE: f32 = 1e3;
@@ -91,6 +93,8 @@ pub struct Member {
     pub is_stalled: bool,
     /// Whether it has kept to one place for a while, however it shuffles there.
     pub is_bogged: bool,
+    pub tide: Option<Tide>,
+    pub bearing: Bearing,
     /// Ticks since it last heard, through those around it, of anyone who gets on or has cause to wait.
     pub without_news: u8,
     /// Whether it goes back out of a gridlock that backing off has not undone. Those whom it touches do too.
@@ -260,7 +264,9 @@ impl Member {
         if self.keeps_place && self.shares_goal_with(other) {
             return other.keeps_place;
         }
-
+        if let Some(yields) = self.yields_by_tide(other) {
+            return yields;
+        }
         if !(self.goes_freely() && other.goes_freely()) || self.rank.mass != other.rank.mass {
             return self.rank <= other.rank;
         }

@@ -28,4 +28,5 @@ pub mod roster;
 pub mod standing;
 pub mod stir;
 pub mod stride;
+pub mod tide;
 pub mod walker;

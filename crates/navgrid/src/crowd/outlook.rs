@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3Swizzles};
 use super::{
     anticipation::{HORIZON, keep_right, queueing, swerve},
     bottleneck::find_bottleneck,
-    conduct::Conduct,
+    conduct::{BLAME, Conduct},
     give_way::Wait,
     gridlock::BackOff,
     member::{NEAR_CORNER, Role},
@@ -13,6 +13,7 @@ use super::{
     refuge::RefugeSearch,
     retreat::{Reason, Retreat, bearing_down, caught_by},
     standing::{Halt, forget_those_gone},
+    tide::{AHEAD, Bearing, Tide, is_stranded},
 };
 use crate::agent::{
     navigator::{Hindrance, Intent, Navigator, TICK},
@@ -36,6 +37,7 @@ impl Conduct {
         let is_under_way = self.wish.speed > 0.0 && self.retreat.is_none();
         self.bottleneck = is_under_way.then(|| find_bottleneck(now, walker, near)).flatten();
         self.note_company(near, now.seconds);
+        self.mind_tide(now, walker, near);
         self.queueing =
             if course.is_some() || walker.next_link().is_some() { 1.0 } else { queueing(near) };
         if !walker.planner.keep_outs.is_empty() {
@@ -49,6 +51,7 @@ impl Conduct {
             self.mind_gridlock(now, walker, near);
             let may_retreat = self.retreat.is_some()
                 || self.is_waiting
+                || is_stranded(near)
                 || caught_by(near, self.borrowed).is_some()
                 || bearing_down(now.body_size(), near, &self.wait).is_some();
             if may_retreat && let Some(here) = walker.here(now) {
@@ -60,6 +63,7 @@ impl Conduct {
             } else if matches!(walker.intent, Intent::Follow(_))
                 && walker.state != WalkState::Arrived
                 && !self.is_waiting
+                && !self.ebbs()
             {
                 stopped_by = self.standoff.judge(now, near, walker).map(|body| body.id);
             }
@@ -108,6 +112,30 @@ impl Conduct {
     }
 
     #[inline]
+    fn mind_tide(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
+        let Some(way) =
+            walker.corridor.as_ref().filter(|_| matches!(walker.intent, Intent::Follow(_)))
+        else {
+            return (self.tide, self.bearing) = Default::default();
+        };
+        // In a jam its next corner may lie any way.
+        let is_jammed = near.me.is_bogged || self.retreat.is_some() || self.tide.is_some();
+        let further = is_jammed
+            .then(|| way.walked_legs(walker.feet, AHEAD * now.body_size()).last())
+            .flatten();
+        self.bearing = Bearing::of(
+            further.map_or(self.wish.heading + self.course, |[_, end]| end - walker.feet.xz()),
+        );
+        let word = Tide::at(near, self.gridlock.blocked_for());
+        let before = std::mem::replace(&mut self.tide, word.map(|(tide, _)| tide));
+        match word {
+            Some((tide, by)) if tide.ebbs() => self.blamed = Some((by.id, BLAME)),
+            Some(_) if !before.is_some_and(Tide::flows) => self.retreat = None,
+            _ => {}
+        }
+    }
+
+    #[inline]
     fn mind_gridlock(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
         let (walks, size) = (near.me.role == Role::Walking, now.body_size());
         let is_trying =
@@ -147,7 +175,13 @@ impl Conduct {
             let (by, rank) = caught_by(search.near, self.borrowed)?;
             Retreat::from_trap(search, by, rank)
         };
-        self.retreat = (self.retreat.take().or_else(from_link).or_else(from_trap)).or_else(|| {
+        self.retreat = (self
+            .retreat
+            .take()
+            .or_else(from_link)
+            .or_else(from_trap)
+            .or_else(|| Retreat::with_tide(search, self.blamed?.0)))
+        .or_else(|| {
             // One who stands only until its path comes would take those who follow it for comers.
             if walker.state == WalkState::Waiting && search.near.me.role != Role::Walking {
                 return None;

@@ -160,6 +160,7 @@ impl Conduct {
         let holds_ground = gait.avoidance == Avoidance::HoldGround;
         let is_meek = || {
             self.is_waiting
+                || self.ebbs()
                 || walker.stop().is_some_and(|stop| stop.is_asked_for)
                 || self.standoff.is_returning(walker)
         };
@@ -207,6 +208,8 @@ impl Conduct {
             is_bogged: self.gridlock.is_bogged(walker.feet.xz(), now.body_size()),
             is_unwinding: self.gridlock.is_stubborn() && self.backs_out_of_gridlock(),
             is_stalled,
+            tide: self.tide,
+            bearing: self.bearing,
             without_news: if is_stalled && role == Role::Walking {
                 self.gridlock.without_news
             } else {

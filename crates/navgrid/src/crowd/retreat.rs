@@ -11,6 +11,7 @@ use super::{
     member::{IRRESISTIBLE, Member, Rank, Role, STILL},
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
+    tide::{is_stranded, way_back},
 };
 use crate::agent::{keep_out::distance_to_segment, navigator::TICK, state::BodyId, steering::Wish};
 
@@ -35,6 +36,8 @@ pub enum Reason {
     Link,
     /// One who never gives way, or the landing of a link, pushes it against a wall or an edge.
     Caught,
+    /// It ebbs, and a wall keeps it from simply drawing back.
+    Tide,
 }
 
 #[derive(Clone, Debug)]
@@ -127,6 +130,13 @@ impl Retreat {
         Some(Self::new(Reason::Caught, way, me, (by.id, by.feet), rank))
     }
 
+    /// Finds a way back for one who [is stranded](is_stranded).
+    pub fn with_tide(search: &RefugeSearch, by: BodyId) -> Option<Box<Self>> {
+        let me = search.near.me;
+        let way = is_stranded(search.near).then(|| way_back(search))??;
+        Some(Self::new(Reason::Tide, way, me, (by, me.feet), me.rank))
+    }
+
     /// Backs out of a gridlock that it met on a `course`. All who are near make room for that.
     pub fn from_gridlock(search: &RefugeSearch, plan: BackOff, course: Vec2) -> Option<Box<Self>> {
         let (me, BackOff { other, metres, unwinds }) = (search.near.me, plan);
@@ -181,7 +191,7 @@ impl Retreat {
         let is_held = me.is_still() || me.velocity.length() < 0.1 * me.top_speed;
         self.waited = if is_held { self.waited + TICK } else { 0.0 };
         let goes_on = match self.reason {
-            Reason::Link | Reason::Caught => !is_there && self.waited < IMPATIENCE,
+            Reason::Link | Reason::Caught | Reason::Tide => !is_there && self.waited < IMPATIENCE,
             Reason::Gridlock => self.waited < IMPATIENCE,
             Reason::DeadEnd if wait.is_cornered_by_walls() => {
                 let other = self.tracked(search.near);

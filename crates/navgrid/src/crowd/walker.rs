@@ -261,6 +261,12 @@ impl Walker {
         self.conduct.backs_out_of_gridlock()
     }
 
+    /// Whether it draws back and waits with all who go its way, because they and a crowd that comes the
+    /// other way have blocked each other.
+    pub fn lets_crowd_by(&self) -> bool {
+        self.conduct.ebbs()
+    }
+
     /// The middle and the radius of each body or unseen obstacle that it plans round.
     pub fn planned_round(&self) -> impl Iterator<Item = (Vec3, f32)> {
         self.navigator.planner.keep_outs.iter().map(|disc| (disc.center, disc.radius))

@@ -58,11 +58,11 @@ pub struct Options {
 }
 
 /// Seconds after which a run is given up.
-const LIMIT: f32 = 90.0;
+const LIMIT: f32 = 240.0;
 
 pub fn run(options: &Options) -> Result<()> {
     let is_wanted = |name: &str| options.scene.as_ref().is_none_or(|wanted| wanted == name);
-    let all: Vec<Scene> = scenes::eight().into_iter().chain(scenes::passages()).collect();
+    let all: Vec<Scene> = scenes::all().collect();
     let names: Vec<_> = all.iter().map(|scene| scene.name).chain(["town", "jolts"]).collect();
     ensure!(names.iter().any(|name| is_wanted(name)), "the scenes are: {}", names.join(", "));
     println!(

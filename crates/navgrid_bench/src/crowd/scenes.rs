@@ -26,6 +26,11 @@ pub fn passages() -> [Scene; 6] {
     [wide_door(), dead_end(), two_doors(), stair(), ladder(), three_sizes()]
 }
 
+/// With those in which two crowds block each other, and take up to minutes.
+pub fn all() -> impl Iterator<Item = Scene> {
+    eight().into_iter().chain(passages()).chain([hall(), bends()])
+}
+
 fn circle() -> Scene {
     let start = |index: u32| Quat::from_rotation_y(index as f32 / 100.0 * TAU) * Vec3::X * 20.0;
     Scene::on_floor("circle", Vec2::splat(50.0))
@@ -111,6 +116,24 @@ fn wide_door() -> Scene {
     Scene::on_floor("wide_door", Vec2::new(36.0, 20.0))
         .divided(0.0, &[(0.0, 3.0)])
         .with(starts.flat_map(|start| [Body::going(start, -start), Body::going(-start, start)]))
+}
+
+/// Thirty each way, through a hall that just takes two abreast.
+fn hall() -> Scene {
+    Scene::on_floor("hall", Vec2::new(36.0, 14.0))
+        .wall([-6.0, 6.0], [1.1, 7.0])
+        .wall([-6.0, 6.0], [-7.0, -1.1])
+        .with(swapping(block(6, 5, 1.25), 9.0))
+}
+
+/// Twenty-five each way, round two corners, where the ways of both sides hug the inner wall.
+fn bends() -> Scene {
+    Scene::on_floor("bends", Vec2::new(32.0, 16.0))
+        .wall([-4.0, -1.15], [-8.0, 2.0])
+        .wall([-4.0, 4.0], [4.3, 8.0])
+        .wall([1.15, 4.0], [-2.0, 4.3])
+        .wall([-1.15, 4.0], [-8.0, -4.3])
+        .with(swapping(block(5, 5, 1.25), 7.0))
 }
 
 /// Two come out of a dead end, while two go in.

@@ -16,7 +16,12 @@ use super::{
 /// Runs a scene, and checks what holds in every one.
 #[track_caller]
 fn run(scene: &Scene, hertz: f32) -> (Figures, Simulation) {
-    let (mut figures, simulation) = figures::run(scene, hertz, 90.0).unwrap();
+    run_for(scene, hertz, 90.0)
+}
+
+#[track_caller]
+fn run_for(scene: &Scene, hertz: f32, limit: f32) -> (Figures, Simulation) {
+    let (mut figures, simulation) = figures::run(scene, hertz, limit).unwrap();
     let tracks = std::mem::take(&mut figures.tracks);
     let is_solid = scene.bodies.iter().all(|body| body.gait.solid);
     let is_apart = figures.deepest_overlap <= if is_solid { 0.0 } else { 0.15 }
@@ -68,7 +73,7 @@ fn every_scene_clears_when_turned_mixed_or_solid_at_any_frame_rate() {
 }
 
 fn named(name: &str) -> Option<Scene> {
-    scenes::eight().into_iter().chain(scenes::passages()).find(|scene| scene.name == name)
+    scenes::all().find(|scene| scene.name == name)
 }
 
 /// A seed picks the angle, the starts, the frame rate, and whether the bodies are mixed or solid.
@@ -139,6 +144,19 @@ fn two_streams_of_solid_bodies_form_lanes_before_they_meet() {
             |first: usize| places[first..16].iter().step_by(2).map(|at| at.z).sum::<f32>() / 8.0;
         assert!(side(0) > 0.3 && side(1) < -0.3, "seed {seed}: {} and {}", side(0), side(1));
         assert!(figures.last_arrival.unwrap() < 27.0, "seed {seed}: {:?}", figures.last_arrival);
+    }
+}
+
+#[test]
+fn two_crowds_that_block_each_other_in_a_narrow_way_go_one_after_the_other() {
+    for name in ["hall", "bends"] {
+        let mut times = Vec::from_iter((0..18).map(|seed| {
+            let (scene, hertz) = varied(name, seed);
+            let arrival = run_for(&scene, hertz, 240.0).0.last_arrival;
+            arrival.unwrap_or_else(|| panic!("{name}, seed {seed}"))
+        }));
+        times.sort_by(f32::total_cmp);
+        assert!(times[9] < 50.0, "{name}: {times:?}");
     }
 }
 

@@ -71,6 +71,9 @@ pub fn sentence(
         {
             format!("it waits its turn at {}, {ahead} ahead", name_of(world, gate))
         }
+        _ if motion.walker.lets_crowd_by() => {
+            "it and those who go its way draw back, to let a crowd by".into()
+        }
         _ if is_in_trouble(world, entity, state, motion) => trouble(world, entity, motion),
         NavAgentState::Idle if world.get::<NavTarget>(entity).is_some() => {
             "its target is gone".into()
