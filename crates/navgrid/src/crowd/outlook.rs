@@ -113,9 +113,12 @@ impl Conduct {
 
     #[inline]
     fn mind_tide(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
-        let Some(way) =
-            walker.corridor.as_ref().filter(|_| matches!(walker.intent, Intent::Follow(_)))
-        else {
+        // Those at a link take turns by rules of their own, and one who has halted is of no side.
+        let goes_on = matches!(walker.intent, Intent::Follow(_))
+            && self.standoff.halt == Halt::None
+            && walker.stop().is_none()
+            && walker.next_link().is_none();
+        let Some(way) = walker.corridor.as_ref().filter(|_| goes_on) else {
             return (self.tide, self.bearing) = Default::default();
         };
         // In a jam its next corner may lie any way.

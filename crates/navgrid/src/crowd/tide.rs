@@ -20,6 +20,8 @@ const EARSHOT: f32 = 5.0;
 const WATCH: f32 = 4.0;
 /// With fewer walkers than this in earshot, right of way settles things.
 const CROWDED: usize = 7;
+/// With more of them still getting on, lanes are open, and those are quicker.
+const MOST_MOVING: usize = 1;
 /// Seconds for which a walker has been blocked before it starts one.
 const BLOCKED_FOR: f32 = 2.0;
 /// Word passes only if the cosine between two bearings is further from zero than this.
@@ -99,9 +101,10 @@ impl Tide {
         };
         let other = near.within(me.radius).map(|other| other.body).find(blocks)?;
         let walkers =
-            near.within(EARSHOT * me.radius).filter(|near| near.body.role == Role::Walking);
+            || near.within(EARSHOT * me.radius).filter(|near| near.body.role == Role::Walking);
+        let moving = walkers().filter(|near| !near.body.is_bogged).count();
         let tide = Self { cause: (me.lot * 255.0) as u8, strength: AT_FRONT, ebbs: true };
-        (walkers.count() >= CROWDED).then_some((tide, other))
+        (walkers().count() >= CROWDED && moving <= MOST_MOVING).then_some((tide, other))
     }
 }
 
@@ -223,7 +226,10 @@ mod tests {
     }
 
     #[test]
-    fn a_few_who_meet_start_none() {
+    fn none_starts_among_a_few_or_while_others_get_on() {
+        let mut in_lanes = blocked();
+        in_lanes[2..].iter_mut().for_each(|body| body.is_bogged = body.feet.z == 0.0);
+        assert_eq!(after(9, &mut in_lanes, 9.0), [None; 48]);
         assert_eq!(after(9, &mut blocked()[..6], 9.0), [None; 6]);
     }
 }

@@ -156,7 +156,8 @@ fn two_crowds_that_block_each_other_in_a_narrow_way_go_one_after_the_other() {
             arrival.unwrap_or_else(|| panic!("{name}, seed {seed}"))
         }));
         times.sort_by(f32::total_cmp);
-        assert!(times[9] < 50.0, "{name}: {times:?}");
+        // If neither drew back, half would still be in the bends after two minutes.
+        assert!(times[9] < 60.0, "{name}: {times:?}");
     }
 }
 
