@@ -111,15 +111,17 @@ fn one_who_merges_with_others_before_a_door_is_told_so() {
 #[test]
 fn one_whose_side_draws_back_for_a_crowd_is_told_so() {
     let mut desk = agents_desk(|game| {
+        // A hall 2.2 m wide, with two bends.
         for side in [-1.0, 1.0] {
-            game.spawn(standing(at(0.0, side * 5.5), Vec3::new(8.0, 2.5, 9.0)));
+            game.spawn(standing(at(0.0, side * 7.1), Vec3::new(8.0, 2.5, 5.8)));
+            game.spawn(standing(at(side * 2.55, side * 1.1), Vec3::new(2.9, 2.5, 6.2)));
         }
     });
     let places = (0..28).map(|nth| at(5.2 + 1.1 * (nth / 7) as f32, 1.1 * (nth % 7 - 3) as f32));
     let agents = Vec::from_iter(
         places.flat_map(|place| [place, -place]).map(|from| desk.state_mut().agent(from, -from)),
     );
-    let mut ebbing = agents.iter().cycle().take(120).filter(|agent| {
+    let mut ebbing = agents.iter().cycle().take(240).filter(|agent| {
         desk.state_mut().run(8);
         desk.state_mut().world_mut().resource_mut::<NavGridDebug>().agent = Some(**agent);
         desk.run_steps(2);
