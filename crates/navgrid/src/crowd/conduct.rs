@@ -4,12 +4,12 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
     anticipation::HORIZON,
-    contact::{COURTESY, TOUCHING, follow_queue, make_way, seconds_clear},
+    contact::{COURTESY, follow_queue, make_way, seconds_clear},
     give_way::Wait,
     gridlock::Gridlock,
     making_room::{Dispersal, move_up, sidestep},
     member::Rank,
-    neighbors::{Crowd, Neighbor, Neighbors},
+    neighbors::{Crowd, Neighbors},
     retreat::Retreat,
     standing::{Halt, Standoff, ahead},
     stride::{NO_WALLS, walls_at},
@@ -70,6 +70,8 @@ pub struct Conduct {
     pub gridlock: Gridlock,
     pub tide: Option<Tide>,
     pub bearing: Bearing,
+    /// Seconds for which it has held up all who ebb before it.
+    pub plugged_for: f32,
     pub retreat: Option<Box<Retreat>>,
 }
 
@@ -196,12 +198,7 @@ impl Conduct {
         let velocity = if is_free { velocity } else { velocity.clamp_length_max(frame.top_speed) };
         self.borrowed = forced_by.and_then(|by| me.rank_from(by, frame.gait.mass, seconds));
         self.yielding = (!is_free).then_some(velocity);
-        // Beside a wall, one who is all but abreast is in the way too.
-        let wedges = |other: &&Neighbor| me.is_stalled && other.toward.dot(me.heading) > 0.0;
-        let in_the_way = || {
-            let other = ahead(near, frame.size, |_| true);
-            other.or_else(|| near.within(TOUCHING * me.radius).find(wedges)).map(|other| other.body)
-        };
+        let in_the_way = || ahead(near, frame.size, |_| true).map(|other| other.body);
         if let Some(body) = forced_by.or_else(in_the_way).filter(|_| walks) {
             self.blamed = Some((body.id, BLAME));
         }

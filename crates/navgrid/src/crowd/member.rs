@@ -233,6 +233,12 @@ impl Member {
         self.course.dot(other.course) > 0.3
     }
 
+    /// Whether the two are in one queue for a corner or a door. To push ahead there would slow all down.
+    #[inline]
+    fn queues_with(&self, other: &Self) -> bool {
+        self.queueing.max(other.queueing) > 0.0 && self.goes_with(other) && !self.opposes(other)
+    }
+
     #[inline]
     pub fn is_behind_in_queue(&self, other: &Self) -> bool {
         other.is_queued
@@ -267,7 +273,8 @@ impl Member {
         if let Some(yields) = self.yields_by_tide(other) {
             return yields;
         }
-        if !(self.goes_freely() && other.goes_freely()) || self.rank.mass != other.rank.mass {
+        let goes_by_mass = self.rank.mass != other.rank.mass && !self.queues_with(other);
+        if !(self.goes_freely() && other.goes_freely()) || goes_by_mass {
             return self.rank <= other.rank;
         }
         let (mine, theirs) = (self.rank.urgency, other.rank.urgency);
@@ -303,7 +310,7 @@ impl Member {
         }
         // In an ordinary queue nobody has to make others move.
         let is_urgent =
-            self.role != Role::Walking || by.is_wedged || self.opposes(by) || by.rank.mass > mass;
+            self.role != Role::Walking || by.is_wedged || self.opposes(by) || by.rank.mass > mass && !self.queues_with(by);
         let rank = by.rank.aged(seconds).passed_on();
         ((by.is_making_room || by.role == Role::Walking && is_urgent) && !rank.is_spent())
             .then_some(rank)
@@ -351,6 +358,17 @@ mod tests {
             threes.filter(|[a, b, c]| a.yields_to(b) && b.yields_to(c) && c.yields_to(a)).count()
         };
         assert!(rings(0) > 0 && rings(u8::MAX) == 0);
+    }
+
+    #[test]
+    fn in_a_queue_the_heavier_keeps_its_place() {
+        let rank = |mass| Rank { mass, ..Rank::default() };
+        let (heading, role) = (Vec2::X, Role::Walking);
+        let heavy = Member { heading, course: heading, role, rank: rank(9.0), ..Member::default() };
+        let light = Member { feet: Vec3::X, rank: rank(1.0), ..heavy };
+        assert!(light.yields_to(&heavy) && !heavy.yields_to(&light));
+        let light = Member { queueing: 0.5, ..light };
+        assert!(heavy.yields_to(&light) && !light.yields_to(&heavy));
     }
 
     #[test]

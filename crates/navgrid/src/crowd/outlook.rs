@@ -5,7 +5,7 @@ use glam::{Vec2, Vec3Swizzles};
 use super::{
     anticipation::{HORIZON, keep_right, queueing, swerve},
     bottleneck::find_bottleneck,
-    conduct::{BLAME, Conduct},
+    conduct::Conduct,
     give_way::Wait,
     gridlock::BackOff,
     member::{NEAR_CORNER, Role},
@@ -13,10 +13,11 @@ use super::{
     refuge::RefugeSearch,
     retreat::{Reason, Retreat, bearing_down, caught_by},
     standing::{Halt, forget_those_gone},
-    tide::{AHEAD, Bearing, Tide, is_stranded},
+    tide::is_stranded,
 };
 use crate::agent::{
     navigator::{Hindrance, Intent, Navigator, TICK},
+    planner::Need,
     situation::Situation,
     state::WalkState,
 };
@@ -49,13 +50,15 @@ impl Conduct {
                 self.wait.note_pressure(near.me, self.borrowed);
             }
             self.mind_gridlock(now, walker, near);
+            let is_stranded = is_stranded(near);
             let may_retreat = self.retreat.is_some()
                 || self.is_waiting
-                || is_stranded(near)
+                || is_stranded
+                || self.standoff.wedged_going.is_some()
                 || caught_by(near, self.borrowed).is_some()
                 || bearing_down(now.body_size(), near, &self.wait).is_some();
             if may_retreat && let Some(here) = walker.here(now) {
-                self.give_way(&RefugeSearch { now, here, near }, walker);
+                self.give_way(&RefugeSearch { now, here, near }, walker, is_stranded);
             }
             if let Some(retreat) = &self.retreat {
                 self.wait.contest(walker.lot);
@@ -112,33 +115,6 @@ impl Conduct {
     }
 
     #[inline]
-    fn mind_tide(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
-        // Those at a link take turns by rules of their own, and one who has halted is of no side.
-        let goes_on = matches!(walker.intent, Intent::Follow(_))
-            && self.standoff.halt == Halt::None
-            && walker.stop().is_none()
-            && walker.next_link().is_none();
-        let Some(way) = walker.corridor.as_ref().filter(|_| goes_on) else {
-            return (self.tide, self.bearing) = Default::default();
-        };
-        // In a jam its next corner may lie any way.
-        let is_jammed = near.me.is_bogged || self.retreat.is_some() || self.tide.is_some();
-        let further = is_jammed
-            .then(|| way.walked_legs(walker.feet, AHEAD * now.body_size()).last())
-            .flatten();
-        self.bearing = Bearing::of(
-            further.map_or(self.wish.heading + self.course, |[_, end]| end - walker.feet.xz()),
-        );
-        let word = Tide::at(near, self.gridlock.blocked_for());
-        let before = std::mem::replace(&mut self.tide, word.map(|(tide, _)| tide));
-        match word {
-            Some((tide, by)) if tide.ebbs() => self.blamed = Some((by.id, BLAME)),
-            Some(_) if !before.is_some_and(Tide::flows) => self.retreat = None,
-            _ => {}
-        }
-    }
-
-    #[inline]
     fn mind_gridlock(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
         let (walks, size) = (near.me.role == Role::Walking, now.body_size());
         let is_trying =
@@ -158,7 +134,7 @@ impl Conduct {
     }
 
     /// Ends, mends or begins a retreat.
-    fn give_way(&mut self, search: &RefugeSearch, walker: &Navigator) {
+    fn give_way(&mut self, search: &RefugeSearch, walker: &mut Navigator, is_stranded: bool) {
         self.retreat.take_if(|retreat| {
             let is_moot = match retreat.reason {
                 Reason::Link => !self.is_waiting,
@@ -167,8 +143,14 @@ impl Conduct {
                     .borrowed
                     .is_some_and(|rank| rank.nearness == -1 && rank.urgency > retreat.rank.urgency),
             };
-            is_moot || !retreat.goes_on(search, &mut self.wait)
+            let is_over = is_moot || !retreat.goes_on(search, &mut self.wait);
+            if is_over && retreat.reason == Reason::Wedged {
+                walker.planner.want(Need::Detour);
+            }
+            is_over
         });
+        let wedged_going = self.standoff.wedged_going.take();
+        let from_gap = || Retreat::from_gap(search, wedged_going?);
         let from_link = || {
             let ((_, mouth, _), (by, _)) =
                 walker.next_link().zip(self.blamed).filter(|_| self.is_waiting)?;
@@ -178,26 +160,20 @@ impl Conduct {
             let (by, rank) = caught_by(search.near, self.borrowed)?;
             Retreat::from_trap(search, by, rank)
         };
-        self.retreat = (self
-            .retreat
-            .take()
-            .or_else(from_link)
-            .or_else(from_trap)
-            .or_else(|| Retreat::with_tide(search, self.blamed?.0)))
-        .or_else(|| {
+        let with_tide = || Retreat::with_tide(search, self.blamed.filter(|_| is_stranded)?.0);
+        let from_walker = || {
             // One who stands only until its path comes would take those who follow it for comers.
             if walker.state == WalkState::Waiting && search.near.me.role != Role::Walking {
                 return None;
             }
             let other = bearing_down(search.now.body_size(), search.near, &self.wait)?;
-            Retreat::from_walker(
-                search,
-                other,
-                &mut self.wait,
-                walker.progress.stalled,
-                self.gridlock.has_backed_off(),
-            )
-        });
+            let (stalled, was_locked) = (walker.progress.stalled, self.gridlock.has_backed_off());
+            Retreat::from_walker(search, other, &mut self.wait, stalled, was_locked)
+        };
+        if self.retreat.is_none() {
+            let forced = from_link().or_else(from_trap).or_else(with_tide);
+            self.retreat = forced.or_else(from_walker).or_else(from_gap);
+        }
     }
 
     fn anticipate(&self, now: &Situation, walker: &Navigator, near: &Neighbors) -> Option<Vec2> {

@@ -11,7 +11,7 @@ use super::{
     member::{IRRESISTIBLE, Member, Rank, Role, STILL},
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
-    tide::{is_stranded, way_back},
+    tide::way_back,
 };
 use crate::agent::{keep_out::distance_to_segment, navigator::TICK, state::BodyId, steering::Wish};
 
@@ -38,6 +38,8 @@ pub enum Reason {
     Caught,
     /// It ebbs, and a wall keeps it from simply drawing back.
     Tide,
+    /// It is wedged beside a body that will not move, and plans its way round from further back.
+    Wedged,
 }
 
 #[derive(Clone, Debug)]
@@ -130,10 +132,17 @@ impl Retreat {
         Some(Self::new(Reason::Caught, way, me, (by.id, by.feet), rank))
     }
 
-    /// Finds a way back for one who [is stranded](is_stranded).
-    pub fn with_tide(search: &RefugeSearch, by: BodyId) -> Option<Box<Self>> {
+    /// Backs out of a gap beside a body that it cannot shift, which it went into on a `heading`.
+    pub fn from_gap(search: &RefugeSearch, heading: Vec2) -> Option<Box<Self>> {
         let me = search.near.me;
-        let way = is_stranded(search.near).then(|| way_back(search))??;
+        let by = search.near.all().iter().find(|other| me.cannot_shift(other.body))?.body;
+        let way = search.against(heading, 2.0 * search.now.body_size())?;
+        Some(Self::new(Reason::Wedged, way, me, (by.id, by.feet), me.rank))
+    }
+
+    /// Finds a way back for one who [is stranded](super::tide::is_stranded).
+    pub fn with_tide(search: &RefugeSearch, by: BodyId) -> Option<Box<Self>> {
+        let (me, way) = (search.near.me, way_back(search)?);
         Some(Self::new(Reason::Tide, way, me, (by, me.feet), me.rank))
     }
 
@@ -191,7 +200,7 @@ impl Retreat {
         let is_held = me.is_still() || me.velocity.length() < 0.1 * me.top_speed;
         self.waited = if is_held { self.waited + TICK } else { 0.0 };
         let goes_on = match self.reason {
-            Reason::Link | Reason::Caught | Reason::Tide => !is_there && self.waited < IMPATIENCE,
+            Reason::Link | Reason::Caught | Reason::Tide | Reason::Wedged => !is_there && self.waited < IMPATIENCE,
             Reason::Gridlock => self.waited < IMPATIENCE,
             Reason::DeadEnd if wait.is_cornered_by_walls() => {
                 let other = self.tracked(search.near);

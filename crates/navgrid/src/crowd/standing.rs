@@ -1,8 +1,9 @@
 //! Bodies that stand in the way: a walker plans round them, waits for them, or settles beside them.
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
+    contact::TOUCHING,
     member::{Member, Role},
     neighbors::{Neighbor, Neighbors},
 };
@@ -28,12 +29,14 @@ const WIDE: f32 = 12.0;
 const SKIRTING: f32 = 2.0;
 /// The seconds between searches for a way round double from the first to the second.
 const DETOUR_PERIODS: [f32; 2] = [0.4, 4.0];
+/// The searches after which it backs out. In a gap, the nearest open cell may be beyond that, or cut off.
+const BACKS_OUT_AT: [u8; 2] = [3, 6];
 /// How often in a row a walker that was pushed off its goal pushes its way back.
 const MOST_RETURNS: f32 = 8.0;
 /// Radii from its goal beyond which that is not counted.
 const CARRIED_OFF: f32 = 2.5;
-/// The share of a body's radius that is planned round, so that a gap that just fits is open.
-const KEEP_OUT: f32 = 0.9;
+/// The share of the comfortable distance that a way round a body keeps, so that a gap that just fits is open.
+const KEEP_OUT: f32 = 0.95;
 
 /// Why a walker has stopped trying.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,16 +59,26 @@ pub struct Standoff {
     pub is_skirting: bool,
     until_detour: f32,
     detour_period: f32,
+    /// How many ways round it has asked for here, and its heading before the first.
+    detours: u8,
+    way_in: Vec2,
+    /// That heading, when it is to back out before it asks again.
+    pub wedged_going: Option<Vec2>,
 }
 
-/// The nearest body ahead that is within `gap` and passes a test.
+/// The nearest body in a walker's way that is within `gap` and passes a test. Beside a wall, one that is
+/// abreast may be wedging it.
+#[inline]
 pub fn ahead<'n, 'c>(
     near: &'n Neighbors<'c>,
     gap: f32,
     test: impl Fn(&Member) -> bool,
 ) -> Option<&'n Neighbor<'c>> {
-    let within = near.all().iter().take_while(|other| other.gap < gap);
-    within.filter(|other| other.toward.dot(near.me.heading) > 0.3).find(|other| test(other.body))
+    let me = near.me;
+    let find = |gap: f32, cosine: f32| {
+        near.within(gap).find(|other| other.toward.dot(me.heading) > cosine && test(other.body))
+    };
+    find(gap, 0.3).or_else(|| me.is_stalled.then(|| find(TOUCHING * me.radius, 0.0))?)
 }
 
 fn stands(body: &Member) -> bool {
@@ -95,7 +108,7 @@ impl Standoff {
     fn go_on(&mut self) {
         self.halt = Halt::None;
         if self.until_detour < -DETOUR_PERIODS[1] {
-            self.detour_period = 0.0;
+            (self.detour_period, self.detours) = (0.0, 0);
         }
     }
 
@@ -133,7 +146,11 @@ impl Standoff {
             stands(other.body) && me.cannot_shift(other.body) && other.toward.dot(me.course) > 0.0
         };
         let barring = near.within(gap).find(bars).filter(|_| walker.planner.is_shut_in());
-        let Some(&Neighbor { body, .. }) = barring.or_else(|| ahead(near, gap, stands)) else {
+        // Between walls, to swerve from one may stop it well short.
+        let is_fast = |body: &Member| stands(body) && me.cannot_shift(body);
+        let further = || me.is_bogged.then(|| ahead(near, 1.5 * size, is_fast))?;
+        let found = barring.or_else(|| ahead(near, gap, stands)).or_else(further);
+        let Some(&Neighbor { body, .. }) = found else {
             self.go_on();
             return None;
         };
@@ -198,6 +215,10 @@ impl Standoff {
                 (2.0 * self.detour_period).clamp(DETOUR_PERIODS[0], DETOUR_PERIODS[1]);
             self.until_detour =
                 if walker.planner.is_shut_in() { self.detour_period } else { DETOUR_PERIODS[0] };
+            self.way_in = if self.detours == 0 { me.heading } else { self.way_in };
+            self.detours = self.detours.saturating_add(1);
+            let backs_out = is_immovable && !is_company && BACKS_OUT_AT.contains(&self.detours);
+            self.wedged_going = backs_out.then_some(self.way_in);
             plan_round(near, body, is_immovable, walker);
         }
         (self.halt != Halt::None).then_some(body)
@@ -258,7 +279,7 @@ fn plan_round(near: &Neighbors, first: &Member, only_immovable: bool, walker: &m
     for body in found.into_iter().rev() {
         walker.planner.keep_outs.add(KeepOut {
             center: body.feet,
-            radius: KEEP_OUT * body.radius,
+            radius: (KEEP_OUT * me.comfortable_distance(body) - me.radius).max(body.radius / 2.0),
             expires_in: None,
         });
     }

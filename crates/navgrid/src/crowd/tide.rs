@@ -3,13 +3,22 @@
 //! A front cannot give way while the rest press on from behind, and no push moves a packed crowd. So
 //! word goes from body to body through both. All who ebb stop, and draw away from those before them,
 //! until the others have gone by.
+//!
+//! The last of them may be pushed two abreast into a narrowing, from which the only way out is forward.
+//! They then *turn* the tide.
 
 use glam::{I8Vec2, Vec2, Vec3, Vec3Swizzles};
 
 use super::{
+    conduct::{BLAME, Conduct},
     member::{Member, Role},
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
+    standing::Halt,
+};
+use crate::agent::{
+    navigator::{Intent, Navigator, TICK},
+    situation::Situation,
 };
 
 /// The strength of the word at the front. It loses one with each body that passes it on, so this is
@@ -24,6 +33,10 @@ const CROWDED: usize = 7;
 const MOST_MOVING: usize = 1;
 /// Seconds for which a walker has been blocked before it starts one.
 const BLOCKED_FOR: f32 = 2.0;
+/// Seconds for which the last of those who ebb has held up the rest before it turns the tide.
+const PLUGGED_FOR: f32 = 5.0;
+/// The causes that a new tide may have. Each turn adds as many, and so prevails over them all.
+const CAUSES: u8 = 32;
 /// Word passes only if the cosine between two bearings is further from zero than this.
 const SURE: f32 = 0.6;
 /// The gap, in radii, that those who ebb leave before them, and the most of their speed that they take for it.
@@ -35,7 +48,7 @@ const SLOW: f32 = 0.15;
 /// The body sizes by which it then goes back.
 const BACK: f32 = 3.0;
 /// The body sizes along its route to the point that it takes its bearing from.
-pub const AHEAD: f32 = 6.0;
+const AHEAD: f32 = 6.0;
 
 /// The word that a walker has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -103,9 +116,58 @@ impl Tide {
         let walkers =
             || near.within(EARSHOT * me.radius).filter(|near| near.body.role == Role::Walking);
         let moving = walkers().filter(|near| !near.body.is_bogged).count();
-        let tide = Self { cause: (me.lot * 255.0) as u8, strength: AT_FRONT, ebbs: true };
+        let cause = (me.lot * f32::from(CAUSES - 1)) as u8;
+        let tide = Self { cause, strength: AT_FRONT, ebbs: true };
         (walkers().count() >= CROWDED && moving <= MOST_MOVING).then_some((tide, other))
     }
+
+    fn turned(self) -> Self {
+        Self { cause: self.cause.saturating_add(CAUSES), strength: AT_FRONT, ebbs: false }
+    }
+}
+
+impl Conduct {
+    /// On a tick: takes its bearing, and hears, starts or turns a tide.
+    #[inline]
+    pub fn mind_tide(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
+        // Those at a link take turns by rules of their own, and one who has halted is of no side.
+        let goes_on = matches!(walker.intent, Intent::Follow(_))
+            && self.standoff.halt == Halt::None
+            && walker.stop().is_none()
+            && walker.next_link().is_none();
+        let Some(way) = walker.corridor.as_ref().filter(|_| goes_on) else {
+            return (self.tide, self.bearing) = Default::default();
+        };
+        // In a jam its next corner may lie any way.
+        let is_jammed = near.me.is_bogged || self.retreat.is_some() || self.tide.is_some();
+        let further = is_jammed
+            .then(|| way.walked_legs(walker.feet, AHEAD * now.body_size()).last())
+            .flatten();
+        self.bearing = Bearing::of(
+            further.map_or(self.wish.heading + self.course, |[_, end]| end - walker.feet.xz()),
+        );
+        let blocked_for = self.gridlock.blocked_for();
+        self.plugged_for = match self.ebbs() {
+            true => blocked_for.min(self.plugged_for + TICK * f32::from(is_plug(near))),
+            false => 0.0,
+        };
+        let is_stuck = self.plugged_for > PLUGGED_FOR;
+        let word = Tide::at(near, blocked_for)
+            .map(|(tide, by)| (if tide.ebbs && is_stuck { tide.turned() } else { tide }, by));
+        let before = std::mem::replace(&mut self.tide, word.map(|(tide, _)| tide));
+        match word {
+            Some((tide, by)) if tide.ebbs() => self.blamed = Some((by.id, BLAME)),
+            Some(_) if !before.is_some_and(Tide::flows) => self.retreat = None,
+            _ => {}
+        }
+    }
+}
+
+/// Whether a walker is pressed from the front, and has nobody at its back.
+fn is_plug(near: &Neighbors) -> bool {
+    let (radius, bearing) = (near.me.radius, near.me.bearing.vector());
+    near.within(radius / 2.0).any(|other| other.toward.dot(bearing) > 0.3)
+        && near.within(radius).all(|other| other.toward.dot(bearing) > -SURE)
 }
 
 fn is_coming(other: &Neighbor) -> bool {
