@@ -135,12 +135,32 @@ impl Crowd {
                 && claim.is_in_lane([own.from, own.to])
                 && (claim.is_carried || overlaps(me, own.from, body(claim)))
         };
-        let at_far_end = || self.standing_at(me, own.to);
+        // A leap cannot be halted, so it waits even for one who walks off.
+        let at_far_end = || match own.link.is_found() {
+            true => self.occupant(me, own.to).or_else(|| self.landing_first(own)),
+            false => self.standing_at(me, own.to),
+        };
         ours.filter(is_in_the_way)
             .max_by(by_urgency)
             .map(body)
             .or_else(at_far_end)
             .map_or(Turn::Mine, Turn::Next)
+    }
+
+    /// One who leaps, or is about to, to where a body would land, and who goes before it.
+    fn landing_first(&self, own: &Claim) -> Option<&Member> {
+        let body = |claim: &Claim| &self.members[claim.member as usize];
+        let me = body(own);
+        let is_anothers = |other: &Member, _| other.role == Role::Landing && other.lot != me.lot;
+        self.nearest_that(me, own.to, 1.1 * me.radius, is_anothers)?;
+        let goes_first = |claim: &&Claim| {
+            let (other, there) = (body(claim), Member { feet: claim.to, ..*body(claim) });
+            let is_ready = other.feet.distance(claim.from) < other.radius / 2.0
+                && other.role == Role::Walking
+                && !overlaps(other, claim.to, me);
+            overlaps(me, own.to, &there) && (claim.is_on || is_ready && other.lot > me.lot)
+        };
+        self.claims.iter().filter(goes_first).map(body).max_by(|a, b| a.lot.total_cmp(&b.lot))
     }
 
     /// Whom on its link a body would run into by moving to `feet`.
