@@ -195,3 +195,42 @@ impl Crowd {
         overlaps(me, feet, other) && other.feet.distance(own.to) < me.feet.distance(own.to)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Whether each of two may take off, from either side of their landings, which are `apart`.
+    fn may_leap(apart: f32, is_first_on: bool) -> [bool; 2] {
+        let mut crowd = Crowd::default();
+        for (nth, side) in [(0, -1.0), (1, 1.0)] {
+            let (from, to) = (Vec3::X * side * 3.0, Vec3::X * side * apart / 2.0);
+            let body =
+                Member { radius: 0.4, height: 1.8, lot: 0.5 + side / 4.0, ..Member::default() };
+            crowd.members.add(&Member { feet: from, role: Role::Walking, ..body });
+            crowd.members.add(&Member { feet: to, role: Role::Landing, ..body });
+            let is_on = is_first_on && nth == 0;
+            crowd.claims.push(Claim {
+                link: LinkId(0xa5 << 56 | u64::from(nth)),
+                from,
+                to,
+                radius: 0.4,
+                member: 2 * nth,
+                urgency: 0.0,
+                is_on,
+                is_carried: is_on,
+                is_chained: false,
+                is_under_way: is_on,
+            });
+        }
+        crowd.sort();
+        [0, 1].map(|nth| matches!(crowd.turn_of(&crowd.claims[nth]), Turn::Mine))
+    }
+
+    #[test]
+    fn of_two_who_would_leap_to_one_place_only_one_does() {
+        assert_eq!(may_leap(0.3, false), [false, true]);
+        assert!(!may_leap(0.3, true)[1], "the other is in the air");
+        assert_eq!(may_leap(1.0, false), [true, true]);
+    }
+}

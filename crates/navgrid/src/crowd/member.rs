@@ -309,8 +309,10 @@ impl Member {
             return is_pushing.then_some(Rank { mass, urgency: IRRESISTIBLE, nearness: 0 });
         }
         // In an ordinary queue nobody has to make others move.
-        let is_urgent =
-            self.role != Role::Walking || by.is_wedged || self.opposes(by) || by.rank.mass > mass && !self.queues_with(by);
+        let is_urgent = self.role != Role::Walking
+            || by.is_wedged
+            || self.opposes(by)
+            || by.rank.mass > mass && !self.queues_with(by);
         let rank = by.rank.aged(seconds).passed_on();
         ((by.is_making_room || by.role == Role::Walking && is_urgent) && !rank.is_spent())
             .then_some(rank)

@@ -200,7 +200,9 @@ impl Retreat {
         let is_held = me.is_still() || me.velocity.length() < 0.1 * me.top_speed;
         self.waited = if is_held { self.waited + TICK } else { 0.0 };
         let goes_on = match self.reason {
-            Reason::Link | Reason::Caught | Reason::Tide | Reason::Wedged => !is_there && self.waited < IMPATIENCE,
+            Reason::Link | Reason::Caught | Reason::Tide | Reason::Wedged => {
+                !is_there && self.waited < IMPATIENCE
+            }
             Reason::Gridlock => self.waited < IMPATIENCE,
             Reason::DeadEnd if wait.is_cornered_by_walls() => {
                 let other = self.tracked(search.near);

@@ -141,14 +141,12 @@ impl Standoff {
             .settled_by
             .filter(|by| has_company && me.goal.is_some_and(|goal| goal.distance(*by) < size));
         let gap = if self.halt == Halt::None { size / 2.0 } else { 1.5 * size };
+        let stays = |body: &Member| stands(body) && me.cannot_shift(body);
         // With no way round, it waits for whoever bars its course, wherever its next corner lies.
-        let bars = |other: &&Neighbor| {
-            stands(other.body) && me.cannot_shift(other.body) && other.toward.dot(me.course) > 0.0
-        };
+        let bars = |other: &&Neighbor| stays(other.body) && other.toward.dot(me.course) > 0.0;
         let barring = near.within(gap).find(bars).filter(|_| walker.planner.is_shut_in());
         // Between walls, to swerve from one may stop it well short.
-        let is_fast = |body: &Member| stands(body) && me.cannot_shift(body);
-        let further = || me.is_bogged.then(|| ahead(near, 1.5 * size, is_fast))?;
+        let further = || me.is_bogged.then(|| ahead(near, 1.5 * size, stays))?;
         let found = barring.or_else(|| ahead(near, gap, stands)).or_else(further);
         let Some(&Neighbor { body, .. }) = found else {
             self.go_on();

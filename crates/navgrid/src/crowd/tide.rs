@@ -98,7 +98,10 @@ impl Tide {
             let is_front =
                 ebbs && tide.flows() && other.gap < WATCH * me.radius && is_coming(other);
             let strength = if is_front { AT_FRONT } else { tide.strength - 1 };
-            (cosine.abs() > SURE).then_some((Self { strength, ebbs, ..tide }, other.body))
+            // If all who came by could flow, a busy place would never let the others go again.
+            let is_of_it = ebbs || me.tide.is_some() || me.is_stalled;
+            (cosine.abs() > SURE && is_of_it)
+                .then_some((Self { strength, ebbs, ..tide }, other.body))
         };
         let heard = near.within(EARSHOT * me.radius).filter_map(told).max_by_key(|told| told.0);
         heard.or_else(|| (blocked_for > BLOCKED_FOR).then(|| Self::begin(near))?)
@@ -240,6 +243,7 @@ mod tests {
                 height: 1.8,
                 role: Role::Walking,
                 is_bogged: true,
+                is_stalled: true,
                 heading: way,
                 course: way,
                 bearing: Bearing::of(way),
@@ -276,6 +280,31 @@ mod tests {
         assert!(bodies[0].yields_to(&bodies[1]) && bodies[44].yields_to(&bodies[0]));
         bodies.retain(|body| body.heading.x > 0.0);
         assert_eq!(after(21, &mut bodies, 3.0), [None; 24]);
+    }
+
+    #[test]
+    fn those_who_only_come_by_do_not_keep_it_going() {
+        let mut bodies = blocked();
+        after(20, &mut bodies, 3.0);
+        for body in bodies.iter_mut().filter(|body| body.heading.x < 0.0) {
+            (body.tide, body.is_stalled) = (None, false);
+        }
+        assert_eq!(after(21, &mut bodies, 0.0), [None; 48]);
+    }
+
+    #[test]
+    fn the_last_of_those_who_ebb_can_turn_it() {
+        let mut bodies = blocked();
+        after(20, &mut bodies, 3.0);
+        bodies[44].tide = bodies[44].tide.map(Tide::turned);
+        assert_eq!(after(50, &mut bodies, 0.0), [Some(false), Some(true)].repeat(24));
+    }
+
+    #[test]
+    fn the_lighter_front_begins_to_ebb() {
+        let mut bodies = blocked();
+        bodies.iter_mut().step_by(2).for_each(|body| body.rank.mass = 2.0);
+        assert_eq!(after(50, &mut bodies, 3.0), [Some(false), Some(true)].repeat(24));
     }
 
     #[test]

@@ -1,10 +1,12 @@
-//! Small levels made at random, on which a few bodies go between random places.
+//! Small levels made at random, on which bodies go between random places.
+
+use std::f32::consts::FRAC_PI_2;
 
 use fastrand::Rng;
-use glam::{Vec2, Vec3};
-use navgrid::Bounds;
+use glam::{Quat, Vec2, Vec3};
+use navgrid::{Bounds, PathQuery};
 
-use super::scene::{Body, Scene, at};
+use super::scene::{Body, Scene, at, block};
 
 /// Metres that starts, and goals, keep from one another.
 const APART: f32 = 1.3;
@@ -14,7 +16,8 @@ const CLEAR: f32 = 0.62;
 pub const NAMES: [&str; 4] = ["rooms", "clutter", "crossroads", "gap"];
 
 pub fn named(name: &str, seed: u64) -> Option<Scene> {
-    let make = [rooms, clutter, crossroads, gap][NAMES.iter().position(|known| *known == name)?];
+    let nth = NAMES.iter().chain(&["junction"]).position(|known| *known == name)?;
+    let make = [rooms, clutter, crossroads, gap, junction][nth];
     // The same seed turns the scene, which should not go with its shape.
     Some(make(&mut Rng::with_seed(!seed)))
 }
@@ -68,6 +71,44 @@ fn gap(random: &mut Rng) -> Scene {
         at(side * (half + 0.7), between(random, -1.8, 1.8))
     });
     peopled(Scene { links: vec![ends], ..scene }, random)
+}
+
+/// Four yards, and a group from each that goes to another by narrow halls that cross.
+fn junction(random: &mut Rng) -> Scene {
+    let mut scene = Scene::on_floor("junction", Vec2::splat(34.0));
+    let [x, z] = [(); 2].map(|()| between(random, 0.75, 1.25));
+    for (near_x, far_x) in [([-7.0, -x], [-17.0, -7.0]), ([x, 7.0], [7.0, 17.0])] {
+        scene = scene.wall(near_x, [-7.0, -z]).wall(near_x, [z, 7.0]);
+        scene = scene.wall(far_x, [-7.0, -6.8]).wall(far_x, [6.8, 7.0]);
+    }
+    let (yard, turns) =
+        (|nth: u8| Quat::from_rotation_y(f32::from(nth) * FRAC_PI_2), random.u8(1..4));
+    for nth in 0..4 {
+        scene = scene.with(block(random.u32(2..5), random.u32(2..6), APART).map(|place| {
+            let (start, goal) = (at(9.0 - place.x, place.z), at(15.5 + place.x, place.z));
+            Body::going(yard(nth) * start, yard(nth + turns) * goal)
+        }));
+    }
+    scene
+}
+
+/// Makes every third body a player who stands on its goal. Only walkers with an ample way round those stay.
+pub fn among_players(mut scene: Scene) -> Scene {
+    let mut walled = scene.clone();
+    for body in scene.bodies.iter_mut().step_by(3) {
+        (body.start, body.is_bystander) = (body.goal.take().unwrap(), true);
+        let (Vec3 { x, z, .. }, half) = (body.start, 1.2 * body.radius + 0.12);
+        walled = walled.wall([x - half, x + half], [z - half, z + half]);
+    }
+    let grid = walled.grid().unwrap();
+    scene.bodies.retain(|body| {
+        body.goal.is_none_or(|goal| {
+            let [start, goal] = [body.start, goal].map(|point| walled.placed(point));
+            let path = grid.find_path(&PathQuery::new(start, goal).with_profile(body.profile()));
+            path.is_ok_and(|path| path.start().distance(start).max(path.end().distance(goal)) < 0.1)
+        })
+    });
+    scene
 }
 
 fn peopled(scene: Scene, random: &mut Rng) -> Scene {

@@ -162,6 +162,14 @@ fn two_crowds_that_block_each_other_in_a_narrow_way_go_one_after_the_other() {
 }
 
 #[test]
+fn four_crowds_get_across_a_narrow_junction() {
+    for seed in 0..45 {
+        let (scene, hertz) = varied("junction", seed);
+        assert!(run_for(&scene, hertz, 180.0).0.last_arrival.is_some(), "seed {seed}");
+    }
+}
+
+#[test]
 fn nobody_is_brushed_or_trapped_at_the_foot_of_a_ladder() {
     for seed in [226, 521, 917, 1126, 1127, 1282, 1471, 1994, 3043, 20172, 20240, 20663, 20961] {
         assert_all_arrive("ladder", seed);
@@ -206,6 +214,17 @@ fn a_hundred_go_through_a_door_at_any_angle_as_fast_as_a_file_can() {
     }));
     times.sort_by(f32::total_cmp);
     assert!(times[10] <= 32.0 && times[20] <= 38.0, "{times:?}");
+}
+
+#[test]
+fn a_queue_of_mixed_masses_is_as_quick_as_any() {
+    for seed in [0, 3, 6] {
+        let (mut scene, hertz) = varied("door", seed);
+        let masses = [1.0, 10.0, 3.0].into_iter().cycle();
+        scene.bodies.iter_mut().zip(masses).for_each(|(body, mass)| body.gait.mass = mass);
+        let arrival = run(&scene, hertz).0.last_arrival;
+        assert!(arrival.is_some_and(|seconds| seconds < 38.0), "seed {seed}: {arrival:?}");
+    }
 }
 
 #[test]
@@ -279,6 +298,17 @@ fn a_walker_goes_round_those_who_stand_in_its_way() {
             "{seed}: {:?}",
             figures.last_arrival
         );
+    }
+}
+
+#[test]
+fn nobody_stays_wedged_between_a_player_and_a_wall() {
+    for name in ["rooms", "clutter", "crossroads"] {
+        for seed in 0..200 {
+            let (scene, hertz) = varied(name, seed);
+            let arrival = run(&random_scenes::among_players(scene), hertz).0.last_arrival;
+            assert!(arrival.is_some_and(|seconds| seconds < 45.0), "{name} {seed}: {arrival:?}");
+        }
     }
 }
 
