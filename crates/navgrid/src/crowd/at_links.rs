@@ -103,7 +103,7 @@ impl Conduct {
             speed: velocity.length(),
             reach: now.gait.speed,
         };
-        (self.push, self.safe_for) = (velocity, 0.0);
+        (self.push, self.safe_for, self.wriggle) = (velocity, 0.0, None);
         (self.retreat, self.yielding, self.bottleneck, self.tide) = (None, None, None, None);
         feet
     }

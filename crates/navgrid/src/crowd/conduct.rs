@@ -14,6 +14,7 @@ use super::{
     standing::{Halt, Standoff, ahead},
     stride::{NO_WALLS, walls_at},
     tide::{Bearing, Tide, draw_back},
+    wriggle::Wriggle,
 };
 use crate::agent::{
     gait::Gait,
@@ -73,6 +74,7 @@ pub struct Conduct {
     /// Seconds for which it has held up all who ebb before it.
     pub plugged_for: f32,
     pub retreat: Option<Box<Retreat>>,
+    pub wriggle: Option<Box<Wriggle>>,
 }
 
 impl Conduct {
@@ -100,7 +102,7 @@ impl Conduct {
         let Some(own) = own.filter(|own| !crowd.members[*own as usize].is_fixed()) else {
             (walker.may_enter_link, walker.hindrance) = (true, None);
             (self.wish, self.push, self.retreat) = (wish, wish.velocity(), None);
-            (self.bottleneck, self.tide) = (None, None);
+            (self.bottleneck, self.tide, self.wriggle) = (None, None, None);
             return self.advance(now, walker, wish, wish.velocity(), None);
         };
         let aim = wish;
@@ -152,6 +154,13 @@ impl Conduct {
         }
         if walker.is_tick {
             self.look_around(now, walker, near);
+        }
+        if let Some(wriggle) = &mut self.wriggle {
+            (self.yielding, self.safe_for) = (wriggle.velocity(walker.feet.xz(), now.seconds), 0.0);
+            match self.yielding {
+                Some(velocity) => return velocity,
+                None => self.wriggle = None,
+            }
         }
         let walls = if near.all().is_empty() { NO_WALLS } else { walls_at(now, walker) };
         let preferred = match wish.speed > 0.0 {

@@ -185,6 +185,7 @@ impl Conduct {
     #[inline]
     fn is_steady(&self) -> bool {
         self.retreat.is_none()
+            && self.wriggle.is_none()
             && self.tide.is_none()
             && self.dispersal.is_none()
             && self.wait.cornered.is_none()

@@ -22,6 +22,11 @@ const BOGGED_AFTER: f32 = 1.5;
 /// The same for one who goes to and fro, with the seconds in which it moves.
 const ONE_STRETCH: f32 = 5.0;
 const PACING_AFTER: f32 = 5.0;
+/// The same for one who tries to back out, and is then hooked.
+const ONE_SPOT: f32 = 0.25;
+const HOOKED_AFTER: f32 = 0.5;
+/// Seconds for which it must have been blocked besides. Until then, the others may well make room.
+const LAST_RESORT: f32 = 4.0;
 /// The body sizes within which a gridlock is the one that it has backed out of before.
 const SAME_KNOT: f32 = 12.0;
 /// The least and the most seconds of gridlock after which a walker backs off, the first few times.
@@ -42,6 +47,8 @@ pub struct BackOff<'c> {
     pub metres: f32,
     /// Whether it goes back the way it came, and not wherever there is room.
     pub unwinds: bool,
+    /// Whether those whom it touches do too. If they passed that on, it would never end.
+    pub leads: bool,
 }
 
 impl<'c> BackOff<'c> {
@@ -50,7 +57,7 @@ impl<'c> BackOff<'c> {
     pub fn along_with(near: &Neighbors<'c>, size: f32) -> Option<Self> {
         let mut touching = near.within(TOUCHING * near.me.radius);
         let other = touching.find(|other| other.body.is_unwinding)?.body;
-        Some(Self { other, metres: BACK_OFF[0] * size, unwinds: true })
+        Some(Self { other, metres: BACK_OFF[0] * size, unwinds: true, leads: false })
     }
 }
 
@@ -80,6 +87,7 @@ impl Stay {
 pub struct Gridlock {
     in_place: Stay,
     on_stretch: Stay,
+    on_spot: Stay,
     locked_for: f32,
     pub without_news: u8,
     /// Where it last backed off, and how often it has about there.
@@ -101,16 +109,22 @@ impl Gridlock {
         self.in_place.seconds.max(self.on_stretch.seconds - PACING_AFTER)
     }
 
+    /// On a tick of one who tries to back out: whether it has done so in vain for long enough.
+    #[inline]
+    pub fn is_hooked(&mut self, me: &Member, size: f32, may_get_room: bool) -> bool {
+        self.on_spot.tick(me.position(), ONE_SPOT * size);
+        let is_hooked = self.on_spot.seconds > HOOKED_AFTER * (1.0 + me.lot)
+            && (!may_get_room || self.blocked_for() > LAST_RESORT);
+        if is_hooked {
+            self.on_spot = Stay::default();
+        }
+        is_hooked
+    }
+
     /// Whether it has had to back off hereabouts.
     #[inline]
     pub fn has_backed_off(&self) -> bool {
         self.tries > 0
-    }
-
-    /// Whether backing off has failed twice here.
-    #[inline]
-    pub fn is_stubborn(&self) -> bool {
-        self.tries > 2
     }
 
     /// On a tick of one who `is_trying` to move.
@@ -193,7 +207,13 @@ impl Gridlock {
         (self.locked_for > patience).then(|| {
             (self.locked_for, self.knot, self.tries) = (0.0, me.position(), self.tries + 1);
             let metres = between(BACK_OFF, draw.y) * size;
-            BackOff { other: other.body, metres, unwinds: self.is_stubborn() }
+            let has_failed_twice = self.tries > 2;
+            BackOff {
+                other: other.body,
+                metres,
+                unwinds: has_failed_twice,
+                leads: has_failed_twice,
+            }
         })
     }
 }

@@ -30,3 +30,4 @@ pub mod stir;
 pub mod stride;
 pub mod tide;
 pub mod walker;
+pub mod wriggle;

@@ -14,6 +14,7 @@ use super::{
     retreat::{Reason, Retreat, bearing_down, caught_by},
     standing::{Halt, forget_those_gone},
     tide::is_stranded,
+    wriggle::Wriggle,
 };
 use crate::agent::{
     navigator::{Hindrance, Intent, Navigator, TICK},
@@ -60,6 +61,7 @@ impl Conduct {
             if may_retreat && let Some(here) = walker.here(now) {
                 self.give_way(&RefugeSearch { now, here, near }, walker, is_stranded);
             }
+            self.mind_hook(now, walker, near);
             if let Some(retreat) = &self.retreat {
                 self.wait.contest(walker.lot);
                 stopped_by = Some(retreat.from);
@@ -110,7 +112,7 @@ impl Conduct {
     }
 
     #[inline]
-    pub fn backs_out_of_gridlock(&self) -> bool {
+    fn backs_out_of_gridlock(&self) -> bool {
         self.retreat.as_ref().is_some_and(|retreat| retreat.reason == Reason::Gridlock)
     }
 
@@ -130,6 +132,19 @@ impl Conduct {
                 Retreat::from_gridlock(&RefugeSearch { now, here, near }, plan, course)
         {
             (self.retreat, self.wait) = (Some(retreat), Wait::default());
+        }
+    }
+
+    /// Has it wriggle if its retreat gets nowhere.
+    #[inline]
+    fn mind_hook(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
+        let backs_out = self.wish.speed > 0.0 && self.wriggle.is_none();
+        if let Some(retreat) = self.retreat.as_ref().filter(|_| backs_out)
+            && self.gridlock.is_hooked(near.me, now.body_size(), retreat.reason != Reason::Wedged)
+            && let Some(here) = walker.here(now)
+        {
+            let heading = retreat.way_out(walker.feet);
+            self.wriggle = Wriggle::plan(&RefugeSearch { now, here, near }, heading);
         }
     }
 

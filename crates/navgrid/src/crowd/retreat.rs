@@ -51,6 +51,7 @@ pub struct Retreat {
     pub from: BodyId,
     other: Vec3,
     pub rank: Rank,
+    pub leads_unwinding: bool,
     waited: f32,
     /// The way that it was going itself.
     course: Vec2,
@@ -113,6 +114,7 @@ impl Retreat {
             from: from.0,
             other: from.1,
             rank,
+            leads_unwinding: false,
             waited: 0.0,
             course: me.course,
         })
@@ -148,14 +150,16 @@ impl Retreat {
 
     /// Backs out of a gridlock that it met on a `course`. All who are near make room for that.
     pub fn from_gridlock(search: &RefugeSearch, plan: BackOff, course: Vec2) -> Option<Box<Self>> {
-        let (me, BackOff { other, metres, unwinds }) = (search.near.me, plan);
+        let (me, BackOff { other, metres, unwinds, leads }) = (search.near.me, plan);
         let way_back = unwinds.then(|| search.against(course, metres)).flatten();
         let way = way_back.or_else(|| search.away_from_body(other, metres))?;
         let urgencies = search.near.all().iter().map(|near| near.body.rank.urgency);
         let urgency = urgencies.fold(me.rank.urgency.max(0.0), f32::max) + BATCH;
         let urgency = urgency.min(IRRESISTIBLE / 2.0) + me.lot;
         let rank = Rank { urgency, nearness: -1, ..me.rank };
-        Some(Self::new(Reason::Gridlock, way, me, (other.id, other.feet), rank))
+        let mut retreat = Self::new(Reason::Gridlock, way, me, (other.id, other.feet), rank);
+        retreat.leads_unwinding = leads;
+        Some(retreat)
     }
 
     /// Backs out if there is no room to pass `other`, who [bears down](bearing_down).
@@ -302,6 +306,14 @@ impl Retreat {
                 && distance_to_segment(body.position(), me.position(), next) < width
         };
         self.reason != Reason::Outranked || !search.near.all().iter().any(bars)
+    }
+
+    /// The heading on which to get out of a wedge. A refuge from one who comes may lie further into that.
+    pub fn way_out(&self, feet: Vec3) -> Vec2 {
+        match self.reason {
+            Reason::Outranked if self.course != Vec2::ZERO => -self.course,
+            _ => (self.way[0] - feet).xz().normalize_or_zero(),
+        }
     }
 
     fn next(&self) -> Vec3 {

@@ -31,6 +31,9 @@ const SKIRTING: f32 = 2.0;
 const DETOUR_PERIODS: [f32; 2] = [0.4, 4.0];
 /// The searches after which it backs out. In a gap, the nearest open cell may be beyond that, or cut off.
 const BACKS_OUT_AT: [u8; 2] = [3, 6];
+/// The radii more that each later search keeps clear, and the most. A gap on the grid may be none for the body.
+const WIDER: f32 = 0.1;
+const WIDEST: f32 = 0.4;
 /// How often in a row a walker that was pushed off its goal pushes its way back.
 const MOST_RETURNS: f32 = 8.0;
 /// Radii from its goal beyond which that is not counted.
@@ -145,8 +148,9 @@ impl Standoff {
         // With no way round, it waits for whoever bars its course, wherever its next corner lies.
         let bars = |other: &&Neighbor| stays(other.body) && other.toward.dot(me.course) > 0.0;
         let barring = near.within(gap).find(bars).filter(|_| walker.planner.is_shut_in());
-        // Between walls, to swerve from one may stop it well short.
-        let further = || me.is_bogged.then(|| ahead(near, 1.5 * size, stays))?;
+        // A wall may turn it towards one that is not ahead, and to swerve from one may stop it well short.
+        let beside = || near.within(size / 2.0).find(|other| stays(other.body));
+        let further = || me.is_bogged.then(|| ahead(near, 1.5 * size, stays).or_else(beside))?;
         let found = barring.or_else(|| ahead(near, gap, stands)).or_else(further);
         let Some(&Neighbor { body, .. }) = found else {
             self.go_on();
@@ -217,7 +221,10 @@ impl Standoff {
             self.detours = self.detours.saturating_add(1);
             let backs_out = is_immovable && !is_company && BACKS_OUT_AT.contains(&self.detours);
             self.wedged_going = backs_out.then_some(self.way_in);
-            plan_round(near, body, is_immovable, walker);
+            let in_vain = f32::from(self.detours.saturating_sub(BACKS_OUT_AT[0]));
+            let margin =
+                (WIDER * in_vain).min(WIDEST) * me.radius * f32::from(is_immovable && !is_company);
+            plan_round(near, body, is_immovable, margin, walker);
         }
         (self.halt != Halt::None).then_some(body)
     }
@@ -250,7 +257,13 @@ fn is_full(near: &Neighbors) -> bool {
 }
 
 /// Has a walker ask for a way round a body, and round all that stand too near it to pass between.
-fn plan_round(near: &Neighbors, first: &Member, only_immovable: bool, walker: &mut Navigator) {
+fn plan_round(
+    near: &Neighbors,
+    first: &Member,
+    only_immovable: bool,
+    margin: f32,
+    walker: &mut Navigator,
+) {
     let (me, crowd) = (near.me, near.crowd);
     let (mut found, mut next) = (vec![first], 0);
     while let Some(&from) = found.get(next).filter(|_| found.len() < MOST_KEEP_OUTS) {
@@ -277,7 +290,8 @@ fn plan_round(near: &Neighbors, first: &Member, only_immovable: bool, walker: &m
     for body in found.into_iter().rev() {
         walker.planner.keep_outs.add(KeepOut {
             center: body.feet,
-            radius: (KEEP_OUT * me.comfortable_distance(body) - me.radius).max(body.radius / 2.0),
+            radius: (KEEP_OUT * me.comfortable_distance(body) - me.radius).max(body.radius / 2.0)
+                + margin,
             expires_in: None,
         });
     }

@@ -6,7 +6,8 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    conduct::Conduct, cruise::Cruise, cruise_plan::Premises, neighbors::Crowd, standing::Standoff,
+    conduct::Conduct, cruise::Cruise, cruise_plan::Premises, neighbors::Crowd, retreat::Reason,
+    standing::Standoff,
 };
 use crate::{
     agent::{
@@ -258,7 +259,8 @@ impl Walker {
     /// Whether it goes to its [refuge](Self::refuge) because it and those around it have got nowhere
     /// for a while, and not because another has the right of way.
     pub fn backs_out_of_gridlock(&self) -> bool {
-        self.conduct.backs_out_of_gridlock()
+        let retreat = self.conduct.retreat.as_ref();
+        retreat.is_some_and(|retreat| matches!(retreat.reason, Reason::Gridlock | Reason::Wedged))
     }
 
     /// Whether it draws back and waits with all who go its way, because they and a crowd that comes the
