@@ -71,7 +71,7 @@ pub struct NavAgent {
     /// those of its like is solid without this.
     #[reflect(default)]
     pub solid: bool,
-    /// The lighter gives way to the heavier. From 0.001 to 1,000,000.
+    /// The lighter gives way to the heavier, except in a queue. From 0.001 to 1,000,000.
     #[reflect(default = "usual_mass")]
     pub mass: f32,
     /// Its keys, and its own costs for areas. A change takes effect within a few frames.

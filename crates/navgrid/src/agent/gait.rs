@@ -44,7 +44,7 @@ pub struct Gait {
     pub when_unreachable: WhenUnreachable,
     /// Whether it never overlaps others, not even to end a deadlock.
     pub solid: bool,
-    /// The lighter gives way to the heavier. From 0.001 to 1,000,000.
+    /// The lighter gives way to the heavier, except in a queue. From 0.001 to 1,000,000.
     pub mass: f32,
     /// Whether it arrives at speed, with no braking.
     pub passing: bool,

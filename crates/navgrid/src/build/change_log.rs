@@ -121,10 +121,8 @@ impl ChangeLog {
         points: impl Iterator<Item = Vec2>,
         margin: f32,
     ) -> Footprints {
-        let (min, max) = points
-            .fold((Vec2::MAX, Vec2::MIN), |(min, max), point| (min.min(point), max.max(point)));
-        let around =
-            Bounds::new((min - margin).extend(0.0).xzy(), (max + margin).extend(0.0).xzy());
+        let around = Bounds::of_points(points.map(|point| point.extend(0.0).xzy()));
+        let around = around.map_or(Bounds::EVERYWHERE, |bounds| bounds.grown(margin));
         let mut changed = Footprints::default();
         match self.trails_over(revisions, &around) {
             Some(trails) => trails.for_each(|trail| changed.add(trail.footprint.grown(margin))),

@@ -156,7 +156,8 @@ impl Conduct {
             self.look_around(now, walker, near);
         }
         if let Some(wriggle) = &mut self.wriggle {
-            (self.yielding, self.safe_for) = (wriggle.velocity(walker.feet.xz(), now.seconds), 0.0);
+            (self.yielding, self.safe_for) =
+                (wriggle.velocity(walker.feet.xz(), frame.top_speed, now.seconds), 0.0);
             match self.yielding {
                 Some(velocity) => return velocity,
                 None => self.wriggle = None,

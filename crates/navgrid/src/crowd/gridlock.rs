@@ -88,6 +88,8 @@ pub struct Gridlock {
     in_place: Stay,
     on_stretch: Stay,
     on_spot: Stay,
+    /// How often it has been hooked since it last got anywhere.
+    hooks: u32,
     locked_for: f32,
     pub without_news: u8,
     /// Where it last backed off, and how often it has about there.
@@ -113,10 +115,11 @@ impl Gridlock {
     #[inline]
     pub fn is_hooked(&mut self, me: &Member, size: f32, may_get_room: bool) -> bool {
         self.on_spot.tick(me.position(), ONE_SPOT * size);
-        let is_hooked = self.on_spot.seconds > HOOKED_AFTER * (1.0 + me.lot)
+        let is_hooked = self.on_spot.seconds
+            > HOOKED_AFTER * (1.0 + me.lot) * back_off(self.hooks / 8)
             && (!may_get_room || self.blocked_for() > LAST_RESORT);
         if is_hooked {
-            self.on_spot = Stay::default();
+            (self.on_spot, self.hooks) = (Stay::default(), self.hooks + 1);
         }
         is_hooked
     }
@@ -157,7 +160,7 @@ impl Gridlock {
             self.on_stretch.tick(me.position(), ONE_STRETCH * size);
         }
         if !self.is_bogged(me.position(), size) {
-            self.locked_for = 0.0;
+            (self.locked_for, self.hooks) = (0.0, 0);
             self.tries *= u32::from(self.knot.distance(me.position()) < SAME_KNOT * size);
             return None;
         }
@@ -200,9 +203,7 @@ impl Gridlock {
         self.locked_for += TICK;
         let draw = scatter((me.lot.to_bits() >> 4).wrapping_add(self.tries)) / 2.0 + 0.5;
         let between = |[least, most]: [f32; 2], share: f32| least + (most - least) * share;
-        // Where nothing helps, it should come to rest.
-        let patience =
-            between(PATIENCE, draw.x) * (1 << self.tries.saturating_sub(2).min(16)) as f32;
+        let patience = between(PATIENCE, draw.x) * back_off(self.tries.saturating_sub(2));
         let patience = patience + WITH_TIDE * f32::from(me.tide.is_some_and(Tide::flows));
         (self.locked_for > patience).then(|| {
             (self.locked_for, self.knot, self.tries) = (0.0, me.position(), self.tries + 1);
@@ -216,6 +217,11 @@ impl Gridlock {
             }
         })
     }
+}
+
+/// How many times as long a walker waits after so many failures. Where nothing helps, it should come to rest.
+fn back_off(failures: u32) -> f32 {
+    (1 << failures.min(16)) as f32
 }
 
 #[cfg(test)]

@@ -1,4 +1,4 @@
-//! A link's lane is used in one direction at a time, in batches, and nobody lands on anybody.
+//! A link's lane is used in one direction at a time, in batches, and a walker waits for its landing to clear.
 
 use glam::{Vec3, Vec3Swizzles};
 
@@ -149,18 +149,23 @@ impl Crowd {
 
     /// One who leaps, or is about to, to where a body would land, and who goes before it.
     fn landing_first(&self, own: &Claim) -> Option<&Member> {
-        let body = |claim: &Claim| &self.members[claim.member as usize];
-        let me = body(own);
-        let is_anothers = |other: &Member, _| other.role == Role::Landing && other.lot != me.lot;
-        self.nearest_that(me, own.to, 1.1 * me.radius, is_anothers)?;
-        let goes_first = |claim: &&Claim| {
-            let (other, there) = (body(claim), Member { feet: claim.to, ..*body(claim) });
-            let is_ready = other.feet.distance(claim.from) < other.radius / 2.0
-                && other.role == Role::Walking
-                && !overlaps(other, claim.to, me);
-            overlaps(me, own.to, &there) && (claim.is_on || is_ready && other.lot > me.lot)
-        };
-        self.claims.iter().filter(goes_first).map(body).max_by(|a, b| a.lot.total_cmp(&b.lot))
+        let (me, mut first) = (&self.members[own.member as usize], None::<&Member>);
+        let order = |body: &Member| (body.lot, body.feet.to_array());
+        self.visit_near(own.to, me.height, 1.1 * me.radius, |index, landing, _| {
+            if landing.role != Role::Landing || !overlaps(me, own.to, landing) {
+                return;
+            }
+            // A landing joins the crowd right after its owner, who is fixed while on the link.
+            let other = &self.members[index as usize - 1];
+            let is_ready = other.goes_freely()
+                && other.reach < other.radius / 2.0
+                && !overlaps(other, landing.feet, me);
+            let goes_first = other.is_fixed() || is_ready && order(other) > order(me);
+            if goes_first && first.is_none_or(|known| order(other) > order(known)) {
+                first = Some(other);
+            }
+        });
+        first
     }
 
     /// Whom on its link a body would run into by moving to `feet`.
@@ -205,11 +210,11 @@ mod tests {
         let mut crowd = Crowd::default();
         for (nth, side) in [(0, -1.0), (1, 1.0)] {
             let (from, to) = (Vec3::X * side * 3.0, Vec3::X * side * apart / 2.0);
-            let body =
-                Member { radius: 0.4, height: 1.8, lot: 0.5 + side / 4.0, ..Member::default() };
-            crowd.members.add(&Member { feet: from, role: Role::Walking, ..body });
-            crowd.members.add(&Member { feet: to, role: Role::Landing, ..body });
+            let body = Member { radius: 0.4, height: 1.8, ..Member::default() };
             let is_on = is_first_on && nth == 0;
+            let role = if is_on { Role::Fixed } else { Role::Walking };
+            crowd.members.add(&Member { feet: from, role, ..body });
+            crowd.members.add(&Member { feet: to, role: Role::Landing, ..body });
             crowd.claims.push(Claim {
                 link: LinkId(0xa5 << 56 | u64::from(nth)),
                 from,

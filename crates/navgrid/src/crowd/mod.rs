@@ -10,6 +10,7 @@ pub mod cruise;
 pub mod cruise_plan;
 #[cfg(test)]
 mod cruise_tests;
+pub mod detours;
 pub mod formation;
 pub mod give_way;
 pub mod gridlock;

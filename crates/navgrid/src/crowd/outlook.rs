@@ -12,7 +12,7 @@ use super::{
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
     retreat::{Reason, Retreat, bearing_down, caught_by},
-    standing::{Halt, forget_those_gone},
+    standing::Halt,
     tide::is_stranded,
     wriggle::Wriggle,
 };
@@ -43,7 +43,7 @@ impl Conduct {
         self.queueing =
             if course.is_some() || walker.next_link().is_some() { 1.0 } else { queueing(near) };
         if !walker.planner.keep_outs.is_empty() {
-            forget_those_gone(near, walker);
+            self.standoff.detours.forget_those_gone(near, walker);
         }
         let mut stopped_by = None;
         if !near.all().is_empty() || self.retreat.is_some() {
@@ -55,7 +55,7 @@ impl Conduct {
             let may_retreat = self.retreat.is_some()
                 || self.is_waiting
                 || is_stranded
-                || self.standoff.wedged_going.is_some()
+                || self.standoff.detours.wedged_going.is_some()
                 || caught_by(near, self.borrowed).is_some()
                 || bearing_down(now.body_size(), near, &self.wait).is_some();
             if may_retreat && let Some(here) = walker.here(now) {
@@ -77,6 +77,9 @@ impl Conduct {
             if self.wish.speed > 0.0 && self.retreat.is_none() && !is_merging {
                 self.swerve = self.anticipate(now, walker, near);
             }
+        }
+        if near.all().is_empty() {
+            self.standoff.detours.wedged_going = None;
         }
         if stopped_by.is_none() || self.retreat.is_some() {
             self.standoff.halt = Halt::None;
@@ -164,7 +167,7 @@ impl Conduct {
             }
             is_over
         });
-        let wedged_going = self.standoff.wedged_going.take();
+        let wedged_going = self.standoff.detours.wedged_going.take();
         let from_gap = || Retreat::from_gap(search, wedged_going?);
         let from_link = || {
             let ((_, mouth, _), (by, _)) =

@@ -82,14 +82,13 @@ impl Conduct {
         self.has_landing =
             is_on || !self.is_waiting && from.distance(walker.feet) < 2.0 * now.body_size();
         if self.has_landing {
-            let Member { radius, height, id, is_solid, lot, .. } = me;
+            let Member { radius, height, id, is_solid, .. } = me;
             crowd.members.add(&Member {
                 feet: to,
                 radius,
                 height,
                 id,
                 is_solid,
-                lot,
                 role: Role::Landing,
                 has_moved: true,
                 ..Member::default()

@@ -134,17 +134,17 @@ impl<'g> RefugeSearch<'_, 'g> {
         theirs.is_none_or(|feet| self.keeps_off(&Member { feet, ..*body }, point))
     }
 
-    /// A way out of a body's lane that does not lead past it, or past those of its batch.
+    /// A way out of a body's lane that does not lead past it, past those of its batch, or through one who stays.
     pub fn out_of_lane(&self, body: &Member) -> Option<Vec<Vec3>> {
         let (me, cell_size) = (self.near.me, self.now.view.cell_size);
         let is_with_it =
             |other: &&Member| other.goes_freely() && other.rank >= body.rank && me.opposes(other);
-        let comers: SmallVec<[_; 8]> = self
+        let avoided: SmallVec<[_; 8]> = self
             .near
             .all()
             .iter()
             .map(|other| other.body)
-            .filter(is_with_it)
+            .filter(|other| is_with_it(other) || other.role == Role::Fixed && other.is_still())
             .chain([body])
             .collect();
         // One who is being driven back, or is wedged abreast of the other, will not get past it, even
@@ -153,7 +153,7 @@ impl<'g> RefugeSearch<'_, 'g> {
         let furthest = if is_barred { 1.5 * cell_size } else { f32::MAX };
         let keeps_clear = |point: Vec2| {
             (point - me.position()).dot(me.heading) <= furthest
-                && comers.iter().all(|comer| self.keeps_off(comer, point))
+                && avoided.iter().all(|other| self.keeps_off(other, point))
                 && self.can_return_from(point, body)
         };
         // The only way out of a jagged passage may start with a step towards the other.

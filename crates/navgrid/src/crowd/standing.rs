@@ -1,18 +1,17 @@
 //! Bodies that stand in the way: a walker plans round them, waits for them, or settles beside them.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
+use glam::{Vec3, Vec3Swizzles};
 
 use super::{
     contact::TOUCHING,
+    detours::Detours,
     member::{Member, Role},
     neighbors::{Neighbor, Neighbors},
 };
 use crate::{
     agent::{
         corridor::Ending,
-        keep_out::{KeepOut, MOST_KEEP_OUTS},
         navigator::{Navigator, TICK},
-        planner::Need,
         situation::Situation,
     },
     trig,
@@ -27,19 +26,10 @@ const AT_LENGTH: f32 = 1.5;
 /// Radii from its goal beyond which a walker goes round a lopsided gathering, for up to some seconds.
 const WIDE: f32 = 12.0;
 const SKIRTING: f32 = 2.0;
-/// The seconds between searches for a way round double from the first to the second.
-const DETOUR_PERIODS: [f32; 2] = [0.4, 4.0];
-/// The searches after which it backs out. In a gap, the nearest open cell may be beyond that, or cut off.
-const BACKS_OUT_AT: [u8; 2] = [3, 6];
-/// The radii more that each later search keeps clear, and the most. A gap on the grid may be none for the body.
-const WIDER: f32 = 0.1;
-const WIDEST: f32 = 0.4;
 /// How often in a row a walker that was pushed off its goal pushes its way back.
 const MOST_RETURNS: f32 = 8.0;
 /// Radii from its goal beyond which that is not counted.
 const CARRIED_OFF: f32 = 2.5;
-/// The share of the comfortable distance that a way round a body keeps, so that a gap that just fits is open.
-const KEEP_OUT: f32 = 0.95;
 
 /// Why a walker has stopped trying.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,13 +50,7 @@ pub struct Standoff {
     /// Seconds for which it has gone round those at its goal, and whether it does now.
     skirted_for: f32,
     pub is_skirting: bool,
-    until_detour: f32,
-    detour_period: f32,
-    /// How many ways round it has asked for here, and its heading before the first.
-    detours: u8,
-    way_in: Vec2,
-    /// That heading, when it is to back out before it asks again.
-    pub wedged_going: Option<Vec2>,
+    pub detours: Detours,
 }
 
 /// The nearest body in a walker's way that is within `gap` and passes a test. Beside a wall, one that is
@@ -101,7 +85,7 @@ impl Standoff {
     pub fn goes_by(&mut self, near: &Neighbors, size: f32) -> bool {
         let is_free = ahead(near, size / 2.0, stands).is_none();
         if is_free {
-            self.until_detour -= TICK;
+            self.detours.tick();
             self.go_on();
         }
         is_free
@@ -110,9 +94,7 @@ impl Standoff {
     #[inline]
     fn go_on(&mut self) {
         self.halt = Halt::None;
-        if self.until_detour < -DETOUR_PERIODS[1] {
-            (self.detour_period, self.detours) = (0.0, 0);
-        }
+        self.detours.go_on();
     }
 
     pub fn has_settled_before(&self) -> bool {
@@ -136,7 +118,10 @@ impl Standoff {
         walker: &mut Navigator,
     ) -> Option<&'c Member> {
         let (me, size, stalled) = (near.me, now.body_size(), walker.progress.stalled);
-        self.until_detour -= TICK;
+        self.detours.tick();
+        if me.is_bogged {
+            Detours::look_beyond(near, walker);
+        }
         self.is_skirting = false;
         let has_company = self.has_settled_before()
             && near.all().iter().any(|other| other.body.shares_goal_with(me));
@@ -150,7 +135,12 @@ impl Standoff {
         let barring = near.within(gap).find(bars).filter(|_| walker.planner.is_shut_in());
         // A wall may turn it towards one that is not ahead, and to swerve from one may stop it well short.
         let beside = || near.within(size / 2.0).find(|other| stays(other.body));
-        let further = || me.is_bogged.then(|| ahead(near, 1.5 * size, stays).or_else(beside))?;
+        let further = || {
+            let is_stuck = me.is_bogged && self.halt == Halt::None;
+            let is_in_queue =
+                || ahead(near, size / 2.0, |body| body.role == Role::Walking).is_some();
+            (is_stuck && !is_in_queue()).then(|| ahead(near, 1.5 * size, stays).or_else(beside))?
+        };
         let found = barring.or_else(|| ahead(near, gap, stands)).or_else(further);
         let Some(&Neighbor { body, .. }) = found else {
             self.go_on();
@@ -178,7 +168,8 @@ impl Standoff {
         let may_return = has_been_there && !is_taken && walker.approach.returns <= MOST_RETURNS;
         let is_free_again = may_return && !is_company;
         self.settled_by = self.settled_by.filter(|_| !is_free_again);
-        if (self.halt == Halt::Queued || is_free_again) && !is_immovable {
+        let has_way = !is_immovable || !walker.planner.is_shut_in();
+        if self.halt == Halt::Queued && has_way || is_free_again && !is_immovable {
             self.halt = Halt::None;
         }
         if self.halt == Halt::None {
@@ -212,19 +203,8 @@ impl Standoff {
             true => !is_on_goal && (stalled > BRIEFLY || is_company || self.halt != Halt::None),
             false => self.halt == Halt::None && !is_company && stalled > AT_LENGTH,
         };
-        if wants_detour && self.until_detour <= 0.0 {
-            self.detour_period =
-                (2.0 * self.detour_period).clamp(DETOUR_PERIODS[0], DETOUR_PERIODS[1]);
-            self.until_detour =
-                if walker.planner.is_shut_in() { self.detour_period } else { DETOUR_PERIODS[0] };
-            self.way_in = if self.detours == 0 { me.heading } else { self.way_in };
-            self.detours = self.detours.saturating_add(1);
-            let backs_out = is_immovable && !is_company && BACKS_OUT_AT.contains(&self.detours);
-            self.wedged_going = backs_out.then_some(self.way_in);
-            let in_vain = f32::from(self.detours.saturating_sub(BACKS_OUT_AT[0]));
-            let margin =
-                (WIDER * in_vain).min(WIDEST) * me.radius * f32::from(is_immovable && !is_company);
-            plan_round(near, body, is_immovable, margin, walker);
+        if wants_detour {
+            self.detours.ask(near, body, is_company, walker);
         }
         (self.halt != Halt::None).then_some(body)
     }
@@ -254,60 +234,4 @@ fn is_full(near: &Neighbors) -> bool {
         }
     });
     covered as f32 / 1e4 >= FULL * trig::squared((distance - me.radius).max(0.0))
-}
-
-/// Has a walker ask for a way round a body, and round all that stand too near it to pass between.
-fn plan_round(
-    near: &Neighbors,
-    first: &Member,
-    only_immovable: bool,
-    margin: f32,
-    walker: &mut Navigator,
-) {
-    let (me, crowd) = (near.me, near.crowd);
-    let (mut found, mut next) = (vec![first], 0);
-    while let Some(&from) = found.get(next).filter(|_| found.len() < MOST_KEEP_OUTS) {
-        let known = found.len();
-        crowd.visit_near(
-            from.feet,
-            from.height,
-            from.radius + 3.0 * me.radius,
-            |index, other, _| {
-                let stands =
-                    other.is_still() && other.role != Role::Landing && other.role != Role::Walking;
-                let is_new = !std::ptr::eq(other, me)
-                    && !found.iter().any(|body| std::ptr::eq(*body, other));
-                if stands && is_new && (!only_immovable || me.cannot_shift(other)) {
-                    found.push(&crowd.members[index as usize]);
-                }
-            },
-        );
-        found[known..]
-            .sort_by(|a, b| a.feet.x.total_cmp(&b.feet.x).then(a.feet.z.total_cmp(&b.feet.z)));
-        next += 1;
-    }
-    // The nearest are added last, and so forgotten last.
-    for body in found.into_iter().rev() {
-        walker.planner.keep_outs.add(KeepOut {
-            center: body.feet,
-            radius: (KEEP_OUT * me.comfortable_distance(body) - me.radius).max(body.radius / 2.0)
-                + margin,
-            expires_in: None,
-        });
-    }
-    walker.planner.want(Need::Detour);
-}
-
-/// Forgets the bodies that no longer stand where the walker planned round them.
-pub fn forget_those_gone(near: &Neighbors, walker: &mut Navigator) {
-    let has_any_gone = walker.planner.keep_outs.retain_bodies(|disc| {
-        let mut is_there = false;
-        near.crowd.visit_near(disc.center, near.me.height, 0.0, |_, other, distance| {
-            is_there |= distance < other.radius / 2.0 && other.role != Role::Walking;
-        });
-        is_there
-    });
-    if has_any_gone {
-        walker.planner.want(Need::Better);
-    }
 }

@@ -36,7 +36,9 @@ const BLOCKED_FOR: f32 = 2.0;
 /// Seconds for which the last of those who ebb has held up the rest before it turns the tide.
 const PLUGGED_FOR: f32 = 5.0;
 /// The causes that a new tide may have. Each turn adds as many, and so prevails over them all.
-const CAUSES: u8 = 32;
+const CAUSES: u16 = 256;
+/// After so many turns both sides must be stuck, and another would not help.
+const MOST_TURNS: u16 = 8;
 /// Word passes only if the cosine between two bearings is further from zero than this.
 const SURE: f32 = 0.6;
 /// The gap, in radii, that those who ebb leave before them, and the most of their speed that they take for it.
@@ -54,7 +56,7 @@ const AHEAD: f32 = 6.0;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tide {
     /// The lot of whoever started it. Where two meet, all go by the greater, so the sides agree.
-    cause: u8,
+    cause: u16,
     strength: u8,
     ebbs: bool,
 }
@@ -119,13 +121,14 @@ impl Tide {
         let walkers =
             || near.within(EARSHOT * me.radius).filter(|near| near.body.role == Role::Walking);
         let moving = walkers().filter(|near| !near.body.is_bogged).count();
-        let cause = (me.lot * f32::from(CAUSES - 1)) as u8;
+        let cause = (me.lot * f32::from(CAUSES - 1)) as u16;
         let tide = Self { cause, strength: AT_FRONT, ebbs: true };
         (walkers().count() >= CROWDED && moving <= MOST_MOVING).then_some((tide, other))
     }
 
     fn turned(self) -> Self {
-        Self { cause: self.cause.saturating_add(CAUSES), strength: AT_FRONT, ebbs: false }
+        let turned = Self { cause: self.cause + CAUSES, strength: AT_FRONT, ebbs: false };
+        if self.cause / CAUSES < MOST_TURNS { turned } else { self }
     }
 }
 

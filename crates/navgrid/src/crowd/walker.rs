@@ -356,7 +356,7 @@ impl Walker {
     pub fn restart(&mut self) {
         self.cruise.end();
         self.navigator_mut().restart();
-        self.conduct.standoff = Standoff::default();
+        (self.conduct.standoff, self.conduct.wriggle) = (Standoff::default(), None);
     }
 
     /// Makes it report its next arrival, even if it is in range already. It keeps its route.

@@ -21,14 +21,15 @@ const AMPLE: f32 = 0.5;
 const LUCK: f32 = 0.3;
 /// About the seconds for which it then waits.
 const REST: f32 = 0.8;
+/// The most seconds that it spends on the way.
+const LONGEST: f32 = 3.0;
 
 #[derive(Clone, Debug)]
 pub struct Wriggle {
     /// Last point first.
     way: Vec<Vec2>,
-    /// The metres within which it is at a point, and its speed.
-    near_enough: f32,
-    speed: f32,
+    /// The metres between them.
+    step: f32,
     seconds_left: f32,
 }
 
@@ -60,17 +61,18 @@ impl Wriggle {
             back.take_while(|index| *index != 0).map(|index| places[index].point).collect();
         let (step, speed) = (STEP * size, PACE * search.now.gait.speed);
         let rest = if out.is_some() { TICK } else { REST * (1.0 + luck.x / 2.0) };
-        let seconds_left = rest + (way.len() + 1) as f32 * 1.5 * step / speed;
-        (!way.is_empty())
-            .then(|| Box::new(Self { way, near_enough: step / 2.0, speed, seconds_left }))
+        let seconds_left = rest + ((way.len() + 1) as f32 * 1.5 * step / speed).min(LONGEST);
+        (!way.is_empty()).then(|| Box::new(Self { way, step, seconds_left }))
     }
 
     /// The velocity for a frame of so many `seconds`, unless it is over.
-    pub fn velocity(&mut self, feet: Vec2, seconds: f32) -> Option<Vec2> {
+    pub fn velocity(&mut self, feet: Vec2, top_speed: f32, seconds: f32) -> Option<Vec2> {
         self.seconds_left -= seconds;
-        while self.way.pop_if(|next| next.distance(feet) < self.near_enough).is_some() {}
+        while self.way.pop_if(|next| next.distance(feet) < self.step / 2.0).is_some() {}
         let way = self.way.last().map_or(Vec2::ZERO, |next| *next - feet);
-        (self.seconds_left > 0.0).then(|| (way / seconds).clamp_length_max(self.speed))
+        let is_on_way = way.length() < STEPS_EACH_WAY as f32 * self.step;
+        (self.seconds_left > 0.0 && is_on_way)
+            .then(|| (way / seconds).clamp_length_max(PACE * top_speed))
     }
 }
 
@@ -132,7 +134,7 @@ mod tests {
         let search = RefugeSearch { now: &now, here: center(&grid, 4, 4), near: &near };
         let (mut wriggle, mut track) = (Wriggle::plan(&search, Vec2::X).unwrap(), vec![Vec2::ZERO]);
         while let Some(&feet) = track.last()
-            && let Some(velocity) = wriggle.velocity(start.xz() + feet, 0.02)
+            && let Some(velocity) = wriggle.velocity(start.xz() + feet, 3.0, 0.02)
         {
             track.push(feet + velocity * 0.02);
         }

@@ -328,6 +328,26 @@ fn nobody_gets_through_guards_who_plug_a_gap_and_each_says_who_is_in_its_way() {
 }
 
 #[test]
+fn those_who_have_waited_long_for_a_player_go_on_once_it_leaves() {
+    for seed in 0..12 {
+        let going = |start: Vec3| Body::going(start - Vec3::X * 2.0, start + Vec3::X * 9.0);
+        let scene = Scene::on_floor("wait", Vec2::new(24.0, 10.0)).divided(0.0, &[(0.0, 1.4)]);
+        let mut scene = scene
+            .with([player(Vec3::ZERO), guard(at(-1.0, 1.0))])
+            .with(block(3, 1, 1.5).map(going));
+        scene.bodies[3].gait.mass = 5.0;
+        let mut simulation = Simulation::of(&scene.jittered(seed).turned(seed)).unwrap();
+        (0..1800).for_each(|_| simulation.step(1.0 / 60.0).unwrap());
+        assert!(simulation.actors[2..].iter().all(|actor| actor.walker.held_by().is_some()));
+        simulation.actors.remove(0);
+        (0..1200).for_each(|_| simulation.step(1.0 / 60.0).unwrap());
+        let states =
+            Vec::from_iter(simulation.actors[1..].iter().map(|actor| actor.walker.state()));
+        assert_eq!(states, [WalkState::Arrived; 3], "seed {seed}");
+    }
+}
+
+#[test]
 fn walkers_whose_goals_are_taken_come_to_rest() {
     let floor = || Scene::on_floor("taken", Vec2::splat(24.0));
     let (figures, simulation) =
