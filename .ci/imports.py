@@ -16,8 +16,8 @@ ROOT = Path(__file__).resolve().parent.parent
 ORDER = {
     "navgrid": "setters error trig prefetch lattice settings plane floors scan graph search path build file query explain"
     " agent crowd",
-    "bevy_navgrid": "job clock news graveyard placement warning schedule settings turns space grid backend build"
-    " overlay requests agent platform lockstep asset debug inspector plugin",
+    "bevy_navgrid": "job clock news graveyard placement warning schedule steps settings turns space grid backend"
+    " build overlay requests agent platform lockstep asset debug inspector plugin",
 }
 
 ENGINE = re.compile(r'\w*(rapier|parry|avian3d)\w*|"rapier"', re.IGNORECASE)

@@ -68,6 +68,7 @@ mod requests;
 mod schedule;
 mod settings;
 mod space;
+mod steps;
 mod turns;
 mod warning;
 

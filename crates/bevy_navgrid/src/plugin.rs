@@ -39,9 +39,10 @@ use crate::{
         components::{NavPath, PathRequest},
         fields::FieldRequest,
     },
-    schedule::{NavSchedules, SyncStep},
+    schedule::{NavSchedules, Step},
     settings::NavGridSettings,
     space::components::{InSpace, NavSpace},
+    steps::AppSteps,
     turns::LockstepId,
     warning::Warnings,
 };
@@ -192,21 +193,21 @@ impl Plugin for NavGridPlugin {
         }
         crate::turns::install(app);
         schedules.order_phases(app);
+        crate::steps::install(app, schedules);
         if schedules.sync != PostUpdate.intern() {
-            app.add_systems(schedules.sync, propagate_transforms.in_set(SyncStep::Transforms));
+            app.add_to_step(Step::Transforms, propagate_transforms);
         }
         let (source, projection, fault) = self.source_and_projection();
         crate::space::install(app, schedules, projection);
         let has_colliders = matches!(source, Source::Physics(_));
         crate::grid::install(
             app,
-            schedules.sync,
             matches!(source, Source::TileMap | Source::Nothing),
             has_colliders,
         );
         let (colliders, choice) = match &source {
             Source::Physics(backend) => {
-                (Some(backend.scan_colliders(app, schedules)), Choice::Engine(*backend))
+                (Some(backend.scan_colliders(app)), Choice::Engine(*backend))
             }
             Source::Geometry(geometry) => {
                 app.insert_resource(NavGeometry::new(geometry.clone()));
@@ -221,14 +222,14 @@ impl Plugin for NavGridPlugin {
         if let Some(fault) = fault {
             app.world_mut().resource_mut::<Warnings>().always(fault);
         }
-        crate::build::install(app, schedules, colliders);
-        crate::overlay::install(app, schedules.sync);
-        crate::requests::install(app, schedules.sync);
-        crate::agent::install(app, schedules);
-        crate::platform::install(app, schedules);
+        crate::build::install(app, colliders);
+        crate::overlay::install(app);
+        crate::requests::install(app);
+        crate::agent::install(app);
+        crate::platform::install(app);
         crate::lockstep::install(app, schedules, self.schedules);
         #[cfg(feature = "asset")]
-        crate::asset::saved_grid::install(app, schedules.sync);
+        crate::asset::saved_grid::install(app);
         register_types(app);
     }
 

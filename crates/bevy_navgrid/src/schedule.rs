@@ -24,27 +24,11 @@ pub enum NavGridSystems {
     Carry,
 }
 
-/// The steps of [`NavGridSystems::Sync`].
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum SyncStep {
-    Transforms,
-    Begin,
-    Leaves,
-    Gates,
-    Level,
-    Area,
-    Overlay,
-    Platforms,
-    /// Runs now and then. Whoever holds a filter says so in this, and the rest are then dropped.
-    KeepFilters,
-}
-
-/// The steps of [`NavGridSystems::Agents`].
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum AgentStep {
+/// A part of a phase. The commands of one are applied before the next.
+#[derive(SystemSet, ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Step {
     BeginTick,
     FollowEdits,
-    /// This and the next run only in a game that has spaces, as do `Route` and `Carry`.
     PlaceSpaces,
     Locate,
     ListTargets,
@@ -53,17 +37,80 @@ pub(crate) enum AgentStep {
     Walk,
     Carry,
     DriveControllers,
+    CheckAgents,
+
+    PlaceSpacesAfterPhysics,
+    CarryAfterPhysics,
+
+    Transforms,
+    BeginSync,
+    NoticeRequests,
+    Leaves,
+    Gates,
+    Level,
+    Area,
+    Overlay,
+    Platforms,
+    /// Runs now and then. Whoever holds a filter says so in this, and the rest are then dropped.
+    KeepFilters,
+
+    Publish,
+    ReportLinks,
+    FollowPlane,
+
+    Paths,
+    Fields,
+    Spots,
+    GateUsers,
+
+    Status,
+    Save,
 }
 
-/// The steps of [`NavGridSystems::Carry`].
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum AfterPhysics {
-    PlaceSpaces,
-    Carry,
-}
+/// Each phase with its steps, in order.
+pub(crate) const PHASES: [(NavGridSystems, &[Step]); 6] = {
+    use Step::*;
+    [
+        (
+            NavGridSystems::Agents,
+            &[
+                BeginTick,
+                FollowEdits,
+                PlaceSpaces,
+                Locate,
+                ListTargets,
+                ReadPhysics,
+                Route,
+                Walk,
+                Carry,
+                DriveControllers,
+                CheckAgents,
+            ],
+        ),
+        (NavGridSystems::Carry, &[PlaceSpacesAfterPhysics, CarryAfterPhysics]),
+        (
+            NavGridSystems::Sync,
+            &[
+                Transforms,
+                BeginSync,
+                NoticeRequests,
+                Leaves,
+                Gates,
+                Level,
+                Area,
+                Overlay,
+                Platforms,
+                KeepFilters,
+            ],
+        ),
+        (NavGridSystems::Update, &[Publish, ReportLinks, FollowPlane]),
+        (NavGridSystems::Search, &[Paths, Fields, Spots, GateUsers]),
+        (NavGridSystems::Report, &[Status, Save]),
+    ]
+};
 
 /// The schedules that the game has chosen.
-#[derive(Resource, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub(crate) struct NavSchedules {
     pub sync: InternedScheduleLabel,
     pub agents: InternedScheduleLabel,
@@ -76,41 +123,21 @@ impl NavSchedules {
         Self { sync: schedule, agents: schedule, carry: schedule }
     }
 
+    pub fn of(self, phase: NavGridSystems) -> InternedScheduleLabel {
+        match phase {
+            NavGridSystems::Agents => self.agents,
+            NavGridSystems::Carry => self.carry,
+            _ => self.sync,
+        }
+    }
+
     pub fn order_phases(self, app: &mut App) {
         use NavGridSystems::*;
-        app.insert_resource(self);
         app.configure_sets(self.agents, Agents.before(TransformSystems::Propagate).before(Sync));
         app.configure_sets(
             self.sync,
             (Sync, Update, Search, Report).chain().after(TransformSystems::Propagate),
         );
-        let steps = (
-            SyncStep::Transforms,
-            SyncStep::Begin,
-            SyncStep::Leaves,
-            SyncStep::Gates,
-            SyncStep::Level,
-            SyncStep::Area,
-            SyncStep::Overlay,
-            SyncStep::Platforms,
-            SyncStep::KeepFilters,
-        );
-        app.configure_sets(self.sync, steps.chain().in_set(Sync));
-        let steps = (
-            AgentStep::BeginTick,
-            AgentStep::FollowEdits,
-            AgentStep::PlaceSpaces,
-            AgentStep::Locate,
-            AgentStep::ListTargets,
-            AgentStep::ReadPhysics,
-            AgentStep::Route,
-            AgentStep::Walk,
-            AgentStep::Carry,
-            AgentStep::DriveControllers,
-        );
-        app.configure_sets(self.agents, steps.chain().in_set(Agents));
-        let steps = (AfterPhysics::PlaceSpaces, AfterPhysics::Carry).chain();
-        app.configure_sets(self.carry, steps.in_set(Carry));
         app.configure_sets(
             self.carry,
             Carry.after(Agents).before(TransformSystems::Propagate).before(Sync),

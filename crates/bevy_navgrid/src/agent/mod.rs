@@ -36,12 +36,13 @@ use crate::{
     grid::nav_grid::NavGrid,
     overlay::gate::NavGateStatus,
     requests::{filters::sweep_filters, journeys::claim_request_journeys},
-    schedule::{AfterPhysics, AgentStep, NavGridSystems, NavSchedules, SyncStep},
+    schedule::Step,
     space::{frames::Frames, parts::init_everywhere},
+    steps::AppSteps,
     turns::enrol,
 };
 
-pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
+pub(crate) fn install(app: &mut App) {
     let pursuits = (
         choice::list_choosers,
         choice::review_choices.run_if(choice::has_choosers),
@@ -52,30 +53,21 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
         group::give_places.run_if(group::has_work),
         pursuits.chain().run_if(target::has_pursuits),
     );
-    let list = list.chain().in_set(AgentStep::ListTargets);
     let walk = (
-        // As one system, since each costs a hand-over to a thread, however few the agents.
+        // As one system, since in lockstep each costs a hand-over to a thread.
         think::deliver_paths.pipe(think::think).pipe(crowd::gather).pipe(step::step),
         choice::ask_for_choices.run_if(choice::has_choosers),
         patrol::advance_patrols.run_if(any_with_component::<NavPatrol>),
     );
     // Observers run once all have moved, so that what they do to an agent is not undone by its step.
-    let walk = walk.chain_ignore_deferred().in_set(AgentStep::Walk);
-    let claim = journeys::claim_agent_journeys.in_set(SyncStep::Area);
-    let drop_users = gate_users::drop_absent_users
-        .run_if(any_with_component::<NavGateStatus>)
-        .in_set(NavGridSystems::Search);
-    let keep_filters = think::keep_filters.in_set(SyncStep::KeepFilters).before(sweep_filters);
-    let locate = (carry::carry::<0>, locate::find_spaces).chain().in_set(AgentStep::Locate);
-    let route = locate::find_goals.in_set(AgentStep::Route);
+    let walk = walk.chain_ignore_deferred();
+    let drop_users = gate_users::drop_absent_users.run_if(any_with_component::<NavGateStatus>);
     let projection = app.world().resource::<Frames>().projection.clone();
     if projection.plane().is_some() {
         app.add_observer(plane::scale_defaults);
     }
     if app.world().resource::<NavGrid>().is_tile_map {
-        let check =
-            doubts::check_agents.after(AgentStep::DriveControllers).in_set(NavGridSystems::Agents);
-        app.add_systems(schedules.agents, check);
+        app.add_to_step(Step::CheckAgents, doubts::check_agents);
     }
     enrol::<NavAgent>(app);
     enrol::<components::NavAvoid>(app);
@@ -87,20 +79,18 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
         .init_resource::<choice::Choosers>()
         .init_resource::<goal_sets::GoalSets>()
         .add_observer(report::forget_removed)
-        .add_systems(
-            schedules.agents,
-            (locate, list, route, walk, carry::carry::<1>.in_set(AgentStep::Carry)),
-        )
-        .add_systems(schedules.carry, carry::carry::<2>.in_set(AfterPhysics::Carry))
-        .add_systems(
-            schedules.sync,
-            (claim.before(claim_request_journeys), drop_users, keep_filters),
-        );
-    let steps = (
-        AgentStep::ListTargets,
-        AgentStep::ReadPhysics,
-        AgentStep::Walk,
-        AgentStep::DriveControllers,
-    );
-    app.configure_sets(schedules.agents, steps.run_if(any_with_component::<NavAgent>));
+        .add_to_step(Step::Locate, (carry::carry::<0>, locate::find_spaces).chain())
+        .add_to_step(Step::ListTargets, list.chain())
+        .add_to_step(Step::Route, locate::find_goals)
+        .add_to_step(Step::Walk, walk)
+        .add_to_step(Step::Carry, carry::carry::<1>)
+        .add_to_step(Step::CarryAfterPhysics, carry::carry::<2>)
+        .add_to_step(Step::Area, journeys::claim_agent_journeys.before(claim_request_journeys))
+        .add_to_step(Step::KeepFilters, think::keep_filters.before(sweep_filters))
+        .add_to_step(Step::GateUsers, drop_users);
+    let steps = [Step::ListTargets, Step::ReadPhysics, Step::Walk, Step::DriveControllers];
+    app.sleep_until_any::<NavAgent>(&steps).sleep_until_any::<NavAgent>(&[Step::CheckAgents]);
+    for step in steps {
+        app.configure_step(step, step.run_if(any_with_component::<NavAgent>));
+    }
 }

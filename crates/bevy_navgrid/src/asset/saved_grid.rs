@@ -12,8 +12,9 @@ use super::write::replace;
 use crate::{
     grid::{access::GridsMut, nav_grid::NavGrid, state::GridState},
     job::Job,
-    schedule::NavGridSystems,
+    schedule::Step,
     space::Space,
+    steps::AppSteps,
     warning::{Warnings, send_warnings},
 };
 
@@ -167,14 +168,10 @@ struct Saving {
     job: Option<Job<Result<(), GridFileError>>>,
 }
 
-pub fn install(app: &mut App, schedule: bevy::ecs::schedule::InternedScheduleLabel) {
-    app.register_type::<SaveGrid>().add_systems(
-        schedule,
-        save_grids
-            .run_if(any_with_component::<SaveGrid>)
-            .in_set(NavGridSystems::Report)
-            .after(send_warnings),
-    );
+pub fn install(app: &mut App) {
+    app.register_type::<SaveGrid>()
+        .sleep_until_any::<SaveGrid>(&[Step::Save])
+        .add_to_step(Step::Save, save_grids.run_if(any_with_component::<SaveGrid>));
 }
 
 fn save_grids(

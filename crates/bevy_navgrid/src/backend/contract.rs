@@ -14,7 +14,7 @@ use crate::{clock::Lockstep, grid::pending::ColliderShape, schedule::NavSchedule
 pub trait Backend: Sync {
     /// Adds the systems that report changed colliders to the grid's inbox, and that hold the grid
     /// back while some are loading. It returns the empty set that those reports are applied to.
-    fn scan_colliders(&self, app: &mut App, schedules: NavSchedules) -> Box<dyn ColliderSet>;
+    fn scan_colliders(&self, app: &mut App) -> Box<dyn ColliderSet>;
 
     /// Adds the systems that serve each [`Character`], each [`Leaves`] and the [`TargetShapes`].
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules);

@@ -3,7 +3,11 @@
 use bevy::prelude::*;
 
 use super::{BACKENDS, contract::Backend};
-use crate::{schedule::NavSchedules, warning::Warnings};
+use crate::{
+    schedule::{NavSchedules, Step},
+    steps::AppSteps,
+    warning::Warnings,
+};
 
 /// What a game writes to use an engine. It is known even if the engine's feature is off.
 #[derive(Debug, PartialEq)]
@@ -53,22 +57,20 @@ pub fn install(app: &mut App, schedules: NavSchedules, choice: Choice) {
         Choice::Engine(backend) => vec![backend],
         _ => BACKENDS.to_vec(),
     };
-    for backend in &candidates {
-        backend.serve_agents(app, schedules);
-        let set = ServedBy(backend.usage().name);
-        let is_chosen =
-            move |serving: Option<Res<Serving>>| serving.is_some_and(|serving| serving.0 == set);
-        // A condition costs time in every frame, so one engine alone has none.
-        if candidates.len() > 1 {
-            app.configure_sets(schedules.agents, set.run_if(is_chosen))
-                .configure_sets(schedules.sync, set.run_if(is_chosen));
+    candidates.iter().for_each(|backend| backend.serve_agents(app, schedules));
+    // A condition costs time in every frame, so one engine alone has none.
+    if let [first, second] = candidates[..] {
+        let sets = [first, second].map(|backend| ServedBy(backend.usage().name));
+        for step in [Step::ReadPhysics, Step::DriveControllers, Step::Leaves] {
+            for set in sets {
+                let is_chosen = move |serving: Option<Res<Serving>>| {
+                    serving.is_some_and(|serving| serving.0 == set)
+                };
+                app.configure_step(step, set.run_if(is_chosen));
+            }
+            // Only one runs, but a schedule that forbids an open order cannot know.
+            app.configure_step(step, sets[0].ambiguous_with(sets[1]));
         }
-    }
-    // Only one runs, but a schedule that forbids an open order cannot know.
-    for pair in candidates.windows(2) {
-        let [first, second] = [pair[0], pair[1]].map(|backend| ServedBy(backend.usage().name));
-        app.configure_sets(schedules.agents, first.ambiguous_with(second))
-            .configure_sets(schedules.sync, first.ambiguous_with(second));
     }
     // By now the other plugins are there, whatever their order.
     app.add_systems(Startup, move |world: &mut World| {

@@ -14,17 +14,13 @@ use self::{geometry::NavGeometry, pipeline::Pipelines};
 use crate::{
     backend::contract::ColliderSet,
     grid::{nav_grid::NavGrid, stats::measure_memory},
-    schedule::{AgentStep, NavGridSystems, NavSchedules, SyncStep},
+    schedule::Step,
     settings::ActiveSettings,
     space::parts::{declared, give_each_space, init_everywhere},
+    steps::AppSteps,
 };
 
-pub(crate) fn install(
-    app: &mut App,
-    schedules: NavSchedules,
-    colliders: Option<Box<dyn ColliderSet>>,
-) {
-    let schedule = schedules.sync;
+pub(crate) fn install(app: &mut App, colliders: Option<Box<dyn ColliderSet>>) {
     let (grid, settings) =
         (app.world().resource::<NavGrid>(), app.world().resource::<ActiveSettings>());
     let (pipelines, is_tile_map) =
@@ -36,19 +32,16 @@ pub(crate) fn install(
     let follow_edits = || publish::follow_game_edits.run_if(publish::has_game_edits);
     let update = (follow_edits(), pipeline::update_grids, readiness::update_readiness).chain();
     // Agents must not see a change that the log of changes lacks.
-    app.add_systems(schedules.agents, follow_edits().in_set(AgentStep::FollowEdits));
+    app.add_to_step(Step::FollowEdits, follow_edits());
     app.insert_resource(pipelines)
-        .configure_sets(schedule, SyncStep::Area.run_if(area::has_claims))
-        .add_systems(schedule, update.in_set(NavGridSystems::Update))
-        .add_systems(
-            schedule,
-            readiness::update_status.in_set(NavGridSystems::Report).before(measure_memory),
-        );
+        .configure_step(Step::Area, Step::Area.run_if(area::has_claims))
+        .add_to_step(Step::Publish, update)
+        .add_to_step(Step::Status, readiness::update_status.before(measure_memory));
     if !is_tile_map {
-        app.add_systems(schedule, area::claim_around_anchors.in_set(SyncStep::Area));
+        app.add_to_step(Step::Area, area::claim_around_anchors);
     }
     if app.world().contains_resource::<NavGeometry>() {
         app.init_resource::<geometry::SentGeometry>()
-            .add_systems(schedule, geometry::sync_geometry.in_set(SyncStep::Level));
+            .add_to_step(Step::Level, geometry::sync_geometry);
     }
 }

@@ -23,10 +23,7 @@ use bevy_egui::EguiPrimaryContextPass;
 
 use self::{options::NavGridDebug, reveal::PathReveal};
 use crate::{
-    grid::nav_grid::NavGrid,
-    schedule::{AfterPhysics, NavGridSystems},
-    space::frames::Frames,
-    space::has_spaces,
+    grid::nav_grid::NavGrid, schedule::NavGridSystems, space::frames::Frames, space::has_spaces,
 };
 
 /// Draws the grid and what walks on it. [`NavGridDebug`] switches its layers, and [`PathReveal`]
@@ -74,7 +71,7 @@ impl Plugin for NavGridDebugPlugin {
                     PostUpdate,
                     spaces::move_roots
                         .run_if(has_spaces)
-                        .after(AfterPhysics::PlaceSpaces)
+                        .after(NavGridSystems::Carry)
                         .before(TransformSystems::Propagate),
                 )
                 .add_systems(Update, (field::update_field, floors::update_floors).chain());

@@ -14,7 +14,7 @@ pub mod stats;
 pub mod status;
 pub mod tile_edit;
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::prelude::*;
 
 use self::{
     nav_grid::{NavGrid, NavGridChanged},
@@ -24,23 +24,19 @@ use self::{
 };
 use crate::{
     clock::{Clock, Lockstep, tick},
-    schedule::{NavGridSystems, SyncStep},
+    schedule::Step,
     settings::{ActiveSettings, NavGridSettings},
     space::{
         components::NavSpace,
         frames::Frames,
         parts::{declared, give_each_space, init_everywhere},
     },
+    steps::AppSteps,
     warning::{NavWarning, Warnings, has_warnings, send_warnings},
 };
 
 /// A space is a tile map unless the plugin `has_colliders` to scan.
-pub(crate) fn install(
-    app: &mut App,
-    schedule: InternedScheduleLabel,
-    is_tile_map: bool,
-    has_colliders: bool,
-) {
+pub(crate) fn install(app: &mut App, is_tile_map: bool, has_colliders: bool) {
     let is_lockstep = app.world().contains_resource::<Lockstep>();
     let projection = app.world().resource::<Frames>().projection.clone();
     let mut settings = app.world_mut().get_resource_or_init::<NavGridSettings>();
@@ -53,13 +49,12 @@ pub(crate) fn install(
         .repeatable_if(is_lockstep);
     if let Some(plane) = projection.plane() {
         grid.project(*plane).ok();
-        let follow =
-            adopt::follow_plane.after(NavGridSystems::Update).before(NavGridSystems::Search);
-        app.add_systems(schedule, follow).add_observer(adopt::project_inserted);
+        app.add_to_step(Step::FollowPlane, adopt::follow_plane)
+            .add_observer(adopt::project_inserted);
     }
     if is_tile_map {
         let follow = adopt::follow_saved_grid.after(tick).before(adopt::adopt_settings);
-        app.add_systems(schedule, follow.in_set(SyncStep::Begin));
+        app.add_to_step(Step::BeginSync, follow);
     }
     let report = (
         stats::measure_memory,
@@ -87,7 +82,7 @@ pub(crate) fn install(
         .init_resource::<Warnings>()
         .add_message::<NavGridChanged>()
         .add_message::<NavWarning>()
-        .add_systems(schedule, (tick, adopt::adopt_settings).chain().in_set(SyncStep::Begin))
-        .add_systems(schedule, report.chain().in_set(NavGridSystems::Report));
+        .add_to_step(Step::BeginSync, (tick, adopt::adopt_settings).chain())
+        .add_to_step(Step::Status, report.chain());
     stats::register_diagnostics(app);
 }

@@ -19,8 +19,9 @@ use crate::{
     news::{Bookmarks, clamp_bookmarks},
     overlay::{gate::NavGate, link::NavLink, zone::CostZone},
     requests::{components::PathRequest, fields::FieldRequest, spots::SpotRequest},
-    schedule::{AgentStep, NavSchedules},
+    schedule::{NavSchedules, Step},
     space::components::NavSpace,
+    steps::AppSteps,
     turns::enrol,
     warning::Warnings,
 };
@@ -56,5 +57,5 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules, asked: NavSchedule
     enrol::<FieldRequest>(app);
     enrol::<SpotRequest>(app);
     let begin = (tick::measure(schedules.sync), tick::check_loading).chain();
-    app.add_systems(schedules.agents, begin.in_set(AgentStep::BeginTick));
+    app.add_to_step(Step::BeginTick, begin);
 }

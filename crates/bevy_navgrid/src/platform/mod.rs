@@ -21,11 +21,12 @@ use bevy::prelude::*;
 use self::{calls::Dispatch, components::NavPlatform, docks::Docks};
 use crate::{
     agent::locate::find_goals,
-    schedule::{AgentStep, NavSchedules, SyncStep},
-    space::{Space, components::NavSpace, has_spaces},
+    schedule::Step,
+    space::{Space, components::NavSpace},
+    steps::AppSteps,
 };
 
-pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
+pub(crate) fn install(app: &mut App) {
     let travel = (
         docks::note_wakes,
         calls::dock_platforms,
@@ -47,15 +48,6 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules) {
         .add_observer(|gone: On<Remove, NavSpace>, mut docks: ResMut<Docks>| {
             docks.forget(Space::of(gone.entity))
         })
-        .add_systems(
-            schedules.agents,
-            travel
-                .chain_ignore_deferred()
-                .after_ignore_deferred(find_goals)
-                .in_set(AgentStep::Route),
-        )
-        .add_systems(
-            schedules.sync,
-            survey.chain_ignore_deferred().run_if(has_spaces).in_set(SyncStep::Platforms),
-        );
+        .add_to_step(Step::Route, travel.chain_ignore_deferred().after_ignore_deferred(find_goals))
+        .add_to_step(Step::Platforms, survey.chain_ignore_deferred());
 }

@@ -14,7 +14,7 @@ pub mod queue;
 pub mod spots;
 pub mod workers;
 
-use bevy::{ecs::schedule::InternedScheduleLabel, prelude::*};
+use bevy::prelude::*;
 
 use self::{
     fields::{FieldRequest, NavField},
@@ -22,24 +22,22 @@ use self::{
     spots::SpotRequest,
 };
 use crate::{
-    build::area::claim_around_anchors,
-    grid::adopt::adopt_settings,
-    schedule::{NavGridSystems, SyncStep},
-    space::parts::init_everywhere,
+    build::area::claim_around_anchors, schedule::Step, space::parts::init_everywhere,
+    steps::AppSteps,
 };
 
-pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
-    let has_fields = any_match_filter::<Or<(With<FieldRequest>, With<NavField>)>>;
-    let search = (
+pub(crate) fn install(app: &mut App) {
+    let paths = (
         held_paths::watch_paths,
         dispatch::take_requests.run_if(any_with_component::<components::PathRequest>),
         dispatch::serve_requests,
+    );
+    let has_fields = any_match_filter::<Or<(With<FieldRequest>, With<NavField>)>>;
+    let fields = (
         fields::watch_fields.run_if(has_fields),
         questions::serve::<FieldRequest>.run_if(any_with_component::<FieldRequest>),
-        questions::serve::<SpotRequest>.run_if(any_with_component::<SpotRequest>),
     );
-    let claim =
-        journeys::claim_request_journeys.in_set(SyncStep::Area).before(claim_around_anchors);
+    let spots = questions::serve::<SpotRequest>.run_if(any_with_component::<SpotRequest>);
     questions::install::<FieldRequest>(app);
     questions::install::<SpotRequest>(app);
     init_everywhere::<RequestQueue>(app);
@@ -48,11 +46,16 @@ pub(crate) fn install(app: &mut App, schedule: InternedScheduleLabel) {
         .add_observer(homes::end_requests)
         .add_observer(dispatch::cancel_removed)
         .add_observer(dispatch::ask_when_enabled)
-        .configure_sets(schedule, SyncStep::KeepFilters.run_if(filters::is_sweep_due))
-        .add_systems(
-            schedule,
-            journeys::flag_new_requests.in_set(SyncStep::Begin).after(adopt_settings),
-        )
-        .add_systems(schedule, filters::sweep_filters.in_set(SyncStep::KeepFilters))
-        .add_systems(schedule, (claim, search.chain().in_set(NavGridSystems::Search)));
+        .sleep_until_any::<(components::PathRequest, FieldRequest, SpotRequest)>(&[
+            Step::NoticeRequests,
+        ])
+        .sleep_until_any::<(FieldRequest, NavField)>(&[Step::Fields])
+        .sleep_until_any::<SpotRequest>(&[Step::Spots])
+        .configure_step(Step::KeepFilters, Step::KeepFilters.run_if(filters::is_sweep_due))
+        .add_to_step(Step::NoticeRequests, journeys::flag_new_requests)
+        .add_to_step(Step::Area, journeys::claim_request_journeys.before(claim_around_anchors))
+        .add_to_step(Step::KeepFilters, filters::sweep_filters)
+        .add_to_step(Step::Paths, paths.chain())
+        .add_to_step(Step::Fields, fields.chain())
+        .add_to_step(Step::Spots, spots);
 }

@@ -11,7 +11,8 @@ use navgrid::Projection;
 use self::{components::NavSpace, frames::Frames};
 use crate::{
     placement::propagate_transforms,
-    schedule::{AfterPhysics, AgentStep, NavSchedules, SyncStep},
+    schedule::{NavSchedules, Step},
+    steps::AppSteps,
     warning::Warnings,
 };
 
@@ -60,27 +61,23 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules, projection: Projec
     }
     app.insert_resource(Frames::new(projection))
         .init_resource::<parts::Parts>()
-        .configure_sets(
-            schedules.agents,
-            (AgentStep::PlaceSpaces, AgentStep::Locate, AgentStep::Route, AgentStep::Carry)
-                .run_if(has_spaces),
-        )
-        .configure_sets(
-            schedules.carry,
-            (AfterPhysics::PlaceSpaces, AfterPhysics::Carry).run_if(has_spaces),
-        )
-        .add_systems(schedules.agents, frames::place_spaces::<false>.in_set(AgentStep::PlaceSpaces))
-        .add_systems(
-            schedules.carry,
-            frames::place_spaces::<true>.in_set(AfterPhysics::PlaceSpaces),
-        );
+        .add_to_step(Step::PlaceSpaces, frames::place_spaces::<false>)
+        .add_to_step(Step::PlaceSpacesAfterPhysics, frames::place_spaces::<true>);
+    let steps = [
+        Step::PlaceSpaces,
+        Step::Locate,
+        Step::Route,
+        Step::Carry,
+        Step::PlaceSpacesAfterPhysics,
+        Step::CarryAfterPhysics,
+        Step::Platforms,
+    ];
+    app.sleep_until_any::<(NavSpace, components::InSpace)>(&steps);
+    for step in steps {
+        app.configure_step(step, step.run_if(has_spaces));
+    }
     if schedules.sync != schedules.carry {
-        app.add_systems(
-            schedules.sync,
-            frames::place_spaces::<false>
-                .run_if(has_spaces)
-                .in_set(SyncStep::Transforms)
-                .after(propagate_transforms),
-        );
+        let place = frames::place_spaces::<false>.run_if(has_spaces).after(propagate_transforms);
+        app.add_to_step(Step::Transforms, place);
     }
 }

@@ -1,7 +1,5 @@
 //! First frames, loading screens, second levels and new settings.
 
-use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings};
-
 use crate::support::*;
 
 #[test]
@@ -112,26 +110,6 @@ fn zones_and_links_survive_new_settings() {
         (game.path(A, B).unwrap().links().len(), game.path(B, A)),
         (1, Err(PathError::NoPath))
     );
-}
-
-#[test]
-fn our_systems_have_one_order() {
-    let mut game = Game::with_plugins(NavGridPlugin::default());
-    // Bevy's own transform systems are ambiguous among themselves, so ours get a schedule apart.
-    let mut alone = Game::with_plugins(
-        NavGridPlugin::default().with_agent_schedule(Update).with_sync_schedule(Update),
-    );
-    alone.edit_schedule(Update, |schedule| {
-        schedule.set_build_settings(ScheduleBuildSettings {
-            ambiguity_detection: LogLevel::Error,
-            ..default()
-        });
-    });
-    for game in [&mut game, &mut alone] {
-        game.spawn(floor(20.0));
-        let agent = game.agent(A, B);
-        game.walk(agent, 3000);
-    }
 }
 
 #[test]

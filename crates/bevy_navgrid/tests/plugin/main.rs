@@ -91,6 +91,7 @@ mod saved_grids;
 mod saving;
 #[cfg(any(feature = "rapier", feature = "avian"))]
 mod scanning;
+mod schedules;
 #[cfg(any(feature = "rapier", feature = "avian"))]
 mod soak;
 #[cfg(any(feature = "rapier", feature = "avian"))]

@@ -18,20 +18,21 @@ use crate::{
         contract::{Backend, ColliderSet, has_characters},
         presence::{AVIAN, ServedBy, Usage},
     },
-    schedule::{AgentStep, NavGridSystems, NavSchedules},
+    schedule::{NavGridSystems, NavSchedules, Step},
+    steps::AppSteps,
 };
 
 pub struct Avian;
 
 impl Backend for Avian {
-    fn scan_colliders(&self, app: &mut App, schedules: NavSchedules) -> Box<dyn ColliderSet> {
-        colliders::follow::<Self>(app, schedules);
+    fn scan_colliders(&self, app: &mut App) -> Box<dyn ColliderSet> {
+        colliders::follow::<Self>(app);
         app.add_systems(Startup, collider::check_transforms_are_kept);
         Box::new(ParryGeometry::default())
     }
 
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules) {
-        colliders::measure::<Self>(app, schedules);
+        colliders::measure::<Self>(app);
         let is_due =
             || resource_exists::<ColliderTrees>.and_then(has_characters::<character::IsPhysical>);
         let read = character::read_characters.run_if(is_due()).in_set(ServedBy(AVIAN.name));
@@ -45,8 +46,8 @@ impl Backend for Avian {
         app.configure_sets(schedules.agents, NavGridSystems::Agents.before(PhysicsSystems::First))
             .configure_sets(schedules.sync, NavGridSystems::Sync.after(PhysicsSystems::Last))
             .configure_sets(schedules.carry, NavGridSystems::Carry.after(PhysicsSystems::Last))
-            .add_systems(schedules.agents, read.in_set(AgentStep::ReadPhysics))
-            .add_systems(schedules.agents, drive.in_set(AgentStep::DriveControllers));
+            .add_to_step(Step::ReadPhysics, read)
+            .add_to_step(Step::DriveControllers, drive);
     }
 
     fn usage(&self) -> &'static Usage {

@@ -31,12 +31,13 @@ use crate::{
         contract::{Leaves, TargetShapes},
         presence::ServedBy,
     },
-    schedule::{AgentStep, NavSchedules, SyncStep},
+    schedule::Step,
     space::has_spaces,
+    steps::AppSteps,
 };
 
 /// Reports changed colliders to the grids.
-pub fn follow<E: Engine>(app: &mut App, schedules: NavSchedules) {
+pub fn follow<E: Engine>(app: &mut App) {
     let systems = (
         watch::follow_context::<E>,
         watch::observe_disabling::<E>.run_if(resource_changed::<DefaultQueryFilters>),
@@ -47,23 +48,16 @@ pub fn follow<E: Engine>(app: &mut App, schedules: NavSchedules) {
         tracker::follow_obstacles::<E>,
         loading::hold_for_colliders::<E>,
     );
-    app.init_resource::<ColliderTracker>()
-        .add_systems(schedules.sync, systems.chain().in_set(SyncStep::Level));
+    app.init_resource::<ColliderTracker>().add_to_step(Step::Level, systems.chain());
     watch::add_observers::<E>(app);
 }
 
 /// Gives gates and targets their shapes.
-pub fn measure<E: Engine>(app: &mut App, schedules: NavSchedules) {
+pub fn measure<E: Engine>(app: &mut App) {
     let leaves = leaves::find_leaves::<E>.run_if(any_with_component::<Leaves>);
     let targets =
         volume::find_target_shapes::<E>.run_if(|chased: Res<TargetShapes>| !chased.is_empty());
     app.register_type::<(DynamicObstacle, NavArea, NavIgnore)>()
-        .add_systems(
-            schedules.sync,
-            leaves.in_set(ServedBy(E::USAGE.name)).in_set(SyncStep::Leaves),
-        )
-        .add_systems(
-            schedules.agents,
-            targets.in_set(ServedBy(E::USAGE.name)).in_set(AgentStep::ReadPhysics),
-        );
+        .add_to_step(Step::Leaves, leaves.in_set(ServedBy(E::USAGE.name)))
+        .add_to_step(Step::ReadPhysics, targets.in_set(ServedBy(E::USAGE.name)));
 }

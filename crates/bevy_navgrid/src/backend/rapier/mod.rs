@@ -19,23 +19,24 @@ use crate::{
         presence::{RAPIER, ServedBy, Usage},
     },
     clock::Lockstep,
-    schedule::{AgentStep, NavGridSystems, NavSchedules, SyncStep},
+    schedule::{NavGridSystems, NavSchedules, Step},
+    steps::AppSteps,
 };
 
 pub struct Rapier;
 
 impl Backend for Rapier {
-    fn scan_colliders(&self, app: &mut App, schedules: NavSchedules) -> Box<dyn ColliderSet> {
-        colliders::follow::<Self>(app, schedules);
+    fn scan_colliders(&self, app: &mut App) -> Box<dyn ColliderSet> {
+        colliders::follow::<Self>(app);
         app.add_systems(Startup, hierarchy::keep_moves_of_parent_bodies);
         if app.world().contains_resource::<Lockstep>() {
-            app.add_systems(schedules.sync, collider::apply_scales.in_set(SyncStep::Begin));
+            app.add_to_step(Step::BeginSync, collider::apply_scales);
         }
         Box::new(ParryGeometry::default())
     }
 
     fn serve_agents(&self, app: &mut App, schedules: NavSchedules) {
-        colliders::measure::<Self>(app, schedules);
+        colliders::measure::<Self>(app);
         let read = character::read_characters
             .run_if(has_characters::<character::IsPhysical>)
             .in_set(ServedBy(RAPIER.name));
@@ -52,12 +53,11 @@ impl Backend for Rapier {
             .add_observer(contexts::mark_member)
             .add_observer(contexts::note_default)
             .add_systems(Startup, hierarchy::turn_moves_of_child_controllers)
-            .add_systems(
-                schedules.agents,
-                read.before(colliders::volume::find_target_shapes::<Self>)
-                    .in_set(AgentStep::ReadPhysics),
+            .add_to_step(
+                Step::ReadPhysics,
+                read.before(colliders::volume::find_target_shapes::<Self>),
             )
-            .add_systems(schedules.agents, drive.in_set(AgentStep::DriveControllers));
+            .add_to_step(Step::DriveControllers, drive);
     }
 
     fn usage(&self) -> &'static Usage {

@@ -4,10 +4,8 @@ use bevy::prelude::*;
 use bevy_egui::egui;
 
 use crate::{
-    agent::motion::NavMotion,
-    clock::Lockstep,
-    debug::history::Noting,
-    schedule::{AgentStep, NavSchedules},
+    agent::motion::NavMotion, clock::Lockstep, debug::history::Noting, schedule::Step,
+    steps::AppSteps,
 };
 
 /// It is not there in lockstep, where the other peers would walk on.
@@ -23,13 +21,13 @@ pub fn install(app: &mut App) {
     if app.world().contains_resource::<Lockstep>() {
         return;
     }
-    let (schedule, runs) =
-        (app.world().resource::<NavSchedules>().agents, |pause: Res<Pause>| !pause.skips);
-    let steps = (AgentStep::ListTargets, AgentStep::Route, AgentStep::Walk);
+    let runs = |pause: Res<Pause>| !pause.skips;
     app.init_resource::<Pause>()
-        .add_systems(schedule, take_step.in_set(AgentStep::BeginTick))
-        .configure_sets(schedule, steps.run_if(runs))
+        .add_to_step(Step::BeginTick, take_step)
         .configure_sets(Last, Noting.run_if(runs));
+    for step in [Step::ListTargets, Step::Route, Step::Walk] {
+        app.configure_step(step, step.run_if(runs));
+    }
 }
 
 fn take_step(mut pause: ResMut<Pause>, mut agents: Query<&mut NavMotion>) {
