@@ -4,11 +4,12 @@ use bevy::ecs::schedule::{LogLevel, ScheduleBuildSettings, ScheduleLabel};
 
 use crate::support::*;
 
-/// Bevy's own transform systems are ambiguous among themselves, so those schedules are left out.
+/// Left out are the schedules of Bevy's transform systems, which are ambiguous among themselves, and `Startup`,
+/// where the order is of no account.
 fn forbid_open_orders(game: &mut Game) {
-    let has_transforms = [PostUpdate.intern(), PostStartup.intern()];
+    let left_out = [Startup.intern(), PostUpdate.intern(), PostStartup.intern()];
     for (_, schedule) in game.world_mut().resource_mut::<Schedules>().iter_mut() {
-        if !has_transforms.contains(&schedule.label()) {
+        if !left_out.contains(&schedule.label()) {
             schedule.set_build_settings(ScheduleBuildSettings {
                 ambiguity_detection: LogLevel::Error,
                 ..default()
