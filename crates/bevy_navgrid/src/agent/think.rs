@@ -23,7 +23,10 @@ use super::{
 use crate::{
     backend::contract::{Character, TargetShapes},
     clock::Delta,
-    grid::access::{GridRef, Grids},
+    grid::{
+        access::{GridRef, Grids},
+        id::NavId,
+    },
     news::{News, Reader, Unread},
     overlay::link::NavLink,
     placement::Placements,
@@ -54,7 +57,7 @@ pub struct Thinker {
 #[derive(SystemParam)]
 pub struct Surroundings<'w, 's> {
     placements: Placements<'w, 's>,
-    links: Query<'w, 's, (), With<NavLink>>,
+    links: Query<'w, 's, &'static NavLink>,
     targets: Res<'w, TargetBodies>,
     shapes: Res<'w, TargetShapes>,
     requests: Each<'w, 's, RequestQueue>,
@@ -257,6 +260,10 @@ impl ThinkerItem<'_, '_> {
         }
         let now = Situation::new(view, &of.state.history, frame.gait, frame.seconds);
         motion.walker.think(&now, frame.feet, query.as_ref());
+        let next_link = || around.links.get(motion.walker.next_link()?.0.entity()?).ok();
+        let is_manual = self.agent.manual_links
+            || !around.links.is_empty() && next_link().is_some_and(|link| link.manual);
+        motion.walker.expect_hand_over(is_manual);
         (motion.frame, motion.refusal) = (Some(frame), None);
         Ok(match NavAgentState::of(motion.walker.state()) {
             _ if let Some(Leg::Stand(state)) = leg => state,

@@ -222,6 +222,11 @@ fn draw_agents(
             if motion.walker.lets_crowd_by() {
                 gizmos.circle(upright(feet + RAISE), radius / 2.0, palette::PURPLE).resolution(8);
             }
+            if motion.walker.has_turned_back() || motion.walker.is_wedged() {
+                gizmos
+                    .circle(upright(feet + RAISE), radius / 4.0, palette::VERMILION)
+                    .resolution(8);
+            }
             if let Some(middle) = motion.walker.bottleneck() {
                 gizmos.line(feet + RAISE, middle + RAISE, palette::ORANGE);
             }

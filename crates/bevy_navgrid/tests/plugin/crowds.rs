@@ -258,6 +258,25 @@ fn controllers_that_collide_take_turns_at_a_door_and_at_a_link() {
 }
 
 #[test]
+fn nobody_is_handed_over_at_a_link_while_another_moves_about_at_its_far_end() {
+    let mut game = Game::new();
+    game.divide(&[]);
+    game.spawn(NavLink::two_way(at(-1.0, 0.0), at(1.0, 0.0)).with_manual(true));
+    let dancer = game.spawn((NavAvoid::default(), Transform::from_translation(at(1.0, 0.0))));
+    let agent = game.agent(at(-3.0, 0.0), B);
+    for frame in 0..240 {
+        game.move_to(
+            dancer,
+            at(1.0, 0.0) + Quat::from_rotation_y(frame as f32 / 5.0) * Vec3::X * 0.2,
+        );
+        game.run(1);
+    }
+    assert_eq!(game.state(agent), NavAgentState::HeldBack);
+    game.move_to(dancer, B);
+    game.run_until(60, |game| game.state(agent) == NavAgentState::OnLink);
+}
+
+#[test]
 fn a_light_agent_goes_round_a_parked_heavy_one_and_a_heavy_one_keeps_its_line() {
     for (mass, parked_mass) in [(1.0, 10.0), (10.0, 1.0)] {
         let mut game = Game::new();

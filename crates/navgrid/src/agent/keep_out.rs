@@ -20,8 +20,17 @@ pub const MOST_KEEP_OUTS: usize = 96;
 pub struct KeepOut {
     pub center: Vec3,
     pub radius: f32,
-    /// Seconds until it is forgotten. `None` for a body, which is remembered while it stands there.
-    pub expires_in: Option<f32>,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    /// It is remembered while it stands there.
+    Body,
+    /// Something that the grid does not know of, and the seconds until that is forgotten.
+    Unseen(f32),
+    /// One of a jam that does not clear, likewise.
+    Jam(f32),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -48,16 +57,37 @@ impl KeepOuts {
     }
 
     pub fn age(&mut self, seconds: f32) {
-        self.0.retain_mut(|disc| {
-            disc.expires_in = disc.expires_in.map(|left| left - seconds);
-            disc.expires_in.is_none_or(|left| left > 0.0)
+        self.0.retain_mut(|disc| match &mut disc.cause {
+            Cause::Body => true,
+            Cause::Unseen(left) | Cause::Jam(left) => {
+                *left -= seconds;
+                *left > 0.0
+            }
         });
+    }
+
+    pub fn has_unseen(&self) -> bool {
+        self.0.iter().any(|disc| matches!(disc.cause, Cause::Unseen(_)))
+    }
+
+    #[inline]
+    pub fn has_jam(&self) -> bool {
+        self.0.iter().any(|disc| matches!(disc.cause, Cause::Jam(_)))
+    }
+
+    pub fn forget_jam(&mut self) {
+        self.0.retain(|disc| !matches!(disc.cause, Cause::Jam(_)));
+    }
+
+    /// Whether a disc stands for a body of this radius.
+    pub fn has_body_at(&self, feet: Vec3, radius: f32) -> bool {
+        self.0.iter().any(|disc| disc.center.distance(feet) < radius)
     }
 
     /// Forgets the bodies that have gone, and says whether any had.
     pub fn retain_bodies(&mut self, is_there: impl Fn(&KeepOut) -> bool) -> bool {
         let count = self.0.len();
-        self.0.retain(|disc| disc.expires_in.is_some() || is_there(disc));
+        self.0.retain(|disc| disc.cause != Cause::Body || is_there(disc));
         self.0.len() < count
     }
 

@@ -21,3 +21,4 @@ pub mod saved;
 pub mod situation;
 pub mod state;
 pub mod steering;
+pub mod withdrawal;

@@ -14,6 +14,7 @@ use super::{
     situation::Situation,
     state::{BodyId, Input, WalkEvent, WalkState},
     steering::Wish,
+    withdrawal::WayIn,
 };
 use crate::{
     error::PathError,
@@ -131,6 +132,7 @@ pub struct Navigator {
     pub crossing: Option<Box<LinkCrossing>>,
     /// Whether it is its turn at the link before it. The crowd says so.
     pub may_enter_link: bool,
+    pub way_in: Option<WayIn>,
     pub gates: Option<Box<Gates>>,
     pub events: Vec<WalkEvent>,
 }
@@ -391,7 +393,7 @@ impl Navigator {
         }
         if !is_near && !matches!(self.ground, Ground::Unknown) {
             (self.ground, self.velocity, self.corridor) = (Ground::Unknown, Vec3::ZERO, None);
-            self.planner = Planner::default();
+            (self.planner, self.way_in) = (Planner::default(), None);
             self.restart();
         }
         self.ground = match std::mem::take(&mut self.ground) {

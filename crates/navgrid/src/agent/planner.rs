@@ -31,6 +31,8 @@ pub enum Need {
     Better,
     /// A path round the keep-outs, if there is one.
     Detour,
+    /// A path round them to where it came from.
+    WayBack,
     Any,
 }
 
@@ -89,6 +91,11 @@ pub struct Planner {
     /// How many paths in a row could not be walked by the time that they came.
     futile_answers: u8,
     pub keep_outs: KeepOuts,
+    /// Where to withdraw to if there is no way round the jam among those, and the most metres that one may add.
+    way_back: Option<Vec3>,
+    longest_bypass: f32,
+    /// Whether it is on its way there. A corridor that is cut is then mended to there, and not to the goal.
+    pub withdraws: bool,
 }
 
 impl Planner {
@@ -120,6 +127,13 @@ impl Planner {
     #[inline]
     pub fn has_query(&self) -> bool {
         matches!(self.request, Request::Outgoing(_))
+    }
+
+    /// Whether a path is on its way, or is about to be asked for.
+    pub fn is_replanning(&self) -> bool {
+        self.is_waiting()
+            || self.has_answer()
+            || self.need == Need::Any && self.cooldown <= ASK_PERIOD
     }
 
     pub fn has_new_order(&self) -> bool {
@@ -171,7 +185,11 @@ impl Planner {
     /// Called when the corridor is cut. An answer that was optional is now needed.
     pub fn want_any(&mut self) {
         let is_open = !matches!(self.request, Request::None);
-        match self.asked.as_mut().filter(|asked| is_open && !asked.has_keep_outs) {
+        match self
+            .asked
+            .as_mut()
+            .filter(|asked| is_open && !asked.has_keep_outs && asked.need != Need::WayBack)
+        {
             Some(asked) => asked.need = Need::Any,
             None => self.need = Need::Any,
         }
@@ -196,6 +214,18 @@ impl Planner {
         self.want(Need::Any);
     }
 
+    pub fn ask_after(&mut self, seconds: f32) {
+        self.keep_outs.forget_jam();
+        self.ask_again();
+        (self.cooldown, self.withdraws) = (seconds, false);
+    }
+
+    /// Asks for a way round a jam that has been added to the keep-outs, or else for one `back` to a place.
+    pub fn avoid_jam(&mut self, metres: f32, back: Option<Vec3>) {
+        (self.longest_bypass, self.way_back) = (metres, back);
+        self.want(Need::Detour);
+    }
+
     pub fn fail(&mut self, error: PathError) {
         self.has_news |= self.failure.replace(Box::new(error)).is_none();
     }
@@ -218,17 +248,24 @@ impl Planner {
         {
             return false;
         }
-        let need = std::mem::take(&mut self.need);
-        let has_keep_outs =
-            !self.keep_outs.is_empty() && (need == Need::Detour || !self.is_shut_in);
+        let need = match std::mem::take(&mut self.need) {
+            Need::Better if self.withdraws => return false,
+            Need::Any if self.withdraws => Need::WayBack,
+            need => need,
+        };
+        let has_keep_outs = !self.keep_outs.is_empty()
+            && (matches!(need, Need::Detour | Need::WayBack) || !self.is_shut_in);
         // A goal with no floor is blocked, not cut off, so it is approached whatever the gait says.
         let partial = !has_keep_outs
+            && need != Need::WayBack
             && (now.gait.when_unreachable == WhenUnreachable::Approach
                 || self.failure() == Some(&PathError::InvalidGoal));
         let keep_out = has_keep_outs.then(|| self.keep_outs.zones(&now.view));
         let filter =
             Some(&now.view.graph.access.filter).filter(|filter| !filter.is_empty()).cloned();
-        let query = PathQuery { start, partial, keep_out, filter, ..goal.clone() };
+        let back = self.way_back.filter(|_| need == Need::WayBack);
+        let to = back.map_or_else(|| goal.clone(), |back| PathQuery::new(start, back));
+        let query = PathQuery { start, partial, keep_out, filter, ..to };
         self.request = Request::Outgoing(Box::new(query.with_profile(&now.view.profile().name)));
         let terms = terms_of(now, goal);
         self.asked =
@@ -249,11 +286,21 @@ impl Planner {
         let Request::Answered(answer) = std::mem::take(&mut self.request) else { return };
 
         let query = PathQuery { start: asked.start, goal: asked.goal, ..goal.clone() };
+        if asked.need == Need::WayBack {
+            return self.consider_way_back(now, here, asked, *answer, corridor);
+        }
         if asked.has_keep_outs {
-            self.is_shut_in = !(*answer).as_ref().is_ok_and(|path| is_detour(now, &query, path));
-            if self.is_shut_in {
-                return self.want(if asked.need == Need::Any { Need::Any } else { Need::Nothing });
+            let is_too_far = |path: &Path| {
+                let known = corridor.as_ref().map_or(f32::MAX, |way| way.remaining(asked.start));
+                self.keep_outs.has_jam() && path.length() - known > self.longest_bypass
+            };
+            if !(*answer)
+                .as_ref()
+                .is_ok_and(|path| is_detour(now, &query, path) && !is_too_far(path))
+            {
+                return self.take_no_detour(asked);
             }
+            self.is_shut_in = false;
         }
         let path = match *answer {
             Ok(path) => path,
@@ -281,8 +328,7 @@ impl Planner {
             if cost.is_some() { 0 } else { self.futile_answers.saturating_add(1) };
         // A keep-out may have moved the end of a link, to where it is not on the real grid.
         if cost.is_none() && asked.has_keep_outs {
-            self.is_shut_in = true;
-            return self.want(if asked.need == Need::Any { Need::Any } else { Need::Nothing });
+            return self.take_no_detour(asked);
         }
         if asked.need == Need::Better
             && let Some(old) = corridor.as_mut().filter(|old| old.ending != Ending::Cut)
@@ -298,7 +344,43 @@ impl Planner {
             }
         }
         self.want(if cost.is_some() { Need::Nothing } else { Need::Any });
-        *corridor = Some(new);
+        (*corridor, self.withdraws) = (Some(new), false);
+    }
+
+    fn take_no_detour(&mut self, asked: Asked) {
+        if asked.need == Need::Any {
+            self.want(Need::Any);
+        }
+        if !self.keep_outs.has_jam() {
+            self.is_shut_in = true;
+        } else if self.way_back.is_some() && asked.need == Need::Detour {
+            self.want(Need::WayBack);
+        } else {
+            self.keep_outs.forget_jam();
+        }
+    }
+
+    fn consider_way_back<'g>(
+        &mut self,
+        now: &Situation<'g>,
+        here: CellPoint<'g>,
+        asked: Asked,
+        answer: Result<Path, PathError>,
+        corridor: &mut Option<Corridor>,
+    ) {
+        let way = answer.ok().and_then(|path| {
+            let mut way = Corridor::new(&path, Ending::Withdrawal, asked.goal);
+            if now.view.walk_straight(here, way.corner()).is_err() {
+                way.rejoin(&now.view, here, &self.keep_outs);
+            }
+            way.review(&now.view, here).map(|_| way)
+        });
+        let was_withdrawing = std::mem::replace(&mut self.withdraws, way.is_some());
+        if way.is_some() {
+            return *corridor = way;
+        }
+        self.keep_outs.forget_jam();
+        self.want(if was_withdrawing { Need::Any } else { Need::Nothing });
     }
 
     fn take_error(&mut self, error: PathError, asked: Asked, corridor: &mut Option<Corridor>) {

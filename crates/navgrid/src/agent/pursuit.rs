@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3Swizzles};
 use super::{
     corridor::{Corridor, Ending},
     crossing::LinkCrossing,
-    keep_out::KeepOut,
+    keep_out::{Cause, KeepOut},
     navigator::{Approach, Intent, Navigator},
     planner::Need,
     progress::{Progress, STUCK_AFTER},
@@ -93,8 +93,10 @@ impl Navigator {
             self.renew_clearing(now);
         }
         self.glance(now);
-        self.follow_goal(now, goal);
-        self.scout(now, goal, elapsed);
+        if !self.withdraws() {
+            self.follow_goal(now, goal);
+            self.scout(now, goal, elapsed);
+        }
         if self.corridor.is_some() {
             self.mind_gates(now, Some(goal), elapsed);
         }
@@ -193,6 +195,7 @@ impl Navigator {
             None if self.planner.asks_in_vain() => Input::NoProgress,
             None => Input::NoWayYet,
         };
+        self.end_withdrawal(now);
         let Some(corridor) = &self.corridor else {
             self.feed(halt);
             self.coast(now);
@@ -255,6 +258,7 @@ impl Navigator {
             return false;
         }
         let crossing = LinkCrossing::new(&now.view, link, from, to);
+        self.note_way_in(now, [from, to]);
         self.corridor.iter_mut().for_each(|corridor| corridor.pass_corner());
         (self.crossing, self.progress) = (Some(Box::new(crossing)), Progress::default());
         (self.hindrance, self.may_enter_link, self.approach.held_for) = (None, false, 0.0);
@@ -303,7 +307,7 @@ impl Navigator {
             return;
         }
         // It has gone round one thing already, and is stopped again.
-        let is_stopped_again = self.planner.keep_outs.iter().any(|disc| disc.expires_in.is_some());
+        let is_stopped_again = self.planner.keep_outs.has_unseen();
         if is_stopped_again {
             self.feed(Input::NoProgress);
         }
@@ -320,7 +324,7 @@ impl Navigator {
                 self.planner.keep_outs.add(KeepOut {
                     center,
                     radius,
-                    expires_in: Some(UNSEEN_FOR),
+                    cause: Cause::Unseen(UNSEEN_FOR),
                 });
                 self.planner.want(Need::Detour);
             }

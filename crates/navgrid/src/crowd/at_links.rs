@@ -9,8 +9,12 @@ use super::{
     link_turns::{Claim, Turn, WAITING_RADII},
     member::{Member, Role},
     neighbors::{Crowd, Neighbors},
+    refuge::room_needed,
 };
-use crate::agent::{navigator::Navigator, situation::Situation, state::WalkEvent, steering::Wish};
+use crate::agent::{
+    corridor::Corridor, navigator::Navigator, situation::Situation, state::WalkEvent,
+    steering::Wish,
+};
 
 /// The least seconds for which one on a link presses those that it cannot edge round. It then gives them
 /// room for as long, since they may be hemmed in, and tries again.
@@ -21,6 +25,10 @@ const ROOM: f32 = 0.9;
 const MOST_TRIES: f32 = 2.0;
 /// The share of its step that must be left for it to edge round someone.
 const LEAST_HEADWAY: f32 = 0.1;
+/// The most body sizes of single file between two links for which it waits before the first.
+const LONGEST_CATWALK: f32 = 150.0;
+/// Such a walk may grow by this much, as the walker strays and rejoins it.
+const SLACK: f32 = 1.5;
 
 /// What the others leave of a step along a link.
 #[derive(Default)]
@@ -46,6 +54,9 @@ impl Conduct {
         if walker.is_tick && choose_lane(now, walker, crowd, claim) {
             return;
         }
+        if walker.is_tick && !self.is_in_chain {
+            self.narrow_walk = narrow_walk(now, walker, crowd, claim);
+        }
         let turn = crowd.turn_of(claim);
         self.is_waiting = matches!(turn, Turn::Theirs(_));
         self.wait.contest(walker.lot);
@@ -60,6 +71,14 @@ impl Conduct {
         if self.is_waiting {
             let spare = (wish.reach - WAITING_RADII * now.view.profile().radius).max(0.0);
             wish.speed = wish.speed.min(if spare < 0.05 { 0.0 } else { spare / COURTESY });
+        }
+    }
+
+    /// For one who is cornered: claims the link by which it will leave, so that no more come in by that.
+    pub fn claim_way_out(&mut self, now: &Situation, walker: &Navigator) {
+        let link = walker.corridor.as_ref().and_then(|way| way.next_link(walker.feet));
+        if let Some((.., metres)) = link.filter(|link| link.2 < LONGEST_CATWALK * now.body_size()) {
+            (self.is_in_chain, self.narrow_walk) = (true, self.narrow_walk.max(SLACK * metres));
         }
     }
 
@@ -151,6 +170,21 @@ impl Conduct {
         let aside = if gives_room { giving_room(now, &near) } else { Vec2::ZERO };
         Leeway { held_by: by, aside, gives_room }
     }
+}
+
+/// The longest walk between a walker's next links on which it could not pass the others.
+fn narrow_walk(now: &Situation, walker: &Navigator, crowd: &Crowd, own: &Claim) -> f32 {
+    let me = &crowd.members[own.member as usize];
+    // One who is much wider would not fit there at all.
+    let radius = crowd.widest_binned.clamp(me.radius, 2.0 * me.radius);
+    // Two who only just fit would wedge each other, with nowhere to back out to.
+    let needed = room_needed(me, &Member { radius, ..*me }) + 1.5 * radius;
+    let (view, size) = (&now.view, now.body_size());
+    let has_room =
+        |place: Vec3| view.locate_near(place).is_none_or(|(at, _)| view.is_wide(at, needed));
+    let longest =
+        |way: &Corridor| way.longest_narrow_walk(2.0 * size, LONGEST_CATWALK * size, has_room);
+    SLACK * walker.corridor.as_ref().map_or(0.0, longest)
 }
 
 /// This frame's move away from all who are close.

@@ -7,6 +7,7 @@ use super::{
     contact::{COURTESY, follow_queue, make_way, seconds_clear},
     give_way::Wait,
     gridlock::Gridlock,
+    impasse::Impasse,
     making_room::{Dispersal, move_up, sidestep},
     member::Rank,
     neighbors::{Crowd, Neighbors},
@@ -39,7 +40,11 @@ pub struct Conduct {
     pub claimed: Option<LinkId>,
     /// Whether it has set out over links with no room to wait between them, and has more to cross.
     pub is_in_chain: bool,
+    /// The longest walk between those that has none.
+    pub narrow_walk: f32,
     pub has_landing: bool,
+    /// Whether the game will carry it over its next link.
+    pub expects_hand_over: bool,
     /// Seconds that bodies beside its link have cost it.
     pub barred_for: f32,
     /// How it last wanted to go, and the velocity that it insisted on.
@@ -69,6 +74,9 @@ pub struct Conduct {
     pub dispersal: Option<Dispersal>,
     pub standoff: Standoff,
     pub gridlock: Gridlock,
+    pub impasse: Impasse,
+    /// Whether it has given up on a jam, and makes for another way. It is told along with its new course.
+    pub has_turned_back: bool,
     pub tide: Option<Tide>,
     pub bearing: Bearing,
     /// Seconds for which it has held up all who ebb before it.

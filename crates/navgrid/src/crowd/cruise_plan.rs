@@ -181,11 +181,12 @@ impl Navigator {
 }
 
 impl Conduct {
-    /// Whether nothing of it is timed by the frame.
+    /// Whether nothing of it is timed by the frame, and it has no claim to renew.
     #[inline]
     fn is_steady(&self) -> bool {
         self.retreat.is_none()
             && self.wriggle.is_none()
+            && !self.is_in_chain
             && self.tide.is_none()
             && self.dispersal.is_none()
             && self.wait.cornered.is_none()

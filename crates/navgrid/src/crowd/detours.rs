@@ -7,7 +7,7 @@ use super::{
     neighbors::{Neighbor, Neighbors},
 };
 use crate::agent::{
-    keep_out::{KeepOut, MOST_KEEP_OUTS},
+    keep_out::{Cause, KeepOut, MOST_KEEP_OUTS},
     navigator::{Navigator, TICK},
     planner::Need,
 };
@@ -91,18 +91,10 @@ impl Detours {
     /// For one who is bogged down with another who backs out: the cause may be a body that stands further on.
     pub fn look_beyond(near: &Neighbors, walker: &mut Navigator) {
         let (me, bodies) = (near.me, || near.all().iter());
-        let is_known = |body: &Member| {
-            walker
-                .planner
-                .keep_outs
-                .iter()
-                .any(|disc| disc.center.distance(body.feet) < body.radius)
-        };
         let is_cause = |Neighbor { body, toward, .. }: &&Neighbor| {
-            body.role == Role::Fixed
-                && body.is_still()
+            body.is_planted()
                 && toward.dot(me.heading) > 0.7
-                && !is_known(body)
+                && !walker.planner.keep_outs.has_body_at(body.feet, body.radius)
         };
         if bodies().any(|other| other.body.is_retreating)
             && let Some(cause) = bodies().find(is_cause)
@@ -163,7 +155,7 @@ fn plan_round(
             center: body.feet,
             radius: (KEEP_OUT * me.comfortable_distance(body) - me.radius).max(body.radius / 2.0)
                 + margin,
-            expires_in: None,
+            cause: Cause::Body,
         });
     }
     walker.planner.want(Need::Detour);

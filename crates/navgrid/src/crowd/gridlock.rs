@@ -12,6 +12,7 @@ use super::{
     contact::TOUCHING,
     member::{Member, Role},
     neighbors::{Neighbor, Neighbors, scatter},
+    stay::Stay,
     tide::Tide,
 };
 use crate::agent::navigator::TICK;
@@ -58,28 +59,6 @@ impl<'c> BackOff<'c> {
         let mut touching = near.within(TOUCHING * near.me.radius);
         let other = touching.find(|other| other.body.is_unwinding)?.body;
         Some(Self { other, metres: BACK_OFF[0] * size, unwinds: true, leads: false })
-    }
-}
-
-/// Where a walker has been, and for how long.
-#[derive(Clone, Copy, Debug, Default)]
-struct Stay {
-    place: Vec2,
-    seconds: f32,
-}
-
-impl Stay {
-    /// How long it has lasted, for one at `feet`. It ends `reach` from its place.
-    #[inline]
-    fn seconds_at(&self, feet: Vec2, reach: f32) -> f32 {
-        if self.place.distance_squared(feet) > reach * reach { 0.0 } else { self.seconds }
-    }
-
-    #[inline]
-    fn tick(&mut self, feet: Vec2, reach: f32) {
-        let seconds = self.seconds_at(feet, reach);
-        *self =
-            Self { place: if seconds > 0.0 { self.place } else { feet }, seconds: seconds + TICK };
     }
 }
 

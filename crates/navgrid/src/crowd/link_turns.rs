@@ -22,7 +22,7 @@ pub struct Claim {
     pub member: u32,
     pub urgency: f32,
     pub is_on: bool,
-    /// Whether the game or gravity carries it over, at a pace that nobody can follow.
+    /// Whether the game or gravity carries it over, at a pace that nobody can follow or halt.
     pub is_carried: bool,
     /// Whether the link is one of several with no room to wait between them. Those are claimed
     /// together, in all their lanes, or two sides would meet half way.
@@ -135,8 +135,8 @@ impl Crowd {
                 && claim.is_in_lane([own.from, own.to])
                 && (claim.is_carried || overlaps(me, own.from, body(claim)))
         };
-        // A leap cannot be halted, so it waits even for one who walks off.
-        let at_far_end = || match own.link.is_found() {
+        // One who cannot halt on the way waits even for one who walks off.
+        let at_far_end = || match own.is_carried {
             true => self.occupant(me, own.to).or_else(|| self.landing_first(own)),
             false => self.standing_at(me, own.to),
         };
@@ -216,14 +216,14 @@ mod tests {
             crowd.members.add(&Member { feet: from, role, ..body });
             crowd.members.add(&Member { feet: to, role: Role::Landing, ..body });
             crowd.claims.push(Claim {
-                link: LinkId(0xa5 << 56 | u64::from(nth)),
+                link: LinkId(nth.into()),
                 from,
                 to,
                 radius: 0.4,
                 member: 2 * nth,
                 urgency: 0.0,
                 is_on,
-                is_carried: is_on,
+                is_carried: true,
                 is_chained: false,
                 is_under_way: is_on,
             });

@@ -115,6 +115,9 @@ pub struct Member {
     /// Whether it has found nowhere to give way to, and whether it therefore squeezes past.
     pub is_cornered: bool,
     pub is_squeezing: bool,
+    /// Whether it has given up on a jam, and makes for another way, and whether it may yet go back over a link.
+    pub has_turned_back: bool,
+    pub may_turn_back: bool,
     /// Whether it is on its way out of a heap.
     pub is_dispersing: bool,
     /// Whether it waits behind those who go its way.
@@ -163,6 +166,12 @@ impl Member {
     #[inline]
     pub fn is_fixed(&self) -> bool {
         matches!(self.role, Role::Fixed | Role::Landing)
+    }
+
+    /// Whether it stands, and will not be moved.
+    #[inline]
+    pub fn is_planted(&self) -> bool {
+        self.role == Role::Fixed && self.is_still()
     }
 
     #[inline]

@@ -36,6 +36,7 @@ impl Conduct {
             .filter(|_| self.retreat.is_none() && (1e-3..NEAR_CORNER).contains(&self.wish.reach));
         let course = corner.and_then(|way| way.course_after(NEAR_CORNER / 2.0));
         self.course = course.unwrap_or(self.wish.heading);
+        self.has_turned_back = walker.has_turned_back();
         let is_under_way = self.wish.speed > 0.0 && self.retreat.is_none();
         self.bottleneck = is_under_way.then(|| find_bottleneck(now, walker, near)).flatten();
         self.note_company(near, now.seconds);
@@ -51,6 +52,16 @@ impl Conduct {
                 self.wait.note_pressure(near.me, self.borrowed);
             }
             self.mind_gridlock(now, walker, near);
+            if matches!(walker.intent, Intent::Follow(_))
+                && walker.state != WalkState::Arrived
+                && self.standoff.halt == Halt::None
+                && walker.stop().is_none()
+            {
+                self.impasse.mind(now, near, walker);
+                if near.me.is_cornered {
+                    self.claim_way_out(now, walker);
+                }
+            }
             let is_stranded = is_stranded(near);
             let may_retreat = self.retreat.is_some()
                 || self.is_waiting
@@ -186,7 +197,8 @@ impl Conduct {
             }
             let other = bearing_down(search.now.body_size(), search.near, &self.wait)?;
             let (stalled, was_locked) = (walker.progress.stalled, self.gridlock.has_backed_off());
-            Retreat::from_walker(search, other, &mut self.wait, stalled, was_locked)
+            let has_tried_all = self.impasse.is_lasting();
+            Retreat::from_walker(search, other, &mut self.wait, stalled, was_locked, has_tried_all)
         };
         if self.retreat.is_none() {
             let forced = from_link().or_else(from_trap).or_else(with_tide);

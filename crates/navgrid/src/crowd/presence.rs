@@ -52,7 +52,8 @@ impl Conduct {
             .or_else(|| walker.next_link().filter(near_mouth));
         let is_under_way = crossing.is_some() || self.is_in_chain && walker.intent != Intent::Stand;
         let corridor = walker.corridor.iter().filter(|_| is_under_way || ends.is_some());
-        let chain = corridor.flat_map(|way| way.chain(2.0 * WAITING_RADII * me.radius));
+        let apart = self.narrow_walk.max(2.0 * WAITING_RADII * me.radius);
+        let chain = corridor.flat_map(|way| way.chain(apart));
         let claim = |(link, from, to), is_chained| Claim {
             link,
             from,
@@ -70,13 +71,18 @@ impl Conduct {
         crowd.claims.extend(later.map(|ends| claim(ends, true)));
         let goes_on = crowd.claims.len() > known;
         let own = ends.map(|ends| claim(ends, goes_on || self.is_in_chain));
-        self.is_in_chain = is_under_way && (goes_on || self.is_in_chain && own.is_some());
+        // While its route is mended, that may end short of the next link.
+        let is_replanning = self.is_in_chain && walker.planner.is_replanning();
+        self.is_in_chain =
+            is_under_way && (goes_on || self.is_in_chain && own.is_some()) || is_replanning;
         let Some(own @ Claim { link, from, to, .. }) = own else {
             (self.has_landing, self.is_waiting) = (false, false);
             return;
         };
-        let (is_on, is_carried) =
-            (crossing.is_some(), crossing.is_some_and(|on| on.handed_over || on.arc.is_some()));
+        let is_on = crossing.is_some();
+        let is_carried = crossing.map_or(self.expects_hand_over || link.is_found(), |on| {
+            on.handed_over || on.arc.is_some()
+        });
         self.claimed = Some(link);
         crowd.claims.push(Claim { is_on, is_carried, ..own });
         self.has_landing =
@@ -223,6 +229,8 @@ impl Conduct {
             asks_room: self.wait.asks_room_for > 0.0,
             is_cornered: self.wait.is_cornered_by_walls(),
             is_squeezing: self.wait.is_squeezing,
+            has_turned_back: self.has_turned_back,
+            may_turn_back: self.impasse.may_turn_back(walker),
             is_dispersing: self.dispersal.is_some(),
         }
     }

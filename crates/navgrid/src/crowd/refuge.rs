@@ -144,7 +144,7 @@ impl<'g> RefugeSearch<'_, 'g> {
             .all()
             .iter()
             .map(|other| other.body)
-            .filter(|other| is_with_it(other) || other.role == Role::Fixed && other.is_still())
+            .filter(|other| is_with_it(other) || other.is_planted())
             .chain([body])
             .collect();
         // One who is being driven back, or is wedged abreast of the other, will not get past it, even
@@ -268,7 +268,7 @@ impl<'g> GraphView<'g> {
     }
 
     /// Whether two bodies whose centres keep `distance` apart can pass here, whichever way they go.
-    fn is_wide(&self, at: CellPoint<'g>, distance: f32) -> bool {
+    pub(super) fn is_wide(&self, at: CellPoint<'g>, distance: f32) -> bool {
         [EAST, SOUTH, SOUTH_EAST, SOUTH_WEST]
             .map(|way| STEPS[way])
             .iter()

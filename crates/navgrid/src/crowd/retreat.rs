@@ -169,6 +169,7 @@ impl Retreat {
         wait: &mut Wait,
         stalled: f32,
         was_locked_here: bool,
+        has_tried_all: bool,
     ) -> Option<Box<Self>> {
         let RefugeSearch { now, near, .. } = *search;
         let (me, is_pressed) = (near.me, wait.is_pressed());
@@ -189,7 +190,8 @@ impl Retreat {
         let is_hopeless = body.is_cornered
             && stalled >= JAMMED
             && me.is_bogged
-            && !search.has_refuge_beside(other);
+            && !(me.may_turn_back || body.may_turn_back)
+            && (has_tried_all || !search.has_refuge_beside(other));
         let rank = wait.corner(body, is_hopeless);
         // One that stands has no way of its own to insist on.
         let way =

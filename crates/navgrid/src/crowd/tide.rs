@@ -304,6 +304,22 @@ mod tests {
     }
 
     #[test]
+    fn only_the_last_of_a_file_that_is_pressed_from_the_front_plugs_it() {
+        let mut crowd = Crowd::default();
+        let mut bodies = blocked();
+        bodies.retain(|body| body.feet.z == 0.0);
+        bodies.iter().for_each(|body| _ = crowd.members.add(body));
+        crowd.members.add(&Member { feet: Vec3::X * -20.0, ..bodies[0] });
+        crowd.sort();
+        let plugs = (0..).zip(&*crowd.members).filter(|(own, body)| {
+            let mut near = Neighbors::none(&crowd, body);
+            near.find(*own, false, 3.0);
+            is_plug(&near)
+        });
+        assert_eq!(Vec::from_iter(plugs.map(|plug| plug.0)), [22, 23]);
+    }
+
+    #[test]
     fn the_lighter_front_begins_to_ebb() {
         let mut bodies = blocked();
         bodies.iter_mut().step_by(2).for_each(|body| body.rank.mass = 2.0);

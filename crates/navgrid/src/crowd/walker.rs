@@ -263,6 +263,18 @@ impl Walker {
         retreat.is_some_and(|retreat| matches!(retreat.reason, Reason::Gridlock | Reason::Wedged))
     }
 
+    /// Whether it works itself free from between a body and a wall.
+    pub fn is_wedged(&self) -> bool {
+        let retreat = self.conduct.retreat.as_ref();
+        self.conduct.wriggle.is_some() || retreat.is_some_and(|way| way.reason == Reason::Wedged)
+    }
+
+    /// Whether it has just given up on a jam: it takes another route, or goes back over the link that it
+    /// came by.
+    pub fn has_turned_back(&self) -> bool {
+        self.navigator.has_turned_back()
+    }
+
     /// Whether it draws back and waits with all who go its way, because they and a crowd that comes the
     /// other way have blocked each other.
     pub fn lets_crowd_by(&self) -> bool {
@@ -363,7 +375,7 @@ impl Walker {
     pub fn renew(&mut self) {
         self.cruise.end();
         self.navigator_mut().renew();
-        self.conduct.standoff = Standoff::default();
+        (self.conduct.standoff, self.conduct.wriggle) = (Standoff::default(), None);
     }
 
     /// Sets the name that others report when it is in their way.
@@ -381,6 +393,12 @@ impl Walker {
             .crossing
             .iter_mut()
             .for_each(|crossing| crossing.link = map(crossing.link));
+    }
+
+    /// Says whether its [next link](Self::next_link) will be [handed over](Self::hand_over_link). It cannot halt
+    /// on such a link, so it waits before that until nobody is at the far end.
+    pub fn expect_hand_over(&mut self, is_expected: bool) {
+        self.conduct.expects_hand_over = is_expected;
     }
 
     /// Makes it wait on its link until [`finish_link`](Self::finish_link).

@@ -47,9 +47,10 @@ impl Wriggle {
     /// For one who is to go back along `heading`. `None` if it is best where it is.
     pub fn plan(search: &RefugeSearch, heading: Vec2) -> Option<Box<Self>> {
         let (me, size) = (search.near.me, search.now.body_size());
-        let places = places_in_reach(search);
+        let is_out = |shift: Vec2| shift.dot(heading) > OUT * size;
+        let places = places_in_reach(search, is_out);
         let shift = |index: usize| places[index].point - places[0].point;
-        let out = (0..places.len()).find(|index| shift(*index).dot(heading) > OUT * size);
+        let out = (0..places.len()).find(|index| is_out(shift(*index)));
         let luck = scatter(me.feet.x.to_bits() ^ me.rank.urgency.to_bits());
         let worth = |index: usize| {
             room_at(search, places[index].point).min(AMPLE * me.radius)
@@ -85,15 +86,18 @@ fn room_at(search: &RefugeSearch, point: Vec2) -> f32 {
     gaps.fold(f32::MAX, f32::min)
 }
 
-/// Where the walker can get to while the others stay, nearest first.
-fn places_in_reach<'g>(search: &RefugeSearch<'_, 'g>) -> Vec<Place<'g>> {
+/// Where the walker can get to while the others stay, nearest first, as far as a shift by which it `is_out`.
+fn places_in_reach<'g>(
+    search: &RefugeSearch<'_, 'g>,
+    is_out: impl Fn(Vec2) -> bool,
+) -> Vec<Place<'g>> {
     let (view, step) = (&search.now.view, STEP * search.now.body_size());
     let start = view.position(search.here).xz();
     let mut places =
         vec![Place { steps: IVec2::ZERO, on_grid: search.here, point: start, from: 0 }];
     let (mut seen, mut next) = ([[false; SIDE]; SIDE], 0);
     seen[SIDE / 2][SIDE / 2] = true;
-    while let Some(&place) = places.get(next) {
+    while let Some(&place) = places.get(next).filter(|place| !is_out(place.point - start)) {
         let beside = STEPS.into_iter().map(|way| place.steps + way);
         for steps in beside.filter(|steps| steps.abs().max_element() <= STEPS_EACH_WAY) {
             let [x, z] = (steps + STEPS_EACH_WAY).as_usizevec2().to_array();

@@ -16,8 +16,9 @@ const CLEAR: f32 = 0.62;
 pub const NAMES: [&str; 4] = ["rooms", "clutter", "crossroads", "gap"];
 
 pub fn named(name: &str, seed: u64) -> Option<Scene> {
-    let nth = NAMES.iter().chain(&["junction"]).position(|known| *known == name)?;
-    let make = [rooms, clutter, crossroads, gap, junction][nth];
+    let nth =
+        NAMES.iter().chain(&["junction", "catwalk", "ledge"]).position(|known| *known == name)?;
+    let make = [rooms, clutter, crossroads, gap, junction, catwalk, ledge][nth];
     // The same seed turns the scene, which should not go with its shape.
     Some(make(&mut Rng::with_seed(!seed)))
 }
@@ -90,6 +91,40 @@ fn junction(random: &mut Rng) -> Scene {
         }));
     }
     scene
+}
+
+/// Two yards, and between them a wall whose top takes a single file. It has a ladder at each end.
+fn wall_walk(name: &'static str, half: f32, random: &mut Rng) -> Scene {
+    let width = between(random, 0.75, 0.82);
+    let mut scene =
+        Scene::on_floor(name, Vec2::new(40.0, 12.0)).wall([-half, half], [-width, width]);
+    scene.boxes.push(Bounds::new(at(-0.1, -6.0), at(0.1, 6.0).with_y(1.5)));
+    let ladder =
+        |side: f32| [at(side * (half + 0.8), 0.0), at(side * (half - 0.6), 0.0).with_y(2.5)];
+    Scene { links: vec![ladder(-1.0), ladder(1.0)], ..scene }
+}
+
+/// A group from each yard goes to the other.
+fn catwalk(random: &mut Rng) -> Scene {
+    let half = between(random, 3.0, 9.0);
+    let mut scene = wall_walk("catwalk", half, random);
+    for side in [-1.0, 1.0] {
+        let front = at(half + between(random, 2.0, 5.0), 0.0);
+        scene = scene.with(block(2, 4, APART).take(random.usize(1..=8)).map(|place| {
+            Body::going((front - place) * side, (place - at(half + 6.0, 0.0)) * side)
+        }));
+    }
+    scene
+}
+
+/// One who starts on the wall meets those who have climbed it, and neither has anywhere to step aside to.
+fn ledge(random: &mut Rng) -> Scene {
+    let half = between(random, 7.0, 9.0);
+    let slow = Body::going(at(half - 2.0, 0.0).with_y(2.5), at(-half - 6.0, 3.0));
+    let slow = Body { gait: slow.gait.with_speed(1.0), ..slow };
+    let climbers = block(1, random.u32(1..=3), APART)
+        .map(|place| Body::going(place - at(half + 2.0, 0.0), place + at(half + 6.0, 0.0)));
+    wall_walk("ledge", half, random).with([slow]).with(climbers)
 }
 
 /// Makes every third body a player who stands on its goal. Only walkers with an ample way round those stay.

@@ -177,6 +177,43 @@ fn nobody_is_brushed_or_trapped_at_the_foot_of_a_ladder() {
 }
 
 #[test]
+fn two_sides_take_turns_on_a_catwalk_between_ladders() {
+    (0..90).for_each(|seed| assert_all_arrive("catwalk", seed));
+}
+
+#[test]
+fn those_who_have_climbed_onto_a_ledge_go_back_down_for_one_who_cannot() {
+    // Bodies of mixed sizes may squeeze past each other instead, where they nearly fit.
+    for seed in (0..90).chain([296, 341, 629]).filter(|seed| seed % 3 != 1) {
+        let (scene, hertz) = varied("ledge", seed);
+        let (figures, simulation) = run_for(&scene, hertz, 120.0);
+        assert!(figures.last_arrival.is_some(), "seed {seed}");
+        for climber in &simulation.actors[1..] {
+            let count = |test: fn(&WalkEvent) -> bool| {
+                climber.events.iter().filter(|event| test(event)).count()
+            };
+            assert_eq!(count(|event| *event == WalkEvent::Arrived), 1, "seed {seed}");
+            assert_eq!(count(|event| matches!(event, WalkEvent::Unreachable(_))), 0, "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn solid_bodies_who_meet_on_a_beam_take_another_way_down() {
+    // Both start up there, so neither has come by a link that it could go back over.
+    let mut scene = Scene::on_floor("beam", Vec2::new(30.0, 12.0)).wall([-8.0, 8.0], [-0.8, 0.8]);
+    scene.links =
+        Vec::from([-1.0, 1.0].map(|side| [at(side * 8.8, 0.0), at(side * 7.4, 0.0).with_y(2.5)]));
+    let across = |side: f32| Body::going(at(side * 3.0, 0.0).with_y(2.5), at(-side * 10.0, 0.0));
+    let mut scene = scene.with([-1.0, 1.0].map(across));
+    scene.bodies.iter_mut().for_each(|body| body.gait.solid = true);
+    for seed in 0..9 {
+        let arrival = run(&scene.clone().turned(seed), 60.0).0.last_arrival;
+        assert!(arrival.is_some_and(|seconds| seconds < 25.0), "seed {seed}: {arrival:?}");
+    }
+}
+
+#[test]
 fn everyone_arrives_and_comes_to_rest_on_levels_made_at_random() {
     // Solid bodies wedged in a door or a corridor, two whose goals lie in one corridor, and those who
     // are caught between a landing and an edge.

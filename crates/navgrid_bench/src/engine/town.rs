@@ -15,7 +15,7 @@ use bevy_navgrid::prelude::*;
 use bevy_rapier3d::prelude::*;
 use cpu_time::ProcessTime;
 
-use super::FRAME;
+use super::{FRAME, frames::percentile};
 use crate::{
     crowd::{TIMED, WARM_UP, scene::Scene},
     measure::{allocations, heap_bytes, timed},
@@ -27,6 +27,8 @@ struct Cost {
     cpu: f64,
     wall: f64,
     allocations: f64,
+    /// Those of the median frame. In the others, an agent may ask for a new path.
+    steady_allocations: f64,
 }
 
 impl Sub for Cost {
@@ -37,6 +39,7 @@ impl Sub for Cost {
             cpu: self.cpu - less.cpu,
             wall: self.wall - less.wall,
             allocations: self.allocations - less.allocations,
+            steady_allocations: self.steady_allocations - less.steady_allocations,
         }
     }
 }
@@ -46,13 +49,19 @@ struct Moving;
 
 fn time_frames(app: &mut App) -> Cost {
     (0..WARM_UP).for_each(|_| app.update());
-    let (cpu, allocated) = (ProcessTime::now(), allocations());
-    let ((), wall) = timed(|| (0..TIMED).for_each(|_| app.update()));
+    let (mut allocated, cpu) = (Vec::with_capacity(TIMED as usize), ProcessTime::now());
+    let frame = |_| {
+        let before = allocations();
+        app.update();
+        (allocations() - before) as f64
+    };
+    let ((), wall) = timed(|| allocated.extend((0..TIMED).map(frame)));
     let frames = f64::from(TIMED);
     Cost {
         cpu: cpu.elapsed().as_secs_f64() / frames,
         wall: wall / frames,
-        allocations: (allocations() - allocated) as f64 / frames,
+        allocations: allocated.iter().sum::<f64>() / frames,
+        steady_allocations: percentile(allocated, 0.5),
     }
 }
 
@@ -102,9 +111,10 @@ pub fn time_town(town: &Scene) {
     let plain = cost_of_moving(&mut level(town), town.bodies.len());
     println!(
         "{count} plain entities that move, the whole app: {:.3} µs of CPU each a frame; {:.1} \
-         allocations a frame",
+         allocations a frame, {} in the median",
         plain.cpu * 1e6 / count,
         plain.allocations,
+        plain.steady_allocations,
     );
     for (name, walks) in [("walking", true), ("at rest", false)] {
         let mut app = level(town);
@@ -131,9 +141,10 @@ pub fn time_town(town: &Scene) {
         let [cpu, wall] = [added.cpu, added.wall].map(|seconds| seconds * 1e6 / count);
         println!(
             "{count} agents {name}, the whole app: {cpu:.3} µs of CPU an agent-frame, {wall:.3} \
-             by the clock, at {speed:.2} m/s; {:.1} more allocations a frame than with one; {:.0} \
-             bytes an agent; positions {:016x}",
+             by the clock, at {speed:.2} m/s; {:.1} more allocations a frame than with one, {} in \
+             the median; {:.0} bytes an agent; positions {:016x}",
             (full - running).allocations,
+            (full - running).steady_allocations,
             (heap_bytes() as f64 - bytes as f64) / count,
             bits.finish(),
         );

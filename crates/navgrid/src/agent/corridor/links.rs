@@ -16,6 +16,31 @@ impl Corridor {
         near.flatten()
     }
 
+    /// The longest of the walks between its next links, as far as those have no place that `has_room`.
+    /// It looks every `stride` metres, and at walks of up to the `most`.
+    pub fn longest_narrow_walk(
+        &self,
+        stride: f32,
+        most: f32,
+        has_room: impl Fn(Vec3) -> bool,
+    ) -> f32 {
+        let (mut longest, mut walked) = (0.0_f32, 0.0);
+        for (from, to) in self.corners.iter().zip(self.corners.iter().skip(1)) {
+            if to.link.is_some() {
+                (longest, walked) = (longest.max(walked), 0.0);
+                continue;
+            }
+            let (from, to) = (from.point, to.point);
+            walked += from.distance(to);
+            let mut places = (0..=(from.distance(to) / stride) as u32)
+                .map(|nth| from.move_towards(to, nth as f32 * stride));
+            if walked > most || places.any(&has_room) {
+                break;
+            }
+        }
+        longest
+    }
+
     /// The first link ahead, with its start and the metres to that.
     pub fn next_link(&self, feet: Vec3) -> Option<(LinkId, Vec3, f32)> {
         let mut legs = self.corners.iter().zip(self.corners.iter().skip(1));

@@ -34,6 +34,8 @@ pub enum Ending {
     Nearest,
     /// Something that has come to block the way.
     Cut,
+    /// Where it [came in](super::withdrawal) by a link, and will wait for others to come out.
+    Withdrawal,
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,51 @@
+//! Going back over a link, for one who has met another where neither has room to give way.
+
+use glam::Vec3;
+
+use super::{
+    corridor::{Corridor, Ending},
+    navigator::Navigator,
+    situation::Situation,
+};
+
+/// Links that are nearer to each other than this many body sizes may have no room between them.
+const STEPPING_STONE: f32 = 15.0;
+/// The body sizes within which it is back.
+const BACK: f32 = 1.0;
+/// The least seconds for which it then waits, and up to twice as many.
+const WAIT: f32 = 1.5;
+
+/// How a walker came to where it is.
+#[derive(Clone, Copy, Debug)]
+pub struct WayIn {
+    /// The start of the first of its latest links.
+    pub start: Vec3,
+    /// The end of the last.
+    end: Vec3,
+}
+
+impl Navigator {
+    #[inline]
+    pub fn withdraws(&self) -> bool {
+        self.planner.withdraws
+    }
+
+    /// Called as it enters a link with these ends.
+    pub fn note_way_in(&mut self, now: &Situation, [from, end]: [Vec3; 2]) {
+        let is_near = |way: &WayIn| way.end.distance(from) < STEPPING_STONE * now.body_size();
+        let start = self.way_in.filter(is_near).map_or(from, |way| way.start);
+        self.way_in = (!self.withdraws()).then_some(WayIn { start, end });
+    }
+
+    /// Once it is back, has it leave the others time to follow before it plans afresh.
+    #[inline]
+    pub fn end_withdrawal(&mut self, now: &Situation) {
+        let is_back = |way: &Corridor| {
+            way.ending == Ending::Withdrawal && way.remaining(self.feet) < BACK * now.body_size()
+        };
+        if self.corridor.as_ref().is_some_and(is_back) {
+            self.corridor = None;
+            self.planner.ask_after(WAIT * (1.0 + self.stagger()));
+        }
+    }
+}
