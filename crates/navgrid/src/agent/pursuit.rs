@@ -149,6 +149,10 @@ impl Navigator {
         elapsed: f32,
     ) -> bool {
         self.feed(Input::InRange);
+        if self.withdraws() {
+            self.corridor = None;
+            self.planner.ask_after(0.0);
+        }
         self.approach.forgive(elapsed);
         if self.approach.arrived_at.replace(goal.goal).is_none() {
             self.events.push(WalkEvent::Arrived);

@@ -8,6 +8,8 @@ use super::{
     situation::Situation,
 };
 
+/// The most body sizes of single file from a link that count as a dead end without it.
+pub const LONGEST_CATWALK: f32 = 150.0;
 /// Links that are nearer to each other than this many body sizes may have no room between them.
 const STEPPING_STONE: f32 = 15.0;
 /// The body sizes within which it is back.
@@ -19,7 +21,7 @@ const WAIT: f32 = 1.5;
 #[derive(Clone, Copy, Debug)]
 pub struct WayIn {
     /// The start of the first of its latest links.
-    pub start: Vec3,
+    start: Vec3,
     /// The end of the last.
     end: Vec3,
 }
@@ -27,7 +29,14 @@ pub struct WayIn {
 impl Navigator {
     #[inline]
     pub fn withdraws(&self) -> bool {
-        self.planner.withdraws
+        self.planner.withdraws()
+    }
+
+    /// Where it could withdraw to.
+    #[inline]
+    pub fn place_to_withdraw(&self, now: &Situation) -> Option<Vec3> {
+        let is_near = |way: &WayIn| way.end.distance(self.feet) < LONGEST_CATWALK * now.body_size();
+        self.way_in.filter(is_near).map(|way| way.start)
     }
 
     /// Called as it enters a link with these ends.

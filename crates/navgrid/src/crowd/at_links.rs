@@ -12,9 +12,10 @@ use super::{
     refuge::room_needed,
 };
 use crate::agent::{
-    corridor::Corridor, navigator::Navigator, situation::Situation, state::WalkEvent,
-    steering::Wish,
+    navigator::Navigator, situation::Situation, state::WalkEvent, steering::Wish,
+    withdrawal::LONGEST_CATWALK,
 };
+use crate::graph::links::LinkId;
 
 /// The least seconds for which one on a link presses those that it cannot edge round. It then gives them
 /// room for as long, since they may be hemmed in, and tries again.
@@ -25,10 +26,6 @@ const ROOM: f32 = 0.9;
 const MOST_TRIES: f32 = 2.0;
 /// The share of its step that must be left for it to edge round someone.
 const LEAST_HEADWAY: f32 = 0.1;
-/// The most body sizes of single file between two links for which it waits before the first.
-const LONGEST_CATWALK: f32 = 150.0;
-/// Such a walk may grow by this much, as the walker strays and rejoins it.
-const SLACK: f32 = 1.5;
 
 /// What the others leave of a step along a link.
 #[derive(Default)]
@@ -55,7 +52,8 @@ impl Conduct {
             return;
         }
         if walker.is_tick && !self.is_in_chain {
-            self.narrow_walk = narrow_walk(now, walker, crowd, claim);
+            let me = &crowd.members[claim.member as usize];
+            self.end_of_chain = end_of_narrow_way(now, walker, crowd, me, claim.from);
         }
         let turn = crowd.turn_of(claim);
         self.is_waiting = matches!(turn, Turn::Theirs(_));
@@ -75,10 +73,10 @@ impl Conduct {
     }
 
     /// For one who is cornered: claims the link by which it will leave, so that no more come in by that.
-    pub fn claim_way_out(&mut self, now: &Situation, walker: &Navigator) {
-        let link = walker.corridor.as_ref().and_then(|way| way.next_link(walker.feet));
-        if let Some((.., metres)) = link.filter(|link| link.2 < LONGEST_CATWALK * now.body_size()) {
-            (self.is_in_chain, self.narrow_walk) = (true, self.narrow_walk.max(SLACK * metres));
+    pub fn claim_way_out(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
+        if !self.is_in_chain {
+            self.end_of_chain = end_of_narrow_way(now, walker, near.crowd, near.me, walker.feet);
+            self.is_in_chain = self.end_of_chain.is_some();
         }
     }
 
@@ -172,9 +170,14 @@ impl Conduct {
     }
 }
 
-/// The longest walk between a walker's next links on which it could not pass the others.
-fn narrow_walk(now: &Situation, walker: &Navigator, crowd: &Crowd, own: &Claim) -> f32 {
-    let me = &crowd.members[own.member as usize];
+/// The last link to which a walker's route leads, `from` a point, with no place to pass the others.
+fn end_of_narrow_way(
+    now: &Situation,
+    walker: &Navigator,
+    crowd: &Crowd,
+    me: &Member,
+    from: Vec3,
+) -> Option<LinkId> {
     // One who is much wider would not fit there at all.
     let radius = crowd.widest_binned.clamp(me.radius, 2.0 * me.radius);
     // Two who only just fit would wedge each other, with nowhere to back out to.
@@ -182,9 +185,7 @@ fn narrow_walk(now: &Situation, walker: &Navigator, crowd: &Crowd, own: &Claim) 
     let (view, size) = (&now.view, now.body_size());
     let has_room =
         |place: Vec3| view.locate_near(place).is_none_or(|(at, _)| view.is_wide(at, needed));
-    let longest =
-        |way: &Corridor| way.longest_narrow_walk(2.0 * size, LONGEST_CATWALK * size, has_room);
-    SLACK * walker.corridor.as_ref().map_or(0.0, longest)
+    walker.corridor.as_ref()?.end_of_narrow_way(from, 2.0 * size, LONGEST_CATWALK * size, has_room)
 }
 
 /// This frame's move away from all who are close.

@@ -40,8 +40,8 @@ pub struct Conduct {
     pub claimed: Option<LinkId>,
     /// Whether it has set out over links with no room to wait between them, and has more to cross.
     pub is_in_chain: bool,
-    /// The longest walk between those that has none.
-    pub narrow_walk: f32,
+    /// The last link of those, if a long walk with no room leads to it.
+    pub end_of_chain: Option<LinkId>,
     pub has_landing: bool,
     /// Whether the game will carry it over its next link.
     pub expects_hand_over: bool,

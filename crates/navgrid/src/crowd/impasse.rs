@@ -36,10 +36,10 @@ pub struct Impasse {
 impl Impasse {
     /// Whether it may yet get out by the link that it came by. Until then it squeezes past nobody.
     #[inline]
-    pub fn may_turn_back(&self, walker: &Navigator) -> bool {
-        let has_yet_to_try = walker.way_in.is_some() && self.gave_up_at == 0.0;
+    pub fn may_turn_back(&self, now: &Situation, walker: &Navigator) -> bool {
+        let has_yet_to_try = || walker.place_to_withdraw(now).is_some() && self.gave_up_at == 0.0;
         self.stay.seconds < PATIENCE
-            && (has_yet_to_try || walker.planner.keep_outs.has_jam() || walker.withdraws())
+            && (has_yet_to_try() || walker.planner.keep_outs.has_jam() || walker.withdraws())
     }
 
     /// Whether nothing that it has tried has got it past the jam.
@@ -100,7 +100,7 @@ impl Impasse {
             });
         }
         match me.is_cornered {
-            true => walker.planner.avoid_jam(f32::MAX, walker.way_in.map(|way| way.start)),
+            true => walker.planner.avoid_jam(f32::MAX, walker.place_to_withdraw(now)),
             // The jam is as likely to last as long again as it has, so a longer way round is not worth it.
             false => walker.planner.avoid_jam(self.stay.seconds * now.gait.speed, None),
         }

@@ -52,14 +52,10 @@ impl Conduct {
                 self.wait.note_pressure(near.me, self.borrowed);
             }
             self.mind_gridlock(now, walker, near);
-            if matches!(walker.intent, Intent::Follow(_))
-                && walker.state != WalkState::Arrived
-                && self.standoff.halt == Halt::None
-                && walker.stop().is_none()
-            {
+            if self.presses_on(walker) {
                 self.impasse.mind(now, near, walker);
                 if near.me.is_cornered {
-                    self.claim_way_out(now, walker);
+                    self.claim_way_out(now, walker, near);
                 }
             }
             let is_stranded = is_stranded(near);
@@ -98,6 +94,15 @@ impl Conduct {
         let stopped = stopped_by.map(|by| Hindrance { by, is_waiting: self.retreat.is_none() });
         walker.hindrance =
             stopped.or(self.blamed.map(|(by, _)| Hindrance { by, is_waiting: false }));
+    }
+
+    /// Whether it wants to get on, and has not chosen to wait.
+    #[inline]
+    pub fn presses_on(&self, walker: &Navigator) -> bool {
+        matches!(walker.intent, Intent::Follow(_))
+            && walker.state != WalkState::Arrived
+            && self.standoff.halt == Halt::None
+            && walker.stop().is_none()
     }
 
     /// Notes who is near, and whether it has to contest its way with them.

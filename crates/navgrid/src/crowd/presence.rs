@@ -52,8 +52,8 @@ impl Conduct {
             .or_else(|| walker.next_link().filter(near_mouth));
         let is_under_way = crossing.is_some() || self.is_in_chain && walker.intent != Intent::Stand;
         let corridor = walker.corridor.iter().filter(|_| is_under_way || ends.is_some());
-        let apart = self.narrow_walk.max(2.0 * WAITING_RADII * me.radius);
-        let chain = corridor.flat_map(|way| way.chain(apart));
+        let chain =
+            corridor.flat_map(|way| way.chain(2.0 * WAITING_RADII * me.radius, self.end_of_chain));
         let claim = |(link, from, to), is_chained| Claim {
             link,
             from,
@@ -230,7 +230,7 @@ impl Conduct {
             is_cornered: self.wait.is_cornered_by_walls(),
             is_squeezing: self.wait.is_squeezing,
             has_turned_back: self.has_turned_back,
-            may_turn_back: self.impasse.may_turn_back(walker),
+            may_turn_back: self.presses_on(walker) && self.impasse.may_turn_back(now, walker),
             is_dispersing: self.dispersal.is_some(),
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
-use navgrid::{Avoidance, BodyId, Bounds, WalkEvent, WalkState};
+use navgrid::{Avoidance, BodyId, Bounds, PathQuery, WalkEvent, WalkState, Walker};
 
 use super::{
     figures::{self, Figures},
@@ -195,6 +195,39 @@ fn those_who_have_climbed_onto_a_ledge_go_back_down_for_one_who_cannot() {
             assert_eq!(count(|event| *event == WalkEvent::Arrived), 1, "seed {seed}");
             assert_eq!(count(|event| matches!(event, WalkEvent::Unreachable(_))), 0, "seed {seed}");
         }
+    }
+}
+
+#[test]
+fn one_who_goes_back_turns_to_its_goal_again_if_that_comes_to_it_or_the_way_back_is_taken() {
+    for is_met_by_goal in [true, false] {
+        let mut scene = random_scenes::named("ledge", 0).unwrap();
+        scene.bodies.truncate(2);
+        scene.bodies.iter_mut().for_each(|body| body.gait.solid = true);
+        let player = Body { is_bystander: true, ..Body::idle(at(15.0, 5.0)) };
+        let mut simulation = Simulation::of(&scene.clone().with([player])).unwrap();
+        let run_until =
+            |simulation: &mut Simulation, seconds: u32, is_done: fn(&Walker) -> bool| {
+                (0..60 * seconds).any(|_| {
+                    simulation.step(1.0 / 60.0).unwrap();
+                    is_done(&simulation.actors[1].walker)
+                })
+            };
+        assert!(run_until(&mut simulation, 30, |walker| {
+            walker.has_turned_back() && walker.velocity().x < -1.0
+        }));
+        let actors = &mut simulation.actors;
+        (actors[0].body.is_bystander, actors[0].feet) = (true, at(15.0, -5.0));
+        if is_met_by_goal {
+            let near = PathQuery::new(Vec3::ZERO, actors[1].feet).with_range(1.0);
+            let goal = actors[1].goal.replace(near);
+            assert!(run_until(&mut simulation, 1, |walker| walker.state() == WalkState::Arrived));
+            simulation.actors[1].goal = goal;
+            assert!(run_until(&mut simulation, 1, |walker| walker.velocity().x > 1.0));
+        } else {
+            actors[2].feet = scene.links[0][0];
+        }
+        assert!(run_until(&mut simulation, 35, |walker| walker.state() == WalkState::Arrived));
     }
 }
 

@@ -6,39 +6,47 @@ use super::{Corner, Corridor};
 use crate::graph::{cell_point::CellPoint, links::LinkId, view::GraphView};
 
 impl Corridor {
-    /// The links ahead with their ends, for as long as each is within a walk of `metres` from the last.
-    pub fn chain(&self, metres: f32) -> impl Iterator<Item = (LinkId, Vec3, Vec3)> {
-        let legs = self.corners.iter().zip(self.corners.iter().skip(1));
-        let near = legs.scan(0.0, move |walked, (from, to)| {
+    /// The links ahead with their ends: up to the `last`, and for as long as each is within a walk of `metres`
+    /// from the one before.
+    pub fn chain(
+        &self,
+        metres: f32,
+        last: Option<LinkId>,
+    ) -> impl Iterator<Item = (LinkId, Vec3, Vec3)> {
+        let sure = last.and_then(|last| self.corners.iter().position(|to| to.link == Some(last)));
+        let legs = self.corners.iter().zip(self.corners.iter().skip(1)).enumerate();
+        let near = legs.scan(0.0, move |walked, (nth, (from, to))| {
             *walked = if to.link.is_some() { 0.0 } else { *walked + from.point.distance(to.point) };
-            (*walked <= metres).then_some(to.link.map(|link| (link, from.point, to.point)))
+            (*walked <= metres || Some(nth) < sure)
+                .then_some(to.link.map(|link| (link, from.point, to.point)))
         });
         near.flatten()
     }
 
-    /// The longest of the walks between its next links, as far as those have no place that `has_room`.
+    /// The last link before the first place that `has_room`, on the way `from` a point to its next corner and on.
     /// It looks every `stride` metres, and at walks of up to the `most`.
-    pub fn longest_narrow_walk(
+    pub fn end_of_narrow_way(
         &self,
+        mut from: Vec3,
         stride: f32,
         most: f32,
         has_room: impl Fn(Vec3) -> bool,
-    ) -> f32 {
-        let (mut longest, mut walked) = (0.0_f32, 0.0);
-        for (from, to) in self.corners.iter().zip(self.corners.iter().skip(1)) {
-            if to.link.is_some() {
-                (longest, walked) = (longest.max(walked), 0.0);
+    ) -> Option<LinkId> {
+        let (mut last, mut walked) = (None, 0.0);
+        for corner in &self.corners {
+            let (start, end) = (std::mem::replace(&mut from, corner.point), corner.point);
+            if corner.link.is_some() {
+                (last, walked) = (corner.link, 0.0);
                 continue;
             }
-            let (from, to) = (from.point, to.point);
-            walked += from.distance(to);
-            let mut places = (0..=(from.distance(to) / stride) as u32)
-                .map(|nth| from.move_towards(to, nth as f32 * stride));
+            walked += start.distance(end);
+            let mut places = (0..(start.distance(end) / stride).ceil() as u32)
+                .map(|nth| start.move_towards(end, nth as f32 * stride));
             if walked > most || places.any(&has_room) {
                 break;
             }
         }
-        longest
+        last
     }
 
     /// The first link ahead, with its start and the metres to that.

@@ -1,5 +1,7 @@
 //! Decides when a walker needs a new path, and whether to take the one that comes.
 
+mod jams;
+
 use glam::Vec3;
 
 use super::{
@@ -94,8 +96,8 @@ pub struct Planner {
     /// Where to withdraw to if there is no way round the jam among those, and the most metres that one may add.
     way_back: Option<Vec3>,
     longest_bypass: f32,
-    /// Whether it is on its way there. A corridor that is cut is then mended to there, and not to the goal.
-    pub withdraws: bool,
+    /// The seconds that it has left to get there, once it is on its way. Meanwhile it asks for no other path.
+    withdraws_for: f32,
 }
 
 impl Planner {
@@ -167,7 +169,10 @@ impl Planner {
     /// Whether time that passes would change anything in it.
     #[inline]
     pub fn is_timed(&self) -> bool {
-        self.cooldown > 0.0 || self.has_new_order() || !self.keep_outs.is_empty()
+        self.cooldown > 0.0
+            || self.withdraws()
+            || self.has_new_order()
+            || !self.keep_outs.is_empty()
     }
 
     pub fn deliver(&mut self, answer: Result<Path, PathError>) {
@@ -214,18 +219,6 @@ impl Planner {
         self.want(Need::Any);
     }
 
-    pub fn ask_after(&mut self, seconds: f32) {
-        self.keep_outs.forget_jam();
-        self.ask_again();
-        (self.cooldown, self.withdraws) = (seconds, false);
-    }
-
-    /// Asks for a way round a jam that has been added to the keep-outs, or else for one `back` to a place.
-    pub fn avoid_jam(&mut self, metres: f32, back: Option<Vec3>) {
-        (self.longest_bypass, self.way_back) = (metres, back);
-        self.want(Need::Detour);
-    }
-
     pub fn fail(&mut self, error: PathError) {
         self.has_news |= self.failure.replace(Box::new(error)).is_none();
     }
@@ -238,6 +231,12 @@ impl Planner {
             self.want(Need::Better);
         }
         self.keep_outs.age(seconds);
+        if self.withdraws() {
+            self.withdraws_for -= seconds;
+            if !self.withdraws() {
+                self.ask_after(0.0);
+            }
+        }
     }
 
     /// Sends a query if one is needed and it is time, and says whether it did.
@@ -249,8 +248,8 @@ impl Planner {
             return false;
         }
         let need = match std::mem::take(&mut self.need) {
-            Need::Better if self.withdraws => return false,
-            Need::Any if self.withdraws => Need::WayBack,
+            Need::Better if self.withdraws() => return false,
+            _ if self.withdraws() => Need::WayBack,
             need => need,
         };
         let has_keep_outs = !self.keep_outs.is_empty()
@@ -344,43 +343,7 @@ impl Planner {
             }
         }
         self.want(if cost.is_some() { Need::Nothing } else { Need::Any });
-        (*corridor, self.withdraws) = (Some(new), false);
-    }
-
-    fn take_no_detour(&mut self, asked: Asked) {
-        if asked.need == Need::Any {
-            self.want(Need::Any);
-        }
-        if !self.keep_outs.has_jam() {
-            self.is_shut_in = true;
-        } else if self.way_back.is_some() && asked.need == Need::Detour {
-            self.want(Need::WayBack);
-        } else {
-            self.keep_outs.forget_jam();
-        }
-    }
-
-    fn consider_way_back<'g>(
-        &mut self,
-        now: &Situation<'g>,
-        here: CellPoint<'g>,
-        asked: Asked,
-        answer: Result<Path, PathError>,
-        corridor: &mut Option<Corridor>,
-    ) {
-        let way = answer.ok().and_then(|path| {
-            let mut way = Corridor::new(&path, Ending::Withdrawal, asked.goal);
-            if now.view.walk_straight(here, way.corner()).is_err() {
-                way.rejoin(&now.view, here, &self.keep_outs);
-            }
-            way.review(&now.view, here).map(|_| way)
-        });
-        let was_withdrawing = std::mem::replace(&mut self.withdraws, way.is_some());
-        if way.is_some() {
-            return *corridor = way;
-        }
-        self.keep_outs.forget_jam();
-        self.want(if was_withdrawing { Need::Any } else { Need::Nothing });
+        *corridor = Some(new);
     }
 
     fn take_error(&mut self, error: PathError, asked: Asked, corridor: &mut Option<Corridor>) {
