@@ -15,7 +15,7 @@ use crate::{
     schedule::Step,
     space::Space,
     steps::AppSteps,
-    warning::{Warnings, send_warnings},
+    warning::Warnings,
 };
 
 #[derive(Asset, TypePath)]

@@ -258,6 +258,20 @@ fn controllers_that_collide_take_turns_at_a_door_and_at_a_link() {
 }
 
 #[test]
+fn controllers_that_collide_take_turns_on_a_catwalk_and_go_back_for_one_who_is_on_it() {
+    for start in [at(8.0, 1.0), Vec3::new(4.0, 2.5, 0.0)] {
+        let mut game = Game::empty(settings());
+        lay_catwalk(&mut game);
+        let agents = [(start, at(-10.0, 2.0)), (at(-8.0, 0.0), at(10.0, -2.0))]
+            .map(|(start, goal)| game.sent(Way::Controller, start, NavTarget::point(goal)));
+        game.run_until(1800, |game| {
+            assert!(least_distance(game, &agents) > 0.75);
+            agents.iter().all(|agent| game.state(*agent) == NavAgentState::Arrived)
+        });
+    }
+}
+
+#[test]
 fn nobody_is_handed_over_at_a_link_while_another_moves_about_at_its_far_end() {
     let mut game = Game::new();
     game.divide(&[]);

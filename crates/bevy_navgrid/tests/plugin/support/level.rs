@@ -88,3 +88,13 @@ impl Game {
         }
     }
 }
+
+/// Two yards that a fence parts. The way between them is up a ladder, along a wall's top in single file, and down another.
+pub fn lay_catwalk(game: &mut Game) {
+    game.spawn(slab(Vec3::ZERO, Vec2::new(24.0, 8.0)));
+    game.spawn(standing(Vec3::ZERO, Vec3::new(12.0, 2.5, 1.5)));
+    game.spawn(standing(Vec3::ZERO, Vec3::new(0.2, 1.5, 24.0)));
+    for side in [-1.0, 1.0] {
+        game.spawn(NavLink::two_way(at(side * 6.8, 0.0), Vec3::new(side * 5.4, 2.5, 0.0)));
+    }
+}
