@@ -79,6 +79,15 @@ impl KeepOuts {
         self.0.retain(|disc| !matches!(disc.cause, Cause::Jam(_)));
     }
 
+    /// Shrinks or drops the discs that leave no room for a body at `feet`.
+    pub fn free(&mut self, view: &GraphView, feet: Vec3) {
+        let room = view.profile().radius + view.cell_size;
+        self.0.retain_mut(|disc| {
+            disc.radius = disc.radius.min(disc.center.distance(feet) - room);
+            disc.radius > 0.0
+        });
+    }
+
     /// Whether a disc stands for a body of this radius.
     pub fn has_body_at(&self, feet: Vec3, radius: f32) -> bool {
         self.0.iter().any(|disc| disc.center.distance(feet) < radius)

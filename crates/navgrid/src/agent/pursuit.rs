@@ -93,7 +93,7 @@ impl Navigator {
             self.renew_clearing(now);
         }
         self.glance(now);
-        if !self.withdraws() {
+        if !self.planner.withdraws() {
             self.follow_goal(now, goal);
             self.scout(now, goal, elapsed);
         }
@@ -149,7 +149,7 @@ impl Navigator {
         elapsed: f32,
     ) -> bool {
         self.feed(Input::InRange);
-        if self.withdraws() {
+        if self.planner.withdraws() {
             self.corridor = None;
             self.planner.ask_after(0.0);
         }

@@ -101,9 +101,7 @@ impl Navigator {
     pub fn review<'g>(&mut self, now: &Situation<'g>, here: CellPoint<'g>) -> Option<f32> {
         let corridor = self.corridor.as_mut()?;
         // A corner that is out of sight is not yet a blocked corridor.
-        if now.view.walk_straight(here, corridor.corner()).is_err() {
-            corridor.rejoin(&now.view, here, &self.planner.keep_outs);
-        }
+        corridor.keep_in_sight(&now.view, here, &self.planner.keep_outs);
         let cost = corridor.review(&now.view, here).filter(|_| corridor.ending != Ending::Cut);
         if cost.is_none() {
             self.planner.want_any();

@@ -27,11 +27,6 @@ pub struct WayIn {
 }
 
 impl Navigator {
-    #[inline]
-    pub fn withdraws(&self) -> bool {
-        self.planner.withdraws()
-    }
-
     /// Where it could withdraw to.
     #[inline]
     pub fn place_to_withdraw(&self, now: &Situation) -> Option<Vec3> {
@@ -43,7 +38,7 @@ impl Navigator {
     pub fn note_way_in(&mut self, now: &Situation, [from, end]: [Vec3; 2]) {
         let is_near = |way: &WayIn| way.end.distance(from) < STEPPING_STONE * now.body_size();
         let start = self.way_in.filter(is_near).map_or(from, |way| way.start);
-        self.way_in = (!self.withdraws()).then_some(WayIn { start, end });
+        self.way_in = (!self.planner.withdraws()).then_some(WayIn { start, end });
     }
 
     /// Once it is back, has it leave the others time to follow before it plans afresh.

@@ -39,7 +39,9 @@ impl Impasse {
     pub fn may_turn_back(&self, now: &Situation, walker: &Navigator) -> bool {
         let has_yet_to_try = || walker.place_to_withdraw(now).is_some() && self.gave_up_at == 0.0;
         self.stay.seconds < PATIENCE
-            && (has_yet_to_try() || walker.planner.keep_outs.has_jam() || walker.withdraws())
+            && (has_yet_to_try()
+                || walker.planner.keep_outs.has_jam()
+                || walker.planner.withdraws())
     }
 
     /// Whether nothing that it has tried has got it past the jam.
@@ -111,6 +113,6 @@ impl Impasse {
 impl Navigator {
     #[inline]
     pub fn has_turned_back(&self) -> bool {
-        self.withdraws() || self.planner.keep_outs.has_jam() && self.planner.is_content()
+        self.planner.withdraws() || self.planner.keep_outs.has_jam() && self.planner.is_content()
     }
 }

@@ -1,5 +1,6 @@
 //! The part of a path that a walker still has before it.
 
+mod follow;
 mod links;
 mod rejoin;
 

@@ -9,6 +9,20 @@ use crate::{
 };
 
 impl Corridor {
+    /// Rejoins if the next corner is out of sight, and says whether it was in sight.
+    pub fn keep_in_sight<'g>(
+        &mut self,
+        view: &GraphView<'g>,
+        here: CellPoint<'g>,
+        keep_outs: &KeepOuts,
+    ) -> bool {
+        let is_in_sight = view.walk_straight(here, self.corner()).is_ok();
+        if !is_in_sight {
+            self.rejoin(view, here, keep_outs);
+        }
+        is_in_sight
+    }
+
     /// For a walker that is off its line: skips a corner that it need not touch, or leads it back.
     /// False if the corridor is out of its sight.
     pub fn rejoin<'g>(

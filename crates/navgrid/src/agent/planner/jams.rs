@@ -12,6 +12,7 @@ use crate::{
     error::PathError,
     graph::cell_point::CellPoint,
     path::result::Path,
+    search::query::PathQuery,
 };
 
 /// The seconds that a withdrawal may take besides twice its walk. Those behind have to turn too.
@@ -38,6 +39,13 @@ impl Planner {
         self.want(Need::Detour);
     }
 
+    pub(super) fn query_back(&mut self, now: &Situation, start: Vec3, back: Vec3) -> PathQuery {
+        // It may have been pushed to where another stood, and must still find the way from there.
+        self.keep_outs.free(&now.view, start);
+        let keep_out = (!self.keep_outs.is_empty()).then(|| self.keep_outs.zones(&now.view));
+        PathQuery { keep_out, ..PathQuery::new(start, back) }
+    }
+
     pub(super) fn take_no_detour(&mut self, asked: Asked) {
         if asked.need == Need::Any {
             self.want(Need::Any);
@@ -62,9 +70,7 @@ impl Planner {
         let is_near = |path: &Path| path.length() < 2.0 * LONGEST_CATWALK * now.body_size();
         let way = answer.ok().filter(is_near).and_then(|path| {
             let mut way = Corridor::new(&path, Ending::Withdrawal, asked.goal);
-            if now.view.walk_straight(here, way.corner()).is_err() {
-                way.rejoin(&now.view, here, &self.keep_outs);
-            }
+            way.keep_in_sight(&now.view, here, &self.keep_outs);
             way.review(&now.view, here).map(|_| way)
         });
         match way {

@@ -1,5 +1,8 @@
 //! What crowds promise, judged by positions alone.
 
+mod bystanders;
+mod links;
+
 use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
@@ -170,83 +173,6 @@ fn four_crowds_get_across_a_narrow_junction() {
 }
 
 #[test]
-fn nobody_is_brushed_or_trapped_at_the_foot_of_a_ladder() {
-    for seed in [226, 521, 917, 1126, 1127, 1282, 1471, 1994, 3043, 20172, 20240, 20663, 20961] {
-        assert_all_arrive("ladder", seed);
-    }
-}
-
-#[test]
-fn two_sides_take_turns_on_a_catwalk_between_ladders() {
-    (0..90).for_each(|seed| assert_all_arrive("catwalk", seed));
-}
-
-#[test]
-fn those_who_have_climbed_onto_a_ledge_go_back_down_for_one_who_cannot() {
-    // Bodies of mixed sizes may squeeze past each other instead, where they nearly fit.
-    for seed in (0..90).chain([296, 341, 629]).filter(|seed| seed % 3 != 1) {
-        let (scene, hertz) = varied("ledge", seed);
-        let (figures, simulation) = run_for(&scene, hertz, 120.0);
-        assert!(figures.last_arrival.is_some(), "seed {seed}");
-        for climber in &simulation.actors[1..] {
-            let count = |test: fn(&WalkEvent) -> bool| {
-                climber.events.iter().filter(|event| test(event)).count()
-            };
-            assert_eq!(count(|event| *event == WalkEvent::Arrived), 1, "seed {seed}");
-            assert_eq!(count(|event| matches!(event, WalkEvent::Unreachable(_))), 0, "seed {seed}");
-        }
-    }
-}
-
-#[test]
-fn one_who_goes_back_turns_to_its_goal_again_if_that_comes_to_it_or_the_way_back_is_taken() {
-    for is_met_by_goal in [true, false] {
-        let mut scene = random_scenes::named("ledge", 0).unwrap();
-        scene.bodies.truncate(2);
-        scene.bodies.iter_mut().for_each(|body| body.gait.solid = true);
-        let player = Body { is_bystander: true, ..Body::idle(at(15.0, 5.0)) };
-        let mut simulation = Simulation::of(&scene.clone().with([player])).unwrap();
-        let run_until =
-            |simulation: &mut Simulation, seconds: u32, is_done: fn(&Walker) -> bool| {
-                (0..60 * seconds).any(|_| {
-                    simulation.step(1.0 / 60.0).unwrap();
-                    is_done(&simulation.actors[1].walker)
-                })
-            };
-        assert!(run_until(&mut simulation, 30, |walker| {
-            walker.has_turned_back() && walker.velocity().x < -1.0
-        }));
-        let actors = &mut simulation.actors;
-        (actors[0].body.is_bystander, actors[0].feet) = (true, at(15.0, -5.0));
-        if is_met_by_goal {
-            let near = PathQuery::new(Vec3::ZERO, actors[1].feet).with_range(1.0);
-            let goal = actors[1].goal.replace(near);
-            assert!(run_until(&mut simulation, 1, |walker| walker.state() == WalkState::Arrived));
-            simulation.actors[1].goal = goal;
-            assert!(run_until(&mut simulation, 1, |walker| walker.velocity().x > 1.0));
-        } else {
-            actors[2].feet = scene.links[0][0];
-        }
-        assert!(run_until(&mut simulation, 35, |walker| walker.state() == WalkState::Arrived));
-    }
-}
-
-#[test]
-fn solid_bodies_who_meet_on_a_beam_take_another_way_down() {
-    // Both start up there, so neither has come by a link that it could go back over.
-    let mut scene = Scene::on_floor("beam", Vec2::new(30.0, 12.0)).wall([-8.0, 8.0], [-0.8, 0.8]);
-    scene.links =
-        Vec::from([-1.0, 1.0].map(|side| [at(side * 8.8, 0.0), at(side * 7.4, 0.0).with_y(2.5)]));
-    let across = |side: f32| Body::going(at(side * 3.0, 0.0).with_y(2.5), at(-side * 10.0, 0.0));
-    let mut scene = scene.with([-1.0, 1.0].map(across));
-    scene.bodies.iter_mut().for_each(|body| body.gait.solid = true);
-    for seed in 0..9 {
-        let arrival = run(&scene.clone().turned(seed), 60.0).0.last_arrival;
-        assert!(arrival.is_some_and(|seconds| seconds < 25.0), "seed {seed}: {arrival:?}");
-    }
-}
-
-#[test]
 fn everyone_arrives_and_comes_to_rest_on_levels_made_at_random() {
     // Solid bodies wedged in a door or a corridor, two whose goals lie in one corridor, and those who
     // are caught between a landing and an edge.
@@ -346,92 +272,6 @@ fn attackers_spread_round_a_building() {
 
 fn player(place: Vec3) -> Body {
     Body { is_bystander: true, ..Body::idle(place) }
-}
-
-fn guard(place: Vec3) -> Body {
-    let body = Body::idle(place);
-    Body { gait: body.gait.with_avoidance(Avoidance::HoldGround), ..body }
-}
-
-#[test]
-fn a_walker_goes_round_those_who_stand_in_its_way() {
-    let floor = || Scene::on_floor("standing", Vec2::splat(20.0));
-    let at_corner = floor()
-        .wall([-0.1, 0.1], [0.0, 10.0])
-        .with([Body::going(at(-6.0, 4.0), at(6.0, 4.0)), player(at(0.0, -1.0))]);
-    let in_a_row =
-        floor().with([Body::going(at(-6.0, 0.0), at(6.0, 0.0))]).with(block(1, 5, 0.8).map(guard));
-    for (seed, scene) in (0..8).zip([at_corner, in_a_row].into_iter().cycle()) {
-        let (figures, _) = run(&scene.jittered(seed).turned(seed), 60.0);
-        assert!(
-            figures.last_arrival.is_some_and(|seconds| seconds < 9.0),
-            "{seed}: {:?}",
-            figures.last_arrival
-        );
-    }
-}
-
-#[test]
-fn nobody_stays_wedged_between_a_player_and_a_wall() {
-    for name in ["rooms", "clutter", "crossroads"] {
-        for seed in 0..200 {
-            let (scene, hertz) = varied(name, seed);
-            let arrival = run(&random_scenes::among_players(scene), hertz).0.last_arrival;
-            assert!(arrival.is_some_and(|seconds| seconds < 45.0), "{name} {seed}: {arrival:?}");
-        }
-    }
-}
-
-#[test]
-fn nobody_gets_through_guards_who_plug_a_gap_and_each_says_who_is_in_its_way() {
-    let attackers =
-        block(5, 6, 1.2).map(|start| Body::going(start - Vec3::X * 4.0, start + Vec3::X * 10.0));
-    let scene = Scene::on_floor("plug", Vec2::splat(24.0)).divided(0.0, &[(0.0, 4.8)]);
-    let (_, mut simulation) = run(&scene.with(block(1, 6, 0.8).map(guard)).with(attackers), 60.0);
-    for actor in &simulation.actors[6..] {
-        assert!(actor.feet.x < 0.0 && actor.walker.state() == WalkState::HeldBack);
-        assert!(actor.events.iter().any(|event| matches!(event, WalkEvent::HeldBack(_))));
-    }
-    simulation.actors.drain(..6);
-    (0..900).for_each(|_| simulation.step(1.0 / 60.0).unwrap());
-    assert!(simulation.actors.iter().all(|actor| actor.walker.state() == WalkState::Arrived));
-}
-
-#[test]
-fn those_who_have_waited_long_for_a_player_go_on_once_it_leaves() {
-    for seed in 0..12 {
-        let going = |start: Vec3| Body::going(start - Vec3::X * 2.0, start + Vec3::X * 9.0);
-        let scene = Scene::on_floor("wait", Vec2::new(24.0, 10.0)).divided(0.0, &[(0.0, 1.4)]);
-        let mut scene = scene
-            .with([player(Vec3::ZERO), guard(at(-1.0, 1.0))])
-            .with(block(3, 1, 1.5).map(going));
-        scene.bodies[3].gait.mass = 5.0;
-        let mut simulation = Simulation::of(&scene.jittered(seed).turned(seed)).unwrap();
-        (0..1800).for_each(|_| simulation.step(1.0 / 60.0).unwrap());
-        assert!(simulation.actors[2..].iter().all(|actor| actor.walker.held_by().is_some()));
-        simulation.actors.remove(0);
-        (0..1200).for_each(|_| simulation.step(1.0 / 60.0).unwrap());
-        let states =
-            Vec::from_iter(simulation.actors[1..].iter().map(|actor| actor.walker.state()));
-        assert_eq!(states, [WalkState::Arrived; 3], "seed {seed}");
-    }
-}
-
-#[test]
-fn walkers_whose_goals_are_taken_come_to_rest() {
-    let floor = || Scene::on_floor("taken", Vec2::splat(24.0));
-    let (figures, simulation) =
-        run(&floor().with([Body::going(at(-3.0, 0.0), Vec3::ZERO), player(Vec3::ZERO)]), 60.0);
-    assert!(
-        figures.at_rest.unwrap() < 3.0
-            && simulation.actors[0].events == [WalkEvent::HeldBack(BodyId(1))]
-    );
-    for seed in 0..6 {
-        let tight =
-            block(4, 4, 1.0).map(|point| Body::going(point * 1.2 - Vec3::X * 6.0, point * 0.7));
-        let (figures, _) = run(&floor().with(tight).jittered(seed), 60.0);
-        assert!(figures.at_rest.unwrap() < 8.0, "{seed}: {:?}", figures.at_rest);
-    }
 }
 
 #[test]
