@@ -37,7 +37,14 @@ impl InputError {
         if value >= least && value <= most {
             return Ok(());
         }
-        Err(Self::of_value(field, format_args!("is {value}, but must be from {least} to {most}")))
+        Err(Self::out_of_range(field, value, least, most))
+    }
+
+    /// Apart, since formatting would keep the values out of registers in every check.
+    #[cold]
+    #[inline(never)]
+    fn out_of_range<T: Display>(field: &str, value: T, least: T, most: T) -> Self {
+        Self::of_value(field, format_args!("is {value}, but must be from {least} to {most}"))
     }
 
     /// Checks that `point` is finite.

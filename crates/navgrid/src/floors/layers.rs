@@ -5,7 +5,6 @@ use glam::IVec2;
 use super::{bands::Bands, heights::Heights, nudge::Nudge, packed::Packed};
 use crate::{
     lattice::{
-        bits::row_bits,
         coords::{ROW, TILE_AREA, node_of},
         rect::CellRect,
     },
@@ -99,13 +98,12 @@ impl Floors {
 
     /// These floors, which have one layer, with other passes, and the columns of the tile in which
     /// those differ.
-    pub fn with_passes(&self, mut passes: Vec<[u8; TILE_AREA]>) -> (Self, CellRect) {
-        let mut changed = CellRect::EMPTY;
-        passes[0].iter_mut().for_each(|bits| *bits |= u8::from(*bits != 0) * pass::PRESENT);
+    pub fn with_passes(&self, passes: Box<[Packed<u8>]>) -> (Self, CellRect) {
+        let (mut changed, none) = (CellRect::EMPTY, Packed::default());
         for (profile, new) in passes.iter().enumerate() {
-            for (z, new) in new.as_chunks::<ROW>().0.iter().enumerate() {
-                let old = self.passes.get(profile).map_or([0; ROW], |old| old.row(z));
-                let differing = row_bits(|x| old[x] != new[x]);
+            let old = self.passes.get(profile).unwrap_or(&none);
+            for z in 0..ROW {
+                let differing = new.row_unlike(old, z);
                 if let Some(last) = differing.checked_ilog2() {
                     let column = |x: u32| IVec2::new(x as i32, z as i32);
                     changed = changed.union(CellRect {
@@ -115,8 +113,6 @@ impl Floors {
                 }
             }
         }
-        let passes =
-            passes.iter().map(|passes| Packed::new(passes, std::iter::repeat(u32::MAX))).collect();
         (
             Self {
                 passes,

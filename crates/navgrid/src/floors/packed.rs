@@ -47,25 +47,34 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
         if read_rows.all(|(row, read)| row_bits(|x| row[x] != first) & read == 0) {
             return Self::Uniform(first);
         }
+        // Within a stretch that is read, only a node that differs from the one before can start a run.
+        let starts = |((nth, row), read): ((usize, &[T; ROW]), u32)| {
+            let changes = match (nth * ROW).checked_sub(1) {
+                _ if read == 0 => 0,
+                Some(start) => differing(row, &values[start..]),
+                None => row_bits(|x| row[x] != row[x.saturating_sub(1)]),
+            };
+            read & (!(read << 1) | changes)
+        };
+        let rows = values.as_chunks::<ROW>().0;
+        Self::from_starts(rows.iter().enumerate().zip(read).map(starts), |row, x| rows[row][x])
+    }
+
+    /// Packs a table whose value can change only at the `starts` of each row. It is read only there.
+    #[inline(always)]
+    pub fn from_starts(
+        starts: impl Iterator<Item = u32>,
+        value_at: impl Fn(usize, usize) -> T,
+    ) -> Self {
         let (mut rows, mut runs) =
-            (Vec::with_capacity(values.len() / ROW), Vec::<T>::with_capacity(4 * ROW));
-        for ((nth, row), mut read) in values.as_chunks::<ROW>().0.iter().enumerate().zip(read) {
+            (Vec::with_capacity(starts.size_hint().0), Vec::<T>::with_capacity(4 * ROW));
+        for (row, starts) in starts.enumerate() {
             let mut index = RowIndex { starts: 0, before: runs.len().saturating_sub(1) as u32 };
-            if runs.is_empty() && read != 0 {
-                runs.push(row[read.trailing_zeros() as usize]);
-            }
-            // Within a stretch that is read, only a node that differs from the one before can start a run.
-            if read != 0 {
-                let changes = match (nth * ROW).checked_sub(1) {
-                    Some(start) => differing(row, &values[start..]),
-                    None => row_bits(|x| row[x] != row[x.saturating_sub(1)]),
-                };
-                read &= !(read << 1) | changes;
-            }
-            for x in bits_of(read) {
-                if runs.last() != Some(&row[x]) {
-                    index.starts |= 1 << x;
-                    runs.push(row[x]);
+            for x in bits_of(starts) {
+                let value = value_at(row, x);
+                if runs.last() != Some(&value) {
+                    index.starts |= u32::from(!runs.is_empty()) << x;
+                    runs.push(value);
                 }
             }
             rows.push(index);
@@ -170,6 +179,39 @@ impl<T: Copy + PartialEq + Default> Packed<T> {
         })
     }
 
+    /// The nodes of a row whose values pass a test.
+    #[inline]
+    pub fn row_where(&self, row: usize, test: impl Fn(T) -> bool) -> u32 {
+        let (starts, values) = self.runs_in(row);
+        let all_if = |value: &T| u32::from(test(*value)).wrapping_neg();
+        let runs = bits_of(starts).zip(&values[1..]);
+        runs.fold(all_if(&values[0]), |bits, (x, value)| {
+            bits & !(u32::MAX << x) | all_if(value) << x
+        })
+    }
+
+    /// The nodes of a row whose values are not those of an `other` table.
+    #[inline]
+    pub fn row_unlike(&self, other: &Self, row: usize) -> u32 {
+        let (own, theirs) = (self.runs_in(row), other.runs_in(row));
+        let (mut runs, mut bits) = ([0, 0], 0);
+        for x in bits_of(own.0 | theirs.0 | 1) {
+            runs = [runs[0] + (own.0 >> x & 1) as usize, runs[1] + (theirs.0 >> x & 1) as usize];
+            let differs = u32::from(own.1[runs[0]] != theirs.1[runs[1]]).wrapping_neg();
+            bits = bits & !(u32::MAX << x) | differs << x;
+        }
+        bits
+    }
+
+    /// Where the runs of a row start, and the values from the run before those on.
+    #[inline]
+    fn runs_in(&self, row: usize) -> (u32, &[T]) {
+        match self {
+            Self::Uniform(value) => (0, std::slice::from_ref(value)),
+            Self::Runs { rows, values } => (rows[row].starts, &values[rows[row].before as usize..]),
+        }
+    }
+
     #[inline]
     pub fn uniform(&self) -> Option<T> {
         match self {
@@ -224,6 +266,21 @@ mod tests {
             packed = packed.spliced(8, rows, &Packed::new(part, [!0; 8]));
             assert!((0..).zip(&values).all(|(node, value)| packed.get(node) == *value));
             assert!(packed.values().len() <= Packed::new(&values, [!0; 8]).values().len() + 16);
+        }
+    }
+
+    #[test]
+    fn rows_are_tested_and_compared_without_unpacking() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for rarity in [0, 1, 5, 40] {
+            let tables = [rarity, 3]
+                .map(|rarity| Vec::from_iter((0..8 * ROW).map(|_| random.u8(..=rarity).min(2))));
+            let [one, other] = tables.each_ref().map(|values| Packed::new(values, [!0; 8]));
+            for row in 0..8 {
+                let [own, theirs] = tables.each_ref().map(|values| &values[row * ROW..]);
+                assert_eq!(one.row_where(row, |value| value < 2), row_bits(|x| own[x] < 2));
+                assert_eq!(one.row_unlike(&other, row), row_bits(|x| own[x] != theirs[x]));
+            }
         }
     }
 

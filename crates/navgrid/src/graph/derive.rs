@@ -19,10 +19,7 @@ use super::{
     stops::find_stops,
     tile::{Tile, find_plain, open_rows, share_words},
 };
-use crate::floors::{
-    bands::{nodes_of, rows_of, spliced_list},
-    packed::Packed,
-};
+use crate::floors::bands::{nodes_of, rows_of, spliced_list};
 
 /// A tile as it was, and the heights at which a floor, a zone or a gate has changed since.
 pub type Before<'a> = (&'a Tile, RangeInclusive<f32>);
@@ -53,7 +50,7 @@ pub fn derive_tile(
         shifts: halo.shifts(&layers),
         least_cost: 0.0,
         greatest_cost: 0.0,
-        costs: Packed::new(&halo.inside(&halo.costs, &layers), open.iter().copied()),
+        costs: halo.costs(&layers, &open),
         stops: find_stops(&words),
         plain: find_plain(&words),
         floors,

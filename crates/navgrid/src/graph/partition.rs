@@ -54,6 +54,8 @@ struct Partition<'t> {
     layers: Range<u32>,
     /// From the first of those layers on.
     polygons: Vec<u32>,
+    /// For each row of those, the nodes at which a stretch of one polygon starts.
+    starts: Vec<u32>,
     drafts: Vec<Draft>,
     /// In pairs that face each other. Each of these lists gives its items' owners.
     portals: Vec<(u32, Portal)>,
@@ -72,6 +74,7 @@ pub fn partition(tile: &Tile, layers: Range<u32>) -> Mesh {
         tile,
         layers,
         polygons: vec![NONE; nodes.len()],
+        starts: vec![0; open.len()],
         drafts: Vec::with_capacity(16),
         portals: Vec::with_capacity(32),
         borders: Vec::with_capacity(16),
@@ -97,7 +100,7 @@ pub fn partition(tile: &Tile, layers: Range<u32>) -> Mesh {
     for side in [EAST, SOUTH, WEST, NORTH] {
         partition.add_border(side);
     }
-    partition.finish(&open)
+    partition.finish()
 }
 
 /// A route crosses a change of cost at one place of one portal. So there is a portal every so many
@@ -192,8 +195,9 @@ impl<'t> Partition<'t> {
             }
         };
         for stretch in &self.run {
-            self.polygons[stretch.start as usize - nodes_of(&self.layers).start..][..stretch.len()]
-                .fill(polygon);
+            let first = stretch.start as usize - nodes_of(&self.layers).start;
+            self.polygons[first..][..stretch.len()].fill(polygon);
+            self.starts[first / ROW] |= 1 << (first % ROW);
         }
         for at in 0..self.contacts.len() {
             let Contact { ends, polygon: above } = self.contacts[at];
@@ -371,13 +375,15 @@ impl<'t> Partition<'t> {
         kept
     }
 
-    fn finish(self, open: &[u32]) -> Mesh {
+    fn finish(self) -> Mesh {
         let count = self.drafts.len();
         let mut mesh = Mesh {
             polygon_of: if count == 1 {
                 Packed::Uniform(0)
             } else {
-                Packed::new(&self.polygons, open.iter().copied())
+                Packed::from_starts(self.starts.iter().copied(), |row, x| {
+                    self.polygons[row * ROW + x]
+                })
             },
             polygons: self
                 .drafts

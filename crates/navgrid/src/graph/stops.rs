@@ -2,12 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::tile::{flag, layer_bits, open_floor_of};
+use super::tile::{flag, open_floor_of};
 use crate::lattice::{
-    bits::{BitRows, row_bits, transposed},
+    bits::{BitRows, bit_planes, row_bits, transposed},
     coords::{ROW, TILE_AREA},
-    direction::{Direction, EAST, NORTH, SOUTH, WEST, diagonal_after, move_bit, turned},
+    direction::{Direction, EAST, NORTH, SOUTH, WEST, diagonal_after, turned},
 };
+
+const SPECIAL: u16 = flag::NO_JUMP | flag::SHIFTS_LAYER;
 
 /// One layer of a tile, for jumps in one straight direction. A lane is a row or a column along it.
 #[derive(Clone, Copy)]
@@ -54,7 +56,7 @@ pub fn may_turn<const D: Direction>(word: u16) -> bool {
     // A diagonal needs both its straight moves, so these are all the forced moves.
     has(left) & !has(diagonal_after(left))
         | has(right) & !has(diagonal_after(turned(D, 2)))
-        | (word & (flag::NO_JUMP | flag::SHIFTS_LAYER) != 0)
+        | (word & SPECIAL != 0)
 }
 
 impl Stops {
@@ -68,21 +70,54 @@ impl Stops {
         }
     }
 
-    fn towards<const D: Direction>(layer: &[u16]) -> Self {
-        let goes_on = |word: u16| word & u16::from(move_bit(D)) != 0;
-        let rows = layer_bits(layer, |word| {
-            (word & flag::OPEN != 0) & (may_turn::<D>(word) | !goes_on(word))
+    #[inline(always)]
+    fn towards<const D: Direction>(rows: &[RowFlags; ROW]) -> Self {
+        let (left, right) = (turned(D, 1), turned(D, 3));
+        // As `may_turn`, a row at a time.
+        let turns = rows.each_ref().map(|RowFlags { moves, special, .. }| {
+            moves[left] & !moves[diagonal_after(left)]
+                | moves[right] & !moves[diagonal_after(turned(D, 2))]
+                | special
         });
-        let (lanes, mut stops) =
-            (if matches!(D, EAST | WEST) { rows } else { transposed(rows) }, OPEN_FLOOR[0][D]);
+        let found: BitRows = std::array::from_fn(|z| rows[z].open & (turns[z] | !rows[z].moves[D]));
+        let (is_along_rows, mut stops) = (matches!(D, EAST | WEST), OPEN_FLOOR[0][D]);
+        let lanes = if is_along_rows { found } else { transposed(found) };
         stops.nodes.iter_mut().zip(lanes).for_each(|(nodes, found)| *nodes |= found);
-        let entry = if is_forward(D) { 0 } else { ROW as u32 - 1 };
-        let firsts: [u16; ROW] = std::array::from_fn(|lane| {
-            layer[node_in::<D>(lane, stops.next::<D>(lane, entry, 0)) as usize]
-        });
-        let plain = row_bits(|lane| !may_turn::<D>(firsts[lane]));
-        let open = row_bits(|lane| goes_on(firsts[lane]));
-        Self { through: plain & open, blind: plain & !open, ..stops }
+
+        // What a jump from the tile before finds at the first stop of each lane.
+        let (mut turning, mut open, mut unstopped) = (0, 0, u32::MAX);
+        for nth in 0..ROW {
+            let z = if is_forward(D) { nth } else { ROW - 1 - nth };
+            if is_along_rows {
+                let x = stops.next::<D>(z, if is_forward(D) { 0 } else { ROW as u32 - 1 }, 0);
+                turning |= (turns[z] >> x & 1) << z;
+                open |= (rows[z].moves[D] >> x & 1) << z;
+            } else {
+                let stopped = if nth == ROW - 1 { unstopped } else { unstopped & found[z] };
+                (turning, open) = (turning | stopped & turns[z], open | stopped & rows[z].moves[D]);
+                unstopped &= !stopped;
+            }
+        }
+        Self { through: !turning & open, blind: !turning & !open, ..stops }
+    }
+}
+
+/// The words of a row, as a bit a node.
+struct RowFlags {
+    moves: [u32; 8],
+    open: u32,
+    /// Those that a jump has to look at, whatever their moves.
+    special: u32,
+}
+
+impl RowFlags {
+    #[inline(always)]
+    fn of(row: &[u16; ROW]) -> Self {
+        Self {
+            moves: bit_planes(|x| row[x] as u8),
+            open: row_bits(|x| row[x] & flag::OPEN != 0),
+            special: row_bits(|x| row[x] & SPECIAL != 0),
+        }
     }
 }
 
@@ -92,6 +127,7 @@ pub fn find_stops(words: &[u16]) -> Cow<'static, [[Stops; 4]]> {
         return Cow::Borrowed(&OPEN_FLOOR);
     }
     let layer_stops = |layer: &[u16]| {
+        let layer = &std::array::from_fn(|z| RowFlags::of(&layer.as_chunks().0[z]));
         [
             Stops::towards::<EAST>(layer),
             Stops::towards::<SOUTH>(layer),
@@ -108,6 +144,44 @@ mod tests {
 
     use super::*;
     use crate::fixtures::*;
+
+    fn assert_as_node_by_node<const D: Direction>(words: &[u16]) {
+        let stops = find_stops(words)[0][D];
+        let places = || (0..32).map(|nth| if is_forward(D) { nth } else { 31 - nth });
+        for lane in 0..ROW {
+            let word = |place: u32| words[node_in::<D>(lane, place) as usize];
+            let goes_on = |place: u32| word(place) & 1 << D != 0;
+            let is_stop = |place: &u32| {
+                word(*place) & flag::OPEN != 0 && (may_turn::<D>(word(*place)) || !goes_on(*place))
+                    || Some(*place) == places().last()
+            };
+            assert_eq!(stops.nodes[lane], places().filter(is_stop).map(|place| 1 << place).sum());
+            let first = places().find(is_stop).unwrap();
+            let is_plain = !may_turn::<D>(word(first));
+            assert_eq!(
+                [stops.through, stops.blind].map(|lanes| lanes >> lane & 1 != 0),
+                [is_plain && goes_on(first), is_plain && !goes_on(first)]
+            );
+        }
+    }
+
+    #[test]
+    fn the_stops_of_whole_rows_are_those_of_their_nodes() {
+        for seed in 1..20 {
+            let grid = field(96, 96, |x, z| {
+                match fastrand::Rng::with_seed((x * 96 + z) as u64).u32(..20 * seed) {
+                    0 => '#',
+                    1 => '~',
+                    _ => '.',
+                }
+            });
+            let words = &graph(&grid).tile(IVec2::ONE).unwrap().words;
+            assert_as_node_by_node::<EAST>(words);
+            assert_as_node_by_node::<SOUTH>(words);
+            assert_as_node_by_node::<WEST>(words);
+            assert_as_node_by_node::<NORTH>(words);
+        }
+    }
 
     #[test]
     fn a_lane_is_blind_before_a_pillar_and_turns_beside_it() {

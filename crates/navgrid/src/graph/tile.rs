@@ -92,19 +92,14 @@ pub fn share_words(words: Vec<u16>) -> Cow<'static, [u16]> {
     open_floor_of(&words).map_or(Cow::Owned(words), |kind| Cow::Borrowed(&OPEN_FLOORS[kind]))
 }
 
-#[inline(always)]
-pub fn layer_bits(layer: &[u16], test: impl Fn(u16) -> bool) -> BitRows {
-    let rows = layer.as_chunks::<ROW>().0;
-    std::array::from_fn(|z| row_bits(|x| test(rows[z][x])))
-}
-
 pub fn find_plain(words: &[u16]) -> Cow<'static, [BitRows]> {
     const MINDED: u16 = ALL_MOVES as u16 | flag::SHIFTS_LAYER | flag::UNEVEN;
     if let Some(kind) = open_floor_of(words) {
         return Cow::Borrowed(&PLAIN_FLOORS[kind]);
     }
-    let layers = words.chunks(TILE_AREA);
-    layers.map(|layer| layer_bits(layer, |word| word & MINDED == ALL_MOVES.into())).collect()
+    let plain = |row: &[u16; ROW]| row_bits(|x| row[x] & MINDED == ALL_MOVES.into());
+    let layers = words.as_chunks::<ROW>().0.as_chunks::<ROW>().0;
+    layers.iter().map(|rows| std::array::from_fn(|z| plain(&rows[z]))).collect()
 }
 
 /// For each row of each layer, its open nodes.

@@ -16,6 +16,18 @@ pub fn row_bits(test: impl Fn(usize) -> bool) -> u32 {
     i8x32::new(bytes).move_mask().cast_unsigned()
 }
 
+/// For each bit of a row's bytes, the nodes that have it.
+#[inline(always)]
+pub fn bit_planes(byte: impl Fn(usize) -> u8) -> [u32; 8] {
+    let (mut bytes, mut planes) =
+        (i8x32::new(std::array::from_fn(|x| byte(x).cast_signed())), [0; 8]);
+    for plane in planes.iter_mut().rev() {
+        *plane = bytes.move_mask().cast_unsigned();
+        bytes += bytes;
+    }
+    planes
+}
+
 /// The places of the bits that are set, lowest first.
 #[inline]
 pub fn bits_of<Word: Into<u64>>(bits: Word) -> impl Iterator<Item = usize> {
@@ -54,6 +66,13 @@ mod tests {
     fn bits_keep_their_places() {
         let places = [0, 7, 8, 21, 31];
         assert!(bits_of(row_bits(|x| places.contains(&x))).eq(places));
+    }
+
+    #[test]
+    fn a_plane_has_one_bit_of_each_byte() {
+        let byte = |x: usize| (x * 37) as u8;
+        let planes = std::array::from_fn(|bit| row_bits(|x| byte(x) >> bit & 1 != 0));
+        assert_eq!(bit_planes(byte), planes);
     }
 
     #[test]

@@ -7,9 +7,13 @@ use glam::IVec2;
 
 use super::tile_map::erosion_of;
 use crate::{
-    floors::layers::{Floors, pass},
+    floors::{
+        layers::{Floors, pass},
+        packed::Packed,
+    },
     lattice::{
-        coords::{ROW, TILE_AREA, node_of},
+        bits::row_bits,
+        coords::{ROW, node_of},
         direction::{EAST, NORTH, SOUTH, WEST},
         rect::CellRect,
         tile_table::TileTable,
@@ -19,76 +23,95 @@ use crate::{
 
 const SIDE: usize = ROW + 2;
 
-/// The heights of a tile and the ring of columns around it. NaN where there is no floor.
-type Heights = [[f32; SIDE]; SIDE];
+/// A bit for each column of a tile and of the ring around it.
+type Plane = [u64; SIDE];
+
+/// The floors of a tile and its ring.
+struct Ground {
+    present: Plane,
+    /// `None` if they all have one height.
+    heights: Option<Box<[[f32; SIDE]; SIDE]>>,
+}
 
 /// Each profile's passes for a whole tile, unless the map there is not of that kind.
 pub fn flat_passes(
     settings: &GridSettings,
     tiles: &TileTable<Arc<Floors>>,
     coord: IVec2,
-) -> Option<Vec<[u8; TILE_AREA]>> {
+) -> Option<Box<[Packed<u8>]>> {
     if settings.profiles.iter().any(|profile| erosion_of(profile, settings.cell_size).is_some()) {
         return None;
     }
-    let heights = gather(tiles, coord)?;
-    Some(settings.profiles.iter().map(|profile| passes_of(&heights, profile.step + 1e-3)).collect())
+    let (ground, profiles) = (Ground::around(tiles, coord)?, settings.profiles.iter().enumerate());
+    // The first profile's passes also say where there is a floor.
+    let on_floor = |index: usize| pass::WALKABLE | if index == 0 { pass::PRESENT } else { 0 };
+    Some(profiles.map(|(index, body)| ground.passes(body.step + 1e-3, on_floor(index))).collect())
 }
 
-fn gather(tiles: &TileTable<Arc<Floors>>, coord: IVec2) -> Option<Heights> {
-    let (columns, mut heights) = (CellRect::of_tile(coord).grown(1), [[f32::NAN; SIDE]; SIDE]);
-    let height = |bits: u8, height: f32| if bits & pass::PRESENT == 0 { f32::NAN } else { height };
-    for (coord, floors) in tiles.within(columns.tiles()) {
-        if floors.layers > 1 {
+impl Ground {
+    fn around(tiles: &TileTable<Arc<Floors>>, coord: IVec2) -> Option<Self> {
+        let columns = CellRect::of_tile(coord).grown(1);
+        let parts = tiles.within(columns.tiles());
+        if parts.iter().any(|(_, floors)| floors.layers > 1) {
             return None;
         }
-        let part = columns.intersection(CellRect::of_tile(coord));
-        for z in part.min.y..part.max.y + 1 {
-            let (node, at) =
-                (node_of(part.min.with_y(z), 0), (part.min.with_y(z) - columns.min).as_usizevec2());
-            if part.min.x == part.max.x {
-                heights[at.y][at.x] = height(floors.passes(0).get(node), floors.heights.get(node));
-            } else {
-                let (passes, row) = (
-                    floors.passes(0).row(node as usize / ROW),
-                    floors.heights.row(node as usize / ROW),
-                );
-                (0..ROW).for_each(|x| heights[at.y][x + 1] = height(passes[x], row[x]));
+        let level = parts.first()?.1.lowest;
+        let is_level =
+            parts.iter().all(|(_, floors)| [floors.lowest, floors.highest] == [level; 2]);
+        let mut ground =
+            Self { present: [0; SIDE], heights: (!is_level).then(|| [[0.0; SIDE]; SIDE].into()) };
+        let is_present = |bits: u8| bits & pass::PRESENT != 0;
+        for (coord, floors) in parts {
+            let (part, passes) = (columns.intersection(CellRect::of_tile(coord)), floors.passes(0));
+            for first in (part.min.y..part.max.y + 1).map(|z| part.min.with_y(z)) {
+                let (node, at) = (node_of(first, 0), (first - columns.min).as_usizevec2());
+                let heights = ground.heights.as_mut().map(|heights| &mut heights[at.y][at.x..]);
+                let present = if part.min.x == part.max.x {
+                    heights.into_iter().for_each(|row| row[0] = floors.heights.get(node));
+                    is_present(passes.get(node)).into()
+                } else {
+                    let nth = node as usize / ROW;
+                    (heights.into_iter())
+                        .for_each(|row| row[..ROW].copy_from_slice(&floors.heights.row(nth)));
+                    passes.row_where(nth, is_present)
+                };
+                ground.present[at.y] |= u64::from(present) << at.x;
             }
         }
+        Some(ground)
     }
-    Some(heights)
-}
 
-fn passes_of(heights: &Heights, max_rise: f32) -> [u8; TILE_AREA] {
-    let (heights, mut passes) = (heights.as_flattened(), [0; TILE_AREA]);
-    // Each edge is judged once, in a loop that takes many at a time.
-    let edges = |stride: usize| {
-        let mut joins = [0_u8; SIDE * SIDE];
-        for (joins, (from, to)) in joins.iter_mut().zip(heights.iter().zip(&heights[stride..])) {
-            *joins = u8::from((from - to).abs() <= max_rise);
+    /// The floors that join the one so many columns and rows further on.
+    #[inline(always)]
+    fn edges(&self, [x, z]: [usize; 2], max_rise: f32) -> Plane {
+        let mut edges = [0; SIDE];
+        for (row, edges) in edges[..SIDE - z].iter_mut().enumerate() {
+            *edges = self.present[row] & self.present[row + z] >> x;
+            if let Some(heights) = &self.heights {
+                let is_near =
+                    |at: usize| (heights[row][at] - heights[row + z][at + x]).abs() <= max_rise;
+                let rest = (ROW..SIDE - x).map(|at| u64::from(is_near(at)) << at);
+                *edges &= u64::from(row_bits(is_near)) | rest.sum::<u64>();
+            }
         }
-        joins
-    };
-    // A floor joins itself, and a NaN does not.
-    let (own, east, south) = (edges(0), edges(1), edges(SIDE));
-    for (row, first) in passes.as_chunks_mut::<ROW>().0.iter_mut().zip((SIDE + 1..).step_by(SIDE)) {
-        let from = |edges: &[u8], first: usize| edges[first..].as_chunks::<ROW>().0[0];
-        let (to_east, to_west, east_below) =
-            (from(&east, first), from(&east, first - 1), from(&east, first + SIDE));
-        let (to_south, to_north, south_beside) =
-            (from(&south, first), from(&south, first - SIDE), from(&south, first + 1));
-        let has_floor = from(&own, first);
-        for x in 0..ROW {
-            let quad = to_east[x] & to_south[x] & east_below[x] & south_beside[x];
-            let sides = to_east[x] << EAST
-                | to_south[x] << SOUTH
-                | to_west[x] << WEST
-                | to_north[x] << NORTH;
-            row[x] = sides | (quad * pass::QUAD) | (has_floor[x] * pass::WALKABLE);
-        }
+        edges
     }
-    passes
+
+    fn passes(&self, max_rise: f32, on_floor: u8) -> Packed<u8> {
+        let (east, south) = (self.edges([1, 0], max_rise), self.edges([0, 1], max_rise));
+        let bits = [on_floor, 1 << EAST, 1 << WEST, 1 << SOUTH, 1 << NORTH, pass::QUAD];
+        let rows: [_; ROW] = std::array::from_fn(|north| {
+            let z = north + 1;
+            let quad = east[z] & east[z + 1] & south[z] & south[z] >> 1;
+            [self.present[z], east[z], east[z] << 1, south[z], south[north], quad]
+                .map(|plane| (plane >> 1) as u32)
+        });
+        let starts =
+            |planes: &[u32; 6]| planes.iter().fold(1, |all, plane| all | plane ^ plane << 1);
+        Packed::from_starts(rows.iter().map(starts), |z, x| {
+            rows[z].iter().zip(bits).map(|(plane, bits)| (plane >> x & 1) as u8 * bits).sum()
+        })
+    }
 }
 
 #[cfg(test)]
@@ -98,15 +121,18 @@ mod tests {
 
     #[test]
     fn the_passes_are_those_of_the_general_rules() {
-        let grid = field(70, 70, |x, z| {
-            fastrand::Rng::with_seed((x * 70 + z) as u64).choice(*b"....1112#").unwrap().into()
-        });
-        let (settings, window) = (grid.settings(), CellRect::of_tile(IVec2::ONE));
-        let passes = flat_passes(settings, &grid.0.floors, IVec2::ONE).unwrap();
-        let ground = tile_map_spans(settings, &grid.0.floors, &settings.profiles[0], window);
-        for column in window.cells() {
-            let general = ground.column(column).next().map_or(0, |span| ground.passes[span]);
-            assert_eq!(passes[0][node_of(column, 0) as usize], general, "{column}");
+        for cells in [b"....1112#", b".......##"] {
+            let grid = field(70, 70, |x, z| {
+                fastrand::Rng::with_seed((x * 70 + z) as u64).choice(*cells).unwrap().into()
+            });
+            let (settings, window) = (grid.settings(), CellRect::of_tile(IVec2::ONE));
+            let passes = flat_passes(settings, &grid.0.floors, IVec2::ONE).unwrap();
+            let ground = tile_map_spans(settings, &grid.0.floors, &settings.profiles[0], window);
+            for column in window.cells() {
+                let general =
+                    ground.column(column).next().map(|span| ground.passes[span] | pass::PRESENT);
+                assert_eq!(passes[0].get(node_of(column, 0)), general.unwrap_or(0), "{column}");
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 mod passages;
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{cell::Cell, collections::BTreeMap, ops::Range};
 
 use glam::{IVec2, Vec3};
 use rustc_hash::FxHashMap;
@@ -42,7 +42,7 @@ pub struct Halo {
     /// By index.
     nudges: BTreeMap<usize, Nudge>,
     /// Infinite where the profile may not stand.
-    pub costs: Vec<f32>,
+    costs: Vec<f32>,
     pub words: Vec<u16>,
     /// Whether all its floors surely have one height, and one cost unless they are shut.
     is_even: bool,
@@ -50,13 +50,33 @@ pub struct Halo {
     shifts: FxHashMap<usize, [u16; STEPS.len()]>,
 }
 
+/// Copies some layers of a tile's table, in a `part` of a halo's `columns`: whole rows, or one column.
+#[inline(always)]
+fn copy_part<T: Copy>(
+    table: &mut [T],
+    (columns, base, part, layers): (CellRect, u32, CellRect, &Range<u32>),
+    value_at: impl Fn(u32) -> T,
+    row_at: impl Fn(usize) -> [T; ROW],
+) {
+    for layer in layers.clone() {
+        let first = (layer - base) as usize * AREA + columns.index(part.min);
+        let nodes = (node_of(part.min, layer)..).step_by(ROW);
+        let rows = (0..part.max.y + 1 - part.min.y).zip(table[first..].chunks_mut(SIDE).zip(nodes));
+        for (_, (row, node)) in rows {
+            match part.min.x == part.max.x {
+                true => row[0] = value_at(node),
+                false => row[..ROW].copy_from_slice(&row_at(node as usize / ROW)),
+            }
+        }
+    }
+}
+
 impl Halo {
     pub fn new(grid: &Snapshot, coord: IVec2, access: &Access, section: Section) -> Self {
         let mut halo = Self::gather(grid, coord, access, section);
         halo.lay_zones(grid, access, section);
-        for (word, cost) in halo.words.iter_mut().zip(&halo.costs) {
-            *word = if cost.is_finite() { flag::OPEN } else { 0 };
-        }
+        halo.words =
+            halo.costs.iter().map(|cost| if cost.is_finite() { flag::OPEN } else { 0 }).collect();
         halo.join_edges(EAST, 1, max_rise(grid, access));
         halo.join_edges(SOUTH, SIDE, max_rise(grid, access));
         halo.join_quads();
@@ -75,6 +95,14 @@ impl Halo {
                 .for_each(|row| nodes.extend_from_slice(&row[1..=ROW]));
         }
         nodes
+    }
+
+    /// The costs of the middle tile's `open` nodes.
+    pub fn costs(&self, layers: &Range<u32>, open: &[u32]) -> Packed<f32> {
+        match self.is_even.then(|| self.costs.iter().find(|cost| cost.is_finite())).flatten() {
+            Some(cost) => Packed::Uniform(*cost),
+            None => Packed::new(&self.inside(&self.costs, layers), open.iter().copied()),
+        }
     }
 
     /// The node at an index, if that lies in the middle tile.
@@ -102,48 +130,42 @@ impl Halo {
         let len = AREA
             * parts.iter().map(|(_, _, layers)| (layers.end - base) as usize).max().unwrap_or(0);
         let ground_of = |floors: &Floors| floors.heights.uniform().zip(floors.areas.uniform());
+        let even = (parts.first().and_then(|(floors, ..)| ground_of(floors)))
+            .filter(|first| parts.iter().all(|(floors, ..)| ground_of(floors) == Some(*first)));
+        let last = Cell::new((Area::PLAIN, 1.0));
+        let cost_of = |area: Area| {
+            if area != last.get().0 {
+                let listed = access.multipliers.iter().find(|entry| entry.0 == area);
+                last.set(listed.copied().unwrap_or((area, 1.0)));
+            }
+            last.get().1
+        };
+        let (height, area) = even.unwrap_or((0.0, Area::PLAIN));
         let mut halo = Self {
             columns,
             base,
             passes: vec![0; len],
-            heights: vec![0.0; len],
+            heights: vec![height; len],
             nudges: BTreeMap::new(),
-            costs: vec![f32::INFINITY; len],
-            words: vec![0; len],
-            is_even: parts.iter().all(|(floors, ..)| {
-                ground_of(floors).is_some() && ground_of(floors) == ground_of(parts[0].0)
-            }),
+            costs: vec![cost_of(area); len],
+            words: Vec::new(),
+            is_even: even.is_some(),
             shifts: FxHashMap::default(),
         };
-        let mut last = (Area::PLAIN, 1.0);
-        let mut cost_of = |area: Area| {
-            if area != last.0 {
-                let listed = access.multipliers.iter().find(|entry| entry.0 == area);
-                last = listed.copied().unwrap_or((area, 1.0));
-            }
-            last.1
-        };
         for (floors, part, layers) in parts {
-            for (layer, z) in (layers.clone())
-                .flat_map(|layer| (part.min.y..part.max.y + 1).map(move |z| (layer, z)))
-            {
-                let first = part.min.with_y(z);
-                let (node, index) =
-                    (node_of(first, layer), (layer - base) as usize * AREA + columns.index(first));
-                if part.min.x == part.max.x {
-                    let ground = ([floors.heights.get(node)], [cost_of(floors.areas.get(node))]);
-                    halo.copy(index, [floors.passes(profile).get(node)], ground);
-                } else {
-                    let row = node as usize / ROW;
-                    let costs = match floors.areas.uniform() {
-                        Some(area) => [cost_of(area); ROW],
-                        None => floors.areas.row(row).map(&mut cost_of),
-                    };
-                    halo.copy(
-                        index,
-                        floors.passes(profile).row(row),
-                        (floors.heights.row(row), costs),
-                    );
+            let (place, passes) = ((columns, base, part, &layers), floors.passes(profile));
+            copy_part(&mut halo.passes, place, |node| passes.get(node), |row| passes.row(row));
+            if even.is_none() {
+                let Floors { heights, areas, .. } = floors;
+                copy_part(
+                    &mut halo.heights,
+                    place,
+                    |node| heights.get(node),
+                    |row| heights.row(row),
+                );
+                if areas.uniform() != Some(area) {
+                    let row = |row| areas.row(row).map(&cost_of);
+                    copy_part(&mut halo.costs, place, |node| cost_of(areas.get(node)), row);
                 }
             }
             for (node, nudge) in floors.nudges_of(profile) {
@@ -156,23 +178,12 @@ impl Halo {
                 }
             }
         }
-        halo
-    }
-
-    #[inline]
-    fn copy<const N: usize>(
-        &mut self,
-        index: usize,
-        passes: [u8; N],
-        (heights, mut costs): ([f32; N], [f32; N]),
-    ) {
-        let passes = passes.map(|bits| if bits & pass::WALKABLE == 0 { 0 } else { bits });
-        for (cost, bits) in costs.iter_mut().zip(passes) {
-            *cost = if bits == 0 { f32::INFINITY } else { *cost };
+        // Loops of one kind of value, with no branch, take many at a time.
+        halo.passes.iter_mut().for_each(|bits| *bits *= u8::from(*bits & pass::WALKABLE != 0));
+        for (cost, bits) in halo.costs.iter_mut().zip(&halo.passes) {
+            *cost += f32::from_bits(u32::from(*bits == 0) * f32::INFINITY.to_bits());
         }
-        self.passes[index..index + N].copy_from_slice(&passes);
-        self.heights[index..index + N].copy_from_slice(&heights);
-        self.costs[index..index + N].copy_from_slice(&costs);
+        halo
     }
 
     /// Multiplies each floor's cost by that of the costliest zone over it.
