@@ -24,90 +24,69 @@ pub enum NavGridSystems {
     Carry,
 }
 
-/// A part of a phase. The commands of one are applied before the next.
-#[derive(SystemSet, ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Step {
-    BeginTick,
-    FollowEdits,
-    PlaceSpaces,
-    Locate,
-    ListTargets,
-    ReadPhysics,
-    Route,
-    Walk,
-    Carry,
-    DriveControllers,
-    CheckAgents,
+/// Declares `Step` and `PHASES` from one list, so that no step can be left out of its phase.
+macro_rules! phases {
+    ($($phase:ident { $($(#[$doc:meta])* $step:ident,)* })*) => {
+        /// A part of a phase. The commands of one are applied before the next.
+        #[derive(SystemSet, ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub(crate) enum Step {
+            $($($(#[$doc])* $step,)*)*
+        }
 
-    PlaceSpacesAfterPhysics,
-    CarryAfterPhysics,
-
-    Transforms,
-    BeginSync,
-    NoticeRequests,
-    Leaves,
-    Gates,
-    Level,
-    Area,
-    Overlay,
-    Platforms,
-    /// Runs now and then. Whoever holds a filter says so in this, and the rest are then dropped.
-    KeepFilters,
-
-    Publish,
-    ReportLinks,
-    FollowPlane,
-
-    Paths,
-    Fields,
-    Spots,
-    GateUsers,
-
-    Status,
-    Save,
+        /// Each phase with its steps, in order.
+        pub(crate) const PHASES: &[(NavGridSystems, &[Step])] =
+            &[$((NavGridSystems::$phase, &[$(Step::$step),*])),*];
+    };
 }
 
-/// Each phase with its steps, in order.
-pub(crate) const PHASES: [(NavGridSystems, &[Step]); 6] = {
-    use Step::*;
-    [
-        (
-            NavGridSystems::Agents,
-            &[
-                BeginTick,
-                FollowEdits,
-                PlaceSpaces,
-                Locate,
-                ListTargets,
-                ReadPhysics,
-                Route,
-                Walk,
-                Carry,
-                DriveControllers,
-                CheckAgents,
-            ],
-        ),
-        (NavGridSystems::Carry, &[PlaceSpacesAfterPhysics, CarryAfterPhysics]),
-        (
-            NavGridSystems::Sync,
-            &[
-                Transforms,
-                BeginSync,
-                NoticeRequests,
-                Leaves,
-                Gates,
-                Level,
-                Area,
-                Overlay,
-                Platforms,
-                KeepFilters,
-            ],
-        ),
-        (NavGridSystems::Update, &[Publish, ReportLinks, FollowPlane]),
-        (NavGridSystems::Search, &[Paths, Fields, Spots, GateUsers]),
-        (NavGridSystems::Report, &[Status, Save]),
-    ]
-};
+phases! {
+    Agents {
+        BeginTick,
+        FollowEdits,
+        PlaceSpaces,
+        Locate,
+        ListTargets,
+        ReadPhysics,
+        Route,
+        Walk,
+        Carry,
+        DriveControllers,
+        CheckAgents,
+    }
+    Carry {
+        PlaceSpacesAfterPhysics,
+        CarryAfterPhysics,
+    }
+    Sync {
+        Transforms,
+        BeginSync,
+        NoticeRequests,
+        Leaves,
+        Gates,
+        MovedSpaces,
+        Level,
+        Area,
+        Overlay,
+        Platforms,
+        /// Runs now and then. Whoever holds a filter says so in this, and the rest are then dropped.
+        KeepFilters,
+    }
+    Update {
+        Publish,
+        ReportLinks,
+        FollowPlane,
+    }
+    Search {
+        Paths,
+        Fields,
+        Spots,
+        GateUsers,
+    }
+    Report {
+        Status,
+        Save,
+    }
+}
 
 /// The schedules that the game has chosen.
 #[derive(Clone, Copy)]

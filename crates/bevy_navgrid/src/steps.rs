@@ -57,7 +57,7 @@ impl Alarm {
 
 pub fn install(app: &mut App, schedules: NavSchedules) {
     let mut all = Steps::default();
-    for (phase, steps) in PHASES {
+    for &(phase, steps) in PHASES {
         let schedule = schedules.of(phase);
         if !app.world().contains_resource::<Lockstep>() {
             // Bevy would take it to be in conflict with every system of the game.
@@ -116,7 +116,7 @@ pub trait AppSteps {
         sets: impl IntoScheduleConfigs<InternedSystemSet, M>,
     ) -> &mut Self;
 
-    /// Leaves steps out until some entity has had one of these components.
+    /// Leaves steps out until some entity has had one of these components, or of those of another call.
     fn sleep_until_any<Components: Bundle>(&mut self, steps: &[Step]) -> &mut Self;
 }
 
@@ -142,14 +142,16 @@ impl AppSteps for App {
     fn sleep_until_any<Components: Bundle>(&mut self, steps: &[Step]) -> &mut Self {
         let world = self.world_mut();
         let components = world.register_bundle::<Components>().explicit_components().to_vec();
-        let alarm = Alarm { components, archetypes_seen: 0 };
         for &step in steps {
-            if self.world().contains_resource::<Lockstep>() {
-                let mut alarm = alarm.clone();
-                let has_rung = move |archetypes: &Archetypes| alarm.has_rung(archetypes);
+            let mut all = self.world_mut().resource_mut::<Steps>();
+            let is_first = !all.alarms.contains_key(&step);
+            all.alarms.entry(step).or_default().components.extend(&components);
+            if is_first && self.world().contains_resource::<Lockstep>() {
+                let mut alarm = None;
+                let has_rung = move |all: Res<Steps>, archetypes: &Archetypes| {
+                    alarm.get_or_insert_with(|| Alarm::of(step, &all)).has_rung(archetypes)
+                };
                 self.configure_step(step, step.run_if(has_rung));
-            } else {
-                self.world_mut().resource_mut::<Steps>().alarms.insert(step, alarm.clone());
             }
         }
         self
@@ -162,6 +164,9 @@ mod tests {
 
     #[derive(Component)]
     struct Used;
+
+    #[derive(Component)]
+    struct Unused;
 
     #[derive(Resource, Default)]
     struct Runs(u32);
@@ -183,7 +188,8 @@ mod tests {
             app.init_resource::<Runs>()
                 .add_to_step(Step::Paths, use_once)
                 .add_to_step(Step::Fields, |mut runs: ResMut<Runs>| runs.0 += 1)
-                .sleep_until_any::<Used>(&[Step::Fields]);
+                .sleep_until_any::<Used>(&[Step::Fields])
+                .sleep_until_any::<Unused>(&[Step::Fields]);
             let runs = [(); 5].map(|()| {
                 app.update();
                 app.world().resource::<Runs>().0

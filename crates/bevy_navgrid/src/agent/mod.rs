@@ -90,6 +90,7 @@ pub(crate) fn install(app: &mut App) {
         .add_to_step(Step::GateUsers, drop_users);
     let steps = [Step::ListTargets, Step::ReadPhysics, Step::Walk, Step::DriveControllers];
     app.sleep_until_any::<NavAgent>(&steps).sleep_until_any::<NavAgent>(&[Step::CheckAgents]);
+    // An alarm rings for good, and not on a peer that has never guessed at an agent.
     for step in steps {
         app.configure_step(step, step.run_if(any_with_component::<NavAgent>));
     }

@@ -59,17 +59,19 @@ pub fn install(app: &mut App, schedules: NavSchedules, choice: Choice) {
     };
     candidates.iter().for_each(|backend| backend.serve_agents(app, schedules));
     // A condition costs time in every frame, so one engine alone has none.
-    if let [first, second] = candidates[..] {
-        let sets = [first, second].map(|backend| ServedBy(backend.usage().name));
+    if candidates.len() > 1 {
+        let sets = Vec::from_iter(candidates.iter().map(|backend| ServedBy(backend.usage().name)));
         for step in [Step::ReadPhysics, Step::DriveControllers, Step::Leaves] {
-            for set in sets {
+            for (index, &set) in sets.iter().enumerate() {
                 let is_chosen = move |serving: Option<Res<Serving>>| {
                     serving.is_some_and(|serving| serving.0 == set)
                 };
                 app.configure_step(step, set.run_if(is_chosen));
+                // Only one runs, but a schedule that forbids an open order cannot know.
+                for &other in &sets[..index] {
+                    app.configure_step(step, set.ambiguous_with(other));
+                }
             }
-            // Only one runs, but a schedule that forbids an open order cannot know.
-            app.configure_step(step, sets[0].ambiguous_with(sets[1]));
         }
     }
     // By now the other plugins are there, whatever their order.

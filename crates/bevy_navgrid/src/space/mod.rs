@@ -70,6 +70,7 @@ pub(crate) fn install(app: &mut App, schedules: NavSchedules, projection: Projec
         Step::Carry,
         Step::PlaceSpacesAfterPhysics,
         Step::CarryAfterPhysics,
+        Step::MovedSpaces,
         Step::Platforms,
     ];
     app.sleep_until_any::<(NavSpace, components::InSpace)>(&steps);

@@ -32,7 +32,6 @@ use crate::{
         presence::ServedBy,
     },
     schedule::Step,
-    space::has_spaces,
     steps::AppSteps,
 };
 
@@ -42,13 +41,14 @@ pub fn follow<E: Engine>(app: &mut App) {
         watch::follow_context::<E>,
         watch::observe_disabling::<E>.run_if(resource_changed::<DefaultQueryFilters>),
         watch::notice_edits,
-        watch::notice_moved_spaces::<E>.run_if(has_spaces),
         watch::sweep::<E>.run_if(watch::is_sweep_due),
         tracker::take_in_colliders::<E>.run_if(tracker::has_work),
         tracker::follow_obstacles::<E>,
         loading::hold_for_colliders::<E>,
     );
-    app.init_resource::<ColliderTracker>().add_to_step(Step::Level, systems.chain());
+    app.init_resource::<ColliderTracker>()
+        .add_to_step(Step::MovedSpaces, watch::notice_moved_spaces::<E>)
+        .add_to_step(Step::Level, systems.chain());
     watch::add_observers::<E>(app);
 }
 
