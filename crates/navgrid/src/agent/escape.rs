@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BinaryHeap};
 
-use glam::{IVec2, Vec3, Vec3Swizzles};
+use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
 use crate::{
@@ -18,8 +18,8 @@ use crate::{
 
 /// The most places that one search for a way out looks at.
 const MOST_PLACES: usize = 2048;
-/// The most colliders that a body can be inside of.
-const MOST_COVERING: usize = 8;
+/// The most colliders that a body can be inside of or pressed by.
+const MOST_NEAR: usize = 16;
 /// What a stride costs on ground that is impassable for another reason than the walker's own.
 const TRESPASS: f32 = 8.0;
 /// The shares of the radius that are tried for the body that has to fit on the way.
@@ -29,9 +29,14 @@ const SLIMMINGS: [f32; 3] = [0.75, 0.4, 0.05];
 pub struct Terrain<'v, 'g> {
     view: &'v GraphView<'g>,
     feet: Vec3,
-    /// The colliders that the body is inside of. It may pass through these, and no others.
-    covering: Vec<ColliderId>,
-    radius: f32,
+    /// The colliders that the body is inside of, and then those that only press on it. It may pass
+    /// through the first kind, and no others.
+    near: Vec<ColliderId>,
+    covering: usize,
+    /// The radius that it has to those that press on it, and to the rest. If it were slim to all, it could
+    /// come so near to a wall that it took itself to be inside.
+    slim: f32,
+    wide: f32,
 }
 
 /// A place that the search has come to. It goes on in a straight line until that is blocked.
@@ -49,25 +54,35 @@ struct Place {
 
 impl<'v, 'g> Terrain<'v, 'g> {
     pub fn around(view: &'v GraphView<'g>, feet: Vec3) -> Self {
-        let mut terrain = Self { view, feet, covering: Vec::new(), radius: 0.0 };
         let radii = SLIMMINGS.map(|share| (share * view.profile().radius).max(1e-3));
-        while terrain.covering.len() < MOST_COVERING
-            && let Some(collider) = terrain.obstruction(&[feet], radii[2])
-        {
-            terrain.covering.push(collider);
+        let mut terrain =
+            Self { view, feet, near: Vec::new(), covering: 0, slim: radii[2], wide: radii[0] };
+        terrain.note_those_within(radii[2]);
+        terrain.covering = terrain.near.len();
+        let fits = |radius: &f32| terrain.obstruction(&[feet], *radius, &terrain.near).is_none();
+        terrain.slim = radii.into_iter().find(fits).unwrap_or(radii[2]);
+        if terrain.slim < terrain.wide {
+            terrain.note_those_within(terrain.wide);
         }
-        let fits = |radius: &f32| terrain.obstruction(&[feet], *radius).is_none();
-        terrain.radius = radii.into_iter().find(fits).unwrap_or(radii[2]);
         terrain
     }
 
+    fn note_those_within(&mut self, radius: f32) {
+        while self.near.len() < MOST_NEAR
+            && let Some(collider) = self.obstruction(&[self.feet], radius, &self.near)
+        {
+            self.near.push(collider);
+        }
+    }
+
     pub fn is_covered(&self) -> bool {
-        !self.covering.is_empty()
+        self.covering > 0
     }
 
     /// Whether any of the body is in a collider, if only its rim.
     pub fn is_touched(&self) -> bool {
-        self.is_covered() || self.obstruction(&[self.feet], self.view.profile().radius).is_some()
+        self.is_covered()
+            || self.obstruction(&[self.feet], self.view.profile().radius, &[]).is_some()
     }
 
     /// Whether the ground here has left the grid with its whole tile, and nothing is in its place.
@@ -76,11 +91,17 @@ impl<'v, 'g> Terrain<'v, 'g> {
         self.view.grid.floors.get(tile).is_none() && !self.is_touched()
     }
 
-    fn obstruction(&self, feet: &[Vec3], radius: f32) -> Option<ColliderId> {
+    fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
+        let is_clear = |radius, except| self.obstruction(&[from, to], radius, except).is_none();
+        is_clear(self.slim, &self.near[..self.covering])
+            && (self.slim == self.wide || is_clear(self.wide, &self.near))
+    }
+
+    fn obstruction(&self, feet: &[Vec3], radius: f32, except: &[ColliderId]) -> Option<ColliderId> {
         let body = self.view.profile();
         let knee = (body.step + 0.02).min(0.9 * body.height);
         let probe = BodyProbe::cylinder(feet[0], knee, 0.95 * body.height, radius).across(feet);
-        self.view.grid.geometry.as_deref()?.obstruction_except(&probe, &self.covering)
+        self.view.grid.geometry.as_deref()?.obstruction_except(&probe, except)
     }
 
     /// The highest ground under `point` from `below` it to `above` it, walkable or not.
@@ -101,6 +122,14 @@ impl<'v, 'g> Terrain<'v, 'g> {
         }
         found.retain(|(height, _)| (bottom..=top).contains(height));
         found.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))
+    }
+
+    /// Where the feet are after a short move aside, if they can then still go straight to `next`.
+    pub fn step_aside(&self, shift: Vec2, next: Vec3) -> Option<Vec3> {
+        let (aim, step) = (self.feet + shift.extend(0.0).xzy(), self.view.profile().step);
+        let feet = aim.with_y(self.ground(aim, step, step)?.0);
+        let is_open = self.is_clear(self.feet, feet) && self.is_clear(feet, next);
+        (is_open && !self.view.is_gate_between(self.feet, feet)).then_some(feet)
     }
 
     /// Where the body would stand if it dropped no further than `metres`.
@@ -137,9 +166,7 @@ impl<'v, 'g> Terrain<'v, 'g> {
             let ground = self.ground(ahead, rise, rise);
             let (height, area) = ground.or(from.is_in_wall.then_some((ahead.y, Area::PLAIN)))?;
             let feet = ahead.with_y(height);
-            if self.obstruction(&[from.feet, feet], self.radius).is_some()
-                || view.is_gate_between(start, feet)
-            {
+            if !self.is_clear(from.feet, feet) || view.is_gate_between(start, feet) {
                 return None;
             }
             let toll = if is_trespass(feet, area) { TRESPASS } else { 1.0 };
@@ -154,7 +181,8 @@ impl<'v, 'g> Terrain<'v, 'g> {
             if let Some(exit) = self.exit_at(&place) {
                 let back = std::iter::successors(Some(index), |at| Some(places[*at].before));
                 let way = back.take_while(|at| *at != 0).map(|at| places[at].feet);
-                return Some([exit].into_iter().chain(way.skip(1)).collect());
+                let can_skip = self.is_clear(places[place.before].feet, exit);
+                return Some([exit].into_iter().chain(way.skip(can_skip.into())).collect());
             }
             let straight = (index != 0).then(|| advance(&place, index, place.heading)).flatten();
             let turns = STEPS.into_iter().filter(|turn| {
@@ -173,7 +201,7 @@ impl<'v, 'g> Terrain<'v, 'g> {
     /// The walkable point in a place's own cell, if it can be stepped onto from there.
     fn exit_at(&self, place: &Place) -> Option<Vec3> {
         let exit = self.view.position(self.view.locate_near(place.feet)?.0);
-        self.obstruction(&[place.feet, exit], self.radius).is_none().then_some(exit)
+        self.is_clear(place.feet, exit).then_some(exit)
     }
 
     /// A test of whether a place is impassable for a reason that does not hold at `start`.

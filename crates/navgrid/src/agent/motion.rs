@@ -110,6 +110,18 @@ impl Navigator {
         Some((Foothold::at(view, end), flat))
     }
 
+    /// For feet that are beside tested space, while someone bars the way back into it: a slide that
+    /// keeps them as far off as they are.
+    #[cold]
+    pub fn slide_beside(&self, now: &Situation, velocity: Vec2) -> Option<(Foothold, Vec2)> {
+        let (view, here) = (&now.view, self.here(now)?);
+        let off = self.feet.xz() - view.position(here).xz();
+        (off.length() > view.cell_size / 256.0).then(|| {
+            let end = view.slide(here, view.in_units(velocity * now.seconds));
+            (Foothold::at(view, end), view.position(end).xz() + off)
+        })
+    }
+
     /// Passes the corner that this step gets to, if the body cannot turn there at once and there is
     /// room to swing wide. It then goes on in a curve.
     pub fn swings_wide(&mut self, now: &Situation, velocity: Vec2) -> bool {
@@ -217,17 +229,17 @@ impl Navigator {
         }
     }
 
-    /// A step on a link or back to the grid, where no cell is under the feet. On a link it ends `aside`.
-    pub fn step_off_grid(&mut self, now: &Situation, metres: f32, aside: Vec2) -> Vec3 {
+    /// A step on a link or back to the grid, where no cell is under the feet. It ends `aside`.
+    pub fn step_off_grid(&mut self, now: &Situation, metres: f32, aside: Vec3) -> Vec3 {
         let (from, mut wish) = (self.feet, Wish::default());
         let (mut falls, mut feet) = (0.0, from);
         match (&mut self.crossing, &mut self.ground) {
             (Some(crossing), _) if !crossing.handed_over => {
-                feet = crossing.advance(from, metres, now.seconds) + aside.extend(0.0).xzy()
+                feet = crossing.advance(from, metres, now.seconds) + aside
             }
             (None, Ground::Off(recovery)) if self.intent == Intent::Recover => {
                 let had_way = !recovery.way.is_empty();
-                feet = recovery.advance(from, metres, now.view.profile().step);
+                feet = recovery.advance(from, metres, now.view.profile().step) + aside;
                 falls = if recovery.fell > 0.0 {
                     recovery.fell / now.seconds + GRAVITY * now.seconds
                 } else {

@@ -31,6 +31,8 @@ pub struct Recovery {
     /// Whether it is inside a collider.
     pub is_covered: bool,
     is_unloaded: bool,
+    /// Whether it has had a way, which may lead through a tile that has no floor to walk on.
+    has_set_out: bool,
     /// The metres that it fell in the latest frame, and the seconds for which it counts as falling.
     pub fell: f32,
     falling_for: f32,
@@ -59,6 +61,10 @@ impl Recovery {
         } else if is_astray || self.way.first().is_some_and(|end| view.locate(*end).is_none()) {
             (self.way, self.searched) = (Vec::new(), None);
         }
+        // What drove it off may have gone.
+        if self.is_uprooted && view.locate(feet).is_some() {
+            self.way.clear();
+        }
         // A body that is partly under a crate has a floor beside it, and has yet to step there.
         let is_out = |at: &_| {
             !self.is_uprooted || view.position(*at).xz().distance(feet.xz()) <= NEAR_ENOUGH
@@ -74,14 +80,19 @@ impl Recovery {
         let (body, snap) = (view.profile(), &view.grid.settings.search);
         self.searched = Some((view.revision(), feet, 0.0));
         self.is_covered = terrain.is_covered() || self.is_uprooted && terrain.is_touched();
-        self.is_unloaded = self.is_uprooted && terrain.is_unloaded();
+        self.is_unloaded = self.is_uprooted && !self.has_set_out && terrain.is_unloaded();
         if self.is_unloaded {
             return;
         }
         let standing = terrain.landing(body.step + 0.01);
         let is_level = |point: &Vec3| (point.y - feet.y).abs() <= 2.0 * body.step + 0.01;
         let back = self.came_from.filter(|point| is_level(point) && view.locate(*point).is_some());
-        let walk_from = |start: Vec3| terrain.way_out(start).map(|way| [way, vec![start]].concat());
+        // Lower down, a step that it was over may press on it.
+        let way_out = |start: Vec3| match start == feet {
+            true => terrain.way_out(start),
+            false => Terrain::around(view, start).way_out(start),
+        };
+        let walk_from = |start: Vec3| way_out(start).map(|way| [way, vec![start]].concat());
         let drop = || walk_from(terrain.landing(SNAPS[1] * snap.snap_vertical)?);
         let nearest = || {
             SNAPS.into_iter().find_map(|times| {
@@ -98,13 +109,14 @@ impl Recovery {
         let way = match (standing, back) {
             // Pushed into a wall, the nearest way out may be on its far side.
             (_, Some(back)) if self.is_covered => Some(vec![back]),
-            (Some(start), _) => terrain.way_out(start).or(back.map(|back| vec![back])),
+            (Some(start), _) => way_out(start).or(back.map(|back| vec![back])),
             // In a tile map, a wall has no floor under it.
             (None, _) if self.is_uprooted && view.grid.geometry.is_none() => terrain.way_out(feet),
             (None, _) => drop().or(back.map(|back| vec![back])),
         };
         let was_placed = !self.is_uprooted && self.came_from.is_none();
         self.way = way.or_else(|| was_placed.then(nearest).flatten()).unwrap_or_default();
+        self.has_set_out |= !self.way.is_empty();
     }
 
     /// Where a body is after going `metres` along the way.
@@ -148,7 +160,10 @@ impl Navigator {
         // A way that gets the body nowhere is looked for again.
         let is_futile = self.progress.stalled > PATIENCE
             && recovery.searched.is_some_and(|searched| searched.2 > 2.0 * PATIENCE);
-        if is_futile || recovery.way.is_empty() && !is_current {
+        // So is one that others have kept it from while the level changed.
+        let is_outdated = (recovery.searched)
+            .is_some_and(|(revision, _, age)| revision != now.view.revision() && age > PATIENCE);
+        if is_futile || is_outdated || recovery.way.is_empty() && !is_current {
             recovery.search(now, feet);
         }
         let (has_way, is_unloaded) = (!recovery.way.is_empty(), recovery.is_unloaded);

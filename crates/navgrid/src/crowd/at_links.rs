@@ -91,7 +91,7 @@ impl Conduct {
         walker: &mut Navigator,
         crowd: &Crowd,
     ) -> Vec3 {
-        let (mut metres, mut aside, mut push) = (now.gait.speed * now.seconds, Vec2::ZERO, None);
+        let (mut metres, mut aside, mut push) = (now.gait.speed * now.seconds, Vec3::ZERO, None);
         if let (Some(claim), Some(mut crossing)) = (
             self.own_claim(crowd),
             walker.crossing.as_deref().copied().filter(|on| on.arc.is_none()),
@@ -101,7 +101,7 @@ impl Conduct {
             let held_for = &mut walker.approach.held_for;
             let leeway = self.mind_others_on_link(now, crowd, claim, step, *held_for);
             let held_by = leeway.held_by;
-            aside = leeway.aside;
+            aside = leeway.aside.extend(0.0).xzy();
             *held_for = if held_by.is_some() { *held_for + now.seconds } else { 0.0 };
             if let Some(body) = held_by {
                 metres = 0.0;
@@ -112,6 +112,9 @@ impl Conduct {
                     walker.events.push(WalkEvent::HeldBack(body.id));
                 }
             }
+        }
+        if let Some((shift, heading)) = self.recover_among_others(now, walker, crowd) {
+            (metres, aside, push) = (0.0, shift, Some(heading * now.gait.speed));
         }
         let feet = walker.step_off_grid(now, metres, aside);
         let velocity = push.unwrap_or(walker.velocity.xz());

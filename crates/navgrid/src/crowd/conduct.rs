@@ -45,7 +45,7 @@ pub struct Conduct {
     pub has_landing: bool,
     /// Whether the game will carry it over its next link.
     pub expects_hand_over: bool,
-    /// Seconds that bodies beside its link have cost it.
+    /// Seconds that bodies beside its link, or in its way back to the grid, have cost it.
     pub barred_for: f32,
     /// How it last wanted to go, and the velocity that it insisted on.
     pub wish: Wish,

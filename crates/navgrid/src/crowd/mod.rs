@@ -32,5 +32,6 @@ pub mod stay;
 pub mod stir;
 pub mod stride;
 pub mod tide;
+mod uprooted;
 pub mod walker;
 pub mod wriggle;

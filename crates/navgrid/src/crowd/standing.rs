@@ -30,6 +30,8 @@ const SKIRTING: f32 = 2.0;
 const MOST_RETURNS: f32 = 8.0;
 /// Radii from its goal beyond which that is not counted.
 const CARRIED_OFF: f32 = 2.5;
+/// Radii from a body on its goal within which it stays settled, whoever else comes between.
+const BESIDE: f32 = 5.0;
 
 /// Why a walker has stopped trying.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -168,6 +170,14 @@ impl Standoff {
         let may_return = has_been_there && !is_taken && walker.approach.returns <= MOST_RETURNS;
         let is_free_again = may_return && !is_company;
         self.settled_by = self.settled_by.filter(|_| !is_free_again);
+        // What it settled for may have gone, or its route may now end elsewhere.
+        if self.halt == Halt::Settled
+            && !has_been_there
+            && !has_company
+            && !is_barred_from(near, end)
+        {
+            (self.halt, self.settled_by) = (Halt::None, None);
+        }
         let has_way = !is_immovable || !walker.planner.is_shut_in();
         if self.halt == Halt::Queued && has_way || is_free_again && !is_immovable {
             self.halt = Halt::None;
@@ -220,6 +230,16 @@ fn is_taken(near: &Neighbors, place: Vec3) -> bool {
         is_taken |= is_there && other.has_settled && stays;
     });
     is_taken
+}
+
+/// Whether a walker is beside a body that it cannot shift, and that stands on a place.
+fn is_barred_from(near: &Neighbors, place: Vec3) -> bool {
+    let (me, mut is_barred) = (near.me, false);
+    near.crowd.visit_near(place, me.height, 1.1 * me.radius, |_, other, _| {
+        let gap = other.position().distance(me.position()) - other.radius;
+        is_barred |= stands(other) && me.cannot_shift(other) && gap < BESIDE * me.radius;
+    });
+    is_barred
 }
 
 /// Whether those who share a walker's goal have filled the ground that is nearer to it.

@@ -63,8 +63,15 @@ impl Conduct {
         walker.has_strayed |= end.1.distance_squared(walker.feet.xz()) < 0.5 * metres * metres;
         if let Some(near) = near {
             // A wall may have turned the move towards someone.
-            let shift = end.1 - walker.feet.xz();
-            let share = allowed_share(near, shift);
+            let mut shift = end.1 - walker.feet.xz();
+            let mut share = allowed_share(near, shift);
+            if share < 1.0
+                && walker.progress.stalled > CAREFUL_AFTER
+                && let Some(beside) = walker.slide_beside(now, velocity)
+            {
+                (end, shift) = (beside, beside.1 - walker.feet.xz());
+                share = allowed_share(near, shift);
+            }
             if share < 1.0 {
                 end = walker.slide(now, shift * share / seconds).unwrap_or(end);
                 walker.has_strayed = true;

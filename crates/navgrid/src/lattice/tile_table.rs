@@ -75,7 +75,9 @@ impl<T: Clone> TileTable<T> {
     /// The tiles in `rect`, row by row, however vast it is.
     pub fn within<'t>(&'t self, rect: CellRect) -> Vec<(IVec2, &'t T)> {
         if rect.area() <= (BLOCK_SIDE * BLOCK_SIDE) as u64 {
-            return rect.cells().filter_map(|tile| Some((tile, self.get(tile)?))).collect();
+            let mut found = Vec::with_capacity(rect.area() as usize);
+            found.extend(rect.cells().filter_map(|tile| Some((tile, self.get(tile)?))));
+            return found;
         }
         let mut found = Vec::new();
         let mut gather = |key: IVec2, block: &'t Block<T>| {

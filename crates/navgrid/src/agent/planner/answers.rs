@@ -39,6 +39,10 @@ impl Planner {
         let Request::Answered(answer) = std::mem::take(&mut self.request) else { return };
 
         let query = PathQuery { start: asked.start, goal: asked.goal, ..goal.clone() };
+        // The query stood in for a look at the grid's changes, but one round bodies may miss a way that has opened.
+        if asked.has_keep_outs && self.failure.is_some() {
+            self.want(Need::Better);
+        }
         if asked.need == Need::WayBack {
             return self.consider_way_back(now, here, asked, *answer, corridor);
         }
@@ -82,6 +86,7 @@ impl Planner {
         }
         if asked.need == Need::Better
             && let Some(old) = corridor.as_mut().filter(|old| old.ending != Ending::Cut)
+            && (old.ending != Ending::Nearest || path.is_partial())
             && (old.follow(now, here, goal, &self.keep_outs) || old.ending == Ending::Nearest)
             && let Some(old_cost) = old.review(&now.view, here)
         {
@@ -144,7 +149,11 @@ fn is_detour(now: &Situation, query: &PathQuery, path: &Path) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{ChangeLog, Gait, fixtures::*};
+    use crate::{
+        ChangeLog, Floor, Gait, Grid,
+        agent::keep_out::{Cause, KeepOut},
+        fixtures::*,
+    };
 
     /// The ending of the corridor that is made of a path round a wall, if a cell is shut before it comes.
     fn ending_after_shutting(column: (i32, i32), is_recorded: bool) -> Ending {
@@ -163,6 +172,45 @@ mod tests {
         planner.deliver(before.find_path(&goal));
         planner.consider(&now, center(&update.grid, 0, 0), &goal, &mut corridor);
         corridor.unwrap().ending
+    }
+
+    /// A planner that has been led up to a wall, with that corridor, and its goal beyond.
+    fn walled_off(walled: &Grid) -> (Planner, Option<Corridor>, PathQuery) {
+        let (goal, changes) = (PathQuery::new(at(0, 0), at(59, 5)), ChangeLog::default());
+        let now = Situation::new(walled.default_view(), &changes, Gait::default(), 0.1);
+        let (mut planner, mut corridor) = (Planner::default(), None);
+        planner.want(Need::Any);
+        planner.ask(&now, at(0, 0), &goal);
+        let query = planner.take_query().unwrap();
+        planner.deliver(walled.find_path(&query));
+        planner.consider(&now, center(walled, 0, 0), &goal, &mut corridor);
+        planner.pass_time(1.0);
+        assert_eq!(corridor.as_ref().unwrap().ending, Ending::Nearest);
+        (planner, corridor, goal)
+    }
+
+    #[test]
+    fn an_answer_that_is_of_no_use_does_not_leave_a_walker_content_with_the_nearest_place() {
+        let walled = field(60, 30, |x, _| if x == 20 { '#' } else { '.' });
+        let open = edited(&walled, |edit| edit.set_cell((20, 5).into(), Floor::at(0.0)));
+        let changes = ChangeLog::default();
+        let now = Situation::new(walled.default_view(), &changes, Gait::default(), 0.1);
+        // There is no way round a body, or the way has shut again.
+        for (need, is_found) in [(Need::Detour, false), (Need::Better, true)] {
+            let (mut planner, mut corridor, goal) = walled_off(&walled);
+            if !is_found {
+                planner.keep_outs.add(KeepOut {
+                    center: at(9, 9),
+                    radius: 1.0,
+                    cause: Cause::Body,
+                });
+            }
+            planner.want(need);
+            assert!(planner.ask(&now, at(0, 0), &goal));
+            planner.deliver(if is_found { open.find_path(&goal) } else { Err(PathError::NoPath) });
+            planner.consider(&now, center(&walled, 0, 0), &goal, &mut corridor);
+            assert!(!planner.is_content(), "{need:?}");
+        }
     }
 
     #[test]
