@@ -39,8 +39,6 @@ const ABREAST: f32 = 0.8;
 const SLACK: f32 = 1e-4;
 /// Frame after frame that would add up. Bodies closer than this share of their least distance get none.
 const SUNK: f32 = 0.985;
-/// The share of it to which those may sink on their way out.
-const DEEPEST: f32 = 0.82;
 const SWEEPS: usize = 3;
 
 /// The least change that keeps a relative velocity from meeting a disc within `seconds`. This is
@@ -240,7 +238,7 @@ fn allowance(me: &Member, other: &Neighbor) -> f32 {
         return f32::INFINITY;
     }
     if other.distance < SUNK * least {
-        return leeway_when_sunk(me, other).unwrap_or(-SLACK);
+        return leeway_when_sunk(me, other);
     }
     let mine = me.push.dot(other.toward).max(0.0) + BASE_SPEED;
     let theirs = (-other.body.push.dot(other.toward)).max(0.0) + BASE_SPEED;
@@ -248,14 +246,17 @@ fn allowance(me: &Member, other: &Neighbor) -> f32 {
 }
 
 /// Two who were put too near each other may be locked between the notches of two walls. Once neither gets
-/// anywhere, each may come so much nearer. Solid bodies that do not overlap never begin to.
+/// anywhere they may come nearer, but solid bodies that do not overlap never begin to.
 #[cold]
-fn leeway_when_sunk(me: &Member, other: &Neighbor) -> Option<f32> {
-    let (body, is_locked) = (other.body, |body: &Member| body.is_bogged && body.is_stalled);
-    let is_kept_apart = (me.is_solid || body.is_solid) && other.gap >= 0.0;
-    let room =
-        if is_kept_apart { other.gap } else { other.distance - DEEPEST * me.least_distance(body) };
-    (is_locked(me) && is_locked(body) && room > 4.0 * SLACK).then_some(room / 2.0 - SLACK)
+fn leeway_when_sunk(me: &Member, other: &Neighbor) -> f32 {
+    let is_locked = |body: &Member| body.is_bogged && body.is_stalled;
+    match is_locked(me) && is_locked(other.body) {
+        false => -SLACK,
+        true if (me.is_solid || other.body.is_solid) && other.gap >= 0.0 => {
+            other.gap / 2.0 - 2.0 * SLACK
+        }
+        true => f32::INFINITY,
+    }
 }
 
 /// The greatest share of a move that keeps within every allowance.

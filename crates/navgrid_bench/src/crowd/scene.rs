@@ -116,16 +116,22 @@ impl Scene {
         Quat::from_rotation_y(-self.yaw) * (point - self.shift)
     }
 
-    pub fn grid(&self) -> Result<Grid> {
+    pub fn solid(&self, bounds: Bounds) -> Solid {
+        let half = bounds.size() / 2.0;
+        let pose = Pose::from_parts(self.placed(bounds.center()), Quat::from_rotation_y(self.yaw));
+        Solid::new(SharedShape::cuboid(half.x, half.y, half.z), pose)
+    }
+
+    pub fn geometry(&self) -> Result<ParryGeometry> {
         let mut geometry = ParryGeometry::default();
         for (id, bounds) in (0..).zip(&self.boxes) {
-            let (half, pose) = (bounds.size() / 2.0, self.placed(bounds.center()));
-            let pose = Pose::from_parts(pose, Quat::from_rotation_y(self.yaw));
-            geometry.insert(
-                ColliderId(id),
-                Solid::new(SharedShape::cuboid(half.x, half.y, half.z), pose),
-            )?;
+            geometry.insert(ColliderId(id), self.solid(*bounds))?;
         }
+        Ok(geometry)
+    }
+
+    pub fn grid(&self) -> Result<Grid> {
+        let geometry = self.geometry()?;
         let mut profiles: Vec<Profile> = Vec::new();
         for body in &self.bodies {
             if profiles.iter().all(|known| known.radius != body.radius) {

@@ -25,7 +25,7 @@ pub struct Simulation {
     pub grid: Grid,
     pub actors: Vec<Actor>,
     pub queries: u32,
-    changes: ChangeLog,
+    pub changes: ChangeLog,
     crowd: Crowd,
 }
 

@@ -2,6 +2,7 @@
 
 mod bystanders;
 mod links;
+mod obstacles;
 
 use std::sync::Arc;
 
