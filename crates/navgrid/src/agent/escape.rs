@@ -22,6 +22,8 @@ const MOST_PLACES: usize = 2048;
 const MOST_NEAR: usize = 16;
 /// What a stride costs on ground that is impassable for another reason than the walker's own.
 const TRESPASS: f32 = 8.0;
+/// The most cells from the next point of its way within which a body edges round others.
+const LONGEST_LEG: f32 = 3.0;
 /// The shares of the radius that are tried for the body that has to fit on the way.
 const SLIMMINGS: [f32; 3] = [0.75, 0.4, 0.05];
 
@@ -79,6 +81,10 @@ impl<'v, 'g> Terrain<'v, 'g> {
         self.covering > 0
     }
 
+    pub fn is_covered_only_as(&self, other: &Self) -> bool {
+        self.near[..self.covering].iter().all(|id| other.near[..other.covering].contains(id))
+    }
+
     /// Whether any of the body is in a collider, if only its rim.
     pub fn is_touched(&self) -> bool {
         self.is_covered()
@@ -87,8 +93,11 @@ impl<'v, 'g> Terrain<'v, 'g> {
 
     /// Whether the ground here has left the grid with its whole tile, and nothing is in its place.
     pub fn is_unloaded(&self) -> bool {
-        let tile = tile_of(column_at(self.feet.xz(), self.view.cell_size));
-        self.view.grid.floors.get(tile).is_none() && !self.is_touched()
+        !self.has_tile_at(self.feet) && !self.is_touched()
+    }
+
+    pub fn has_tile_at(&self, point: Vec3) -> bool {
+        self.view.grid.floors.get(tile_of(column_at(point.xz(), self.view.cell_size))).is_some()
     }
 
     fn is_clear(&self, from: Vec3, to: Vec3) -> bool {
@@ -127,9 +136,15 @@ impl<'v, 'g> Terrain<'v, 'g> {
     /// Where the feet are after a short move aside, if they can then still go straight to `next`.
     pub fn step_aside(&self, shift: Vec2, next: Vec3) -> Option<Vec3> {
         let (aim, step) = (self.feet + shift.extend(0.0).xzy(), self.view.profile().step);
-        let feet = aim.with_y(self.ground(aim, step, step)?.0);
-        let is_open = self.is_clear(self.feet, feet) && self.is_clear(feet, next);
-        (is_open && !self.view.is_gate_between(self.feet, feet)).then_some(feet)
+        let rise = self.ground(aim, step, step)?.0 - aim.y;
+        let feet = aim + Vec3::Y * rise.clamp(-shift.length(), shift.length());
+        let is_open = |from, to| self.is_clear(from, to) && !self.view.is_gate_between(from, to);
+        let has_ground = |share: f32| self.ground(feet.lerp(next, share), step, step).is_some();
+        (feet.xz().distance(next.xz()) < LONGEST_LEG * self.view.cell_size
+            && [0.25, 0.5, 0.75].into_iter().all(has_ground)
+            && is_open(self.feet, feet)
+            && is_open(feet, next))
+        .then_some(feet)
     }
 
     /// Where the body would stand if it dropped no further than `metres`.

@@ -31,8 +31,8 @@ pub struct Recovery {
     /// Whether it is inside a collider.
     pub is_covered: bool,
     is_unloaded: bool,
-    /// Whether it has had a way, which may lead through a tile that has no floor to walk on.
-    has_set_out: bool,
+    /// Where its latest way ended. That may lead through a tile that has no floor to walk on.
+    exit: Option<Vec3>,
     /// The metres that it fell in the latest frame, and the seconds for which it counts as falling.
     pub fell: f32,
     falling_for: f32,
@@ -80,17 +80,20 @@ impl Recovery {
         let (body, snap) = (view.profile(), &view.grid.settings.search);
         self.searched = Some((view.revision(), feet, 0.0));
         self.is_covered = terrain.is_covered() || self.is_uprooted && terrain.is_touched();
-        self.is_unloaded = self.is_uprooted && !self.has_set_out && terrain.is_unloaded();
+        let has_exit = self.exit.is_some_and(|exit| terrain.has_tile_at(exit));
+        self.is_unloaded = self.is_uprooted && !has_exit && terrain.is_unloaded();
         if self.is_unloaded {
             return;
         }
         let standing = terrain.landing(body.step + 0.01);
         let is_level = |point: &Vec3| (point.y - feet.y).abs() <= 2.0 * body.step + 0.01;
         let back = self.came_from.filter(|point| is_level(point) && view.locate(*point).is_some());
-        // Lower down, a step that it was over may press on it.
+        // Lower down, a step that it was over may press on it. It must not drop into anything, though.
         let way_out = |start: Vec3| match start == feet {
             true => terrain.way_out(start),
-            false => Terrain::around(view, start).way_out(start),
+            false => Some(Terrain::around(view, start))
+                .filter(|lower| lower.is_covered_only_as(&terrain))?
+                .way_out(start),
         };
         let walk_from = |start: Vec3| way_out(start).map(|way| [way, vec![start]].concat());
         let drop = || walk_from(terrain.landing(SNAPS[1] * snap.snap_vertical)?);
@@ -116,7 +119,7 @@ impl Recovery {
         };
         let was_placed = !self.is_uprooted && self.came_from.is_none();
         self.way = way.or_else(|| was_placed.then(nearest).flatten()).unwrap_or_default();
-        self.has_set_out |= !self.way.is_empty();
+        self.exit = self.way.first().copied().or(self.exit);
     }
 
     /// Where a body is after going `metres` along the way.
@@ -160,9 +163,11 @@ impl Navigator {
         // A way that gets the body nowhere is looked for again.
         let is_futile = self.progress.stalled > PATIENCE
             && recovery.searched.is_some_and(|searched| searched.2 > 2.0 * PATIENCE);
-        // So is one that others have kept it from while the level changed.
-        let is_outdated = (recovery.searched)
-            .is_some_and(|(revision, _, age)| revision != now.view.revision() && age > PATIENCE);
+        // So is an old way out from under something, since others may have kept it waiting while the level changed.
+        let is_outdated = recovery.is_uprooted
+            && (recovery.searched).is_some_and(|(revision, _, age)| {
+                revision != now.view.revision() && age > PATIENCE
+            });
         if is_futile || is_outdated || recovery.way.is_empty() && !is_current {
             recovery.search(now, feet);
         }

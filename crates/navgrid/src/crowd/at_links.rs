@@ -46,7 +46,7 @@ impl Conduct {
         crowd: &Crowd,
         wish: &mut Wish,
     ) {
-        (walker.may_enter_link, self.barred_for) = (false, 0.0);
+        walker.may_enter_link = false;
         let Some(claim) = self.own_claim(crowd) else { return };
         if walker.is_tick && choose_lane(now, walker, crowd, claim) {
             return;

@@ -101,6 +101,7 @@ impl Conduct {
         if walker.crossing.is_some() || !matches!(walker.ground, Ground::On(_)) {
             return self.step_off_grid(now, walker, crowd);
         }
+        self.barred_for = 0.0;
         let mut wish = walker.wish(now);
         // Whoever hears of the arrival finds the body there.
         if walker.is_arriving && walker.intent == Intent::Stand {

@@ -172,7 +172,7 @@ impl Standoff {
         self.settled_by = self.settled_by.filter(|_| !is_free_again);
         // What it settled for may have gone, or its route may now end elsewhere.
         if self.halt == Halt::Settled
-            && !has_been_there
+            && walker.approach.arrived_at.is_none()
             && !has_company
             && !is_barred_from(near, end)
         {
