@@ -79,6 +79,9 @@ pub fn sentence(
             "it and those who go its way draw back, to let a crowd by".into()
         }
         _ if is_in_trouble(world, entity, state, motion) => trouble(world, entity, motion),
+        _ if motion.walker.is_covered() => {
+            "it walks out of a collider, as others make room for it".into()
+        }
         NavAgentState::Idle if world.get::<NavTarget>(entity).is_some() => {
             "its target is gone".into()
         }
