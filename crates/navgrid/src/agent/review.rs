@@ -6,7 +6,7 @@ use super::{
     corridor::Ending,
     goal::gap_to,
     navigator::Navigator,
-    planner::{Need, WORTH_A_CHANGE, terms_of},
+    planner::{Need, answers::WORTH_A_CHANGE, terms_of},
     situation::Situation,
     state::WalkState,
 };

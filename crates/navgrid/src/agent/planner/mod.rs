@@ -1,11 +1,10 @@
 //! Decides when a walker needs a new path, and asks for it.
 
-mod answers;
+pub mod answers;
 mod jams;
 
 use glam::Vec3;
 
-pub use self::answers::WORTH_A_CHANGE;
 use super::{gait::WhenUnreachable, keep_out::KeepOuts, situation::Situation};
 use crate::{error::PathError, path::result::Path, search::query::PathQuery};
 
