@@ -153,7 +153,7 @@ mod tests {
             let goes_on = |place: u32| word(place) & 1 << D != 0;
             let is_stop = |place: &u32| {
                 word(*place) & flag::OPEN != 0 && (may_turn::<D>(word(*place)) || !goes_on(*place))
-                    || Some(*place) == places().last()
+                    || Some(*place) == places().next_back()
             };
             assert_eq!(stops.nodes[lane], places().filter(is_stop).map(|place| 1 << place).sum());
             let first = places().find(is_stop).unwrap();
