@@ -5,8 +5,9 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use glam::{IVec2, Vec2, Vec3, Vec3Swizzles};
 use rustc_hash::FxHashSet;
 
+use super::foothold::CLEAR_SHARE;
 use crate::{
-    graph::view::GraphView,
+    graph::{cell_point::CellPoint, view::GraphView},
     lattice::{
         bounds::Bounds,
         coords::{column_at, tile_of},
@@ -147,6 +148,34 @@ impl<'v, 'g> Terrain<'v, 'g> {
         .then_some(feet)
     }
 
+    fn keeps_clearance(&self, feet: Vec3) -> bool {
+        self.obstruction(&[feet], CLEAR_SHARE * self.view.profile().radius, &[]).is_none()
+    }
+
+    /// Whether a short move keeps as clear of the walls as tested space is, or the body was put nearer than that.
+    pub fn allows_move_to(&self, feet: Vec3) -> bool {
+        self.keeps_clearance(feet)
+            || !self.keeps_clearance(self.feet) && self.is_clear(self.feet, feet)
+    }
+
+    /// The walkable point for feet that are on the grid, or less than a cell beside it where the level has room.
+    /// Along a slanting wall, the grid's edge has notches that the wall has not.
+    pub fn footing_beside(&self, point: Vec2) -> Option<CellPoint<'g>> {
+        let (view, body) = (self.view, self.view.profile());
+        let feet = point.extend(self.feet.y).xzy();
+        let at = view.footing(feet)?;
+        let floor = view.position(at);
+        let (off, feet) = (floor.xz().distance(point), feet.with_y(floor.y));
+        let has_room = || {
+            view.grid.geometry.is_some()
+                && self.keeps_clearance(feet)
+                && self.ground(feet, body.step, body.step).is_some_and(|(_, area)| {
+                    !self.trespass_test(floor, Some(at.cell.area()))(feet, area)
+                })
+        };
+        (off < view.cell_size / 256.0 || off < view.cell_size && has_room()).then_some(at)
+    }
+
     /// Where the body would stand if it dropped no further than `metres`.
     pub fn landing(&self, metres: f32) -> Option<Vec3> {
         let (height, _) = self.ground(self.feet, metres, self.view.profile().step + 0.01)?;
@@ -237,5 +266,43 @@ impl<'v, 'g> Terrain<'v, 'g> {
             let is_impassable = view.graph.access.multipliers.contains(&(area, f32::INFINITY));
             is_impassable && Some(area) != own_area || others.iter().any(|covers| covers(feet))
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fixtures::*;
+
+    #[test]
+    fn there_is_footing_beside_the_grid_only_where_the_level_has_room() {
+        // The last cell before the wall has its middle at 1.375.
+        let grid = Boxes(vec![GROUND, slab(1.85..3.0, 0.0..2.0)]).scan();
+        let view = view(&grid);
+        let terrain = Terrain::around(&view, Vec3::X * 1.3);
+        let floor_for = |x| terrain.footing_beside(Vec2::X * x).map(|at| view.position(at).x);
+        assert_near(floor_for(1.2).unwrap(), 1.2);
+        assert_near(floor_for(1.48).unwrap(), 1.375);
+        assert_eq!(floor_for(1.54), None);
+    }
+
+    #[test]
+    fn a_tile_map_has_no_footing_beside_it() {
+        let grid = map(&["..#", "..#"]);
+        let view = view(&grid);
+        let terrain = Terrain::around(&view, at(1, 0));
+        let has_footing = |x| terrain.footing_beside(Vec2::new(x, 1.0)).is_some();
+        assert_eq!([1.4, 1.7].map(has_footing), [true, false]);
+    }
+
+    #[test]
+    fn a_step_aside_must_leave_ground_all_the_way_to_the_next_point() {
+        let has_step = |far_side: f32| {
+            let grid =
+                Boxes(vec![slab(-4.0..0.1, -1.0..0.0), slab(far_side..4.0, -1.0..0.0)]).scan();
+            let view = view(&grid);
+            Terrain::around(&view, Vec3::ZERO).step_aside(Vec2::Y * 0.05, Vec3::X * 0.6).is_some()
+        };
+        assert_eq!([0.1, 0.5].map(has_step), [true, false]);
     }
 }

@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
+    escape::Terrain,
     foothold::{Foothold, HOVER},
     navigator::{Ground, Intent, Navigator, Step, TICK},
     situation::Situation,
@@ -116,10 +117,21 @@ impl Navigator {
     pub fn slide_beside(&self, now: &Situation, velocity: Vec2) -> Option<(Foothold, Vec2)> {
         let (view, here) = (&now.view, self.here(now)?);
         let off = self.feet.xz() - view.position(here).xz();
-        (off.length() > view.cell_size / 256.0).then(|| {
-            let end = view.slide(here, view.in_units(velocity * now.seconds));
-            (Foothold::at(view, end), view.position(end).xz() + off)
-        })
+        if off.length() <= view.cell_size / 256.0 {
+            return None;
+        }
+        let end = view.slide(here, view.in_units(velocity * now.seconds));
+        let feet = view.position(end) + off.extend(0.0).xzy();
+        let is_allowed = Terrain::around(view, self.feet).allows_move_to(feet);
+        is_allowed.then(|| (Foothold::at(view, end), feet.xz()))
+    }
+
+    /// A step that may end beside tested space, where the level has room for that.
+    #[cold]
+    pub fn cut_notch(&self, now: &Situation, velocity: Vec2) -> Option<(Foothold, Vec2)> {
+        let aim = self.feet.xz() + velocity * now.seconds;
+        let at = Terrain::around(&now.view, self.feet).footing_beside(aim)?;
+        Some((Foothold::at(&now.view, at), aim))
     }
 
     /// Passes the corner that this step gets to, if the body cannot turn there at once and there is

@@ -56,8 +56,12 @@ impl Conduct {
         let metres = velocity.length() * seconds;
         let rounds =
             is_own_way && walker.gets_to_corner(metres) && !walker.swings_wide(now, velocity);
-        let end =
-            if rounds { walker.round_corners(now, metres) } else { walker.slide(now, velocity) };
+        let cuts_notches = self.wriggle.as_ref().is_some_and(|wriggle| wriggle.cuts_notches);
+        let slide = |walker: &Navigator, velocity| {
+            let cut = cuts_notches.then(|| walker.cut_notch(now, velocity)).flatten();
+            cut.or_else(|| walker.slide(now, velocity))
+        };
+        let end = if rounds { walker.round_corners(now, metres) } else { slide(walker, velocity) };
         let Some(mut end) = end else { return walker.stand(aim, seconds) };
         // A wall has taken much of the step.
         walker.has_strayed |= end.1.distance_squared(walker.feet.xz()) < 0.5 * metres * metres;
@@ -73,7 +77,7 @@ impl Conduct {
                 share = allowed_share(near, shift);
             }
             if share < 1.0 {
-                end = walker.slide(now, shift * share / seconds).unwrap_or(end);
+                end = slide(walker, shift * share / seconds).unwrap_or(end);
                 walker.has_strayed = true;
             }
             let shift = end.1 - walker.feet.xz();

@@ -1,12 +1,20 @@
 //! Frees a body that is to back out, and is hooked between others and the notches of a wall.
 //!
 //! A way from cell to cell is too coarse for that, so it searches the room around it in steps of a few
-//! centimetres. If that has no way out, it goes where it leaves the others room, and waits for them to try.
+//! centimetres. If that has no way out, it cuts across the notches, as far as the real wall allows. Failing
+//! that, it goes where it leaves the others room, and waits for them to try.
 
 use glam::{IVec2, Vec2, Vec3Swizzles};
 
 use super::{neighbors::scatter, refuge::RefugeSearch};
-use crate::{agent::navigator::TICK, graph::cell_point::CellPoint, lattice::direction::STEPS};
+use crate::{
+    agent::{
+        escape::Terrain,
+        navigator::{ROUNDING, TICK},
+    },
+    graph::cell_point::CellPoint,
+    lattice::direction::STEPS,
+};
 
 /// The steps that it searches each way, and their length in body sizes.
 const STEPS_EACH_WAY: i32 = 14;
@@ -31,6 +39,8 @@ pub struct Wriggle {
     /// The metres between them.
     step: f32,
     seconds_left: f32,
+    /// Whether the way leaves tested space.
+    pub cuts_notches: bool,
 }
 
 /// A place that the search has got to.
@@ -47,10 +57,30 @@ impl Wriggle {
     /// For one who is to go back along `heading`. `None` if it is best where it is.
     pub fn plan(search: &RefugeSearch, heading: Vec2) -> Option<Box<Self>> {
         let (me, size) = (search.near.me, search.now.body_size());
-        let is_out = |shift: Vec2| shift.dot(heading) > OUT * size;
-        let places = places_in_reach(search, is_out);
+        let (view, step) = (&search.now.view, STEP * size);
+        let start = view.position(search.here).xz();
+        // It has to end in tested space, or it would go straight back there.
+        let is_out = |place: &Place| {
+            (place.point - start).dot(heading) > OUT * size
+                && view.position(place.on_grid).xz().distance(place.point) < step / 4.0
+        };
+        let within = places_in_reach(search, start, is_out, |from, aim| {
+            let on_grid = view.slide(from.on_grid, view.in_units(aim - from.point));
+            Some((on_grid, view.position(on_grid).xz()))
+                .filter(|to| to.1.distance(aim) < 0.9 * step)
+        });
+        let leads_out = |places: &Vec<Place>| places.last().is_some_and(is_out);
+        let across = (!leads_out(&within)).then(|| {
+            let terrain = Terrain::around(view, me.feet);
+            places_in_reach(search, me.position(), is_out, |_, aim| {
+                (room_at(search, aim) > -ROUNDING)
+                    .then(|| Some((terrain.footing_beside(aim)?, aim)))?
+            })
+        });
+        let across = across.filter(leads_out);
+        let (cuts_notches, places) = (across.is_some(), across.unwrap_or(within));
         let shift = |index: usize| places[index].point - places[0].point;
-        let out = (0..places.len()).find(|index| is_out(shift(*index)));
+        let out = leads_out(&places).then(|| places.len() - 1);
         let luck = scatter(me.feet.x.to_bits() ^ me.rank.urgency.to_bits());
         let worth = |index: usize| {
             room_at(search, places[index].point).min(AMPLE * me.radius)
@@ -60,10 +90,10 @@ impl Wriggle {
         let back = std::iter::successors(out.or_else(roomiest), |index| Some(places[*index].from));
         let way: Vec<Vec2> =
             back.take_while(|index| *index != 0).map(|index| places[index].point).collect();
-        let (step, speed) = (STEP * size, PACE * search.now.gait.speed);
+        let speed = PACE * search.now.gait.speed;
         let rest = if out.is_some() { TICK } else { REST * (1.0 + luck.x / 2.0) };
         let seconds_left = rest + ((way.len() + 1) as f32 * 1.5 * step / speed).min(LONGEST);
-        (!way.is_empty()).then(|| Box::new(Self { way, step, seconds_left }))
+        (!way.is_empty()).then(|| Box::new(Self { way, step, seconds_left, cuts_notches }))
     }
 
     /// The velocity for a frame of so many `seconds`, unless it is over.
@@ -86,30 +116,32 @@ fn room_at(search: &RefugeSearch, point: Vec2) -> f32 {
     gaps.fold(f32::MAX, f32::min)
 }
 
-/// Where the walker can get to while the others stay, nearest first, as far as a shift by which it `is_out`.
+/// Where the walker can get to from `start` while the others stay, nearest first, up to a place where it `is_out`.
+/// `stride` says where a step from one place towards a point ends.
 fn places_in_reach<'g>(
     search: &RefugeSearch<'_, 'g>,
-    is_out: impl Fn(Vec2) -> bool,
+    start: Vec2,
+    is_out: impl Fn(&Place) -> bool,
+    stride: impl Fn(&Place<'g>, Vec2) -> Option<(CellPoint<'g>, Vec2)>,
 ) -> Vec<Place<'g>> {
-    let (view, step) = (&search.now.view, STEP * search.now.body_size());
-    let start = view.position(search.here).xz();
+    let step = STEP * search.now.body_size();
     let mut places =
         vec![Place { steps: IVec2::ZERO, on_grid: search.here, point: start, from: 0 }];
     let (mut seen, mut next) = ([[false; SIDE]; SIDE], 0);
     seen[SIDE / 2][SIDE / 2] = true;
-    while let Some(&place) = places.get(next).filter(|place| !is_out(place.point - start)) {
+    while let Some(&place) = places.get(next) {
         let beside = STEPS.into_iter().map(|way| place.steps + way);
         for steps in beside.filter(|steps| steps.abs().max_element() <= STEPS_EACH_WAY) {
             let [x, z] = (steps + STEPS_EACH_WAY).as_usizevec2().to_array();
-            if seen[x][z] {
-                continue;
-            }
-            let aim = start + steps.as_vec2() * step;
-            let on_grid = view.slide(place.on_grid, view.in_units(aim - place.point));
-            let point = view.position(on_grid).xz();
-            if point.distance(aim) < 0.9 * step && room_at(search, point) > -1e-4 {
+            if !seen[x][z]
+                && let Some((on_grid, point)) = stride(&place, start + steps.as_vec2() * step)
+                && room_at(search, point) > -ROUNDING
+            {
                 seen[x][z] = true;
                 places.push(Place { steps, on_grid, point, from: next });
+                if places.last().is_some_and(&is_out) {
+                    return places;
+                }
             }
         }
         next += 1;

@@ -83,7 +83,7 @@ fn between(random: &mut Rng, range: RangeInclusive<f32>) -> f32 {
 
 #[test]
 fn all_arrive_once_the_towers_that_were_built_on_them_have_gone() {
-    for name in random_scenes::NAMES {
+    for name in random_scenes::NAMES.into_iter().chain(["stair"]) {
         for seed in 0..40 {
             let (mut site, mut random) = (Site::of(varied(name, seed)), Rng::with_seed(seed));
             for nth in 0..6 {
@@ -138,7 +138,7 @@ fn a_crate_that_sweeps_along_a_wall_drives_nobody_into_it() {
 
 #[test]
 fn two_who_are_put_down_too_near_each_other_and_a_wall_both_get_away() {
-    for seed in 0..100 {
+    for seed in 0..200 {
         let mut random = Rng::with_seed(seed);
         let [behind, before] = [0.0, 0.8].map(|x| at(x, between(&mut random, 1.55..=1.68)));
         let scene = Scene::on_floor("wall", Vec2::splat(16.0)).wall([-8.0, 8.0], [2.0, 3.0]);
@@ -146,5 +146,23 @@ fn two_who_are_put_down_too_near_each_other_and_a_wall_both_get_away() {
             scene.with([Body::going(behind, at(5.0, 1.0)), Body::going(before, at(6.5, 0.0))]);
         scene.bodies.iter_mut().for_each(|body| body.gait.solid = true);
         assert!(Site::of((scene.turned(seed), 144.0)).all_arrive_within(30), "seed {seed}");
+    }
+}
+
+#[test]
+fn two_who_are_put_down_abreast_in_a_slanting_hall_get_away_and_keep_off_its_walls() {
+    for seed in 0..600 {
+        let mut random = Rng::with_seed(seed);
+        let (half, radius) = (between(&mut random, 0.75..=0.9), [0.3, 0.4][seed as usize % 2]);
+        let hall = Scene::on_floor("hall", Vec2::new(16.0, 8.0));
+        let hall = hall.wall([-4.0, 4.0], [half, 4.0]).wall([-4.0, 4.0], [-4.0, -half]);
+        let beside = at(between(&mut random, -0.3..=0.3), radius + 0.05 - half);
+        let other = Body::going(beside, at(if random.bool() { 6.0 } else { -6.0 }, -1.0));
+        let mut scene =
+            hall.with([Body::going(at(0.0, half - 0.45), at(6.0, 1.0)), Body { radius, ..other }]);
+        scene.bodies.iter_mut().for_each(|body| body.gait.solid = seed % 4 < 2);
+        let (figures, _) = figures::run(&scene.turned(seed), 20.0, 40.0).unwrap();
+        let (arrival, clearance) = (figures.last_arrival, figures.least_clearance);
+        assert!(arrival.is_some() && clearance > 0.84, "seed {seed}: {arrival:?}, {clearance}");
     }
 }
