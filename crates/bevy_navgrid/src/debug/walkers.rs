@@ -222,7 +222,10 @@ fn draw_agents(
             if motion.walker.lets_crowd_by() {
                 gizmos.circle(upright(feet + RAISE), radius / 2.0, palette::PURPLE).resolution(8);
             }
-            if motion.walker.has_turned_back() || motion.walker.is_wedged() {
+            if motion.walker.has_turned_back()
+                || motion.walker.is_wedged()
+                || motion.walker.is_crammed()
+            {
                 gizmos
                     .circle(upright(feet + RAISE), radius / 4.0, palette::VERMILION)
                     .resolution(8);

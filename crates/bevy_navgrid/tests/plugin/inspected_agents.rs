@@ -142,3 +142,21 @@ fn an_agent_that_turns_back_from_a_jam_says_so() {
         desk.query_by_label_contains("given up on a jam").is_some()
     }));
 }
+
+#[test]
+fn an_agent_that_is_crammed_into_a_closet_says_so() {
+    let mut desk = agents_desk(|game| {
+        for side in [-1.0, 1.0] {
+            game.spawn(standing(at(0.0, side * 1.35), Vec3::new(3.7, 2.5, 1.0)));
+            game.spawn(standing(at(side * 1.35, 0.0), Vec3::new(1.0, 2.5, 3.7)));
+        }
+    });
+    let places = (0..9).map(|nth| at((nth / 3 - 1) as f32, (nth % 3 - 1) as f32) * 0.3);
+    let agents = Vec::from_iter(places.map(|from| desk.state_mut().agent(from, at(0.3, 0.3))));
+    assert!(agents.iter().cycle().take(90).any(|agent| {
+        desk.state_mut().run(8);
+        desk.state_mut().world_mut().resource_mut::<NavGridDebug>().agent = Some(*agent);
+        desk.run_steps(2);
+        desk.query_by_label_contains("no room to part").is_some()
+    }));
+}

@@ -367,7 +367,7 @@ impl Navigator {
     pub fn note_progress(&mut self, now: &Situation, step: &Step, feet: Vec3) {
         if step.wish.speed > 0.0 {
             let speed = step.wish.speed.min(now.gait.acceleration / 4.0);
-            self.progress.note((feet - self.feet).xz().dot(step.wish.heading), speed, step.seconds);
+            self.progress.note((feet - self.feet).xz(), step.wish.heading, speed, step.seconds);
         }
     }
 

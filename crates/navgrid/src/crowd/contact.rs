@@ -18,7 +18,7 @@ const PARTING: f32 = 0.08;
 /// The share of their distance by which bodies at rest may be too near, so that they do rest.
 const TOLERANCE: f32 = 0.03;
 /// Bodies nearer than this share of their least distance were put there, and may slide any way.
-const HEAPED: f32 = 0.8;
+pub const HEAPED: f32 = 0.8;
 /// The share of the comfortable distance within which one body is in line behind another.
 const QUEUE_WIDTH: f32 = 0.78;
 /// Courses with a greater dot product than this are one queue.

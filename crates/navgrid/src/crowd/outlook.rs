@@ -87,6 +87,7 @@ impl Conduct {
         }
         if near.all().is_empty() {
             self.standoff.detours.wedged_going = None;
+            self.gridlock.note_room();
         }
         if stopped_by.is_none() || self.retreat.is_some() {
             self.standoff.halt = Halt::None;
@@ -162,8 +163,17 @@ impl Conduct {
             && self.gridlock.is_hooked(near.me, now.body_size(), retreat.reason != Reason::Wedged)
             && let Some(here) = walker.here(now)
         {
-            let heading = retreat.way_out(walker.feet);
-            self.wriggle = Wriggle::plan(&RefugeSearch { now, here, near }, heading);
+            let search = RefugeSearch { now, here, near };
+            self.wriggle = Wriggle::plan(&search, retreat.way_out(walker.feet));
+            // With no way back, it may be that the way on is open.
+            if self.gridlock.is_hooked_again()
+                && self.wriggle.as_ref().is_none_or(|back| !back.leads_out)
+                && let Some(course) =
+                    walker.corridor.as_ref().and_then(|way| way.course_after(NEAR_CORNER / 2.0))
+                && let Some(on) = Wriggle::plan(&search, course).filter(|on| on.leads_out)
+            {
+                (self.wriggle, self.retreat) = (Some(on), None);
+            }
         }
     }
 

@@ -269,6 +269,11 @@ impl Walker {
         self.conduct.wriggle.is_some() || retreat.is_some_and(|way| way.reason == Reason::Wedged)
     }
 
+    /// Whether it was put among others with no room to part, and may walk out through them.
+    pub fn is_crammed(&self) -> bool {
+        self.conduct.gridlock.is_crammed()
+    }
+
     /// Whether it has just given up on a jam: it takes another route, or goes back over the link that it
     /// came by.
     pub fn has_turned_back(&self) -> bool {

@@ -41,6 +41,8 @@ pub struct Wriggle {
     seconds_left: f32,
     /// Whether the way leaves tested space.
     pub cuts_notches: bool,
+    /// Whether it gets out, and does not just make room.
+    pub leads_out: bool,
 }
 
 /// A place that the search has got to.
@@ -93,7 +95,9 @@ impl Wriggle {
         let speed = PACE * search.now.gait.speed;
         let rest = if out.is_some() { TICK } else { REST * (1.0 + luck.x / 2.0) };
         let seconds_left = rest + ((way.len() + 1) as f32 * 1.5 * step / speed).min(LONGEST);
-        (!way.is_empty()).then(|| Box::new(Self { way, step, seconds_left, cuts_notches }))
+        (!way.is_empty()).then(|| {
+            Box::new(Self { way, step, seconds_left, cuts_notches, leads_out: out.is_some() })
+        })
     }
 
     /// The velocity for a frame of so many `seconds`, unless it is over.

@@ -74,6 +74,9 @@ pub fn sentence(
         _ if motion.walker.has_turned_back() => {
             "it has given up on a jam, and goes another way or back over a link".into()
         }
+        _ if motion.walker.is_crammed() => {
+            "it was put among others with no room to part, and may walk out through them".into()
+        }
         _ if motion.walker.is_wedged() => "it works itself free from beside a body".into(),
         _ if motion.walker.lets_crowd_by() => {
             "it and those who go its way draw back, to let a crowd by".into()

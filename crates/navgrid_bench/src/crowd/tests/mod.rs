@@ -3,6 +3,7 @@
 mod bystanders;
 mod links;
 mod obstacles;
+mod put_down;
 
 use std::sync::Arc;
 

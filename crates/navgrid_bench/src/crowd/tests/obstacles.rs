@@ -9,18 +9,18 @@ use navgrid_parry::ParryGeometry;
 use super::*;
 
 /// A scene whose obstacles change.
-struct Site {
+pub struct Site {
     scene: Scene,
     hertz: f32,
-    simulation: Simulation,
+    pub simulation: Simulation,
     geometry: ParryGeometry,
     survey: Survey,
     /// The seconds for which pairs have overlapped by over 30%.
-    sunk_for: f32,
+    pub sunk_for: f32,
 }
 
 impl Site {
-    fn of((scene, hertz): (Scene, f32)) -> Self {
+    pub fn of((scene, hertz): (Scene, f32)) -> Self {
         let simulation = Simulation::of(&scene).unwrap();
         let mut survey = Survey::new(&simulation.grid);
         let all = Bounds::around(scene.shift, Vec3::splat(30.0));
@@ -51,7 +51,7 @@ impl Site {
     }
 
     #[track_caller]
-    fn run(&mut self, seconds: f32) {
+    pub fn run(&mut self, seconds: f32) {
         for _ in 0..(seconds * self.hertz) as u32 {
             self.simulation.step(1.0 / self.hertz).unwrap();
             let actors = &self.simulation.actors;
@@ -68,7 +68,7 @@ impl Site {
     }
 
     #[track_caller]
-    fn all_arrive_within(&mut self, seconds: u32) -> bool {
+    pub fn all_arrive_within(&mut self, seconds: u32) -> bool {
         (0..seconds).any(|_| {
             self.run(1.0);
             let mut walkers = self.simulation.actors.iter().filter(|actor| actor.goal.is_some());
@@ -77,7 +77,7 @@ impl Site {
     }
 }
 
-fn between(random: &mut Rng, range: RangeInclusive<f32>) -> f32 {
+pub fn between(random: &mut Rng, range: RangeInclusive<f32>) -> f32 {
     range.start() + (range.end() - range.start()) * random.f32()
 }
 
@@ -133,36 +133,5 @@ fn a_crate_that_sweeps_along_a_wall_drives_nobody_into_it() {
         site.set(0, None);
         site.run(3.0);
         assert!(site.simulation.actors.iter().all(|actor| !actor.walker.is_off_grid()), "{seed}");
-    }
-}
-
-#[test]
-fn two_who_are_put_down_too_near_each_other_and_a_wall_both_get_away() {
-    for seed in 0..200 {
-        let mut random = Rng::with_seed(seed);
-        let [behind, before] = [0.0, 0.8].map(|x| at(x, between(&mut random, 1.55..=1.68)));
-        let scene = Scene::on_floor("wall", Vec2::splat(16.0)).wall([-8.0, 8.0], [2.0, 3.0]);
-        let mut scene =
-            scene.with([Body::going(behind, at(5.0, 1.0)), Body::going(before, at(6.5, 0.0))]);
-        scene.bodies.iter_mut().for_each(|body| body.gait.solid = true);
-        assert!(Site::of((scene.turned(seed), 144.0)).all_arrive_within(30), "seed {seed}");
-    }
-}
-
-#[test]
-fn two_who_are_put_down_abreast_in_a_slanting_hall_get_away_and_keep_off_its_walls() {
-    for seed in 0..600 {
-        let mut random = Rng::with_seed(seed);
-        let (half, radius) = (between(&mut random, 0.75..=0.9), [0.3, 0.4][seed as usize % 2]);
-        let hall = Scene::on_floor("hall", Vec2::new(16.0, 8.0));
-        let hall = hall.wall([-4.0, 4.0], [half, 4.0]).wall([-4.0, 4.0], [-4.0, -half]);
-        let beside = at(between(&mut random, -0.3..=0.3), radius + 0.05 - half);
-        let other = Body::going(beside, at(if random.bool() { 6.0 } else { -6.0 }, -1.0));
-        let mut scene =
-            hall.with([Body::going(at(0.0, half - 0.45), at(6.0, 1.0)), Body { radius, ..other }]);
-        scene.bodies.iter_mut().for_each(|body| body.gait.solid = seed % 4 < 2);
-        let (figures, _) = figures::run(&scene.turned(seed), 20.0, 40.0).unwrap();
-        let (arrival, clearance) = (figures.last_arrival, figures.least_clearance);
-        assert!(arrival.is_some() && clearance > 0.84, "seed {seed}: {arrival:?}, {clearance}");
     }
 }
