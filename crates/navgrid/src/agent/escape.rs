@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 
 use super::foothold::CLEAR_SHARE;
 use crate::{
-    graph::{cell_point::CellPoint, view::GraphView},
+    graph::{cell_point::CellPoint, cell_ref::CellRef, profile_graph::Graph, view::GraphView},
     lattice::{
         bounds::Bounds,
         coords::{column_at, tile_of},
-        direction::STEPS,
+        direction::{STEPS, directions_in},
     },
     scan::geometry::{BodyProbe, ColliderId, DownRay},
     settings::area::{Area, Cost},
@@ -25,6 +25,8 @@ const MOST_NEAR: usize = 16;
 const TRESPASS: f32 = 8.0;
 /// The most cells from the next point of its way within which a body edges round others.
 const LONGEST_LEG: f32 = 3.0;
+/// The most steps from one side of a notch to the other.
+const ROUND_NOTCH: i32 = 4;
 /// The shares of the radius that are tried for the body that has to fit on the way.
 const SLIMMINGS: [f32; 3] = [0.75, 0.4, 0.05];
 
@@ -152,26 +154,34 @@ impl<'v, 'g> Terrain<'v, 'g> {
         self.obstruction(&[feet], CLEAR_SHARE * self.view.profile().radius, &[]).is_none()
     }
 
-    /// Whether a short move keeps as clear of the walls as tested space is, or the body was put nearer than that.
-    pub fn allows_move_to(&self, feet: Vec3) -> bool {
-        self.keeps_clearance(feet)
-            || !self.keeps_clearance(self.feet) && self.is_clear(self.feet, feet)
+    /// Whether feet that are beside the walkable point `at` have ground that they may stand on.
+    fn has_ground_beside(&self, at: CellPoint, feet: Vec3) -> bool {
+        let step = self.view.profile().step;
+        let is_trespass = self.trespass_test(self.view.position(at), Some(at.cell.area()));
+        self.ground(feet, step, step).is_some_and(|(_, area)| !is_trespass(feet, area))
+    }
+
+    /// Whether a short move to beside `at` ends on ground, and as clear of the walls as tested space is.
+    /// A body that was put where it has not both need only get no worse off.
+    pub fn allows_move_beside(&self, at: CellPoint, feet: Vec3) -> bool {
+        let is_clear = self.keeps_clearance(feet)
+            || !self.keeps_clearance(self.feet) && self.is_clear(self.feet, feet);
+        is_clear && (self.has_ground_beside(at, feet) || !self.has_ground_beside(at, self.feet))
     }
 
     /// The walkable point for feet that are on the grid, or less than a cell beside it where the level has room.
     /// Along a slanting wall, the grid's edge has notches that the wall has not.
-    pub fn footing_beside(&self, point: Vec2) -> Option<CellPoint<'g>> {
-        let (view, body) = (self.view, self.view.profile());
+    /// It is joined to `from`, which is a short step away, so that no step leads through a slit.
+    pub fn footing_beside(&self, from: CellPoint<'g>, point: Vec2) -> Option<CellPoint<'g>> {
+        let view = self.view;
         let feet = point.extend(self.feet.y).xzy();
-        let at = view.footing(feet)?;
+        let at = view.footing(feet).filter(|at| is_just_by(view.graph, from.cell, at.cell))?;
         let floor = view.position(at);
         let (off, feet) = (floor.xz().distance(point), feet.with_y(floor.y));
         let has_room = || {
             view.grid.geometry.is_some()
                 && self.keeps_clearance(feet)
-                && self.ground(feet, body.step, body.step).is_some_and(|(_, area)| {
-                    !self.trespass_test(floor, Some(at.cell.area()))(feet, area)
-                })
+                && self.has_ground_beside(at, feet)
         };
         (off < view.cell_size / 256.0 || off < view.cell_size && has_room()).then_some(at)
     }
@@ -269,6 +279,19 @@ impl<'v, 'g> Terrain<'v, 'g> {
     }
 }
 
+/// Whether a few steps lead from one cell to the other, as round a notch.
+fn is_just_by<'g>(graph: &'g Graph, from: CellRef<'g>, to: CellRef<'g>) -> bool {
+    fn leads<'g>(graph: &'g Graph, from: CellRef<'g>, to: CellRef<'g>, steps: i32) -> bool {
+        let is_in_reach = (to.column() - from.column()).abs().max_element() <= steps;
+        from.key() == to.key()
+            || is_in_reach
+                && steps > 0
+                && directions_in(from.moves())
+                    .any(|way| leads(graph, graph.step(from, way), to, steps - 1))
+    }
+    leads(graph, from, to, ROUND_NOTCH)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -280,10 +303,34 @@ mod tests {
         let grid = Boxes(vec![GROUND, slab(1.85..3.0, 0.0..2.0)]).scan();
         let view = view(&grid);
         let terrain = Terrain::around(&view, Vec3::X * 1.3);
-        let floor_for = |x| terrain.footing_beside(Vec2::X * x).map(|at| view.position(at).x);
+        let from = view.footing(terrain.feet).unwrap();
+        let floor_for = |x| terrain.footing_beside(from, Vec2::X * x).map(|at| view.position(at).x);
         assert_near(floor_for(1.2).unwrap(), 1.2);
         assert_near(floor_for(1.48).unwrap(), 1.375);
         assert_eq!(floor_for(1.54), None);
+    }
+
+    #[test]
+    fn there_is_no_footing_on_ground_that_is_near_but_not_joined() {
+        let grid = map(&[".#.", "#..", "..."]);
+        let view = view(&grid);
+        let has_footing = |from: Vec3, to: Vec3| {
+            let footing =
+                Terrain::around(&view, from).footing_beside(view.footing(from).unwrap(), to.xz());
+            footing.is_some()
+        };
+        assert!(has_footing(at(2, 0), at(1, 1)) && !has_footing(at(0, 0), at(1, 1)));
+    }
+
+    #[test]
+    fn a_move_beside_the_grid_does_not_leave_the_ground() {
+        let grid = Boxes(vec![slab(-3.0..1.0, -1.0..0.0)]).scan();
+        let view = view(&grid);
+        let at = view.footing(Vec3::X * 0.5).unwrap();
+        let allows = |from: f32, to: f32| {
+            Terrain::around(&view, Vec3::X * from).allows_move_beside(at, Vec3::X * to)
+        };
+        assert!(allows(0.9, 0.95) && !allows(0.95, 1.05) && allows(1.1, 1.05));
     }
 
     #[test]
@@ -291,7 +338,8 @@ mod tests {
         let grid = map(&["..#", "..#"]);
         let view = view(&grid);
         let terrain = Terrain::around(&view, at(1, 0));
-        let has_footing = |x| terrain.footing_beside(Vec2::new(x, 1.0)).is_some();
+        let from = view.footing(terrain.feet).unwrap();
+        let has_footing = |x| terrain.footing_beside(from, Vec2::new(x, 1.0)).is_some();
         assert_eq!([1.4, 1.7].map(has_footing), [true, false]);
     }
 

@@ -122,7 +122,7 @@ impl Navigator {
         }
         let end = view.slide(here, view.in_units(velocity * now.seconds));
         let feet = view.position(end) + off.extend(0.0).xzy();
-        let is_allowed = Terrain::around(view, self.feet).allows_move_to(feet);
+        let is_allowed = Terrain::around(view, self.feet).allows_move_beside(end, feet);
         is_allowed.then(|| (Foothold::at(view, end), feet.xz()))
     }
 
@@ -130,7 +130,7 @@ impl Navigator {
     #[cold]
     pub fn cut_notch(&self, now: &Situation, velocity: Vec2) -> Option<(Foothold, Vec2)> {
         let aim = self.feet.xz() + velocity * now.seconds;
-        let at = Terrain::around(&now.view, self.feet).footing_beside(aim)?;
+        let at = Terrain::around(&now.view, self.feet).footing_beside(self.here(now)?, aim)?;
         Some((Foothold::at(&now.view, at), aim))
     }
 

@@ -26,7 +26,7 @@ use crate::{
 
 /// Seconds between ticks. Whatever need not be done in every frame is done on a tick.
 pub const TICK: f32 = 1.0 / 10.0;
-/// Metres of height that a body may gain or lose by rounding.
+/// Metres by which rounding may move a body.
 pub const ROUNDING: f32 = 1e-4;
 
 #[derive(Clone, Debug, Default)]

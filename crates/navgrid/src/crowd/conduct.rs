@@ -5,6 +5,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::{
     anticipation::HORIZON,
     contact::{COURTESY, follow_queue, make_way, seconds_clear},
+    cram::Cram,
     give_way::Wait,
     gridlock::Gridlock,
     impasse::Impasse,
@@ -74,6 +75,7 @@ pub struct Conduct {
     pub dispersal: Option<Dispersal>,
     pub standoff: Standoff,
     pub gridlock: Gridlock,
+    pub cram: Cram,
     pub impasse: Impasse,
     /// Whether it has given up on a jam, and makes for another way. It is told along with its new course.
     pub has_turned_back: bool,
@@ -112,6 +114,7 @@ impl Conduct {
             (walker.may_enter_link, walker.hindrance) = (true, None);
             (self.wish, self.push, self.retreat) = (wish, wish.velocity(), None);
             (self.bottleneck, self.tide, self.wriggle) = (None, None, None);
+            self.cram = Cram::default();
             return self.advance(now, walker, wish, wish.velocity(), None);
         };
         let aim = wish;

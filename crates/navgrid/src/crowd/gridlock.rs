@@ -9,7 +9,7 @@
 use glam::Vec2;
 
 use super::{
-    contact::{HEAPED, TOUCHING},
+    contact::TOUCHING,
     member::{Member, Role},
     neighbors::{Neighbor, Neighbors, scatter},
     stay::Stay,
@@ -28,11 +28,9 @@ const ONE_SPOT: f32 = 0.25;
 const HOOKED_AFTER: f32 = 0.5;
 /// Seconds for which it must have been blocked besides. Until then, the others may well make room.
 const LAST_RESORT: f32 = 4.0;
-/// Seconds for which it must have been deep in another, or shut in, to count as crammed.
-const CRAMMED_AFTER: f32 = 3.0;
 /// How often it is hooked in one place before it tries the way on, and before it is shut in.
-const HOOKED_AGAIN: u32 = 3;
-const SHUT_IN: u32 = 8;
+const HOOKS_TO_TRY_ON: u32 = 3;
+const HOOKS_TO_BE_SHUT_IN: u32 = 8;
 /// The body sizes within which a gridlock is the one that it has backed out of before.
 const SAME_KNOT: f32 = 12.0;
 /// The least and the most seconds of gridlock after which a walker backs off, the first few times.
@@ -75,7 +73,6 @@ pub struct Gridlock {
     /// How often it has been hooked since it last got anywhere.
     hooks: u32,
     locked_for: f32,
-    crammed_for: f32,
     pub without_news: u8,
     /// Where it last backed off, and how often it has about there.
     knot: Vec2,
@@ -109,20 +106,12 @@ impl Gridlock {
         is_hooked
     }
 
-    /// Whether it has too little room to part from those around it.
-    #[inline]
-    pub fn is_crammed(&self) -> bool {
-        self.crammed_for > CRAMMED_AFTER
-    }
-
-    /// On a tick of one who has nobody near.
-    #[inline]
-    pub fn note_room(&mut self) {
-        self.crammed_for = 0.0;
-    }
-
     pub fn is_hooked_again(&self) -> bool {
-        self.hooks >= HOOKED_AGAIN
+        self.hooks >= HOOKS_TO_TRY_ON
+    }
+
+    pub fn is_shut_in(&self) -> bool {
+        self.hooks >= HOOKS_TO_BE_SHUT_IN
     }
 
     /// Whether it has had to back off hereabouts.
@@ -161,19 +150,13 @@ impl Gridlock {
             self.on_stretch.tick(me.position(), ONE_STRETCH * size);
         }
         if !self.is_bogged(me.position(), size) {
-            (self.locked_for, self.crammed_for, self.hooks) = (0.0, 0.0, 0);
+            (self.locked_for, self.hooks) = (0.0, 0);
             self.tries *= u32::from(self.knot.distance(me.position()) < SAME_KNOT * size);
             return None;
         }
         if !is_trying {
             return None;
         }
-        let is_heaped = |other: &Neighbor| {
-            !other.body.is_fixed() && other.distance < HEAPED * me.least_distance(other.body)
-        };
-        // Those who walked into a jam can walk out of it. Those who were put there may have parted, and no more.
-        let is_shut_in = self.crammed_for > 0.0 && self.hooks >= SHUT_IN;
-        self.crammed_for += TICK * f32::from(is_shut_in || near.within(0.0).any(is_heaped));
         let is_locked = |other: &Neighbor| match other.body.role {
             Role::Walking | Role::Meek => other.body.is_bogged,
             // Whoever is to land there waits for the place to clear.

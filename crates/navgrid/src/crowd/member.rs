@@ -2,7 +2,10 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use super::tide::{Bearing, Tide};
+use super::{
+    cram::Packing,
+    tide::{Bearing, Tide},
+};
 use crate::agent::state::BodyId;
 
 /// The shares of two radii at which bodies start to make room, and that they do not walk into.
@@ -99,8 +102,7 @@ pub struct Member {
     pub without_news: u8,
     /// Whether it goes back out of a gridlock that backing off has not undone. Those whom it touches do too.
     pub is_unwinding: bool,
-    /// Whether it was put among others with no room for them to part.
-    pub is_crammed: bool,
+    pub packing: Packing,
     /// Whether it gives way to nobody near, and still cannot move: it is the head of a jam.
     pub is_wedged: bool,
     /// Whether its rank is another's, for whom it makes room.
@@ -264,16 +266,14 @@ impl Member {
         (self.is_squeezing & other.is_cornered | other.is_squeezing & self.is_cornered)
             && !(self.is_solid || other.is_solid || self.is_fixed() || other.is_fixed())
             || self.is_dispersing && other.is_dispersing
-            || (self.is_crammed | other.is_crammed) && self.is_crammed_in_with(other)
+            || self.packing.lets_through(other.packing)
+                && self.may_be_crammed()
+                && other.may_be_crammed()
     }
 
-    /// If they went on pushing apart, they would hold one another in the corners for good.
-    #[cold]
-    fn is_crammed_in_with(&self, other: &Self) -> bool {
-        let is_jammed = |body: &Self| body.is_bogged && body.role == Role::Walking;
-        is_jammed(self)
-            && is_jammed(other)
-            && (self.is_crammed && other.is_crammed || !(self.is_solid || other.is_solid))
+    #[inline]
+    pub fn may_be_crammed(&self) -> bool {
+        self.is_bogged && self.role == Role::Walking && !self.is_solid
     }
 
     /// Whether it is for this one to keep clear of the other. Of two that stand, both do.

@@ -6,6 +6,7 @@ pub mod bins;
 pub mod bottleneck;
 pub mod conduct;
 pub mod contact;
+pub mod cram;
 pub mod cruise;
 pub mod cruise_plan;
 #[cfg(test)]

@@ -6,9 +6,10 @@ use super::{
     anticipation::{HORIZON, keep_right, queueing, swerve},
     bottleneck::find_bottleneck,
     conduct::Conduct,
+    cram::Cram,
     give_way::Wait,
     gridlock::BackOff,
-    member::{NEAR_CORNER, Role},
+    member::{Member, NEAR_CORNER, Role},
     neighbors::{Neighbor, Neighbors},
     refuge::RefugeSearch,
     retreat::{Reason, Retreat, bearing_down, caught_by},
@@ -46,6 +47,7 @@ impl Conduct {
         if !walker.planner.keep_outs.is_empty() {
             self.standoff.detours.forget_those_gone(near, walker);
         }
+        self.mind_cram(walker, near);
         let mut stopped_by = None;
         if !near.all().is_empty() || self.retreat.is_some() {
             if near.me.role == Role::Walking {
@@ -87,7 +89,6 @@ impl Conduct {
         }
         if near.all().is_empty() {
             self.standoff.detours.wedged_going = None;
-            self.gridlock.note_room();
         }
         if stopped_by.is_none() || self.retreat.is_some() {
             self.standoff.halt = Halt::None;
@@ -137,10 +138,26 @@ impl Conduct {
     }
 
     #[inline]
+    fn tries_to_move(&self, walker: &Navigator, me: &Member) -> bool {
+        me.role == Role::Walking
+            && self.wish.speed > 0.0
+            && walker.stop().is_none()
+            && !self.is_waiting
+    }
+
+    #[inline]
+    fn mind_cram(&mut self, walker: &Navigator, near: &Neighbors) {
+        if !near.me.may_be_crammed() {
+            self.cram = Cram::default();
+        } else if self.tries_to_move(walker, near.me) {
+            self.cram.tick(near, self.gridlock.is_shut_in());
+        }
+    }
+
+    #[inline]
     fn mind_gridlock(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
         let (walks, size) = (near.me.role == Role::Walking, now.body_size());
-        let is_trying =
-            walks && self.wish.speed > 0.0 && walker.stop().is_none() && !self.is_waiting;
+        let is_trying = self.tries_to_move(walker, near.me);
         let may_join = walks && !self.backs_out_of_gridlock();
         let plan = (self.gridlock.judge(near, size, is_trying))
             .or_else(|| may_join.then(|| BackOff::along_with(near, size))?);

@@ -212,7 +212,7 @@ impl Conduct {
             has_moved: walker.has_moved,
             is_wedged,
             is_bogged: self.gridlock.is_bogged(walker.feet.xz(), now.body_size()),
-            is_crammed: self.gridlock.is_crammed(),
+            packing: self.cram.packing(),
             is_unwinding: self.retreat.as_ref().is_some_and(|retreat| retreat.leads_unwinding),
             is_stalled,
             tide: self.tide,

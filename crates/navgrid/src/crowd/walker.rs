@@ -6,8 +6,8 @@ use glam::{Vec3, Vec3Swizzles};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    conduct::Conduct, cruise::Cruise, cruise_plan::Premises, neighbors::Crowd, retreat::Reason,
-    standing::Standoff,
+    conduct::Conduct, cram::Packing, cruise::Cruise, cruise_plan::Premises, neighbors::Crowd,
+    retreat::Reason, standing::Standoff,
 };
 use crate::{
     agent::{
@@ -269,9 +269,9 @@ impl Walker {
         self.conduct.wriggle.is_some() || retreat.is_some_and(|way| way.reason == Reason::Wedged)
     }
 
-    /// Whether it was put among others with no room to part, and may walk out through them.
+    /// Whether it overlaps others with no room to part, and may walk out through them. A solid one never does.
     pub fn is_crammed(&self) -> bool {
-        self.conduct.gridlock.is_crammed()
+        self.conduct.cram.packing() == Packing::Crammed
     }
 
     /// Whether it has just given up on a jam: it takes another route, or goes back over the link that it

@@ -20,7 +20,7 @@ use crate::{
 const STEPS_EACH_WAY: i32 = 14;
 const STEP: f32 = 0.1;
 const SIDE: usize = 2 * STEPS_EACH_WAY as usize + 1;
-/// The body sizes back at which it is out.
+/// The body sizes along its heading at which it is out.
 const OUT: f32 = 0.8;
 /// The share of its speed that it takes.
 const PACE: f32 = 0.4;
@@ -56,7 +56,7 @@ struct Place<'g> {
 }
 
 impl Wriggle {
-    /// For one who is to go back along `heading`. `None` if it is best where it is.
+    /// For one who is to get away along `heading`. `None` if it is best where it is.
     pub fn plan(search: &RefugeSearch, heading: Vec2) -> Option<Box<Self>> {
         let (me, size) = (search.near.me, search.now.body_size());
         let (view, step) = (&search.now.view, STEP * size);
@@ -74,9 +74,9 @@ impl Wriggle {
         let leads_out = |places: &Vec<Place>| places.last().is_some_and(is_out);
         let across = (!leads_out(&within)).then(|| {
             let terrain = Terrain::around(view, me.feet);
-            places_in_reach(search, me.position(), is_out, |_, aim| {
+            places_in_reach(search, me.position(), is_out, |from, aim| {
                 (room_at(search, aim) > -ROUNDING)
-                    .then(|| Some((terrain.footing_beside(aim)?, aim)))?
+                    .then(|| Some((terrain.footing_beside(from.on_grid, aim)?, aim)))?
             })
         });
         let across = across.filter(leads_out);

@@ -75,7 +75,7 @@ pub fn sentence(
             "it has given up on a jam, and goes another way or back over a link".into()
         }
         _ if motion.walker.is_crammed() => {
-            "it was put among others with no room to part, and may walk out through them".into()
+            "it overlaps others with no room to part, and may walk out through them".into()
         }
         _ if motion.walker.is_wedged() => "it works itself free from beside a body".into(),
         _ if motion.walker.lets_crowd_by() => {
