@@ -148,11 +148,14 @@ fn an_agent_that_is_crammed_into_a_closet_says_so() {
     let mut desk = agents_desk(|game| {
         for side in [-1.0, 1.0] {
             game.spawn(standing(at(0.0, side * 1.35), Vec3::new(3.7, 2.5, 1.0)));
-            game.spawn(standing(at(side * 1.35, 0.0), Vec3::new(1.0, 2.5, 3.7)));
+            game.spawn(standing(at(0.95, side * 0.85), Vec3::new(0.2, 2.5, 0.4)));
         }
+        game.spawn(standing(at(-1.35, 0.0), Vec3::new(1.0, 2.5, 3.7)));
     });
-    let places = (0..9).map(|nth| at((nth / 3 - 1) as f32, (nth % 3 - 1) as f32) * 0.3);
-    let agents = Vec::from_iter(places.map(|from| desk.state_mut().agent(from, at(0.3, 0.3))));
+    let places = (0..12).map(|nth| at((nth / 3) as f32 - 1.5, (nth % 3 - 1) as f32));
+    let agents = Vec::from_iter(
+        places.map(|place| desk.state_mut().agent(place * 0.25, place * 1.2 + Vec3::X * 6.0)),
+    );
     assert!(agents.iter().cycle().take(90).any(|agent| {
         desk.state_mut().run(8);
         desk.state_mut().world_mut().resource_mut::<NavGridDebug>().agent = Some(*agent);
