@@ -39,6 +39,8 @@ const ABREAST: f32 = 0.8;
 const SLACK: f32 = 1e-4;
 /// Frame after frame that would add up. Bodies closer than this share of their least distance get none.
 const SUNK: f32 = 0.985;
+/// So no press brings bodies closer than this share. Those who are were put there.
+const PUT_THERE: f32 = 0.98;
 const SWEEPS: usize = 3;
 
 /// The least change that keeps a relative velocity from meeting a disc within `seconds`. This is
@@ -250,7 +252,8 @@ fn allowance(me: &Member, other: &Neighbor) -> f32 {
 #[cold]
 fn leeway_when_sunk(me: &Member, other: &Neighbor) -> f32 {
     let is_locked = |body: &Member| body.is_bogged && body.is_stalled;
-    match is_locked(me) && is_locked(other.body) {
+    let was_put_there = other.distance < PUT_THERE * me.least_distance(other.body);
+    match was_put_there && is_locked(me) && is_locked(other.body) {
         false => -SLACK,
         true if (me.is_solid || other.body.is_solid) && other.gap >= 0.0 => {
             other.gap / 2.0 - 2.0 * SLACK

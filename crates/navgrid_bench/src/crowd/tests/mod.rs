@@ -167,6 +167,14 @@ fn two_crowds_that_block_each_other_in_a_narrow_way_go_one_after_the_other() {
 }
 
 #[test]
+fn a_long_press_at_a_high_frame_rate_sinks_nobody_into_another() {
+    for seed in [910204, 910573, 910780] {
+        let (scene, hertz) = varied("bends", seed);
+        assert!(run_for(&scene, hertz, 240.0).0.last_arrival.is_some(), "seed {seed}");
+    }
+}
+
+#[test]
 fn four_crowds_get_across_a_narrow_junction() {
     for seed in 0..45 {
         let (scene, hertz) = varied("junction", seed);
