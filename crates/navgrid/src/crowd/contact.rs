@@ -18,7 +18,7 @@ const PARTING: f32 = 0.08;
 /// The share of their distance by which bodies at rest may be too near, so that they do rest.
 const TOLERANCE: f32 = 0.03;
 /// Bodies nearer than this share of their least distance were put there, and may slide any way.
-pub const HEAPED: f32 = 0.8;
+const HEAPED: f32 = 0.8;
 /// The share of the comfortable distance within which one body is in line behind another.
 const QUEUE_WIDTH: f32 = 0.78;
 /// Courses with a greater dot product than this are one queue.
@@ -230,13 +230,18 @@ pub fn seconds_clear(near: &Neighbors, velocity: Vec2) -> f32 {
     1.0 / most_closing.fold(0.0, f32::max)
 }
 
+#[inline]
+pub fn is_heaped(me: &Member, other: &Neighbor) -> bool {
+    other.distance < HEAPED * me.least_distance(other.body)
+}
+
 /// The metres that `me` may move towards another in this frame.
 #[inline]
 fn allowance(me: &Member, other: &Neighbor) -> f32 {
     /// The speed that even a body that stands is given room for.
     const BASE_SPEED: f32 = 0.3;
     let least = me.least_distance(other.body);
-    if other.distance < HEAPED * least || other.body.role == Role::Landing {
+    if is_heaped(me, other) || other.body.role == Role::Landing {
         return f32::INFINITY;
     }
     if other.distance < SUNK * least {

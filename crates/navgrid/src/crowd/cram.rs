@@ -4,7 +4,7 @@
 //! not solid walk out through one another, though not through anyone who has only come near.
 
 use super::{
-    contact::HEAPED,
+    contact::is_heaped,
     neighbors::{Neighbor, Neighbors},
 };
 use crate::agent::navigator::TICK;
@@ -49,7 +49,7 @@ impl Cram {
     pub fn tick(&mut self, near: &Neighbors, is_shut_in: bool) {
         let me = near.me;
         let is_in_heap = |other: &Neighbor| {
-            !other.body.is_fixed() && other.distance < HEAPED * me.least_distance(other.body)
+            !other.body.is_fixed() && is_heaped(me, other)
                 // One who is stuck in the heap's only way out is part of it. One in a slow queue is not.
                 || me.is_frozen() && other.body.packing == Packing::Crammed
         };

@@ -27,15 +27,18 @@ use crate::agent::{
 /// Seconds of walking that a heading must be clear of walls for.
 pub const WALL_HORIZON: f32 = 0.25;
 
+/// The way that its route takes a little further on.
+#[inline]
+fn course_ahead(walker: &Navigator) -> Option<Vec2> {
+    walker.corridor.as_ref()?.course_after(NEAR_CORNER / 2.0)
+}
+
 impl Conduct {
     pub fn look_around(&mut self, now: &Situation, walker: &mut Navigator, near: &Neighbors) {
         self.swerve = None;
         self.keep_right = keep_right(near);
-        let corner = walker
-            .corridor
-            .as_ref()
-            .filter(|_| self.retreat.is_none() && (1e-3..NEAR_CORNER).contains(&self.wish.reach));
-        let course = corner.and_then(|way| way.course_after(NEAR_CORNER / 2.0));
+        let nears_corner = self.retreat.is_none() && (1e-3..NEAR_CORNER).contains(&self.wish.reach);
+        let course = if nears_corner { course_ahead(walker) } else { None };
         self.course = course.unwrap_or(self.wish.heading);
         self.has_turned_back = walker.has_turned_back();
         let is_under_way = self.wish.speed > 0.0 && self.retreat.is_none();
@@ -162,8 +165,7 @@ impl Conduct {
         let plan = (self.gridlock.judge(near, size, is_trying))
             .or_else(|| may_join.then(|| BackOff::along_with(near, size))?);
         let Some(plan) = plan else { return };
-        let course = walker.corridor.as_ref().and_then(|way| way.course_after(NEAR_CORNER / 2.0));
-        let course = course.unwrap_or(self.course);
+        let course = course_ahead(walker).unwrap_or(self.course);
         if let Some(here) = walker.here(now)
             && let Some(retreat) =
                 Retreat::from_gridlock(&RefugeSearch { now, here, near }, plan, course)
@@ -185,8 +187,7 @@ impl Conduct {
             // With no way back, it may be that the way on is open.
             if self.gridlock.is_hooked_again()
                 && self.wriggle.as_ref().is_none_or(|back| !back.leads_out)
-                && let Some(course) =
-                    walker.corridor.as_ref().and_then(|way| way.course_after(NEAR_CORNER / 2.0))
+                && let Some(course) = course_ahead(walker)
                 && let Some(on) = Wriggle::plan(&search, course).filter(|on| on.leads_out)
             {
                 (self.wriggle, self.retreat) = (Some(on), None);
