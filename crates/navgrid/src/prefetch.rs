@@ -7,3 +7,12 @@ pub fn prefetch<T>(value: &T) {
         branches::prefetch_read_data::<_, 0>(start.wrapping_add(offset));
     }
 }
+
+/// The same for its first hundred bytes or so.
+#[inline(always)]
+pub fn prefetch_start<T>(value: &T) {
+    let start = std::ptr::from_ref(value).cast::<u8>();
+    for offset in [0, 56, 112] {
+        branches::prefetch_read_data::<_, 0>(start.wrapping_add(offset));
+    }
+}

@@ -1,4 +1,4 @@
-//! Angles and squares with the same bits on every machine. The standard library uses the platform's own.
+//! Angles and arithmetic with the same bits on every machine. The standard library uses the platform's own.
 
 use glam::Vec2;
 
@@ -18,4 +18,10 @@ pub fn angle_of(way: Vec2) -> f32 {
 #[inline]
 pub fn squared(value: f32) -> f32 {
     value * value
+}
+
+/// `f32::max` in one instruction. If either is no number, it is `b`.
+#[inline(always)]
+pub fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }

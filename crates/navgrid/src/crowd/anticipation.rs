@@ -7,7 +7,7 @@ use super::{
     member::{Member, NEAR_CORNER, Role},
     neighbors::{MOST_NEIGHBORS, Neighbor, Neighbors},
 };
-use crate::agent::steering::Wish;
+use crate::{agent::steering::Wish, trig::larger};
 
 /// Seconds ahead within which collisions are foreseen.
 pub const HORIZON: f32 = 1.0;
@@ -63,14 +63,14 @@ struct Threat {
 }
 
 impl Threat {
-    #[inline]
+    #[inline(always)]
     fn of(me: &Member, wish: &Wish, other: &Neighbor, has_room: bool) -> Option<Self> {
         let (body, ahead) = (other.body, other.toward.dot(wish.heading));
         if ahead < -0.2 {
             return None;
         }
-        let goes_my_way = body.role == Role::Walking
-            && (body.heading.dot(wish.heading) > 0.3 || body.course.dot(me.course) > 0.7);
+        let goes_my_way = (body.role == Role::Walking)
+            & ((body.heading.dot(wish.heading) > 0.3) | (body.course.dot(me.course) > 0.7));
         let wished = body.heading * body.pace;
         let (velocity, weight) = match body.role {
             Role::Walking if goes_my_way && me.gathers_with(body) => (body.velocity, GATHERING),
@@ -83,7 +83,7 @@ impl Threat {
             Role::Walking => (body.velocity.lerp(wished, RESOLVE), CROSSING),
             _ => (body.velocity, STANDING),
         };
-        let is_beside = goes_my_way && ahead < 0.3 && !has_room;
+        let is_beside = !has_room && goes_my_way & (ahead < 0.3);
         if is_beside || me.rank.mass == f32::MAX && !me.cannot_shift(body) {
             return None;
         }
@@ -95,9 +95,7 @@ impl Threat {
         };
         let (berth, mut position) =
             (berth * me.comfortable_distance(body), local(other.toward * other.distance));
-        if body.heading.dot(wish.heading) < -0.3 {
-            position.y -= KEEP_RIGHT * me.radius;
-        }
+        position.y -= KEEP_RIGHT * me.radius * f32::from(body.heading.dot(wish.heading) < -0.3);
         let weight =
             if !body.is_fixed() && body.rank.mass < me.rank.mass { weight / 3.0 } else { weight };
         Some(Self { position, velocity: local(velocity), berth, weight })
@@ -134,7 +132,7 @@ pub fn keep_right(near: &Neighbors) -> f32 {
         );
         met += f32::from(walks & opposes & (ahead > 0.5));
         let is_heard = walks & !opposes & (ahead > -0.2) & (other.gap < 3.0 * me.radius);
-        heard = heard.max(other.body.keep_right * f32::from(is_heard));
+        heard = larger(other.body.keep_right * f32::from(is_heard), heard);
         let is_fellow =
             walks & (other.body.heading.dot(me.heading) > 0.8) & (other.gap < 3.0 * me.radius);
         (fellows, is_led) = (fellows + f32::from(is_fellow), is_led | is_fellow & (ahead > 0.8));
@@ -180,11 +178,14 @@ pub fn swerve(
     is_open: impl Fn(Vec2) -> bool,
 ) -> Option<Vec2> {
     let mut threats = SmallVec::<[Threat; MOST_NEIGHBORS]>::new();
-    threats
-        .extend(near.all().iter().filter_map(|other| Threat::of(near.me, wish, other, has_room)));
+    let mut straight_on = 0.0;
+    for other in near.all() {
+        if let Some(threat) = Threat::of(near.me, wish, other, has_room) {
+            straight_on += threat.danger(wish.speed, 0.0, horizon);
+            threats.push(threat);
+        }
+    }
     let bias = if wish.reach > NEAR_CORNER { keep_right * LANE_PULL } else { 0.0 };
-    let straight_on: f32 =
-        threats.iter().map(|threat| threat.danger(wish.speed, 0.0, horizon)).sum();
     if bias == 0.0 && straight_on == 0.0 {
         return None;
     }
@@ -202,8 +203,7 @@ pub fn swerve(
         }
     }
     for _ in 0..MOST_TRIES {
-        let best =
-            (1..FAN).fold(0, |best, turn| if costs[turn] < costs[best] { turn } else { best });
+        let best = cheapest(&costs);
         let heading = wish.heading.rotate(Vec2::new(cosines[best], SINES[best]));
         if best == 0 || is_open(heading) {
             return (best != 0).then_some(heading);
@@ -214,6 +214,20 @@ pub fn swerve(
         }
     }
     None
+}
+
+/// The first of the least. By halves and with no branch, since which it is cannot be predicted.
+#[inline(always)]
+fn cheapest(costs: &[f32; FAN]) -> usize {
+    let mut least = *costs;
+    for half in [8, 4, 2, 1] {
+        for turn in 0..half {
+            least[turn] =
+                if least[turn + half] < least[turn] { least[turn + half] } else { least[turn] };
+        }
+    }
+    let ties = (0..FAN).fold(0, |ties, turn| ties | u32::from(costs[turn] == least[0]) << turn);
+    ties.trailing_zeros() as usize % FAN
 }
 
 #[cfg(test)]
@@ -236,6 +250,16 @@ mod tests {
             false,
             is_open,
         )
+    }
+
+    #[test]
+    fn the_cheapest_turn_is_the_first_of_the_least() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..1000 {
+            let costs: [f32; FAN] = std::array::from_fn(|_| f32::from(random.i8(-9..9)));
+            let first = (0..FAN).min_by(|a, b| costs[*a].total_cmp(&costs[*b]));
+            assert_eq!(Some(cheapest(&costs)), first, "{costs:?}");
+        }
     }
 
     #[test]

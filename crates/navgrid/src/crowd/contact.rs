@@ -4,12 +4,15 @@
 //! each gap. Both of a pair work the shares out from the same figures, so no gap ever closes, and
 //! the order in which bodies move does not matter.
 
+use std::hint::select_unpredictable;
+
 use glam::Vec2;
 
 use super::{
     member::{Member, Role, STILL},
     neighbors::{Neighbor, Neighbors},
 };
+use crate::trig::larger;
 
 /// Seconds ahead within which a body makes way.
 pub const COURTESY: f32 = 0.3;
@@ -65,18 +68,31 @@ fn evasion(other: &Neighbor, radius: f32, closing: Vec2, seconds: f32) -> Vec2 {
 #[inline]
 fn expected_velocity(other: &Neighbor, radius: f32) -> Vec2 {
     let body = other.body;
-    let is_coming = body.push.dot(other.toward) < body.velocity.dot(other.toward).min(0.0);
-    let velocity = if is_coming { body.push } else { body.velocity };
+    let away = body.push.dot(other.toward);
+    let is_coming = (away < body.velocity.dot(other.toward)) & (away < 0.0);
+    let velocity = *select_unpredictable(is_coming, &body.push, &body.velocity);
     let stops_short =
-        body.pace > 0.0 && body.reach < other.distance - radius && velocity.dot(other.toward) < 0.0;
+        body.reach < other.distance - radius && body.pace > 0.0 && velocity.dot(other.toward) < 0.0;
     if stops_short { Vec2::ZERO } else { velocity }
 }
 
 /// Slows `wanted` to the pace of those that the body queues behind, or it would skate round them.
 #[inline]
 pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
+    let (me, headway) = (near.me, HEADWAY.max(2.0 * seconds));
+    // A little over the speed, with no root to wait for.
+    let reach = 1.01 * wanted.abs().element_sum() * headway;
+    let may_slow = |other: &Neighbor| {
+        (other.distance - me.comfortable_distance(other.body) < reach) | other.body.is_retreating
+    };
+    match me.bottleneck.is_some() || near.has(may_slow) {
+        true => slow_for_queue(near, wanted, headway, seconds),
+        false => wanted,
+    }
+}
+
+fn slow_for_queue(near: &Neighbors, wanted: Vec2, headway: f32, seconds: f32) -> Vec2 {
     let (me, (heading, speed)) = (near.me, wanted.normalize_and_length());
-    let headway = HEADWAY.max(2.0 * seconds);
     let limits = near.all().iter().filter_map(|other| {
         let (body, radius) = (other.body, me.comfortable_distance(other.body));
         let (ahead, aside) = (
@@ -106,7 +122,7 @@ pub fn follow_queue(near: &Neighbors, wanted: Vec2, seconds: f32) -> Vec2 {
     });
     let merging = if me.bottleneck.is_some() { near.all() } else { &[] };
     let turns = merging.iter().filter_map(|other| me.merging_speed(other.body, seconds));
-    let limit = limits.chain(turns).fold(speed, f32::min);
+    let limit = turns.fold(limits.fold(speed, f32::min), f32::min);
     if limit < speed { heading * limit } else { wanted }
 }
 
@@ -156,7 +172,7 @@ pub fn make_way<'c>(
             let radius = me.comfortable_distance(other.body);
             let theirs = expected_velocity(other, radius);
             let closing = velocity - theirs;
-            let within_courtesy = closing.dot(other.toward).max(0.0) * COURTESY.max(seconds);
+            let within_courtesy = larger(closing.dot(other.toward), 0.0) * COURTESY.max(seconds);
             if other.distance - radius - STEP_BACK * me.radius * f32::from(other.body.asks_room)
                 > within_courtesy
             {
@@ -222,12 +238,12 @@ pub fn seconds_clear(near: &Neighbors, velocity: Vec2) -> f32 {
     let most_closing = near.all().iter().map(|other| {
         let (body, toward) = (other.body, other.toward);
         // One who draws away may stop at once, so that is not counted on.
-        let mine = velocity.dot(toward).max(me.velocity.dot(toward)).max(0.0);
-        let theirs = (-body.velocity.dot(toward)).max(-body.push.dot(toward)).max(0.0);
+        let mine = larger(larger(velocity.dot(toward), me.velocity.dot(toward)), 0.0);
+        let theirs = larger(larger(-body.velocity.dot(toward), -body.push.dot(toward)), 0.0);
         let room = other.distance - me.comfortable_distance(body);
-        (mine + theirs + body.agility.max(STILL)) / room.max(1e-6)
+        (mine + theirs + larger(body.agility, STILL)) / larger(room, 1e-6)
     });
-    1.0 / most_closing.fold(0.0, f32::max)
+    1.0 / most_closing.fold(0.0, |most, closing| larger(closing, most))
 }
 
 #[inline]
@@ -267,12 +283,17 @@ fn leeway_when_sunk(me: &Member, other: &Neighbor) -> f32 {
     }
 }
 
+/// Whether another is near enough for its allowance to cut a move of `metres`.
+#[inline]
+fn may_limit(other: &Neighbor, metres: f32) -> bool {
+    other.gap < 12.0 * metres + 0.1 * other.distance
+}
+
 /// The greatest share of a move that keeps within every allowance.
 #[inline]
 pub fn allowed_share(near: &Neighbors, shift: Vec2) -> f32 {
     let length = shift.length();
-    let within =
-        near.all().iter().take_while(|other| other.gap < 12.0 * length + 0.1 * other.distance);
+    let within = near.all().iter().take_while(|other| may_limit(other, length));
     within.fold(1.0, |share: f32, other| {
         let (toward, allowed) = (shift.dot(other.toward), allowance(near.me, other));
         if toward > allowed + SLACK { share.min(allowed.max(0.0) / toward) } else { share }
@@ -280,8 +301,13 @@ pub fn allowed_share(near: &Neighbors, shift: Vec2) -> f32 {
 }
 
 /// A move like `shift` that keeps within every allowance. It slides along those whom it meets.
-#[inline]
-pub fn keep_apart(near: &Neighbors, mut shift: Vec2) -> Vec2 {
+#[inline(always)]
+pub fn keep_apart(near: &Neighbors, shift: Vec2) -> Vec2 {
+    let is_near = |other: &Neighbor| may_limit(other, 1.01 * shift.abs().element_sum());
+    if near.all().iter().take(1).any(is_near) { slide_apart(near, shift) } else { shift }
+}
+
+fn slide_apart(near: &Neighbors, mut shift: Vec2) -> Vec2 {
     for _ in 0..SWEEPS {
         if allowed_share(near, shift) == 1.0 {
             return shift;

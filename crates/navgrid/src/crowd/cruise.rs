@@ -3,6 +3,8 @@
 //! Most frames of most walkers are such. They read neither the grid nor the navigator, which catches
 //! up when the cruise is over.
 
+use std::hint::select_unpredictable;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::{
@@ -50,7 +52,7 @@ pub struct Cruise {
     /// Its index in this frame's crowd, if it joins that.
     pub own: Option<u32>,
     shows_lane: bool,
-    /// Whether the member has changed by more than a move since it last joined, and its receipt for that.
+    /// Whether the member has changed by more than a cruise does since it last joined, and its receipt for that.
     pub has_changed: bool,
     receipt: Receipt,
     margin: f32,
@@ -138,7 +140,9 @@ impl Cruise {
     #[inline]
     pub fn goes_on(&mut self, revision: u64, changes: &ChangeLog, seconds: f32) -> bool {
         self.is_on = (self.elapsed + seconds < self.lasts
-            || self.kind == Kind::Free && self.lengthen(revision, changes, seconds))
+            || self.kind == Kind::Free
+                && self.elapsed + seconds < self.ends
+                && self.lengthen(revision, changes, seconds))
             && (self.revision == revision || self.is_undisturbed(revision, changes));
         if self.is_on {
             if self.revision != revision && self.kind == Kind::Asleep {
@@ -242,9 +246,12 @@ impl Cruise {
 
     #[inline]
     fn tell_urgency(&mut self) {
-        if self.is_contested && self.member.role == Role::Walking {
-            (self.member.rank.urgency, self.has_changed) = (self.urgency, true);
-        }
+        let (tells, told) = (
+            self.is_contested & (self.member.role == Role::Walking),
+            &mut self.member.rank.urgency,
+        );
+        *told = f32::from_bits(select_unpredictable(tells, self.urgency.to_bits(), told.to_bits()));
+        self.has_changed |= tells & (self.kind == Kind::Asleep);
     }
 
     /// The member must still be as the others see it, or two could disagree on who gives way.
@@ -310,8 +317,9 @@ impl Cruise {
         (me.rank, me.is_making_room) =
             conduct.rank(&self.premises.gait, me.role, me.is_wedged, me.lot);
         (self.is_contested, self.urgency) = (conduct.wait.is_contested(), conduct.wait.urgency);
-        self.shows_lane = me.role == Role::Walking && conduct.shows_lane();
-        (self.aged, self.has_changed) = (self.elapsed, true);
+        let shows_lane = me.role == Role::Walking && conduct.shows_lane();
+        self.has_changed |= std::mem::replace(&mut self.shows_lane, shows_lane) != shows_lane;
+        self.aged = self.elapsed;
     }
 
     /// This frame's velocity, on the way to `push`.

@@ -5,11 +5,12 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use super::{conduct::Conduct, open_leg::OpenLeg};
 use crate::{
     agent::{
-        corridor::Ending,
+        corridor::{Corridor, Ending},
         gait::Gait,
         navigator::{Ground, Intent, Navigator},
         situation::Situation,
         state::WalkState,
+        steering::SWING,
     },
     graph::{tile::flag, view::Identity},
     search::query::PathQuery,
@@ -130,8 +131,14 @@ fn plan_walk(
     if walker.gates.as_ref().is_some_and(|gates| !gates.leaves.is_empty() || gates.stop.is_some()) {
         return None;
     }
-    let braking = wish.speed * (wish.speed / (2.0 * now.gait.acceleration) + 2.0 * now.seconds);
-    let seconds = (wish.reach.min(to_stop) - braking - now.gait.arrival_distance) / wish.speed;
+    let braking = wish.speed * wish.speed / (2.0 * now.gait.acceleration);
+    let to_braking = |metres: f32| metres - braking - now.gait.arrival_distance;
+    // Even a sharp corner is taken at the speed that a swing allows.
+    let metres = match walker.corridor.as_ref().and_then(Corridor::heading_after) {
+        Some(_) => wish.reach - (braking - SWING).max(0.0),
+        None => to_braking(wish.reach),
+    };
+    let seconds = metres.min(to_braking(to_stop)) / wish.speed - 2.0 * now.seconds;
     if !(seconds > now.seconds && wish.speed == walker.top_speed(now)) {
         return None;
     }

@@ -104,7 +104,7 @@ impl Wait {
         // take it to have passed, and come out too soon.
         let lent = (self.is_contested() && !me.is_retreating).then(|| me.rank.passed_on());
         let lets_it_by = |body: &Member| body.is_retreating && Some(body.rank) == lent;
-        if near.all().iter().any(|other| is_met(other) || lets_it_by(other.body)) {
+        if near.has(|other| is_met(other) | lets_it_by(other.body)) {
             self.contest(me.lot);
         }
         for other in walkers().take_while(is_close) {

@@ -71,25 +71,38 @@ impl Rank {
     }
 }
 
-/// What every neighbour reads comes first, so that it lies in few cache lines.
+/// What a cruise changes comes first, and then what every neighbour reads, so that each lies in few cache lines.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Member {
     pub feet: Vec3,
-    pub radius: f32,
-    pub height: f32,
-    pub top_speed: f32,
+    /// The metres that it would go on its heading.
+    pub reach: f32,
     pub velocity: Vec2,
     /// The velocity that it insists on, whether or not there is room for it.
     pub push: Vec2,
-    /// The way that it would go alone, its speed, and the metres that it would go so.
+    /// The way that it would go alone.
     pub heading: Vec2,
-    pub pace: f32,
-    pub reach: f32,
     /// The way that it goes after a corner that is near, or else its heading.
     pub course: Vec2,
+    /// From 0 to 1: how near it is to the head of a queue for a corner or a door.
+    pub queueing: f32,
+    /// From 0 to 1: how near it is to a stream that comes the other way.
+    pub keep_right: f32,
+    pub rank: Rank,
+    /// Whether its rank is another's, for whom it makes room.
+    pub is_making_room: bool,
     pub role: Role,
     pub is_solid: bool,
+    /// Whether its heading is that of its way to a refuge.
+    pub is_retreating: bool,
+    pub radius: f32,
+    pub height: f32,
+    /// The speed at which it would go alone.
+    pub pace: f32,
+    pub top_speed: f32,
+    /// By how much its mean velocity over the next tick may differ from its present one.
+    pub agility: f32,
     /// Whether it is anywhere else than in the last frame.
     pub has_moved: bool,
     /// Whether it has got nowhere for a while.
@@ -105,10 +118,6 @@ pub struct Member {
     pub packing: Packing,
     /// Whether it gives way to nobody near, and still cannot move: it is the head of a jam.
     pub is_wedged: bool,
-    /// Whether its rank is another's, for whom it makes room.
-    pub is_making_room: bool,
-    /// Whether its heading is that of its way to a refuge.
-    pub is_retreating: bool,
     /// Whether it is pinned, and even those that it yields to should step back.
     pub asks_room: bool,
     /// Whether it has come to rest for its goal, and whether it then makes no room for latecomers.
@@ -126,13 +135,6 @@ pub struct Member {
     pub is_dispersing: bool,
     /// Whether it waits behind those who go its way.
     pub keeps_in_line: bool,
-    /// By how much its mean velocity over the next tick may differ from its present one.
-    pub agility: f32,
-    /// From 0 to 1: how near it is to the head of a queue for a corner or a door.
-    pub queueing: f32,
-    pub rank: Rank,
-    /// From 0 to 1: how near it is to a stream that comes the other way.
-    pub keep_right: f32,
     /// Breaks ties.
     pub lot: f32,
     /// Where its next corners are in the crowd's list. Only those in a contest give them.

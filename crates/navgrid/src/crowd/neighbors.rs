@@ -8,7 +8,7 @@ use super::{
     member::{Member, Role},
     roster::Roster,
 };
-use crate::{agent::state::BodyId, prefetch::prefetch};
+use crate::{agent::state::BodyId, prefetch::prefetch_start};
 
 /// A bin's side, in mean radii.
 const BIN_RADII: f32 = 6.0;
@@ -161,7 +161,7 @@ impl Crowd {
         }
         let members = &*self.members;
         let mut look_at = |indices: &[u32]| {
-            indices.iter().for_each(|index| prefetch(&members[*index as usize]));
+            indices.iter().for_each(|index| prefetch_start(&members[*index as usize]));
             for &index in indices {
                 let other = &members[index as usize];
                 let (above, within) = (other.feet.y - foot, lookout.reach + other.radius);
@@ -256,6 +256,12 @@ impl<'c> Neighbors<'c> {
     #[inline]
     pub fn all(&self) -> &[Neighbor<'c>] {
         &self.list[..self.count]
+    }
+
+    /// Whether any passes a test. It asks all, since a branch for each would cost more.
+    #[inline(always)]
+    pub fn has(&self, test: impl Fn(&Neighbor<'c>) -> bool) -> bool {
+        self.all().iter().fold(false, |has, other| has | test(other))
     }
 
     /// Those whose bodies are less than `gap` away.

@@ -123,7 +123,7 @@ impl Conduct {
                 | body.is_cornered
                 | (is_near_corner && (body.role != Role::Walking) | me.opposes(body))
         };
-        self.is_in_tight_spot = self.retreat.is_some() || near.all().iter().any(may_back_out);
+        self.is_in_tight_spot = self.retreat.is_some() || near.has(may_back_out);
         let leads = |other: &Neighbor| {
             let body = other.body;
             let is_in_stream =

@@ -58,21 +58,19 @@ pub struct Retreat {
 }
 
 /// Whether a walker that outranks `me` is coming at it.
+#[inline]
 fn bears_down(me: &Member, other: &Neighbor, is_pressed: bool) -> bool {
     let body = other.body;
     let is_in_conflict = match me.role {
-        Role::Walking => me.opposes(body) || is_pressed && body.is_wedged,
+        Role::Walking => me.opposes(body) | is_pressed & body.is_wedged,
         _ => !me.shares_goal_with(body),
     };
     // A rank that is borrowed gives no right to go one's own way.
     let has_right = body.rank.nearness == 0 || body.is_retreating;
     // Two who nearly fit side by side get all but abreast before they jam.
     let is_jammed = (is_pressed || me.has_wedged(body)) && other.gap < TOUCHING * me.radius;
-    body.role == Role::Walking
-        && body.pace > 0.0
-        && body.heading.dot(other.toward) < if is_jammed { 0.0 } else { -0.3 }
-        && is_in_conflict
-        && has_right
+    let comes = body.heading.dot(other.toward) < if is_jammed { 0.0 } else { -0.3 };
+    (body.role == Role::Walking) & (body.pace > 0.0) & comes & is_in_conflict & has_right
         && me.yields_to(body)
 }
 

@@ -92,7 +92,8 @@ impl Roster {
         let (at, receipt) = (self.count, self.book.next());
         if at < self.members.len() {
             self.is_changed |= self.discs[at] != disc;
-            (self.members[at], self.discs[at], self.receipts[at]) = (*member, disc, receipt);
+            self.members[at] = *member;
+            (self.discs[at], self.receipts[at]) = (disc, receipt);
         } else {
             self.is_changed = true;
             self.members.push(*member);
@@ -115,11 +116,15 @@ impl Roster {
         self.count += 1;
     }
 
-    /// The same, but for its place, its velocity and its reach.
+    /// The same, but for what changes in a cruise.
     #[inline]
     pub fn move_next(&mut self, member: &Member) {
         let kept = &mut self.members[self.count];
-        (kept.feet, kept.velocity, kept.reach) = (member.feet, member.velocity, member.reach);
+        (kept.feet, kept.reach) = (member.feet, member.reach);
+        (kept.velocity, kept.push) = (member.velocity, member.push);
+        (kept.heading, kept.course) = (member.heading, member.course);
+        (kept.queueing, kept.keep_right) = (member.queueing, member.keep_right);
+        (kept.rank, kept.is_making_room) = (member.rank, member.is_making_room);
         self.discs[self.count].center = member.position();
         (self.count, self.is_changed) = (self.count + 1, true);
     }

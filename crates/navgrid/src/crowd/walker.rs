@@ -183,6 +183,7 @@ impl Walker {
     pub fn cruises(&mut self, grid: &Grid, changes: &ChangeLog, seconds: f32) -> bool {
         let goes_on = self.cruise.goes_on(grid.revision(), changes, frame_length(seconds));
         if !goes_on {
+            self.cruise.end();
             prefetch(self);
             prefetch(&*self.navigator);
         }

@@ -168,7 +168,7 @@ fn time_core(town: &Scene) -> Result<()> {
     let speed = simulation.actors.iter().map(|actor| actor.walker.velocity().length()).sum::<f32>()
         / count as f32;
     println!(
-        "{count} walkers, the core alone: {:.2} µs an agent-frame at {speed:.2} m/s; {} queries \
+        "{count} walkers, the core alone: {:.3} µs an agent-frame at {speed:.2} m/s; {} queries \
          in all; {:.1} allocations a frame",
         seconds * 1e6 / count as f64 / f64::from(TIMED),
         simulation.queries,
