@@ -107,6 +107,6 @@ fn main() {
     let (map, saved) = (tile_map(), Grid::load(SAVED).unwrap());
     let (map, saved) = (map.default_view(), saved.default_view());
     let hashes = [questions(&map), questions(&saved), crowd(map, 200), crowd(saved, 30)];
-    let expected = [0x053dc3aa84dc0202, 0x240b61025f629452, 0xa007457ce5ee6a97, 0x34d94a33edcfd125];
+    let expected = [0x053dc3aa84dc0202, 0x240b61025f629452, 0x8149f86152307077, 0x34d94a33edcfd125];
     assert_eq!(hashes, expected, "{hashes:#x?}");
 }

@@ -80,6 +80,8 @@ pub struct Approach {
     /// Seconds for which it has been held back, less those for which it has been free since.
     pub held_for: f32,
     pub has_reported_hold: bool,
+    /// How often it has had to go back over a link.
+    pub withdrawals: u8,
     /// The seconds into the present stall at which it last tried another way.
     pub retried_at: f32,
 }

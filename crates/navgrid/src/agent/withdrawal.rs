@@ -12,10 +12,14 @@ use super::{
 pub const LONGEST_CATWALK: f32 = 150.0;
 /// Links that are nearer to each other than this many body sizes may have no room between them.
 const STEPPING_STONE: f32 = 15.0;
+/// The body sizes across which there is room to wait.
+const ROOM: f32 = 5.0;
 /// The body sizes within which it is back.
 const BACK: f32 = 1.0;
 /// The least seconds for which it then waits, and up to twice as many.
 const WAIT: f32 = 1.5;
+/// That doubles each time, so that a slow one gets by in the end.
+const MOST_DOUBLINGS: u8 = 3;
 
 /// How a walker came to where it is.
 #[derive(Clone, Copy, Debug)]
@@ -36,8 +40,15 @@ impl Navigator {
 
     /// Called as it enters a link with these ends.
     pub fn note_way_in(&mut self, now: &Situation, [from, end]: [Vec3; 2]) {
-        let is_near = |way: &WayIn| way.end.distance(from) < STEPPING_STONE * now.body_size();
-        let start = self.way_in.filter(is_near).map_or(from, |way| way.start);
+        let size = now.body_size();
+        let has_room = || self.here(now).is_some_and(|here| now.view.is_wide(here, ROOM * size));
+        // Links count as one only while they lead further away, or it would withdraw to where it is.
+        let goes_on = |way: &WayIn| {
+            way.end.distance(from) < STEPPING_STONE * size
+                && way.start.distance(end) > way.start.distance(from)
+                && !has_room()
+        };
+        let start = self.way_in.filter(goes_on).map_or(from, |way| way.start);
         self.way_in = (!self.planner.withdraws()).then_some(WayIn { start, end });
     }
 
@@ -49,7 +60,9 @@ impl Navigator {
         };
         if self.corridor.as_ref().is_some_and(is_back) {
             self.corridor = None;
-            self.planner.ask_after(WAIT * (1.0 + self.stagger()));
+            let times = f32::from(1u8 << self.approach.withdrawals);
+            self.planner.ask_after(times * WAIT * (1.0 + self.stagger()));
+            self.approach.withdrawals = (self.approach.withdrawals + 1).min(MOST_DOUBLINGS);
         }
     }
 }

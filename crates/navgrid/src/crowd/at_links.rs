@@ -12,8 +12,8 @@ use super::{
     refuge::room_needed,
 };
 use crate::agent::{
-    navigator::Navigator, situation::Situation, state::WalkEvent, steering::Wish,
-    withdrawal::LONGEST_CATWALK,
+    corridor::Corridor, navigator::Navigator, situation::Situation, state::WalkEvent,
+    steering::Wish, withdrawal::LONGEST_CATWALK,
 };
 use crate::graph::links::LinkId;
 
@@ -72,10 +72,28 @@ impl Conduct {
         }
     }
 
-    /// For one who is cornered: claims the link by which it will leave, so that no more come in by that.
-    pub fn claim_way_out(&mut self, now: &Situation, walker: &Navigator, near: &Neighbors) {
+    /// Called as it takes a new way. If that starts on a catwalk, no link has claimed the far end for it.
+    #[inline]
+    pub fn set_out(&mut self, now: &Situation, walker: &Navigator, crowd: &Crowd, me: &Member) {
+        let has_link = |way: &Corridor| way.next_link(walker.feet).is_some();
+        if self.claimed.is_none()
+            && self.retreat.is_none()
+            && walker.corridor.as_ref().is_some_and(has_link)
+        {
+            self.claim_way_out(now, walker, crowd, me);
+        }
+    }
+
+    /// Claims the link by which it will leave a narrow way, so that no more come in by that.
+    pub fn claim_way_out(
+        &mut self,
+        now: &Situation,
+        walker: &Navigator,
+        crowd: &Crowd,
+        me: &Member,
+    ) {
         if !self.is_in_chain {
-            self.end_of_chain = end_of_narrow_way(now, walker, near.crowd, near.me, walker.feet);
+            self.end_of_chain = end_of_narrow_way(now, walker, crowd, me, walker.feet);
             self.is_in_chain = self.end_of_chain.is_some();
         }
     }

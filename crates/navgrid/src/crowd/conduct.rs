@@ -127,6 +127,7 @@ impl Conduct {
         let is_new_way = self.wish.speed == 0.0 || wish.heading.dot(self.wish.heading) < 0.95;
         if wish.speed > 0.0 && is_new_way {
             (self.safe_for, self.swerve) = (0.0, None);
+            self.set_out(now, walker, crowd, &crowd.members[own as usize]);
         }
         self.wish = wish;
         if !walker.is_tick && self.safe_for > 0.0 {

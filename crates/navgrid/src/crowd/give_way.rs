@@ -1,7 +1,7 @@
 //! Right of way where two cannot pass: who has waited longest goes first, and the other backs out.
 
 use super::{
-    member::{IRRESISTIBLE, Member, Rank, Role},
+    member::{IRRESISTIBLE, Member, Rank, Role, STILL},
     neighbors::{Neighbor, Neighbors},
 };
 use crate::agent::navigator::TICK;
@@ -14,6 +14,8 @@ pub const STALLED: f32 = 0.9;
 const CALM: f32 = 1.5;
 /// Seconds for which a walker that had nowhere to give way to has the right of way.
 const CORNERED_FOR: f32 = 2.0;
+/// The radii that one who squeezes past is given the time for.
+const PASSING: f32 = 6.0;
 
 /// Seconds of being pinned after which a walker looks for a refuge,
 const PRESSED: f32 = 0.2;
@@ -184,7 +186,10 @@ impl Wait {
 
     pub fn corner(&mut self, by: &Member, is_hopeless: bool) -> Rank {
         let rank = Rank { urgency: by.rank.urgency.max(0.0) + 2.0 * BATCH, nearness: 0, ..by.rank };
-        (self.cornered, self.contested_for) = (Some((rank, CORNERED_FOR)), CORNERED_FOR);
+        let to_pass = PASSING * by.radius / by.top_speed.max(STILL);
+        let seconds =
+            if is_hopeless && !by.is_solid { CORNERED_FOR.max(to_pass) } else { CORNERED_FOR };
+        (self.cornered, self.contested_for) = (Some((rank, seconds)), seconds);
         (self.is_squeezing, self.is_pinned) = (is_hopeless, false);
         rank
     }

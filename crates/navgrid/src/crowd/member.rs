@@ -125,6 +125,8 @@ pub struct Member {
     pub keeps_place: bool,
     /// Whether it waits behind a body that there is no way round.
     pub is_queued: bool,
+    /// Whether it has looked for a way round those who stand in its way, and found none.
+    pub is_shut_in: bool,
     /// Whether it has found nowhere to give way to, and whether it therefore squeezes past.
     pub is_cornered: bool,
     pub is_squeezing: bool,
@@ -227,14 +229,17 @@ impl Member {
             && toward.length() < self.comfortable_distance(other)
     }
 
-    /// Whether it presses on in vain against one who comes the other way, and is all but abreast.
-    pub fn is_wedged_against(&self, other: &Self) -> bool {
+    /// If it is stalled all but abreast of one who comes the other way: the heading that leads further in.
+    pub fn wedge_with(&self, other: &Self) -> Option<Vec2> {
         let (toward, distance) = (other.position() - self.position()).normalize_and_length();
-        self.is_stalled
-            && !self.is_retreating
-            && self.opposes(other)
-            && (0.0..0.5).contains(&toward.dot(self.heading))
-            && distance < 1.02 * self.least_distance(other)
+        // The heading of one who has begun to back out no longer tells which way it came.
+        let (meets, inward, least_lead) = match self.is_retreating {
+            true => (!other.is_retreating, -other.heading, -0.2),
+            false => (self.opposes(other), self.heading, 0.0),
+        };
+        let is_abreast = (least_lead..0.5).contains(&toward.dot(inward))
+            && distance < 1.02 * self.least_distance(other);
+        (self.is_stalled && meets && is_abreast).then_some(inward)
     }
 
     /// One who rests never stalls, so it goes by the other whether the two are jammed.
@@ -265,7 +270,10 @@ impl Member {
     /// Whether the two pass through each other, to end a deadlock or to leave a heap.
     #[inline]
     pub fn squeezes_past(&self, other: &Self) -> bool {
-        (self.is_squeezing & other.is_cornered | other.is_squeezing & self.is_cornered)
+        let lets_by = |one: &Self, by: &Self| {
+            one.is_squeezing && (by.is_cornered || one.role != Role::Walking && by.is_shut_in)
+        };
+        (lets_by(self, other) || lets_by(other, self))
             && !(self.is_solid || other.is_solid || self.is_fixed() || other.is_fixed())
             || self.is_dispersing && other.is_dispersing
             || self.packing.lets_through(other.packing)

@@ -60,7 +60,7 @@ impl Conduct {
             if self.presses_on(walker) {
                 self.impasse.mind(now, near, walker);
                 if near.me.is_cornered {
-                    self.claim_way_out(now, walker, near);
+                    self.claim_way_out(now, walker, near.crowd, near.me);
                 }
             }
             let is_stranded = is_stranded(near);
@@ -243,6 +243,10 @@ impl Conduct {
         let (view, wish) = (&now.view, &self.wish);
         // Nobody beyond its goal, or far beyond its corner, is in its way.
         let Intent::Follow(to_stop) = walker.intent else { return None };
+        // Some corners have to be all but touched. One who swerves each time would go to and fro past that.
+        if near.me.is_bogged && wish.reach < now.body_size() && !self.standoff.is_skirting {
+            return None;
+        }
         let metres = to_stop.min(wish.reach + 2.0 * now.body_size());
         let probe = (wish.speed * WALL_HORIZON).min(wish.reach);
         let is_open = |heading: Vec2| {

@@ -168,7 +168,8 @@ impl Conduct {
             self.is_waiting
                 || self.ebbs()
                 || walker.stop().is_some_and(|stop| stop.is_asked_for)
-                || self.standoff.is_returning(walker)
+                // Nobody gives way to the meek, so one who cannot give way itself must not be.
+                || self.standoff.is_returning(walker) && !self.wait.is_cornered_by_walls()
         };
         let role = match self.retreat {
             _ if self.is_fixed(now, walker) => Role::Fixed,
@@ -228,6 +229,7 @@ impl Conduct {
             keeps_place: self.is_innermost && walker.state == WalkState::Arrived,
             is_retreating: self.retreat.is_some(),
             asks_room: self.wait.asks_room_for > 0.0,
+            is_shut_in: walker.planner.is_shut_in(),
             is_cornered: self.wait.is_cornered_by_walls(),
             is_squeezing: self.wait.is_squeezing,
             has_turned_back: self.has_turned_back,

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     agent::situation::Situation,
     graph::{cell_point::CellPoint, cell_ref::CellRef, view::GraphView},
-    lattice::direction::{EAST, SOUTH, SOUTH_EAST, SOUTH_WEST, STEPS, directions_in},
+    lattice::direction::{STEPS, directions_in},
 };
 
 /// The most cells that one search looks at.
@@ -149,10 +149,9 @@ impl<'g> RefugeSearch<'_, 'g> {
             .collect();
         // One who is being driven back, or is wedged abreast of the other, will not get past it, even
         // where the middles of the cells seem to leave room.
-        let is_barred = me.is_driven_back_by(body) || me.is_wedged_against(body);
-        let furthest = if is_barred { 1.5 * cell_size } else { f32::MAX };
+        let barred = me.is_driven_back_by(body).then_some(me.heading).or(me.wedge_with(body));
         let keeps_clear = |point: Vec2| {
-            (point - me.position()).dot(me.heading) <= furthest
+            barred.is_none_or(|heading| (point - me.position()).dot(heading) <= 1.5 * cell_size)
                 && avoided.iter().all(|other| self.keeps_off(other, point))
                 && self.can_return_from(point, body)
         };
@@ -175,6 +174,11 @@ impl<'g> RefugeSearch<'_, 'g> {
         let lane = self.lane_of(body);
         let is_abreast = |point: Vec2| lane.starts_after(point) && !lane.contains(point);
         self.way(|at| is_aside(at) || is_abreast(view.position(at).xz()), is_not_past).is_some()
+    }
+
+    /// Whether there is any place out of a body's lane, whoever is in the way to that.
+    pub fn has_refuge(&self, body: &Member) -> bool {
+        self.way(self.aside_test(body), |_| true).is_some()
     }
 
     /// A way through where a body now is, to a place from which it can be let by.
@@ -265,24 +269,6 @@ impl<'g> GraphView<'g> {
             way.push(CellPoint::center(from.cell));
         }
         Some(way.into_iter().map(|point| self.position(point)).collect())
-    }
-
-    /// Whether two bodies whose centres keep `distance` apart can pass here, whichever way they go.
-    pub(super) fn is_wide(&self, at: CellPoint<'g>, distance: f32) -> bool {
-        [EAST, SOUTH, SOUTH_EAST, SOUTH_WEST]
-            .map(|way| STEPS[way])
-            .iter()
-            .all(|way| self.room_across(at, way.as_vec2().normalize(), distance) >= distance)
-    }
-
-    /// The metres that a body can move either way along `across`, together, up to `most` each way.
-    fn room_across(&self, from: CellPoint<'g>, across: Vec2, most: f32) -> f32 {
-        let side = |across: Vec2| {
-            let aim = self.position(from) + (across * most).extend(0.0).xzy();
-            let (Ok(end) | Err(end)) = self.walk_straight(from, aim);
-            self.in_metres(end.fixed() - from.fixed()).length()
-        };
-        side(across) + side(-across)
     }
 }
 

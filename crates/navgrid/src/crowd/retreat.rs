@@ -190,7 +190,9 @@ impl Retreat {
             && me.is_bogged
             && !(me.may_turn_back || body.may_turn_back)
             && (has_tried_all || !search.has_refuge_beside(other));
-        let rank = wait.corner(body, is_hopeless);
+        // One who stands takes no link, so on a catwalk nothing else would let the other by.
+        let bars_for_good = me.role != Role::Walking && body.is_shut_in && !search.has_refuge(body);
+        let rank = wait.corner(body, is_hopeless || bars_for_good);
         // One that stands has no way of its own to insist on.
         let way =
             (me.role != Role::Walking && !body.is_cornered).then(|| search.beyond(body))??;

@@ -43,4 +43,5 @@ pub mod stops;
 pub mod tile;
 pub mod trace;
 pub mod view;
+pub mod width;
 pub mod zone;

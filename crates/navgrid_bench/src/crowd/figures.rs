@@ -78,7 +78,17 @@ fn clearance(scene: &Scene, feet: Vec3, radius: f32) -> f32 {
 
 /// Runs until all are at rest, or for `limit` seconds.
 pub fn run(scene: &Scene, hertz: f32, limit: f32) -> Result<(Figures, Simulation)> {
-    let (mut simulation, count) = (Simulation::of(scene)?, scene.bodies.len());
+    go_on(scene, Simulation::of(scene)?, hertz, limit)
+}
+
+/// Like [`run`], from wherever a simulation of the scene has got to.
+pub fn go_on(
+    scene: &Scene,
+    mut simulation: Simulation,
+    hertz: f32,
+    limit: f32,
+) -> Result<(Figures, Simulation)> {
+    let count = scene.bodies.len();
     let mut figures = Figures { least_clearance: 1.0, ..Figures::default() };
     let (mut arrived, mut shifts, mut turns) =
         (vec![false; count], vec![Vec2::ZERO; count], vec![0.0_f32; count]);

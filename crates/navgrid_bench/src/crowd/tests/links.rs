@@ -1,6 +1,7 @@
 //! Ladders, and the catwalks between them.
 
 use super::*;
+use crate::crowd::simulation::Actor;
 
 #[test]
 fn nobody_is_brushed_or_trapped_at_the_foot_of_a_ladder() {
@@ -14,13 +15,39 @@ fn two_sides_take_turns_on_a_catwalk_between_ladders() {
     (0..90).for_each(|seed| assert_all_arrive("catwalk", seed));
 }
 
+/// Runs a ledge until the first climber is on it, and only then gives the one up there its goal.
+fn climbed_unawares(scene: &Scene, hertz: f32) -> Simulation {
+    let mut simulation = Simulation::of(scene).unwrap();
+    let goal = simulation.actors[0].goal.take();
+    let is_up = |actor: &Actor| {
+        scene.unplaced(actor.feet).y > 2.4 && actor.walker.state() == WalkState::Moving
+    };
+    assert!((0..(10.0 * hertz) as u32).any(|_| {
+        simulation.step(1.0 / hertz).unwrap();
+        simulation.actors[1..].iter().any(is_up)
+    }));
+    simulation.actors[0].goal = goal;
+    simulation
+}
+
+#[test]
+fn nobody_climbs_towards_one_who_has_set_out_along_a_ledge() {
+    for seed in (0..90).chain([296, 341, 629, 2174, 6473, 6557, 7568]) {
+        let (scene, hertz) = varied("ledge", seed);
+        let (figures, _) = run_for(&scene, hertz, 60.0);
+        assert!(figures.last_arrival.is_some(), "seed {seed}");
+    }
+}
+
 #[test]
 fn those_who_have_climbed_onto_a_ledge_go_back_down_for_one_who_cannot() {
     // Bodies of mixed sizes may squeeze past each other instead, where they nearly fit.
     for seed in (0..90).chain([296, 341, 629, 2174, 6473, 6557, 7568]).filter(|seed| seed % 3 != 1)
     {
         let (scene, hertz) = varied("ledge", seed);
-        let (figures, simulation) = run_for(&scene, hertz, 120.0);
+        let simulation = climbed_unawares(&scene, hertz);
+        let (figures, simulation) = figures::go_on(&scene, simulation, hertz, 120.0).unwrap();
+        assert_apart_and_calm(&scene, hertz, &figures);
         assert!(figures.last_arrival.is_some(), "seed {seed}");
         for climber in &simulation.actors[1..] {
             let count = |test: fn(&WalkEvent) -> bool| {
@@ -33,12 +60,28 @@ fn those_who_have_climbed_onto_a_ledge_go_back_down_for_one_who_cannot() {
 }
 
 #[test]
+fn one_who_stands_on_a_catwalk_is_squeezed_past_unless_it_is_solid() {
+    for seed in 0..18 {
+        let (mut scene, hertz) = varied("ledge", seed);
+        scene.bodies.truncate(2);
+        scene.bodies[0].goal = None;
+        let actors = figures::run(&scene, hertz, 60.0).unwrap().1.actors;
+        let has_arrived = actors[1].walker.state() == WalkState::Arrived;
+        let was_held = actors[1].events.contains(&WalkEvent::HeldBack(BodyId(0)));
+        assert!(
+            if scene.bodies[0].gait.solid { was_held && !has_arrived } else { has_arrived },
+            "seed {seed}"
+        );
+    }
+}
+
+#[test]
 fn one_who_goes_back_turns_to_its_goal_again_if_that_comes_to_it_or_the_way_back_is_taken() {
     for is_met_by_goal in [true, false] {
         let mut scene = random_scenes::named("ledge", 0).unwrap();
         scene.bodies.truncate(2);
         scene.bodies.iter_mut().for_each(|body| body.gait.solid = true);
-        let mut simulation = Simulation::of(&scene.clone().with([player(at(15.0, 5.0))])).unwrap();
+        let mut simulation = climbed_unawares(&scene.clone().with([player(at(15.0, 5.0))]), 60.0);
         let run_until =
             |simulation: &mut Simulation, seconds: u32, is_done: fn(&Walker) -> bool| {
                 (0..60 * seconds).any(|_| {

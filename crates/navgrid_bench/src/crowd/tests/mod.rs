@@ -1,6 +1,7 @@
 //! What crowds promise, judged by positions alone.
 
 mod bystanders;
+mod errands;
 mod links;
 mod obstacles;
 mod put_down;
@@ -28,6 +29,12 @@ fn run(scene: &Scene, hertz: f32) -> (Figures, Simulation) {
 fn run_for(scene: &Scene, hertz: f32, limit: f32) -> (Figures, Simulation) {
     let (mut figures, simulation) = figures::run(scene, hertz, limit).unwrap();
     let tracks = std::mem::take(&mut figures.tracks);
+    assert_apart_and_calm(scene, hertz, &figures);
+    (Figures { tracks, ..figures }, simulation)
+}
+
+#[track_caller]
+fn assert_apart_and_calm(scene: &Scene, hertz: f32, figures: &Figures) {
     let is_solid = scene.bodies.iter().all(|body| body.gait.solid);
     let is_apart = figures.deepest_overlap <= if is_solid { 0.0 } else { 0.15 }
         && figures.overlapping <= 0.005;
@@ -37,7 +44,6 @@ fn run_for(scene: &Scene, hertz: f32, limit: f32) -> (Figures, Simulation) {
         "{} at {hertz} Hz: {figures:?}",
         scene.name
     );
-    (Figures { tracks, ..figures }, simulation)
 }
 
 #[test]

@@ -1,0 +1,146 @@
+//! Bodies that are sent somewhere else again and again, as in a game that runs for long.
+
+use fastrand::Rng;
+
+use super::*;
+
+/// The metres that two goals keep between them.
+const APART: f32 = 1.2;
+
+fn is_single_file(name: &str) -> bool {
+    matches!(name, "catwalk" | "ledge")
+}
+
+struct Errands {
+    scene: Scene,
+    simulation: Simulation,
+    hertz: f32,
+    seed: u64,
+    random: Rng,
+    /// Around the scene's starts and goals.
+    places: Vec<Vec3>,
+}
+
+impl Errands {
+    fn new(name: &str, seed: u64) -> Self {
+        let (scene, hertz) = varied(name, seed);
+        let simulation = Simulation::of(&scene).unwrap();
+        let widest = scene.bodies.iter().max_by(|a, b| a.radius.total_cmp(&b.radius)).unwrap();
+        let is_reachable = |place: &Vec3| {
+            let query = PathQuery::new(simulation.actors[0].feet, *place);
+            let path = simulation.grid.find_path(&query.with_profile(widest.profile()));
+            path.is_ok_and(|path| path.end().distance(*place) < 0.05)
+        };
+        // Beside the places of a random level, there may be a door.
+        let count = if random_scenes::NAMES.contains(&name) { 1 } else { 4 };
+        let around = |place: Vec3| {
+            let shifts = [Vec3::ZERO, Vec3::X * place.x.signum(), Vec3::Z, Vec3::NEG_Z];
+            shifts.map(|shift| scene.placed(place + 1.25 * shift)).into_iter().take(count)
+        };
+        let ends = scene.bodies.iter().flat_map(|body| [body.start, body.goal.unwrap()]);
+        let places = ends.flat_map(around).filter(is_reachable).collect();
+        Self { scene, simulation, hertz, seed, random: Rng::with_seed(seed), places }
+    }
+
+    fn step(&mut self) {
+        self.simulation.step(1.0 / self.hertz).unwrap();
+        let actors = &self.simulation.actors;
+        let share = match actors[0].body.gait.solid {
+            true => 1.0,
+            // They squeeze past one who stands on the wall.
+            false if is_single_file(self.scene.name) => return,
+            false => 0.85,
+        };
+        for (nth, one) in actors.iter().enumerate() {
+            for other in actors[..nth].iter().filter(|other| (other.feet - one.feet).y.abs() < 1.8)
+            {
+                let least = share * (one.body.radius + other.body.radius);
+                let distance = one.feet.xz().distance(other.feet.xz());
+                assert!(distance >= least, "{}, seed {}: {distance}", self.scene.name, self.seed);
+            }
+        }
+    }
+
+    /// Does nothing if the place that it draws is taken.
+    fn send(&mut self, nth: usize) -> bool {
+        let place = self.places[self.random.usize(..self.places.len())];
+        let actors = &mut self.simulation.actors;
+        let mut goals = actors.iter().filter_map(|actor| actor.goal.as_ref());
+        let is_free = goals.all(|query| query.goal.distance(place) > APART);
+        if is_free {
+            actors[nth].goal = Some(PathQuery::new(Vec3::ZERO, place));
+        }
+        is_free
+    }
+
+    fn is_done(&self, nth: usize) -> bool {
+        let actor = &self.simulation.actors[nth];
+        actor.goal.is_none() || actor.walker.state() == WalkState::Arrived
+    }
+
+    /// Sends each on a second or two after it has arrived. Returns the seconds of the longest trip.
+    fn keep_busy(&mut self, seconds: f32) -> f32 {
+        let (mut on_way, mut longest) = (vec![0.0; self.scene.bodies.len()], 0.0f32);
+        for _ in 0..(seconds * self.hertz) as u32 {
+            self.step();
+            for (nth, on_way) in on_way.iter_mut().enumerate() {
+                *on_way = if self.is_done(nth) { 0.0 } else { *on_way + 1.0 / self.hertz };
+                longest = longest.max(*on_way);
+                if self.is_done(nth) && self.random.f32() < 0.7 / self.hertz {
+                    self.send(nth);
+                }
+            }
+        }
+        longest
+    }
+
+    /// For 12 s, changes or takes away each one's goal about every 4 s, wherever it is.
+    fn change_minds(&mut self) {
+        for _ in 0..(12.0 * self.hertz) as u32 {
+            for nth in 0..self.scene.bodies.len() {
+                if self.random.f32() > 0.25 / self.hertz {
+                    continue;
+                }
+                if self.random.f32() < 0.15 {
+                    self.simulation.actors[nth].goal = None;
+                } else if self.send(nth) && self.random.bool() {
+                    self.simulation.actors[nth].walker.restart();
+                }
+            }
+            self.step();
+        }
+    }
+
+    fn all_arrive_within(&mut self, seconds: f32) -> bool {
+        let mut underway = Vec::from_iter(0..self.scene.bodies.len());
+        (0..(seconds * self.hertz) as u32).any(|_| {
+            self.step();
+            underway.retain(|nth| !self.is_done(*nth));
+            underway.is_empty()
+        })
+    }
+}
+
+#[test]
+fn steady_traffic_locks_nobody_in() {
+    for (name, limit) in [("rooms", 45.0), ("gap", 45.0), ("ladder", 75.0), ("ledge", 120.0)] {
+        for seed in 0..6 {
+            let longest = Errands::new(name, seed).keep_busy(300.0);
+            assert!(longest < limit, "{name}, seed {seed}: {longest}");
+        }
+    }
+}
+
+#[test]
+fn all_arrive_after_orders_that_were_changed_or_taken_back_on_the_way() {
+    for name in ["rooms", "crossroads", "stair", "ladder", "catwalk", "ledge"] {
+        // A solid body that is left standing on a catwalk shuts it.
+        for seed in (0..6).filter(|seed| !is_single_file(name) || seed % 3 != 2) {
+            let mut errands = Errands::new(name, seed);
+            for round in 0..4 {
+                errands.change_minds();
+                assert!(errands.all_arrive_within(120.0), "{name}, seed {seed}, round {round}");
+            }
+        }
+    }
+}
