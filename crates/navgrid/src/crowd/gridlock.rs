@@ -106,6 +106,11 @@ impl Gridlock {
         is_hooked
     }
 
+    #[inline]
+    pub fn has_been_hooked(&self) -> bool {
+        self.hooks > 0
+    }
+
     pub fn is_hooked_again(&self) -> bool {
         self.hooks >= HOOKS_TO_TRY_ON
     }

@@ -177,7 +177,9 @@ impl Conduct {
             None if is_meek() && !holds_ground => Role::Meek,
             _ => Role::Walking,
         };
-        let is_stalled = walker.progress.stalled > STALLED;
+        // Progress is towards its goal, so it tells nothing of one who only moves to make room.
+        let is_stalled = walker.progress.stalled > STALLED
+            || self.retreat.is_some() && self.gridlock.has_been_hooked();
         let is_wedged = role == Role::Walking
             && self.yielding.is_none()
             && !self.is_following

@@ -132,6 +132,21 @@ fn steady_traffic_locks_nobody_in() {
 }
 
 #[test]
+fn a_slow_one_gets_to_its_goal_on_a_ledge_though_another_keeps_climbing_up() {
+    let longest = Errands::new("ledge", 192).keep_busy(600.0);
+    assert!(longest < 120.0, "{longest}");
+}
+
+#[test]
+fn an_idler_whose_way_aside_is_barred_is_given_room() {
+    let mut errands = Errands::new("gap", 39);
+    for _ in 0..2 {
+        errands.change_minds();
+        assert!(errands.all_arrive_within(30.0));
+    }
+}
+
+#[test]
 fn all_arrive_after_orders_that_were_changed_or_taken_back_on_the_way() {
     for name in ["rooms", "crossroads", "stair", "ladder", "catwalk", "ledge"] {
         // A solid body that is left standing on a catwalk shuts it.

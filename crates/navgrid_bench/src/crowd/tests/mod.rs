@@ -209,6 +209,20 @@ fn everyone_arrives_and_comes_to_rest_on_levels_made_at_random() {
 }
 
 #[test]
+fn one_who_swerves_from_another_beyond_a_door_still_gets_round_its_post() {
+    let (mut scene, hertz) = varied("rooms", 28);
+    let idlers = [at(-1.55, 1.24), at(0.78, 1.49)].map(Body::idle);
+    for nth in 0..100 {
+        let start = at(5.0 + 0.02 * nth as f32, -1.2);
+        scene.bodies =
+            [Body::going(start, at(-2.68, 1.97))].into_iter().chain(idlers.clone()).collect();
+        scene.bodies[0].gait.speed = 2.6;
+        let arrival = run(&scene, hertz).0.last_arrival;
+        assert!(arrival.is_some_and(|seconds| seconds < 10.0), "from {start}: {arrival:?}");
+    }
+}
+
+#[test]
 fn a_hundred_do_not_clog_a_door_that_is_turned() {
     // Two abreast in its frame, and arches between the corners of cells.
     for seed in [9040, 9053, 9109, 9121, 9137, 9142, 9151, 18023] {
