@@ -80,7 +80,7 @@ pub struct Approach {
     /// Seconds for which it has been held back, less those for which it has been free since.
     pub held_for: f32,
     pub has_reported_hold: bool,
-    /// How often it has had to go back over a link.
+    /// How often it has had to go back over a link, since it last arrived or got across.
     pub withdrawals: u8,
     /// The seconds into the present stall at which it last tried another way.
     pub retried_at: f32,

@@ -154,6 +154,7 @@ impl Navigator {
             self.planner.ask_after(0.0);
         }
         self.approach.forgive(elapsed);
+        self.approach.withdrawals = 0;
         if self.approach.arrived_at.replace(goal.goal).is_none() {
             self.events.push(WalkEvent::Arrived);
             self.is_arriving = true;

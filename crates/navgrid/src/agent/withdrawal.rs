@@ -48,8 +48,13 @@ impl Navigator {
                 && way.start.distance(end) > way.start.distance(from)
                 && !has_room()
         };
-        let start = self.way_in.filter(goes_on).map_or(from, |way| way.start);
-        self.way_in = (!self.planner.withdraws()).then_some(WayIn { start, end });
+        let (chain, withdraws) = (self.way_in.filter(goes_on), self.planner.withdraws());
+        let has_got_across = self.way_in.is_some() && chain.is_none() && !withdraws;
+        if has_got_across {
+            self.approach.withdrawals = 0;
+        }
+        let start = chain.map_or(from, |way| way.start);
+        self.way_in = (!withdraws).then_some(WayIn { start, end });
     }
 
     /// Once it is back, has it leave the others time to follow before it plans afresh.
@@ -64,5 +69,25 @@ impl Navigator {
             self.planner.ask_after(times * WAIT * (1.0 + self.stagger()));
             self.approach.withdrawals = (self.approach.withdrawals + 1).min(MOST_DOUBLINGS);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{ChangeLog, Gait, Grid, GridSettings};
+
+    #[test]
+    fn its_withdrawals_count_until_it_gets_across() {
+        let (grid, changes) = (Grid::new(GridSettings::default()).unwrap(), ChangeLog::default());
+        let now = Situation::new(grid.default_view(), &changes, Gait::default(), 0.1);
+        let mut walker = Navigator::default();
+        walker.approach.withdrawals = 2;
+        // A ladder, a stepping stone, and the ladder at the far end.
+        let counts = [0.0, 2.0, 20.0].map(|x| {
+            walker.note_way_in(&now, [Vec3::X * x, Vec3::X * (x + 1.0)]);
+            (walker.approach.withdrawals, walker.way_in.unwrap().start.x)
+        });
+        assert_eq!(counts, [(2, 0.0), (2, 0.0), (0, 20.0)]);
     }
 }

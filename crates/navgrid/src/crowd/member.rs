@@ -271,7 +271,7 @@ impl Member {
     #[inline]
     pub fn squeezes_past(&self, other: &Self) -> bool {
         let lets_by = |one: &Self, by: &Self| {
-            one.is_squeezing && (by.is_cornered || one.role != Role::Walking && by.is_shut_in)
+            one.is_squeezing && (by.is_cornered || one.role == Role::Standing && by.is_shut_in)
         };
         (lets_by(self, other) || lets_by(other, self))
             && !(self.is_solid || other.is_solid || self.is_fixed() || other.is_fixed())

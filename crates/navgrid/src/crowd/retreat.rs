@@ -191,7 +191,10 @@ impl Retreat {
             && !(me.may_turn_back || body.may_turn_back)
             && (has_tried_all || !search.has_refuge_beside(other));
         // One who stands takes no link, so on a catwalk nothing else would let the other by.
-        let bars_for_good = me.role != Role::Walking && body.is_shut_in && !search.has_refuge(body);
+        let bars_for_good = me.role == Role::Standing
+            && body.is_shut_in
+            && body.is_bogged
+            && !search.has_refuge(body);
         let rank = wait.corner(body, is_hopeless || bars_for_good);
         // One that stands has no way of its own to insist on.
         let way =

@@ -28,7 +28,7 @@ impl Planner {
     pub fn ask_after(&mut self, seconds: f32) {
         self.keep_outs.forget_jam();
         self.ask_again();
-        (self.cooldown, self.withdraws_for) = (seconds, 0.0);
+        (self.cooldown, self.withdraws_for, self.is_turning_back) = (seconds, 0.0, false);
     }
 
     /// Asks for a way round a jam that has been added to the keep-outs, or else for one `back` to a place.
@@ -52,7 +52,8 @@ impl Planner {
         }
         if !self.keep_outs.has_jam() {
             self.is_shut_in = true;
-        } else if self.way_back.is_some() && asked.need == Need::Detour {
+        } else if self.way_back.is_some() {
+            self.is_turning_back = true;
             self.want(Need::WayBack);
         } else {
             self.keep_outs.forget_jam();
@@ -79,8 +80,7 @@ impl Planner {
                 let seconds = way.remaining(asked.start) / now.gait.speed.max(f32::EPSILON);
                 (self.withdraws_for, *corridor) = (2.0 * seconds + TIME_TO_TURN, Some(way));
             }
-            None if self.withdraws() => self.ask_after(0.0),
-            None => self.keep_outs.forget_jam(),
+            None => self.ask_after(0.0),
         }
     }
 }

@@ -78,6 +78,8 @@ pub struct Planner {
     /// Where to withdraw to if there is no way round the jam among those, and the most metres that one may add.
     way_back: Option<Vec3>,
     longest_bypass: f32,
+    /// Whether its next query is for the way there, though a push has cut its corridor meanwhile.
+    is_turning_back: bool,
     /// The seconds that it has left to get there, once it is on its way. Meanwhile it asks for no other path.
     withdraws_for: f32,
 }
@@ -229,9 +231,10 @@ impl Planner {
         {
             return false;
         }
+        let goes_back = std::mem::take(&mut self.is_turning_back) || self.withdraws();
         let (need, query) = match std::mem::take(&mut self.need) {
             Need::Better if self.withdraws() => return false,
-            need => match self.way_back.filter(|_| need == Need::WayBack || self.withdraws()) {
+            need => match self.way_back.filter(|_| goes_back) {
                 Some(back) => (Need::WayBack, self.query_back(now, start, back)),
                 None => (need, self.query_on(now, start, goal, need)),
             },

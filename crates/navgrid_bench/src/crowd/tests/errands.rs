@@ -1,5 +1,7 @@
 //! Bodies that are sent somewhere else again and again, as in a game that runs for long.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
 
 use super::*;
@@ -17,6 +19,7 @@ struct Errands {
     hertz: f32,
     seed: u64,
     random: Rng,
+    squeezing: HashSet<[usize; 2]>,
     /// Around the scene's starts and goals.
     places: Vec<Vec3>,
 }
@@ -39,24 +42,26 @@ impl Errands {
         };
         let ends = scene.bodies.iter().flat_map(|body| [body.start, body.goal.unwrap()]);
         let places = ends.flat_map(around).filter(is_reachable).collect();
-        Self { scene, simulation, hertz, seed, random: Rng::with_seed(seed), places }
+        let random = Rng::with_seed(seed);
+        Self { scene, simulation, hertz, seed, random, squeezing: HashSet::new(), places }
     }
 
     fn step(&mut self) {
         self.simulation.step(1.0 / self.hertz).unwrap();
         let actors = &self.simulation.actors;
-        let share = match actors[0].body.gait.solid {
-            true => 1.0,
-            // They squeeze past one who stands on the wall.
-            false if is_single_file(self.scene.name) => return,
-            false => 0.85,
-        };
-        for (nth, one) in actors.iter().enumerate() {
-            for other in actors[..nth].iter().filter(|other| (other.feet - one.feet).y.abs() < 1.8)
-            {
-                let least = share * (one.body.radius + other.body.radius);
-                let distance = one.feet.xz().distance(other.feet.xz());
-                assert!(distance >= least, "{}, seed {}: {distance}", self.scene.name, self.seed);
+        for pair @ [a, b] in (0..actors.len()).flat_map(|a| (0..a).map(move |b| [a, b])) {
+            let (one, other, is_solid) = (&actors[a], &actors[b], actors[a].body.gait.solid);
+            let least = if is_solid { 1.0 } else { 0.85 } * (one.body.radius + other.body.radius);
+            let apart = one.feet - other.feet;
+            if apart.y.abs() > 1.8 || apart.xz().length() >= least {
+                self.squeezing.remove(&pair);
+            } else if self.squeezing.insert(pair) {
+                let stands_on_wall =
+                    |nth: usize| self.is_done(nth) && self.scene.unplaced(actors[nth].feet).y > 2.4;
+                let may = !is_solid
+                    && is_single_file(self.scene.name)
+                    && pair.into_iter().any(stands_on_wall);
+                assert!(may, "{}, seed {}: {pair:?} overlap", self.scene.name, self.seed);
             }
         }
     }

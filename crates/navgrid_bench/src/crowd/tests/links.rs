@@ -65,11 +65,15 @@ fn one_who_stands_on_a_catwalk_is_squeezed_past_unless_it_is_solid() {
         let (mut scene, hertz) = varied("ledge", seed);
         scene.bodies.truncate(2);
         scene.bodies[0].goal = None;
-        let actors = figures::run(&scene, hertz, 60.0).unwrap().1.actors;
+        let (figures, Simulation { actors, .. }) = figures::run(&scene, hertz, 60.0).unwrap();
         let has_arrived = actors[1].walker.state() == WalkState::Arrived;
         let was_held = actors[1].events.contains(&WalkEvent::HeldBack(BodyId(0)));
         assert!(
-            if scene.bodies[0].gait.solid { was_held && !has_arrived } else { has_arrived },
+            if scene.bodies[0].gait.solid {
+                was_held && !has_arrived && figures.deepest_overlap == 0.0
+            } else {
+                has_arrived
+            },
             "seed {seed}"
         );
     }
