@@ -262,8 +262,11 @@ fn controllers_that_collide_take_turns_on_a_catwalk_and_go_back_for_one_who_is_o
     for start in [at(8.0, 1.0), Vec3::new(4.0, 2.5, 0.0)] {
         let mut game = Game::empty(settings());
         lay_catwalk(&mut game);
-        let agents = [(start, at(-10.0, 2.0)), (at(-8.0, 0.0), at(10.0, -2.0))]
-            .map(|(start, goal)| game.sent(Way::Controller, start, NavTarget::point(goal)));
+        let climber = game.sent(Way::Controller, at(-8.0, 0.0), NavTarget::point(at(10.0, -2.0)));
+        if start.y > 0.0 {
+            game.run_until(600, |game| game.position(climber).x > -5.0);
+        }
+        let agents = [climber, game.sent(Way::Controller, start, NavTarget::point(at(-10.0, 2.0)))];
         game.run_until(1800, |game| {
             assert!(least_distance(game, &agents) > 0.75);
             agents.iter().all(|agent| game.state(*agent) == NavAgentState::Arrived)

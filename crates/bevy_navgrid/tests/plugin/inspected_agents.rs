@@ -133,8 +133,10 @@ fn one_whose_side_draws_back_for_a_crowd_is_told_so() {
 #[test]
 fn an_agent_that_turns_back_from_a_jam_says_so() {
     let mut desk = agents_desk(lay_catwalk);
-    desk.state_mut().agent(Vec3::new(4.0, 2.5, 0.0), at(-10.0, 2.0));
     let climber = desk.state_mut().agent(at(-8.0, 0.0), at(10.0, -2.0));
+    // Any sooner, and the climber would wait below for its turn.
+    desk.state_mut().run_until(600, |game| game.position(climber).x > -5.0);
+    desk.state_mut().agent(Vec3::new(4.0, 2.5, 0.0), at(-10.0, 2.0));
     desk.state_mut().world_mut().resource_mut::<NavGridDebug>().agent = Some(climber);
     assert!((0..60).any(|_| {
         desk.state_mut().run(15);
