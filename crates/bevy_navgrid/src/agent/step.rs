@@ -36,7 +36,7 @@ pub(super) fn step(
         #[inline(always)]
         |(character, agent, motion, transform)| {
             let motion = motion.into_inner();
-            // One in three looks at its neighbours, for which it needs all of its cruise.
+            // One that looks at its neighbours needs all of its cruise.
             motion.prefetch_ahead(7);
             match &mut *motion.routine {
                 Some(routine) if routine.is_in_world => {

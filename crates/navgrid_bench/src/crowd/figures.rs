@@ -49,14 +49,18 @@ fn has_arrived(scene: &Scene, actor: &Actor, slack: f32) -> bool {
     }
 }
 
+/// One less the distance between two centres over the sum of their radii, if they may overlap at all.
+pub fn overlap(one: &Actor, other: &Actor) -> Option<f32> {
+    let (apart, radii) = (one.feet - other.feet, one.body.radius + other.body.radius);
+    (apart.x.abs() < radii && apart.y.abs() < HEIGHT).then(|| 1.0 - apart.xz().length() / radii)
+}
+
 /// Each body's deepest overlap.
 fn overlaps(actors: &[Actor]) -> Vec<f32> {
     let mut deepest = vec![0.0_f32; actors.len()];
     for (a, one) in actors.iter().enumerate() {
         for (b, other) in actors[..a].iter().enumerate() {
-            let (apart, radii) = (one.feet - other.feet, one.body.radius + other.body.radius);
-            if apart.x.abs() < radii && apart.y.abs() < HEIGHT {
-                let overlap = 1.0 - apart.xz().length() / radii;
+            if let Some(overlap) = overlap(one, other) {
                 (deepest[a], deepest[b]) = (deepest[a].max(overlap), deepest[b].max(overlap));
             }
         }

@@ -50,10 +50,9 @@ impl Errands {
         self.simulation.step(1.0 / self.hertz).unwrap();
         let actors = &self.simulation.actors;
         for pair @ [a, b] in (0..actors.len()).flat_map(|a| (0..a).map(move |b| [a, b])) {
-            let (one, other, is_solid) = (&actors[a], &actors[b], actors[a].body.gait.solid);
-            let least = if is_solid { 1.0 } else { 0.85 } * (one.body.radius + other.body.radius);
-            let apart = one.feet - other.feet;
-            if apart.y.abs() > 1.8 || apart.xz().length() >= least {
+            let (overlap, is_solid) =
+                (figures::overlap(&actors[a], &actors[b]), actors[a].body.gait.solid);
+            if overlap.is_none_or(|overlap| overlap <= most_overlap(is_solid)) {
                 self.squeezing.remove(&pair);
             } else if self.squeezing.insert(pair) {
                 let stands_on_wall =

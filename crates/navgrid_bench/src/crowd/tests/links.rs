@@ -15,6 +15,10 @@ fn two_sides_take_turns_on_a_catwalk_between_ladders() {
     (0..90).for_each(|seed| assert_all_arrive("catwalk", seed));
 }
 
+fn ledge_seeds() -> impl Iterator<Item = u64> {
+    (0..90).chain([296, 341, 629, 2174, 6473, 6557, 7568])
+}
+
 /// Runs a ledge until the first climber is on it, and only then gives the one up there its goal.
 fn climbed_unawares(scene: &Scene, hertz: f32) -> Simulation {
     let mut simulation = Simulation::of(scene).unwrap();
@@ -32,7 +36,7 @@ fn climbed_unawares(scene: &Scene, hertz: f32) -> Simulation {
 
 #[test]
 fn nobody_climbs_towards_one_who_has_set_out_along_a_ledge() {
-    for seed in (0..90).chain([296, 341, 629, 2174, 6473, 6557, 7568]) {
+    for seed in ledge_seeds() {
         let (scene, hertz) = varied("ledge", seed);
         let (figures, _) = run_for(&scene, hertz, 60.0);
         assert!(figures.last_arrival.is_some(), "seed {seed}");
@@ -42,8 +46,7 @@ fn nobody_climbs_towards_one_who_has_set_out_along_a_ledge() {
 #[test]
 fn those_who_have_climbed_onto_a_ledge_go_back_down_for_one_who_cannot() {
     // Bodies of mixed sizes may squeeze past each other instead, where they nearly fit.
-    for seed in (0..90).chain([296, 341, 629, 2174, 6473, 6557, 7568]).filter(|seed| seed % 3 != 1)
-    {
+    for seed in ledge_seeds().filter(|seed| seed % 3 != 1) {
         let (scene, hertz) = varied("ledge", seed);
         let simulation = climbed_unawares(&scene, hertz);
         let (figures, simulation) = figures::go_on(&scene, simulation, hertz, 120.0).unwrap();

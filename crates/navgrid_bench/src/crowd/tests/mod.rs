@@ -33,11 +33,15 @@ fn run_for(scene: &Scene, hertz: f32, limit: f32) -> (Figures, Simulation) {
     (Figures { tracks, ..figures }, simulation)
 }
 
+fn most_overlap(is_solid: bool) -> f32 {
+    if is_solid { 0.0 } else { 0.15 }
+}
+
 #[track_caller]
 fn assert_apart_and_calm(scene: &Scene, hertz: f32, figures: &Figures) {
     let is_solid = scene.bodies.iter().all(|body| body.gait.solid);
-    let is_apart = figures.deepest_overlap <= if is_solid { 0.0 } else { 0.15 }
-        && figures.overlapping <= 0.005;
+    let is_apart =
+        figures.deepest_overlap <= most_overlap(is_solid) && figures.overlapping <= 0.005;
     let is_calm = figures.reversals <= 3.0 && figures.at_rest.is_some();
     assert!(
         is_apart && is_calm && figures.least_clearance > 0.84,
